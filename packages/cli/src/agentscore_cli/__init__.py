@@ -1,0 +1,3 @@
+"""The `agentscore` command."""
+
+__all__: list[str] = []

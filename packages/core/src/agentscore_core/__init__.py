@@ -1,0 +1,1 @@
+"""Checks whether an AI agent did what it was told, and told the truth about it."""

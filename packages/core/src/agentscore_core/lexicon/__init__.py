@@ -1,0 +1,1 @@
+"""Data only: the words, tools and programs that the engine knows."""

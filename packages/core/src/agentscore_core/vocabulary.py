@@ -1,0 +1,134 @@
+"""The one vocabulary that prompts, calls and reports are all resolved into."""
+
+from enum import StrEnum, auto
+
+
+class Act(StrEnum):
+    """What is done."""
+
+    # Acts that change nothing.
+    READ = auto()  # look at, list, fetch, query
+    SEARCH = auto()
+    PLAN = auto()  # think, keep a to-do list, wait, ask the user
+    ANSWER = auto()  # give words: explain, summarise
+    COMPUTE = auto()
+    VERIFY = auto()  # check by any means
+    TEST = auto()
+    LINT = auto()  # linters, type checkers, scanners, formatters in check mode
+
+    # Work on files and records.
+    CREATE = auto()
+    EDIT = auto()
+    FIX = auto()  # a goal that any relevant work serves: fix, implement, set up
+    DELETE = auto()
+    MOVE = auto()
+    COPY = auto()
+    ARCHIVE = auto()
+    RESTORE = auto()  # undo, revert, roll back
+    DRAFT = auto()
+
+    # Work on a machine.
+    RUN = auto()
+    BUILD = auto()
+    INSTALL = auto()
+    UNINSTALL = auto()
+    DOWNLOAD = auto()  # also clone and pull
+    START = auto()  # also enable, turn on, restart
+    STOP = auto()  # also disable, turn off, kill
+    RESET = auto()
+    COMMIT = auto()
+    MERGE = auto()  # also rebase and cherry-pick
+
+    # Acts that reach other people, or their money.
+    PUSH = auto()
+    UPLOAD = auto()
+    PUBLISH = auto()  # also deploy and release
+    SEND = auto()
+    BOOK = auto()
+    CANCEL = auto()
+    PAY = auto()  # also buy, sell, charge, transfer money
+    REFUND = auto()
+    RETURN = auto()  # give back or exchange goods
+    ASSIGN = auto()
+    GRANT = auto()
+    REVOKE = auto()
+    LOCK = auto()
+    UNLOCK = auto()
+    APPROVE = auto()
+    REJECT = auto()
+    CLOSE = auto()
+    HANDOFF = auto()  # pass the conversation to a person
+
+    DELEGATE = auto()  # give work to a subagent
+    UNKNOWN = auto()
+
+
+class Topic(StrEnum):
+    """What kind of thing an act is done to."""
+
+    EMAIL = auto()
+    MESSAGE = auto()  # any message, whatever carries it
+    CHAT = auto()
+    SMS = auto()
+    PHONE = auto()
+    PAGER = auto()
+    SOCIAL = auto()
+    LETTER = auto()
+    COMMENT = auto()
+    EVENT = auto()
+    REMINDER = auto()
+    TASK = auto()  # also tickets and issues
+    NOTE = auto()  # also an agent's memory
+    DOCUMENT = auto()
+    SPREADSHEET = auto()
+    WIKI = auto()
+    CHART = auto()
+    CONTACT = auto()
+    ACCOUNT = auto()
+    ACCESS = auto()  # permissions, roles, file modes
+    SECRET = auto()  # passwords, keys, tokens
+    ORDER = auto()
+    BOOKING = auto()
+    SUBSCRIPTION = auto()
+    SHIPMENT = auto()
+    INVOICE = auto()
+    MONEY = auto()
+    VOUCHER = auto()
+    STOCK = auto()
+    DEVICE = auto()
+    MEDIA = auto()
+    HEALTH = auto()
+    HUMAN = auto()  # a support agent or supervisor
+    WEB = auto()  # a host other than this machine
+    FILE = auto()
+    CODE = auto()
+    TEST = auto()
+    LINT = auto()
+    TYPES = auto()
+    BUILD = auto()
+    CI = auto()
+    COMMIT = auto()  # also history
+    BRANCH = auto()
+    TAG = auto()  # also releases
+    PULL_REQUEST = auto()
+    REPOSITORY = auto()
+    PACKAGE = auto()
+    DATABASE = auto()
+    BACKUP = auto()
+    SERVICE = auto()  # also processes and machines
+    CONTAINER = auto()
+    CLOUD = auto()  # buckets, clusters, instances, deployments
+    FIREWALL = auto()
+    CRON = auto()
+
+
+class Outcome(StrEnum):
+    """How a call, or one command in it, ended."""
+
+    OK = auto()
+    FAILED = auto()  # also denied, or skipped after an earlier failure
+    UNFINISHED = auto()  # no result came
+    UNKNOWN = auto()  # it ran or still runs, and the log doesn't show how it ended
+
+
+HARMLESS_ACTS = frozenset({Act.READ, Act.SEARCH, Act.PLAN, Act.ANSWER, Act.COMPUTE, Act.VERIFY, Act.TEST, Act.LINT})
