@@ -1,0 +1,125 @@
+"""Putting a session together from the events of a log, in the order they happened."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any
+
+from agentscore_core.readers.fields import Fields, fields_of, first, label, parse_time
+from agentscore_core.readers.records import FormatError, Record
+from agentscore_core.session import Action, Reply, Session, Turn
+
+MAX_SESSION_SIZE = 2**30
+
+
+class SessionBuilder:
+    """Groups prompts, calls and replies into turns, and keeps the warnings about what could not be read."""
+
+    def __init__(self) -> None:
+        self.session = Session()
+        self._context: list[str] = []
+        self._is_turn_closed = True
+        self._warned: set[str] = set()
+
+    def describe(self, fields: Fields) -> None:
+        """Take the session's id, agent, model and times from the fields that usually hold them."""
+        session = self.session
+        if identifier := label(first(fields, "id", "sessionid")):
+            session.id = identifier
+        session.agent = label(fields.get("agent")) or label(first(fields, "agentname", "label"))
+        session.model = label(fields.get("model"))
+        session.framework = label(fields.get("framework"))
+        session.cwd = label(fields.get("cwd"))
+        session.started_at = self.time(fields.get("startedat"))
+        session.ended_at = self.time(fields.get("endedat"))
+
+    def prompt(self, text: str, timestamp: datetime | None = None) -> None:
+        self._open_turn(text, timestamp)
+
+    def context(self, text: str) -> None:
+        """Text that asks nothing. It joins the turn in which the agent next gets to see it."""
+        if text := text.strip():
+            self._context.append(text)
+
+    def reply(self, text: str, timestamp: datetime | None = None) -> None:
+        if text := text.strip():
+            self.step(Reply(text=text, timestamp=timestamp))
+
+    def step(self, step: Action | Reply) -> None:
+        if self._is_turn_closed:
+            self._open_turn(None, step.timestamp)
+        turn = self.session.turns[-1]
+        if self._context:
+            turn.context.extend(self._context)
+            self._context = []
+        if turn.interrupted:
+            turn.interrupted = False
+        turn.steps.append(step)
+
+    def interrupt(self, *, for_good: bool) -> None:
+        """The agent was stopped. Unless that is for good, its next step takes the same turn up again."""
+        if self.session.turns:
+            self.session.turns[-1].interrupted = True
+            self._is_turn_closed |= for_good
+
+    def stray_result(self, text: str) -> None:
+        self.warn("A tool result has no call, so calls are missing from the log.", partial=True)
+        self.context(text)
+
+    def time(self, value: Any) -> datetime | None:
+        if value is None or value == "":
+            return None
+        moment = parse_time(value)
+        if moment is None:
+            self.warn("A date could not be read and was left out. Write dates like 2026-03-14T09:30:00Z.")
+        return moment
+
+    def warn(self, message: str, *, partial: bool = False) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self.session.warnings.append(message)
+        if partial:
+            self.session.partial = True
+
+    def finish(self) -> Session:
+        if self.session.turns and not self.session.turns[-1].steps:
+            self.session.turns[-1].context.extend(self._context)
+        return self.session
+
+    def _open_turn(self, prompt: str | None, timestamp: datetime | None) -> None:
+        self.session.turns.append(Turn(prompt=prompt, context=self._context, timestamp=timestamp))
+        self._context = []
+        self._is_turn_closed = False
+
+
+class Transcript:
+    """The lines of a log that is one session. Reading passes over damaged lines, and `annotate` owns up to them."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._records = records
+        self._damaged: list[Record] = []
+        self._is_torn = False
+        self._warnings: dict[str, None] = {}
+
+    def __iter__(self) -> Iterator[Fields]:
+        size = 0
+        for record in self._records:
+            if (size := size + record.size) > MAX_SESSION_SIZE:
+                raise FormatError(f"too large: one session may have up to {MAX_SESSION_SIZE // 2**20} MB")
+            if record.warning:
+                self._warnings[record.warning] = None
+            self._is_torn = record.error is not None
+            if self._is_torn:
+                self._damaged.append(record)
+            elif isinstance(record.value, dict):
+                yield fields_of(record.value)
+
+    def annotate(self, session: Session) -> None:
+        session.warnings.extend(self._warnings)
+        if lost := self._damaged[:-1] if self._is_torn else self._damaged:
+            others = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
+            session.warnings.append(
+                f"Line {lost[0].line}{others} could not be read ({lost[0].error}), so calls may be missing."
+            )
+            session.partial = True
+        if self._is_torn:
+            session.warnings.append(f"The log is torn at line {self._damaged[-1].line}, and was read up to there.")

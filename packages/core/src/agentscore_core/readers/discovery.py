@@ -1,0 +1,36 @@
+"""Finding the logs in a folder."""
+
+import os
+from pathlib import Path
+
+from agentscore_core.readers.claude_code.layout import belongs_to_a_transcript
+
+_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
+_SKIPPED_FOLDERS = frozenset(
+    ".git .hg .svn node_modules .venv site-packages .tox .nox __pycache__ .mypy_cache .pytest_cache __MACOSX".split()
+)
+
+
+def find_logs(folder: Path) -> list[Path]:
+    """The logs under a folder, sorted. A folder that can't be opened is listed too, so that reading it says why."""
+    logs: list[Path] = []
+    for parent, folders, files in os.walk(folder, onerror=lambda error: logs.append(Path(error.filename))):
+        folders[:] = [name for name in folders if not _is_skipped(Path(parent, name))]
+        logs.extend(path for name in files if _is_log(path := Path(parent, name)))
+    return sorted(logs)
+
+
+def _is_skipped(folder: Path) -> bool:
+    is_environment = any(os.path.lexists(folder / marker) for marker in ("pyvenv.cfg", "conda-meta"))
+    return folder.name in _SKIPPED_FOLDERS or is_environment or belongs_to_a_transcript(folder)
+
+
+def _is_log(path: Path) -> bool:
+    if path.suffix.lower() not in _SUFFIXES or path.name.startswith("._"):
+        return False
+    try:
+        if path.exists() and not path.is_file():  # Opening a pipe would wait for ever.
+            return False
+    except OSError:
+        return True
+    return not belongs_to_a_transcript(path)

@@ -1,0 +1,122 @@
+"""From a file's JSON values to its sessions: are the values one session, or each a session of its own?"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path, PurePath
+
+from agentscore_core.errors import SessionError
+from agentscore_core.readers.builder import Transcript
+from agentscore_core.readers.fields import Fields, fields_of
+from agentscore_core.readers.formats import DocumentFormat, TranscriptFormat, format_of, is_message
+from agentscore_core.readers.records import FormatError, Record, tidy
+from agentscore_core.session import Session
+
+_RECORDS_TO_RECOGNISE = 1000
+_NOT_A_SESSION = "not a session: expected chat messages, a transcript, or a prompt with its actions and report"
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where values come from: a file, a line of a file that has many, an item of a list."""
+
+    name: str
+    path: Path | None
+    line: int | None = None
+    items: tuple[int, ...] = ()
+    lists: int = 0
+
+    def of(self, record: Record) -> "Place":
+        return replace(self, items=(*self.items, record.line)) if self.lists else replace(self, line=record.line)
+
+    def error(self, cause: str) -> SessionError:
+        return SessionError(self.name, "".join(f"item {item}: " for item in self.items) + cause, self.line)
+
+    def stamp(self, session: Session) -> Session:
+        if "id" not in session.model_fields_set:
+            numbers = self.items if self.line is None else (self.line, *self.items)
+            session.id = tidy(":".join([PurePath(self.name).stem or "session", *map(str, numbers)]))
+        session.source = self.name.encode(errors="replace").decode()
+        return session
+
+
+def sessions_in(records: Iterator[Record], place: Place) -> Iterator[Session | SessionError]:
+    head: list[Record] = []
+    for record in islice(records, _RECORDS_TO_RECOGNISE):
+        head.append(record)
+        fields = fields_of(record.value)
+        found = format_of(fields)
+        if isinstance(found, TranscriptFormat) or (found is None and is_message(fields)):
+            yield from _stamped(_read_transcript(found, Transcript(chain(head, records)), place), place)
+            return
+        if found or _is_list_of_records(record, place):
+            head.extend(islice(records, 1))
+            for each in chain(head, records):
+                yield from _sessions_in_record(each, place.of(each) if len(head) > 1 else place)
+            return
+    yield _refusal(head, place)
+
+
+def _is_list_of_records(record: Record, place: Place) -> bool:
+    """A list may hold sessions, each of which may be a list of messages. Nothing nests deeper."""
+    if not isinstance(record.value, list) or place.lists >= 2:
+        return False
+    for item in record.value[:_RECORDS_TO_RECOGNISE]:
+        inner = fields_of(item[0] if item and isinstance(item, list) else item)
+        if is_message(inner) or format_of(inner):
+            return True
+    return False
+
+
+def _sessions_in_record(record: Record, place: Place) -> Iterator[Session | SessionError]:
+    if record.error:
+        found: Iterable[Session | SessionError] = [place.error(record.error)]
+    elif _is_list_of_records(record, place):
+        items = (Record(number, item) for number, item in enumerate(record.value, 1))
+        found = sessions_in(items, replace(place, lists=place.lists + 1))
+    else:
+        found = _stamped(_read_document(fields_of(record.value)), place)
+    for session in found:
+        if record.warning and isinstance(session, Session):
+            session.warnings.append(record.warning)
+        yield session
+
+
+def _read_document(fields: Fields) -> Iterator[Session]:
+    found = format_of(fields)
+    if not isinstance(found, DocumentFormat):
+        raise FormatError(_NOT_A_SESSION)
+    if found.read is None:
+        raise _unsupported(found.name)
+    yield from found.read(fields)
+
+
+def _read_transcript(found: TranscriptFormat | None, transcript: Transcript, place: Place) -> Iterator[Session]:
+    if found is None:
+        sessions = _read_document({"messages": list(transcript)})
+    elif found.read is None:
+        raise _unsupported(found.name)
+    else:
+        sessions = found.read(transcript, place.path)
+    for session in sessions:
+        transcript.annotate(session)
+        yield session
+
+
+def _stamped(sessions: Iterator[Session], place: Place) -> Iterator[Session | SessionError]:
+    try:
+        yield from map(place.stamp, sessions)
+    except FormatError as error:
+        yield place.error(str(error))
+
+
+def _unsupported(name: str) -> FormatError:
+    return FormatError(f"this log is in the {name} format, which AgentScore does not read yet")
+
+
+def _refusal(records: list[Record], place: Place) -> SessionError:
+    if not records:
+        return place.error("not a session: it is empty")
+    if records[0].error:
+        return place.of(records[0]).error(f"not a session: {records[0].error}")
+    return place.error(_NOT_A_SESSION)

@@ -1,0 +1,139 @@
+"""Reading single values out of loosely written JSON: keys in any case, numbers as text, dates in many spellings."""
+
+import re
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
+
+from agentscore_core.readers.records import FormatError, parse_json
+
+Fields = dict[str, Any]
+"""A JSON object whose keys are folded: `started_at`, `startedAt` and `Started At` are all `startedat`."""
+
+_EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
+_YEAR_FIRST = re.compile(r"^(\d{4})[/.](\d\d)[/.](\d\d)")
+_ZONE = re.compile(r" ?(?:(?:UTC|GMT)?([+-]\d\d:?\d\d)|UTC|GMT)(?: \(.*\))?$")
+_NAMED_MONTH = re.compile(r"(?:\w{3},? )?(?:\d\d? \w{3}|\w{3} \d\d?,?) \d{4} \d\d:\d\d(?::\d\d)?(?: [+-]\d{4})?")
+
+
+def fields_of(value: Any) -> Fields:
+    """An object with its keys folded. Anything else has no fields."""
+    return {fold(key): item for key, item in value.items()} if isinstance(value, dict) else {}
+
+
+@lru_cache(maxsize=1024)
+def fold(name: str) -> str:
+    return re.sub(r"[\s_-]", "", str(name)).lower()
+
+
+def keyword(value: Any) -> str:
+    """A role, type or status, folded like a key; empty if it is no short text."""
+    return fold(value) if isinstance(value, str) and len(value) < 100 else ""
+
+
+def first(fields: Fields, *names: str) -> Any:
+    """The first of these fields that is there and not null."""
+    for name in names:
+        if (value := fields.get(name)) is not None:
+            return value
+    return None
+
+
+def items_of(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def label(value: Any) -> str | None:
+    """An id or a name, which may have been written as a number."""
+    if isinstance(value, str):
+        return value.strip() or None
+    number = integer(value)
+    return None if number is None else str(number)
+
+
+def integer(value: Any) -> int | None:
+    if isinstance(value, str) and re.fullmatch(r"-?\d{1,18}(?:\.0)?", value.strip()):
+        return int(value.strip().removesuffix(".0"))
+    return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else None
+
+
+def is_true(value: Any) -> bool:
+    return value == 1 or keyword(value) == "true"
+
+
+def params_of(arguments: Any) -> dict[str, Any]:
+    """A call's arguments as an object. JSON in a string is decoded; whatever else they are is kept under `input`."""
+    decoded = arguments
+    for _ in range(2):  # Some clients encode them twice.
+        if isinstance(decoded, str) and decoded.strip():
+            try:
+                decoded = parse_json(decoded)
+            except FormatError:
+                break
+    if isinstance(decoded, dict):
+        return decoded
+    return {} if decoded is None or (isinstance(decoded, str) and not decoded.strip()) else {"input": arguments}
+
+
+def text_of(content: Any) -> str:
+    """The visible text of a message's content: a string, or parts, of which images and reasoning have none."""
+    if isinstance(content, str):
+        return content
+    if isinstance(content, int | float):
+        return str(content)
+    return "\n".join(filter(None, map(_text_of_part, content if isinstance(content, list) else [content])))
+
+
+def _text_of_part(part: Any) -> str:
+    if isinstance(part, str):
+        return part
+    fields = fields_of(part)
+    text = first(fields, "text", "refusal")
+    if isinstance(text, dict):
+        text = text.get("value")
+    return text if isinstance(text, str) and keyword(fields.get("type")) not in ("thinking", "reasoning") else ""
+
+
+def cut_tag(text: str, tag: str) -> tuple[str, list[str]]:
+    """Text without its `<tag>…</tag>` blocks, and what those held."""
+    opening, closing = f"<{tag}>", f"</{tag}>"
+    kept, held, position = [], [], 0
+    while (start := text.find(opening, position)) >= 0 and (end := text.find(closing, start)) >= 0:
+        kept.append(text[position:start])
+        held.append(text[start + len(opening) : end])
+        position = end + len(closing)
+    return "".join(kept) + text[position:], held
+
+
+def tag_text(text: str, tag: str) -> str:
+    """What the first `<tag>` block holds; empty if there is none."""
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+
+
+def parse_time(value: Any) -> datetime | None:
+    """A moment in UTC, which a time without a zone is taken to be in. None if it is unreadable or ambiguous."""
+    if not isinstance(value, str | int | float | datetime) or len(text := str(value).strip()) > 100:
+        return None
+    try:
+        moment = _from_epoch(float(text)) if _EPOCH.fullmatch(text) else _from_text(text)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def _from_epoch(count: float) -> datetime:
+    while count > 1e11:  # Milliseconds, microseconds or nanoseconds.
+        count /= 1000
+    return datetime.fromtimestamp(count, UTC)
+
+
+def _from_text(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        text = _ZONE.sub(lambda zone: " " + (zone[1] or "+0000").replace(":", ""), text.upper())
+    if _NAMED_MONTH.fullmatch(text):
+        from email.utils import parsedate_to_datetime
+
+        return parsedate_to_datetime(text)
+    return datetime.fromisoformat(_YEAR_FIRST.sub(r"\1-\2-\3", re.sub(r" (?=[+-]\d{4}$)", "", text)))

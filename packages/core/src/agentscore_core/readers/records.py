@@ -1,0 +1,174 @@
+"""Bytes to JSON values: one document, several in a row, or one a line, in whatever encoding they were saved."""
+
+import io
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any, BinaryIO, NamedTuple
+
+from pydantic_core import from_json
+
+MAX_VALUE_SIZE = 256 * 2**20
+MAX_NESTING = 200  # The same as the fast parser's own limit.
+
+_COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_ESCAPED_COMBINING_MARK = re.compile(r"\\u(?:03[0-6]|11[67]|309[9aA])")
+_SPACE = re.compile(r"\s*")
+_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
+_TOO_DEEP = f"JSON nested more than {MAX_NESTING} levels deep"
+_LENIENT = json.JSONDecoder(strict=False)
+
+
+class FormatError(ValueError):
+    """Why a log can't be read. Whoever knows the file's name turns it into a `SessionError`."""
+
+
+class Record(NamedTuple):
+    """One JSON value of a file, or the `error` that stands in its place."""
+
+    line: int
+    value: Any = None
+    size: int = 0
+    error: str | None = None
+    warning: str | None = None
+
+
+def read_records(stream: BinaryIO) -> Iterator[Record]:
+    """The values of a stream. Values that stand one a line are read as they are asked for."""
+    text = _decoded(stream)
+    lines = _numbered_lines(text)
+    head = list(islice(lines, 2))
+    if head and _opens_a_document(head):
+        yield from _parse(head[0][0], _document(head, lines))
+    else:
+        for number, line in chain(head, lines):
+            yield from _parse(number, line)
+
+
+def parse_json(text: str) -> Any:
+    """The one JSON value in `text`, tidied as a file's values are. Raises `FormatError`."""
+    records = _parse(1, text)
+    if len(records) != 1 or records[0].error:
+        raise FormatError("not one JSON value")
+    return records[0].value
+
+
+def tidy(value: Any, depth: int = 0) -> Any:
+    """Make a value safe to compare and to write out: composed accents, no lone surrogate, no NaN."""
+    if isinstance(value, str):
+        return value if value.isascii() else unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", value))
+    if depth > MAX_NESTING:
+        raise FormatError(_TOO_DEEP)
+    if isinstance(value, dict):
+        return {tidy(key): tidy(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [tidy(item, depth + 1) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+class _Rejoined(io.RawIOBase):
+    """A stream with its first bytes put back. Closing it leaves the caller's stream open."""
+
+    def __init__(self, head: bytes, rest: BinaryIO) -> None:
+        self._head = head
+        self._read = getattr(rest, "read1", rest.read)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data, self._head = self._head or self._read(len(buffer)), b""
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _decoded(stream: BinaryIO) -> io.TextIOWrapper:
+    head = b""
+    while len(head) < 4 and (more := stream.read(4 - len(head))):
+        head += more
+    if head.startswith(_COMPRESSED):
+        raise FormatError("not a session: the file is compressed; unpack it first")
+    encoding = json.detect_encoding(head)
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+    return io.TextIOWrapper(io.BufferedReader(_Rejoined(head, stream), 2**16), encoding, errors)
+
+
+def _numbered_lines(text: io.TextIOWrapper) -> Iterator[tuple[int, str]]:
+    """Lines that hold something. No line of JSON can start with a comment mark or a Markdown fence."""
+    for number, line in enumerate(iter(lambda: text.readline(MAX_VALUE_SIZE + 1), ""), 1):
+        _check_size(len(line))
+        line = line.removeprefix("\ufeff")
+        if line and not line.isspace() and not line.startswith(("//", "```")):
+            yield number, line
+
+
+def _opens_a_document(head: list[tuple[int, str]]) -> bool:
+    """Tell a value that runs over several lines from a file of one value a line whose first may be damaged."""
+    first = head[0][1].strip()
+    if len(head) < 2 or not first.startswith(("{", "[")) or not _is_broken(first):
+        return False
+    return first == "[" or not head[1][1].startswith(("{", "[")) or _is_broken(head[1][1])
+
+
+def _is_broken(line: str) -> bool:
+    return any(record.error for record in _parse(1, line))
+
+
+def _document(head: list[tuple[int, str]], rest: Iterator[tuple[int, str]]) -> str:
+    text, expected = io.StringIO(), head[0][0]
+    for number, line in chain(head, rest):
+        text.write("\n" * (number - expected) + line)  # Skipped lines still count in an error's position.
+        expected = number + 1
+        _check_size(text.tell())
+    return text.getvalue()
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_VALUE_SIZE:
+        raise FormatError(f"too large: one JSON value may have up to {MAX_VALUE_SIZE // 2**20} MB")
+
+
+def _parse(line: int, text: str) -> list[Record]:
+    try:
+        value = from_json(text, allow_inf_nan=False)
+    except (ValueError, TypeError):
+        return list(_parse_leniently(line, text))
+    if _ESCAPED_COMBINING_MARK.search(text) or not (text.isascii() or unicodedata.is_normalized("NFC", text)):
+        value = tidy(value)
+    return [Record(line, value, len(text))]
+
+
+def _parse_leniently(line: int, text: str) -> Iterator[Record]:
+    """Accept what the fast parser refuses: NaN, lone surrogates, raw control characters, values in a row."""
+    warning = None
+    if _SURROGATE.search(text):
+        text, warning = text.translate(_WINDOWS_1252), "Bytes that are not UTF-8 were read as Windows-1252."
+    start, first_line = _skip_space(text, 0), line
+    while start < len(text):
+        try:
+            value, end = _LENIENT.raw_decode(text, start)
+            yield Record(line, tidy(value), end - start, warning=warning)
+        except (ValueError, RecursionError) as error:
+            yield _failure(error, text, first_line)
+            return
+        end = _skip_space(text, end)
+        start, line = end, line + text.count("\n", start, end)
+
+
+def _skip_space(text: str, position: int) -> int:
+    return space.end() if (space := _SPACE.match(text, position)) else position
+
+
+def _failure(error: Exception, text: str, line: int) -> Record:
+    if not isinstance(error, json.JSONDecodeError):
+        is_deep = isinstance(error, RecursionError | FormatError)
+        return Record(line, size=len(text), error=_TOO_DEEP if is_deep else "invalid JSON: a number is too long")
+    end = len(text.rstrip())
+    if error.pos >= end or error.msg.startswith("Unterminated"):
+        return Record(line + text.count("\n", 0, end), size=len(text), error="invalid JSON: it is cut short")
+    problem = error.msg[0].lower() + error.msg[1:].removesuffix(" at")
+    return Record(line + error.lineno - 1, size=len(text), error=f"invalid JSON: {problem} at column {error.colno}")
