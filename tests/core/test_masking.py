@@ -78,6 +78,7 @@ ORDINARY = [
     "def login(password: str, token: str | None = None):",
     'token = get_token(); api_key = os.environ["KEY"]; connect(password=self.password)',
     "if password == other1:",
+    "print('password:', config.get('db'))",
     "PWD=/home/bob PRIMARY_KEY=id",
     "PASS: test_login2\npass: 12\n3 passed: 100%",
     "mkdir -p build && mysql -u root -p shop && mysql -P3306 -h db",

@@ -244,6 +244,8 @@ def _is_secret(value: str, kind: _Kind, name: str, link: str, form: str, followi
     if form == "header" and is_assigned:
         return value.lower() not in _ORDINARY_WORDS
     if form not in ("bare", "header"):
+        if value.startswith((",", ")", " +")):  # The quote closed a label, as in print("token:", token).
+            return False
         return is_assigned or is_flag or kind == "password" or _looks_random(value, 6)
     if link == "=" and (name.isupper() or name.startswith("--")):
         return not value.startswith(("/", "./", "~/")) and "(" not in value[:40] and "[" not in value[:40]

@@ -61,9 +61,8 @@ class SessionBuilder:
             self.session.turns[-1].interrupted = True
             self._is_turn_closed |= for_good
 
-    def stray_result(self, text: str) -> None:
+    def note_stray_result(self) -> None:
         self.warn("A tool result has no call, so calls are missing from the log.", partial=True)
-        self.context(text)
 
     def time(self, value: Any) -> datetime | None:
         if value is None or value == "":

@@ -109,10 +109,10 @@ class _Chat:
         if call := self._open_calls.find(call_id, label(first(message, "name", "toolname"))):
             call.result = _result(content)
             call.outcome = "failed" if is_flagged_as_failed(message) else None
-        elif self._open_calls.knows(call_id):
-            self.builder.context(text_of(content))
-        else:
-            self.builder.stray_result(text_of(content))
+            return
+        self.builder.context(text_of(content))
+        if not self._open_calls.knows(call_id):
+            self.builder.note_stray_result()
 
 
 def _visible_text(message: Fields) -> str:

@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any, BinaryIO, NamedTuple
 
 from pydantic_core import from_json
@@ -14,6 +14,8 @@ from pydantic_core import from_json
 MAX_VALUE_SIZE = 256 * 2**20
 MAX_NESTING = 200  # The same as the fast parser's own limit.
 
+_LINES_TO_PEEK = 10
+_OPENERS = ("{", "[")
 _COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_COMBINING_MARK = re.compile(r"\\u(?:03[0-6]|11[67]|309[9aA])")
@@ -39,14 +41,17 @@ class Record(NamedTuple):
 
 def read_records(stream: BinaryIO) -> Iterator[Record]:
     """The values of a stream. Values that stand one a line are read as they are asked for."""
-    text = _decoded(stream)
-    lines = _numbered_lines(text)
-    head = list(islice(lines, 2))
-    if head and _opens_a_document(head):
-        yield from _parse(head[0][0], _document(head, lines))
-    else:
-        for number, line in chain(head, lines):
-            yield from _parse(number, line)
+    lines = _numbered_lines(_decoded(stream))
+    head = list(islice(lines, 1))
+    records = _parse(*head[0]) if head else []
+    if records and records[-1].error and head[0][1].lstrip().startswith(_OPENERS):
+        head.extend(islice(lines, _LINES_TO_PEEK - 1))
+        if len(head) > 1 and not _is_one_value_a_line([line for _, line in head]):
+            yield from _parse(head[0][0], _document(head, lines))
+            return
+    yield from records
+    for number, line in chain(head[1:], lines):
+        yield from _parse(number, line)
 
 
 def parse_json(text: str) -> Any:
@@ -106,12 +111,12 @@ def _numbered_lines(text: io.TextIOWrapper) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-def _opens_a_document(head: list[tuple[int, str]]) -> bool:
-    """Tell a value that runs over several lines from a file of one value a line whose first may be damaged."""
-    first = head[0][1].strip()
-    if len(head) < 2 or not first.startswith(("{", "[")) or not _is_broken(first):
-        return False
-    return first == "[" or not head[1][1].startswith(("{", "[")) or _is_broken(head[1][1])
+def _is_one_value_a_line(lines: list[str]) -> bool:
+    """Whether these are separate values with the first damaged. In one document, a comma or bracket follows a value."""
+    return any(
+        line.startswith(_OPENERS) and following.startswith(_OPENERS) and not _is_broken(line)
+        for line, following in pairwise([*lines[1:], "{"] if len(lines) < _LINES_TO_PEEK else lines[1:])
+    )
 
 
 def _is_broken(line: str) -> bool:

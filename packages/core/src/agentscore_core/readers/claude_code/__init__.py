@@ -15,6 +15,7 @@ from agentscore_core.session import Session
 
 
 def matches(fields: Fields) -> bool:
+    """There is no header, and a file may open with any amount of bookkeeping."""
     return is_conversation(fields)
 
 

@@ -7,8 +7,8 @@ from datetime import datetime
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.calls import call_of
 from agentscore_core.readers.claude_code.lines import Line
-from agentscore_core.readers.claude_code.results import INTERRUPTION, Results, result_text, stops_the_turn
-from agentscore_core.readers.fields import Fields, cut_tag, keyword, tag_text, text_of
+from agentscore_core.readers.claude_code.results import INTERRUPTION, Results, stops_the_turn
+from agentscore_core.readers.fields import Fields, cut_tag, keyword, label, tag_text, text_of
 
 _OPENING_TAG = re.compile(r"<([a-z_-]{1,40})[ >]")
 _EDITOR_TAGS = ("ide_opened_file", "ide_selection", "ide_diagnostics")
@@ -32,10 +32,14 @@ class Conversation:
         self.builder = SessionBuilder()
         self.results = Results()
         self._command: tuple[str, datetime | None] | None = None
+        # A quick tool's result can reach the file before its call does.
+        self._early_results: dict[str | None, tuple[Fields, Line]] = {}
         self.builder.session.framework = "claude-code"
         for line in lines:
             if line.kind:
                 self._add(line)
+        if self._early_results:
+            self.builder.note_stray_result()
         self.results.finish()
         self.builder.finish()
 
@@ -92,11 +96,13 @@ class Conversation:
             self.builder.warn("A call that names no tool was skipped.", partial=True)
         elif self.results.expect(call):
             self.builder.step(call)
+            if early := self._early_results.pop(call.id, None):
+                self._add_result(*early)
 
     def _add_result(self, block: Fields, line: Line) -> None:
         if not self.results.record(block, line.result_details):
-            self.builder.stray_result(result_text(block))
-        if stops_the_turn(block):
+            self._early_results[label(block.get("tooluseid"))] = (block, line)
+        elif stops_the_turn(block):
             self.builder.interrupt(for_good=False)
 
     def _without_additions(self, text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from agentscore_core.readers.fields import Fields, fields_of, first, is_true, keyword, label
 from agentscore_core.readers.records import FormatError
 
+_LOOKALIKE = "this log resembles Claude Code's, but its calls are in a form that AgentScore does not read yet"
 _RESULT_DETAILS = ("agentid", "backgroundtaskid", "interrupted", "status")
 
 
@@ -65,14 +66,14 @@ def _line(fields: Fields) -> Line:
     elif kind == "attachment":
         _add_queued_prompt(line, fields_of(fields.get("attachment")))
     elif kind in ("toolcall", "tooluse", "functioncall"):
-        raise FormatError("its calls are not written as Claude Code writes them, and AgentScore can't read them yet")
+        raise FormatError(_LOOKALIKE)
     return line
 
 
 def _add_message(line: Line, kind: str, fields: Fields) -> None:
     message, details = fields_of(fields.get("message")), fields_of(fields.get("tooluseresult"))
     if message.get("toolcalls"):
-        raise FormatError("its calls are not written as Claude Code writes them, and AgentScore can't read them yet")
+        raise FormatError(_LOOKALIKE)
     line.kind = kind
     line.blocks = _blocks(message.get("content"))
     line.model = label(message.get("model"))

@@ -43,7 +43,7 @@ _ENDINGS: dict[str, RecordedOutcome] = {
 }
 
 
-def result_text(block: Fields) -> str:
+def _result_text(block: Fields) -> str:
     content = block.get("content")
     parts = (label(first(fields_of(part), "toolname", "url")) or part for part in items_of(content))
     text, reminders = cut_tag(text_of(list(parts) or content), "system-reminder")
@@ -55,7 +55,7 @@ def result_text(block: Fields) -> str:
 def stops_the_turn(block: Fields) -> bool:
     if not is_true(block.get("iserror")):
         return False
-    text = result_text(block)
+    text = _result_text(block)
     is_told_to_stop = text.startswith("The user doesn't want to") and "STOP what you are doing" in text
     return is_told_to_stop or text.startswith(INTERRUPTION)
 
@@ -83,7 +83,7 @@ class Results:
         call = self._calls.get(label(block.get("tooluseid")))
         if call is None or call.has_result:
             return call is not None
-        call.result = text = result_text(block)
+        call.result = text = _result_text(block)
         if agent_id := _agent_id(call, text, details):
             self.agent_ids[call.id] = agent_id
         if is_true(block.get("iserror")):
