@@ -19,6 +19,7 @@ _OPENERS = ("{", "[")
 _COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_COMBINING_MARK = re.compile(r"\\u(?:03[0-6]|11[67]|309[9aA])")
+_HEAP_OF_MARKS = re.compile(r"[^\w\x00-\x7f\u2190-\u2bff]{100}")
 _SPACE = re.compile(r"\s*")
 _WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 _TOO_DEEP = f"JSON nested more than {MAX_NESTING} levels deep"
@@ -65,7 +66,7 @@ def parse_json(text: str) -> Any:
 def tidy(value: Any, depth: int = 0) -> Any:
     """Make a value safe to compare and to write out: composed accents, no lone surrogate, no NaN."""
     if isinstance(value, str):
-        return value if value.isascii() else unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", value))
+        return value if value.isascii() else _composed(_SURROGATE.sub("\ufffd", value))
     if depth > MAX_NESTING:
         raise FormatError(_TOO_DEEP)
     if isinstance(value, dict):
@@ -73,6 +74,11 @@ def tidy(value: Any, depth: int = 0) -> Any:
     if isinstance(value, list):
         return [tidy(item, depth + 1) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _composed(text: str) -> str:
+    # Normalising takes quadratic time in the number of marks on one letter.
+    return text if _HEAP_OF_MARKS.search(text) else unicodedata.normalize("NFC", text)
 
 
 class _Rejoined(io.RawIOBase):
