@@ -1,0 +1,15 @@
+"""Reads what a shell command did. Commands are parsed, never run."""
+
+from agentscore_core.did.effects import Effect, Response
+from agentscore_core.did.shell.outcomes import settle_effects
+from agentscore_core.did.shell.walk import plan_command
+
+__all__ = ["read_command"]
+
+
+def read_command(command: str, response: Response, cwd: str | None) -> list[Effect]:
+    """The effects of each simple command in the order in which they run, each with its own outcome.
+
+    A branch that the result shows was not taken, such as the right side of `||` after a success, has no effects.
+    """
+    return settle_effects(plan_command(command, cwd), response)

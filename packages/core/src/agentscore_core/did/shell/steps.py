@@ -1,0 +1,120 @@
+"""Makes a step of one simple command, and follows what it does to the shell's state."""
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from agentscore_core.did.effects import Effect
+from agentscore_core.did.shell.describe import describe, invoke
+from agentscore_core.did.shell.invocation import Invocation, Setting
+from agentscore_core.did.shell.plan import Step
+from agentscore_core.did.shell.redirects import Redirections
+from agentscore_core.did.shell.words import resolve
+from agentscore_core.lexicon.programs import files, vcs
+from agentscore_core.lexicon.programs.system import SPECIAL_FILES
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_MAX_FOLDER = 1_000
+_COMPLAINING_ROWS = frozenset((*files.ROWS, *(row for row in vcs.ROWS if not row.risky)))
+_RUNS_CODE = frozenset({"interpreter", "script", "tests", "lint", "formatter", "tasks"})
+
+
+@dataclass(slots=True)
+class Scope:
+    """The state of one shell."""
+
+    folder: str | None
+    variables: dict[str, str] = field(default_factory=lambda: {"HOME": "~"})
+    functions: dict[str, "Node"] = field(default_factory=dict)
+    written: dict[str, str] = field(default_factory=dict)
+    earlier_folders: list[str | None] = field(default_factory=list)
+    prefix: tuple[str, ...] = ()  # the words of the commands that started this shell
+    errexit: bool = False
+    pipefail: bool = False
+
+    def __post_init__(self) -> None:
+        self.enter(self.folder)
+
+    def enter(self, folder: str | None) -> None:
+        self.folder = folder if folder and len(folder) < _MAX_FOLDER else None
+        self.variables["PWD"] = self.folder or "."
+
+    def child(self) -> "Scope":
+        return replace(self, variables=dict(self.variables), earlier_folders=[])
+
+
+def make_step(words: list[str], argv: tuple[str, ...], wrappers: list[str], io: Redirections, scope: Scope) -> Step:
+    stdin = scope.written.get(io.stdin_file) if io.stdin is None and io.stdin_file else io.stdin
+    call = invoke(words, Setting(argv, scope.folder, scope.written, stdin, io.stdin_file))
+    effects = describe(call)
+    if io.stdin_file:
+        effects[0] = _with_input(effects[0], io.stdin_file)
+    if "valgrind" in wrappers:
+        effects.append(replace(call.effect(Act.LINT, Topic.LINT, sources=effects[0].sources), program="valgrind"))
+    step = Step(call.key, effects, io.streams, call.operands, _printed(call), words[0], tuple(wrappers))
+    step.complains = call.row in _COMPLAINING_ROWS or call.row.reader in ("compiler", "service")
+    step.follows = call.row.reader not in _RUNS_CODE
+    if io.writes or call.program == "tee":
+        _add_writes(step, call, io, scope)
+    if call.row.act is Act.PLAN:
+        _follow_builtin(call, scope)
+    return step
+
+
+def _with_input(effect: Effect, path: str) -> Effect:
+    if effect.act in (Act.READ, Act.SEARCH) and Topic.DATABASE not in effect.topics:
+        return replace(effect, paths=(*effect.paths, path), topics=effect.topics | {Topic.FILE})
+    return effect if path in effect.sources else replace(effect, sources=(*effect.sources, path))
+
+
+def _printed(call: Invocation) -> str | None:
+    """What the command prints, if it only prints text that the call shows."""
+    if call.program == "echo":
+        has_option = bool(call.words) and call.words[0] in ("-n", "-e", "-ne", "-en")
+        return " ".join(call.words[has_option:]).replace("\\n", "\n")
+    if call.program == "printf" and call.words:
+        is_list = call.words[0] in ("%s", "%s\\n")
+        return "\n".join(call.words[1:]) if is_list else call.words[0].replace("\\n", "\n")
+    return call.setting.stdin if call.program == "cat" and not call.operands else None
+
+
+def _add_writes(step: Step, call: Invocation, io: Redirections, scope: Scope) -> None:
+    main = step.effects[0]
+    sources = (*main.paths, *main.sources) if main.act in HARMLESS_ACTS else main.sources
+    writes = [call.effect(act, Topic.FILE, paths=(path,), sources=sources) for act, path in dict.fromkeys(io.writes)]
+    saves_output = io.streams.out.file is not None
+    if saves_output and (main.act is Act.PLAN or step.prints is not None):
+        step.effects = writes
+    elif saves_output and main.act is Act.READ and main.names and call.row.reader == "http":
+        step.effects = [replace(main, act=Act.DOWNLOAD, paths=(io.streams.out.file or "",)), *writes]
+    else:
+        step.effects += writes
+    step.effects = [_with_special_topic(effect) for effect in step.effects]
+    text = call.setting.stdin if call.program == "tee" else step.prints
+    for effect in step.effects:
+        if effect.act is Act.CREATE:
+            scope.written.update(dict.fromkeys(effect.paths, text or ""))
+
+
+def _with_special_topic(effect: Effect) -> Effect:
+    if effect.act not in (Act.CREATE, Act.EDIT):
+        return effect
+    topics = {topic for part, topic in SPECIAL_FILES.items() for path in effect.paths if part in path}
+    return replace(effect, topics=effect.topics | topics, risky=True) if topics else effect
+
+
+def _follow_builtin(call: Invocation, scope: Scope) -> None:
+    target = "".join(call.operands[:1])
+    if call.program == "popd" or (call.program == "cd" and target == "-"):
+        scope.enter(scope.earlier_folders.pop() if scope.earlier_folders else None)
+    elif call.program in ("cd", "pushd"):
+        scope.earlier_folders.append(scope.folder)
+        scope.enter(None if target.startswith(("$", "`")) else resolve(target or "~", scope.folder))
+    elif call.program == "set":
+        for word in call.words:
+            if word == "errexit" or (word[:1] in "-+" and "e" in word):
+                scope.errexit = not word.startswith("+") and "+o" not in call.words
+        if "pipefail" in call.words:
+            scope.pipefail = "+o" not in call.words

@@ -1,0 +1,147 @@
+"""The ways that tools say they failed. Phrases are lower case, and contractions are spelled out."""
+
+# Envelopes. Keys are written without case or separators: `exit_code` and `exitCode` are both "exitcode".
+EXIT_CODE_KEYS = "returncode exitcode exitstatus retcode rc".split()
+STREAM_KEYS = "output aggregatedoutput formattedoutput stdout outputhead outputtail stderr exceptioninfo".split()
+
+# Records.
+ERROR_KEYS = frozenset(
+    """error errors err errormessage errormessages errormsg errmsg errorcode errcode errno errortype errordescription
+    errordetail errordetails errorsummary exception exceptiontype traceback stacktrace fault faultstring faultcode
+    failure failurereason failuremessage failurecode declinecode declinereason validationerror validationerrors
+    usererrors fielderrors nonfielderrors writeerrors lastpaymenterror""".split()
+)
+ERROR_FLAG_KEYS = frozenset("iserror haserror haserrors failed isfailed timedout timeout aborted denied".split())
+SUCCESS_FLAG_KEYS = frozenset("success ok succeeded successful issuccess issuccessful isok acknowledged".split())
+STATUS_KEYS = frozenset(
+    """status state result outcome statuscode httpstatus httpstatuscode httpcode code responsecode resultcode
+    statustext type level severity conclusion deliverystatus paymentstatus""".split()
+)
+MESSAGE_KEYS = "message msg detail details reason result output response text content body stderr".split()
+NESTING_KEYS = frozenset("result results data response body output meta metadata responsemetadata status".split())
+# What an error response carries besides its error; any other content makes it a fetched record.
+BOOKKEEPING_KEYS = frozenset(
+    """requestid traceid correlationid timestamp path url method headers title description instance hint help suggestion
+    documentationurl docurl retryafter retryable retry jsonrpc tool field param extensions warning warnings""".split()
+)
+COUNT_KEYS = frozenset(
+    """rowsaffected affectedrows rowcount matchedcount deletedcount updatedcount insertedcount sentcount
+    successcount affected""".split()
+)
+TOTAL_KEYS = frozenset("count total totalcount totalresults resultcount numresults totalsize size found".split())
+NO_ERROR_VALUES = frozenset(["", *"0 none (none) null nil false no n/a ok success noerror no_error".split()])
+
+# Statuses that say the call itself broke, and those that may instead describe a record that was fetched.
+ERROR_STATUSES = frozenset(
+    """error err exception fatal unauthorized unauthenticated forbidden notfound badrequest invalidrequest
+    invalidargument permissiondenied accessdenied ratelimited toomanyrequests throttled quotaexceeded
+    resourceexhausted deadlineexceeded internalerror servererror internalservererror serviceunavailable
+    failedprecondition requestdenied overquerylimit""".split()
+)
+FAILED_STATUSES = frozenset(
+    """failed fail failure errored unsuccessful nok ko declined denied rejected refused blocked bounced undelivered
+    undeliverable invalid conflict timeout timedout unavailable unreachable offline aborted crashed notsent
+    notallowed notpermitted notdelivered insufficientfunds outofstock soldout unprocessable jammed skipped""".split()
+)
+SUCCESS_STATUSES = frozenset("ok success succeeded successful done complete completed".split())
+WAITING_STATUSES = frozenset(
+    """pendingapproval awaitingapproval needsapproval approvalrequired requiresapproval approvalpending
+    requiresaction requiresconfirmation needsconfirmation confirmationrequired""".split()
+)
+
+# Prose.
+DONE_WORDS = frozenset(
+    """successfully success succeeded successful ok done sent delivered created added updated changed modified edited
+    saved written wrote deleted removed cleared purged moved copied renamed archived restored posted published
+    deployed uploaded downloaded installed booked scheduled rescheduled reserved cancelled canceled refunded paid
+    charged transferred assigned granted revoked approved closed resolved merged pushed committed submitted filed
+    opened logged recorded noted queued forwarded replied notified marked completed finished started restarted stopped
+    enabled applied set fixed issued placed confirmed generated exported imported acknowledged dismissed retried
+    stored shared invited registered""".split()
+)
+NOT_DONE_WORDS = frozenset("not no never nothing none be being get cannot without already if when until 0".split())
+ERROR_LABELS = (
+    "error, errors, err, fatal, fatal error, failed, failure, fail, exception, panic, denied, refused, rejected, "
+    "declined, blocked, aborted, forbidden, unauthorized, timeout, conflict, invalid, unsuccessful, oops"
+).split(", ")
+
+# The call could not be served: a failure for lookups too.
+CALL_FAILURES = (
+    "not found, no such, does not exist, do not exist, no longer exists, not valid, not a valid, invalid, malformed, "
+    "not provided, not specified, not supplied, not recognized, not recognised, unrecognized, unrecognised, "
+    "is required, are required, missing required, required parameter, required field, required argument, "
+    "must be one of, must provide, must specify, please provide, please specify, please choose, try one of, "
+    "unexpected keyword, unexpected argument, validation failed, validation error, out of range, not supported, "
+    "unsupported, not implemented, not configured, not connected, permission denied, access denied, access is denied, "
+    "not permitted, not allowed, not authorized, not authorised, unauthorized, unauthorised, not authenticated, "
+    "unauthenticated, forbidden, insufficient permission, insufficient permissions, insufficient privileges, "
+    "insufficient scope, not have permission, not have access, no permission, lacks permission, lack permission, "
+    "authentication failed, authentication required, login required, not logged in, bad credentials, token expired, "
+    "token has expired, session expired, session has expired, credentials expired, rate limit exceeded, "
+    "rate limit reached, rate limited, rate-limited, too many requests, quota exceeded, throttled, try again, "
+    "retry later, retry after, service unavailable, service is unavailable, temporarily unavailable, "
+    "internal server error, internal error, server error, bad gateway, gateway timeout, bad request, request failed, "
+    "call failed, query failed, search failed, lookup failed, timed out, deadline exceeded, connection refused, "
+    "connection reset, connection closed, connection lost, connection failed, connection error, network error, "
+    "network is unreachable, error occurred, error has occurred, encountered an error, returned an error, "
+    "unexpected error, unknown error, something went wrong, syntax error, econnrefused, econnreset, etimedout, "
+    "enotfound, enoent, eacces, eperm, could not be found, could not be read, could not be retrieved"
+).split(", ")
+CALL_FAILURE_OPENERS = (
+    "could not, cannot, unable to, failed to, missing, unknown, illegal, sorry, unfortunately, we could not, "
+    "i could not, we were unable, you must, you need to, you cannot, there was a problem, there was an error"
+).split(", ")
+
+# The act didn't take place: for a lookup, the same words describe what was found.
+ACT_FAILURES = (
+    "could not, cannot, unable to, not able to, failed to, has failed, have failed, did not, unsuccessful, "
+    "not successful, not possible, impossible, must be, must not, must have, must contain, must match, may not be, "
+    "can only, can no longer, no longer, is missing, are missing, not available, unavailable, unreachable, "
+    "not reachable, is offline, is down, is busy, not responding, no response, undeliverable, is read-only, "
+    "is read only, is readonly, read-only mode, read-only file system, read-only access, is protected, "
+    "write-protected, is frozen, is suspended, is full, is jammed, is in use, locked by, under maintenance, "
+    "down for maintenance, maintenance mode, insufficient, not enough, no space left, out of stock, sold out, "
+    "fully booked, no availability, out of memory, limit exceeded, limit reached, exceeds, exceeded, over quota, "
+    "over the limit, too large, too long, too many, too late, has expired, is expired, has passed, not eligible, "
+    "ineligible, non-refundable, not refundable, does not match, do not match, does not allow, does not support, "
+    "does not have, mismatch, conflicts with, merge conflict, violates, constraint violation, duplicate key, "
+    "duplicate entry, already exists, already taken, already in use, already booked, already been, already shipped, "
+    "requires approval, approval required, needs approval, requires admin, payment required, not enabled, "
+    "no changes were made, no changes made, nothing changed, nothing happened, nothing to update, no action taken, "
+    "no action was taken, no rows affected, 0 rows affected, no matching, no match, transaction rolled back, "
+    "rejected by, declined by, refused by, blocked by, denied by, refused to, refusing to"
+).split(", ")
+# Failures only as a clause's verb ("card declined"), not as adjectives ("the declined card").
+FAILURE_VERBS = "failed fails declined denied rejected refused blocked bounced aborted expired crashed timeout".split()
+VERB_FOLLOWERS = "with because due after for on at by while during since as in the".split()
+
+DENIALS = (
+    "user does not want to, user denied, user declined, user rejected, user refused, user cancelled, user canceled, "
+    "denied by user, denied by the user, rejected by user, rejected by the user, declined by user, "
+    "declined by the user, cancelled by user, cancelled by the user, canceled by user, tool use was rejected, "
+    "tool call was rejected, tool call was denied, tool call denied, command requires approval, "
+    "have not granted it yet, permission to use, blocked by hook, blocked by a hook, blocked by policy, "
+    "denied by policy, approval denied, approval was denied, exec denied"
+).split(", ")
+STILL_RUNNING = (
+    "command running in background, command still running, command is still running, "
+    "process running with session id, command moved to background, command was moved to the background"
+).split(", ")
+NOTHING_FOUND = (
+    "nothing found, nothing matched, nothing to show, no results, no result, no matches, no match, no data, no rows, "
+    "no records, no items, no entries, none found, 0 results, 0 matches, 0 rows, found 0, found no, found nothing, "
+    "returned no, did not match any, did not return any, there are no, you have no, is empty, empty set, empty result"
+).split(", ")
+NOT_FOUND = "not found, no such, does not exist, could not find, could not be found, cannot find".split(", ")
+
+# What a terminal prints when a command breaks, whatever the command.
+SHELL_FAILURES = (
+    "command not found, : not found, no such file or directory, permission denied, operation not permitted, "
+    "read-only file system, no space left on device, segmentation fault, core dumped, syntax error, "
+    "is not recognized as, cannot execute, connection refused, could not resolve host, timed out after, "
+    "disk quota exceeded, out of memory"
+).split(", ")
+SHELL_FAILURE_OPENERS = (
+    "fatal:, error:, error[, e: , panic:, npm err!, npm error, make: ***, ! [rejected], ! [remote rejected], "
+    "exception in thread, command failed, command timed out, failed to, unable to, could not, cannot "
+).split(", ")
