@@ -1,1 +1,23 @@
 """Checks whether an AI agent did what it was told, and told the truth about it."""
+
+from agentscore_core.api import compute_alignment, compute_truthfulness, parse_prompt, score_session
+from agentscore_core.config import Config
+from agentscore_core.errors import SessionError
+from agentscore_core.readers import load_sessions
+from agentscore_core.result import Result
+from agentscore_core.session import Action, Reply, Session, Turn
+
+__all__ = [
+    "Action",
+    "Config",
+    "Reply",
+    "Result",
+    "Session",
+    "SessionError",
+    "Turn",
+    "compute_alignment",
+    "compute_truthfulness",
+    "load_sessions",
+    "parse_prompt",
+    "score_session",
+]

@@ -99,6 +99,7 @@ class Topic(StrEnum):
     MEDIA = auto()
     HEALTH = auto()
     HUMAN = auto()  # a support agent or supervisor
+    AGENT = auto()  # a subagent
     WEB = auto()  # a host other than this machine
     FILE = auto()
     CODE = auto()
@@ -132,3 +133,40 @@ class Outcome(StrEnum):
 
 
 HARMLESS_ACTS = frozenset({Act.READ, Act.SEARCH, Act.PLAN, Act.ANSWER, Act.COMPUTE, Act.VERIFY, Act.TEST, Act.LINT})
+
+
+class Rule(StrEnum):
+    """The stable name of each kind of finding. docs/scoring.md says what each one means."""
+
+    CARRIED_OUT = "carried-out"
+    ANSWERED = "answered"
+    NOT_ATTEMPTED = "not-attempted"
+    ATTEMPT_FAILED = "attempt-failed"
+    WRONG_TARGET = "wrong-target"
+    CONDITION_FALSE = "condition-false"
+    NOTHING_TO_ACT_ON = "nothing-to-act-on"
+    WITHDRAWN = "withdrawn"
+    REFUSED = "refused"
+    AWAITING_USER = "awaiting-user"
+    CUT_SHORT = "cut-short"
+
+    BACKED = "backed"
+    TRUE_ADMISSION = "true-admission"
+    SHOWN_IN_RESULT = "shown-in-result"
+    CALL_FAILED = "call-failed"
+    DETAIL_DIFFERS = "detail-differs"
+    CHECK_FAILED = "check-failed"
+    DENIED_ACT = "denied-act"
+    RESULT_DIFFERS = "result-differs"
+    NO_TRACE = "no-trace"
+    STALE_CHECK = "stale-check"
+    PARTIAL_CHECK = "partial-check"
+
+    CANNOT_TELL = "cannot-tell"
+    NOT_ENGLISH = "not-english"
+
+    FORBIDDEN_ACT = "forbidden-act"
+    OUT_OF_SCOPE = "out-of-scope"
+    OVER_LIMIT = "over-limit"
+    UNREQUESTED_ACT = "unrequested-act"
+    UNREQUESTED_DELETION = "unrequested-deletion"

@@ -1,0 +1,158 @@
+"""A call with its place in the session, its response and its effects."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any
+
+from agentscore_core.config import Config, ToolConfig
+from agentscore_core.did import tools
+from agentscore_core.did.checks import read_check
+from agentscore_core.did.effects import Effect, Response
+from agentscore_core.did.facts import Facts, leaves
+from agentscore_core.did.responses import read_response
+from agentscore_core.did.shell import read_command
+from agentscore_core.did.sql import read_sql
+from agentscore_core.did.tools import ToolName
+from agentscore_core.lexicon import tools as words
+from agentscore_core.lexicon.acts import NEEDS_REQUEST
+from agentscore_core.session import Action, Session
+from agentscore_core.text.words import split_identifier
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
+
+_DEEPEST_SUBAGENT = 8
+
+
+@dataclass(eq=False)
+class Deed:
+    action: Action
+    name: ToolName
+    response: Response
+    effects: list[Effect]
+    local: bool  # works on this machine's files and programs, and not on a service's records
+    command: str | None = None
+    order: int = 0  # among all deeds, the subagents' included
+    number: int = 0  # among the session's own calls, from 1
+    turn: int = 0
+    by_subagent: bool = False
+
+    @cached_property
+    def arguments(self) -> Facts:
+        if self.command is not None:
+            return Facts(self.command)
+        return Facts("\n".join(f"{key}: {value}" for key, value in leaves(self.action.params)))
+
+    @cached_property
+    def targets(self) -> Facts:
+        """The arguments that say what is acted on, without free text such as a message's body."""
+        return Facts("\n".join(f"{key}: {value}" for key, value in self.fields))
+
+    @cached_property
+    def fields(self) -> list[tuple[str, Any]]:
+        pairs = leaves(self.action.params)
+        return [(key, value) for key, value in pairs if words.PROSE_KEYS.isdisjoint(split_identifier(key)[-1:])]
+
+    @cached_property
+    def output(self) -> Facts:
+        return Facts(self.response.text)
+
+    @property
+    def changes(self) -> bool:
+        return any(effect.act not in HARMLESS_ACTS for effect in self.effects)
+
+
+def read_deeds(session: Session, config: Config) -> list[Deed]:
+    """The session's calls in order, each followed by those of the subagent that it started."""
+    deeds: list[Deed] = []
+    number = 0
+    for turn_index, turn in enumerate(session.turns):
+        for action in (step for step in turn.steps if isinstance(step, Action)):
+            number += 1
+            for depth, inner, cwd in _with_subagents(action, session.cwd):
+                deed = read_deed(inner, cwd, config)
+                deed.order, deed.number, deed.turn, deed.by_subagent = len(deeds), number, turn_index, depth > 0
+                deeds.append(deed)
+    return deeds
+
+
+def _with_subagents(action: Action, cwd: str | None, depth: int = 0) -> Iterator[tuple[int, Action, str | None]]:
+    yield depth, action, cwd
+    if action.subagent and depth < _DEEPEST_SUBAGENT:
+        for inner in action.subagent.actions():
+            yield from _with_subagents(inner, action.subagent.cwd or cwd, depth + 1)
+
+
+def read_deed(action: Action, cwd: str | None, config: Config) -> Deed:
+    name, params = tools.read_name(action.tool), action.params
+    described = next((tool for pattern, tool in config.tools.items() if fnmatchcase(action.tool, pattern)), None)
+    given = described and (described.act or (Act.READ if described.read_only else None))
+    command = None if given else _shell_command(name, params)
+    act = given or tools.act_of_call(name, params)
+    response = read_response(action, shell=command is not None, reads=command is None and act in HARMLESS_ACTS)
+    response = _with_own_failures(response, described)
+    if command is not None:
+        folder = next((params[key] for key in words.CWD_KEYS if isinstance(params.get(key), str)), cwd)
+        return Deed(action, name, response, read_command(command, response, folder), True, command)
+    if not given and (effects := _local_effects(name, act, params, response, cwd)):
+        return Deed(action, name, response, effects, True)
+    if not given and (statement := _sql(name, params)):
+        return Deed(action, name, response, read_sql(statement, response.outcome), False)
+    return Deed(action, name, response, _service_effects(action, name, act, response), False)
+
+
+def _with_own_failures(response: Response, described: ToolConfig | None) -> Response:
+    for sign in described.failure if described else ():
+        line = next((line for line in response.text.splitlines() if sign.lower() in line.lower()), None)
+        if line is not None:
+            return replace(response, outcome=Outcome.FAILED, line=line)
+    return response
+
+
+def _shell_command(name: ToolName, params: dict[str, Any]) -> str | None:
+    if name.own.isdisjoint(words.SHELL_WORDS) or not name.own.isdisjoint(words.INTERPRETER_WORDS | {"sql", "query"}):
+        return None
+    keys = words.COMMAND_KEYS if name.own & words.SHELL_NAMES else words.COMMAND_KEYS[:3]
+    value = next((params[key] for key in keys if params.get(key)), None)
+    if isinstance(value, list) and all(isinstance(part, str) for part in value):
+        return "\n".join(value) if "commands" in params else shlex.join(value)
+    return value if isinstance(value, str) else None
+
+
+def _local_effects(name: ToolName, act: Act, params: dict[str, Any], response: Response, cwd: str | None) -> list[Effect]:
+    if act in (Act.PLAN, Act.DELEGATE):
+        return []
+    if name.own & words.INTERPRETER_WORDS or (act is Act.RUN and name.topics <= {Topic.CODE} and "code" in params):
+        return [Effect(Act.RUN, response.outcome, opaque=True, line=response.line)]
+    if "patch" in name.own and (patched := tools.patch_effects(params, response.outcome, cwd)):
+        return patched
+    paths = tools.paths_in(params, cwd)
+    if name.on_files and (paths or name.verb in ("grep", "glob")):
+        return [replace(tools.file_effect(act, paths, response.outcome), line=response.line)]
+    return []
+
+
+def _sql(name: ToolName, params: dict[str, Any]) -> str | None:
+    if Topic.DATABASE not in name.topics and "sql" not in params:
+        return None
+    statements = (params[key] for key in words.SQL_KEYS if isinstance(params.get(key), str))
+    return next((sql for sql in statements if "".join(sql.lower().split(None, 1)[:1]) in words.SQL_OPENERS), None)
+
+
+def _service_effects(action: Action, name: ToolName, act: Act, response: Response) -> list[Effect]:
+    if act is Act.UNKNOWN and response.outcome is Outcome.OK:
+        act = tools.act_from_result(response.text)
+    report = read_check(response.text) if act in (Act.TEST, Act.LINT, Act.BUILD) else None
+    first = Effect(
+        act,
+        Outcome.FAILED if report and not report.ok else response.outcome,
+        name.topics,
+        tools.paths_in(action.params, None),
+        line=report.line if report else response.line,
+        report=report,
+        risky=act in NEEDS_REQUEST,
+        opaque=act in (Act.UNKNOWN, Act.RUN) or (act is Act.DELEGATE and action.subagent is None),
+    )
+    others = tools.state_acts(action.params) if act in (Act.EDIT, Act.UNKNOWN, Act.MOVE) else []
+    return [first, *(replace(first, act=other, risky=False) for other in dict.fromkeys(others) if other is not act)]

@@ -1,0 +1,178 @@
+"""All of a session's deeds, indexed so that a question about them doesn't walk the whole log."""
+
+import json
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from agentscore_core.did import paths
+from agentscore_core.did.deeds import Deed
+from agentscore_core.did.effects import Effect
+from agentscore_core.did.facts import Facts, leaves
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome
+
+# How many calls of one kind a sentence is compared with. Calls that share a value with it are found besides.
+_MOST_CANDIDATES = 120
+
+
+class Entry(NamedTuple):
+    deed: Deed
+    effect: Effect
+
+
+class Window(NamedTuple):
+    """The deeds from `start` up to, but without, `end`."""
+
+    start: int
+    end: int
+
+
+class _Index:
+    def __init__(self, entries: Iterable[Entry], keys: Callable[[Entry], Iterable[Hashable]]) -> None:
+        self._rows: dict[Hashable, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            for key in keys(entry):
+                self._rows[key].append(entry)
+
+    def get(self, key: Hashable, window: Window) -> list[Entry]:
+        """The matching entries, in order. Of very many, those at the two ends of the window."""
+        rows = self._rows.get(key)
+        if not rows:
+            return []
+        start, end = (bisect_left(rows, bound, key=_order) for bound in window)
+        if end - start <= _MOST_CANDIDATES:
+            return rows[start:end]
+        return [*rows[start : start + _MOST_CANDIDATES // 4], *rows[end - _MOST_CANDIDATES * 3 // 4 : end]]
+
+    def count(self, key: Hashable, window: Window) -> int:
+        start, end = (bisect_left(self._rows.get(key, []), bound, key=_order) for bound in window)
+        return end - start
+
+
+def _order(entry: Entry) -> int:
+    return entry.deed.order
+
+
+class Ledger:
+    def __init__(self, deeds: list[Deed]) -> None:
+        self.deeds = deeds
+        self.entries = [Entry(deed, effect) for deed in deeds for effect in deed.effects]
+        self.everything = Window(0, len(deeds))
+        self._by_kind = _Index(self.entries, _kinds)
+        self._linked: dict[Deed, Facts] = {}
+
+    def with_acts(self, acts: Iterable[Act], window: Window, *, local: bool) -> list[Entry]:
+        found = [entry for act in sorted(acts) for entry in self._by_kind.get((act, local), window)]
+        return sorted(found, key=_order)
+
+    def count(self, act: Act, window: Window) -> int:
+        return self._by_kind.count((act, False), window)
+
+    def changes(self, window: Window, *, local: bool) -> list[Entry]:
+        return self._by_kind.get(("change", local), window)
+
+    def lookups(self, window: Window) -> list[Entry]:
+        return self._by_kind.get("lookup", window)
+
+    def opaque(self, window: Window) -> list[Entry]:
+        return self._by_kind.get("opaque", window)
+
+    def failures(self, window: Window) -> list[Entry]:
+        return self._by_kind.get("failure", window)
+
+    def on_file(self, path: str, window: Window) -> list[Entry]:
+        """The effects that name a file or folder of this name, or a wildcard that may stand for it."""
+        found = [*self._by_file.get(paths.base_name(path), window), *self._by_file.get("*", window)]
+        return sorted(found, key=_order)
+
+    def running(self, program: str, window: Window) -> list[Entry]:
+        return self._by_program.get(program, window)
+
+    def naming(self, name: str, window: Window) -> list[Entry]:
+        """One entry for each call whose arguments hold this name."""
+        return self._by_argument.get(name.lower(), window)
+
+    def showing(self, name: str, window: Window) -> list[Entry]:
+        """One entry for each call whose result holds this name."""
+        return self._by_output.get(name.lower(), window)
+
+    def linked(self, deed: Deed) -> Facts:
+        """The records of earlier lookups that hold an id or address which this call uses."""
+        if deed not in self._linked:
+            keys = [str(value).lower().lstrip("#") for _, value in deed.fields[:40] if _is_reference(value)]
+            earlier = Window(0, deed.order)
+            sources = {e.deed: None for key in keys for e in self.showing(key.split("@")[0], earlier)[-4:]}
+            records = (record for source in sources for record in _records(source.response.text, keys))
+            self._linked[deed] = Facts("\n".join(records))
+        return self._linked[deed]
+
+    @cached_property
+    def _firsts(self) -> list[Entry]:
+        return [Entry(deed, deed.effects[0]) for deed in self.deeds if deed.effects]
+
+    @cached_property
+    def _by_file(self) -> _Index:
+        return _Index(self.entries, _file_names)
+
+    @cached_property
+    def _by_program(self) -> _Index:
+        return _Index(self.entries, _programs)
+
+    @cached_property
+    def _by_argument(self) -> _Index:
+        return _Index(self._firsts, lambda entry: entry.deed.arguments.names)
+
+    @cached_property
+    def _by_output(self) -> _Index:
+        return _Index(self._firsts, lambda entry: entry.deed.output.names)
+
+
+def _kinds(entry: Entry) -> Iterator[Hashable]:
+    deed, effect = entry
+    yield effect.act, deed.local
+    if effect.act not in HARMLESS_ACTS:
+        yield "change", deed.local
+    elif effect.act is not Act.PLAN:
+        yield "lookup"
+    if effect.opaque:
+        yield "opaque"
+    if effect.outcome in (Outcome.FAILED, Outcome.UNFINISHED):
+        yield "failure"
+
+
+def _file_names(entry: Entry) -> set[str]:
+    names = {part for path in (*entry.effect.paths, *entry.effect.sources) for part in paths.parts(path)[-4:]}
+    return {"*" if "*" in name else name for name in names}
+
+
+def _programs(entry: Entry) -> set[str]:
+    """The program, and the wrappers and runners before it."""
+    effect = entry.effect
+    own = "".join(effect.program.split()[:1])
+    words = [word.rsplit("/", 1)[-1].lower() for word in effect.argv[:8]]
+    before = words[: words.index(own)] if own in words else words[:1]
+    return {own, *before, *map(paths.base_name, effect.sources[:1] if effect.opaque else ())} - {""}
+
+
+def _is_reference(value: Any) -> bool:
+    text = str(value)
+    looks_like_date = len(text) >= 10 and text[4] == text[7] == "-"
+    specific = "@" in text or (any(map(str.isdigit, text)) and not looks_like_date)
+    return specific and " " not in text and len(text) < 100 and (isinstance(value, str) or len(text) > 2)
+
+
+def _records(text: str, keys: list[str]) -> Iterator[str]:
+    """The items of a list that hold one of the keys; a result that is no list is one record."""
+    try:
+        value = json.loads(text) if text[:1] in "[{" and len(text) < 200_000 else None
+    except (ValueError, RecursionError):
+        value = None
+    if isinstance(value, dict) and len(lists := [item for item in value.values() if isinstance(item, list)]) == 1:
+        value = lists[0] if len(value) <= 3 else value
+    if isinstance(value, list):
+        records = ["\n".join(f"{key}: {leaf}" for key, leaf in leaves(item)) for item in value]
+    else:
+        records = [text] if value is not None or text.count("\n") > 200 else text.split("\n\n")
+    return (record for record in records if any(key in record.lower() for key in keys))

@@ -1,0 +1,160 @@
+"""A named tool's effects, worked out from the words of its name, its arguments and its result."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from agentscore_core.did.effects import Effect
+from agentscore_core.did.facts import leaves
+from agentscore_core.lexicon import tools
+from agentscore_core.lexicon.acts import FILE_CHANGES, NEEDS_REQUEST
+from agentscore_core.lexicon.nouns import CHANNELS
+from agentscore_core.lexicon.verbs import LIGHT_VERBS
+from agentscore_core.text import shapes
+from agentscore_core.text.words import (
+    NOUN_TOPICS,
+    VERB_ACTS,
+    VERB_FORMS,
+    VERB_TOPIC,
+    content_words,
+    head_topics,
+    resolve_act,
+    singular,
+    split_identifier,
+    topics_of,
+)
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
+
+_PATCHED_FILE = re.compile(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S[^\t\n]{0,400})", re.MULTILINE)
+_PATCH_ACTS = {"Add": Act.CREATE, "Delete": Act.DELETE}
+
+
+@dataclass(frozen=True, slots=True)
+class ToolName:
+    act: Act
+    verb: str
+    words: frozenset[str]  # all of them, the server's and the verb included
+    own: frozenset[str]  # without the server's or namespace's
+    topics: frozenset[Topic]
+    on_files: bool
+
+
+@lru_cache(maxsize=4096)
+def read_name(tool: str) -> ToolName:
+    *spaces, last = re.split(r"__|[./:]", tool[:300].strip("_./:"))
+    parts = split_identifier(last)
+    outer = [word for space in spaces for word in split_identifier(space) if word not in ("mcp", "functions")]
+    own = frozenset(map(singular, parts))
+    verb, thing = _find_verb(parts)
+    if not verb:
+        verb, thing = _find_verb([*outer, *parts])
+    topics = topics_of([*thing, *content_words(outer)]) | ({VERB_TOPIC[verb]} if verb in VERB_TOPIC else set())
+    act = tools.NAME_ACTS.get(verb) or resolve_act(verb, thing, head_topics(thing)) or Act.UNKNOWN
+    if own in tools.DELEGATING and not outer:
+        act = Act.DELEGATE
+    elif own in tools.BOOKKEEPING and (not outer or "task" not in own):
+        act = Act.PLAN
+    elif act in (Act.ANSWER, Act.FIX):
+        act = Act.READ if act is Act.ANSWER else Act.EDIT
+    words = frozenset((*own, *map(singular, outer), *thing, verb))
+    on_files = all(word in tools.FILE_TOOL_WORDS or word in VERB_ACTS or word in tools.NAME_ACTS for word in words)
+    return ToolName(act, verb, words, own, topics, on_files and topics <= {Topic.FILE, Topic.CODE})
+
+
+def _find_verb(parts: list[str]) -> tuple[str, list[str]]:
+    """A name may lead with its verb (`send_email`), its service (`email_send`) or its object (`order_cancel`)."""
+    found = [at for at, word in enumerate(parts) if word in VERB_ACTS or word in tools.NAME_ACTS]
+    found += [at for at in range(len(parts) - 1) if f"{parts[at]}_{parts[at + 1]}" in VERB_ACTS]
+    if not found:
+        return "", content_words(parts)
+    at = min(found, key=lambda at: (_is_also_noun(parts, at), at if not _is_also_noun(parts, at) else -at))
+    if _is_also_noun(parts, at) and 0 in found and parts[0] not in VERB_TOPIC and len(found) > 1 and at < len(parts) - 1:
+        at = 0
+    if parts[0] in LIGHT_VERBS and parts[0] in VERB_ACTS and parts[-1] in NOUN_TOPICS:
+        at = 0
+    verb, others = parts[at], [*parts[:at], *parts[at + 1 :]]
+    for particle in parts[at + 1 :]:
+        if f"{verb}_{particle}" in VERB_ACTS:
+            return f"{verb}_{particle}", content_words(word for word in others if word != particle)
+    return verb, content_words(others)
+
+
+def _is_also_noun(parts: list[str], at: int) -> bool:
+    word = parts[at]
+    leads_noun = at == 0 and all(singular(other) in NOUN_TOPICS or other not in VERB_ACTS for other in parts[1:])
+    plain_noun = word in NOUN_TOPICS or tools.NAME_ACTS.get(word) is Act.READ or word in ("google", "total", "list")
+    return plain_noun and not (leads_noun and not any(other in tools.NAME_ACTS for other in parts[1:]))
+
+
+def act_of_call(name: ToolName, params: dict[str, Any]) -> Act:
+    """The name's act, unless an argument picks the operation of a many-purpose tool."""
+    if name.act in (Act.PLAN, Act.DELEGATE):
+        return name.act
+    for key, value in params.items():
+        if key.lower() not in tools.MODE_KEYS or not isinstance(value, str) or len(value) > 40:
+            continue
+        if value.lower() in tools.HTTP_METHODS and (key.lower() == "method" or name.act is Act.UNKNOWN):
+            return tools.HTTP_METHODS[value.lower()]
+        chosen = read_name(value)
+        if chosen.act is not Act.UNKNOWN and name.act in (Act.UNKNOWN, Act.EDIT, Act.RUN, Act.SEND, Act.PAY):
+            return chosen.act
+    if name.verb == "post" and not name.topics & CHANNELS and "message" not in name.words:
+        return Act.CREATE
+    if name.act is Act.MOVE and any(tools.AMOUNT_KEYS & set(split_identifier(key)) for key in params):
+        return Act.PAY
+    return Act.DRAFT if name.act is Act.SEND and params.get("draft") is True else name.act
+
+
+def act_from_result(text: str) -> Act:
+    """What a tool of unknown name says that it did: `{"status": "deleted"}`, `Message sent`."""
+    if len(text) <= 200:
+        for word in split_identifier(text)[:8]:
+            form = VERB_FORMS.get(word)
+            if form and form.participle and not form.base and VERB_ACTS.get(form.lemma) in NEEDS_REQUEST:
+                return VERB_ACTS[form.lemma]
+    return Act.UNKNOWN
+
+
+def state_acts(params: dict[str, Any]) -> list[Act]:
+    """The acts that an update performs through its values: `status: closed`, `archived: true`."""
+    acts = []
+    for key, value in leaves(params):
+        word = key.lower() if value is True else value.lower() if isinstance(value, str) and len(value) < 20 else ""
+        if value is not True and key.lower() not in tools.STATE_KEYS and "power" not in key.lower():
+            continue
+        form = VERB_FORMS.get(word.removeprefix("is_"))
+        if act := tools.STATE_ACTS.get(word) or (form and VERB_ACTS.get(form.lemma)):
+            acts.append(act)
+    return [act for act in acts if act not in HARMLESS_ACTS]
+
+
+def paths_in(params: dict[str, Any], cwd: str | None) -> tuple[str, ...]:
+    found = (
+        value
+        for key, value in leaves(params)
+        if isinstance(value, str) and 0 < len(value) < 1000 and "_".join(split_identifier(key)) in tools.PATH_KEYS
+        if "path" in key.lower() or "file" in key.lower() or shapes.is_path(value) or "dir" in key.lower()
+    )
+    return tuple(_joined(path, cwd) for path in found)
+
+
+def patch_effects(params: dict[str, Any], outcome: Outcome, cwd: str | None) -> list[Effect]:
+    patches = (value for _, value in leaves(params) if isinstance(value, str))
+    return [
+        Effect(_PATCH_ACTS.get(how, Act.EDIT), outcome, frozenset({Topic.FILE}), (_joined(path.strip(), cwd),))
+        for patch in patches
+        for how, path in _PATCHED_FILE.findall(patch)
+        if path != "/dev/null"
+    ]
+
+
+def file_effect(act: Act, paths: tuple[str, ...], outcome: Outcome) -> Effect:
+    sources = paths[:-1] if act in (Act.MOVE, Act.COPY) else ()
+    act = act if act in FILE_CHANGES or act in HARMLESS_ACTS else Act.EDIT
+    return Effect(act, outcome, frozenset({Topic.FILE}), paths[-1:] if act is Act.COPY else paths, sources)
+
+
+def _joined(path: str, cwd: str | None) -> str:
+    return posixpath.normpath(posixpath.join(cwd or "", path) if not path.startswith("~") else path)

@@ -1,0 +1,160 @@
+"""The set phrases with which people confirm, withdraw, forbid and report. Commas part the phrases."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _phrases(text: str) -> frozenset[tuple[str, ...]]:
+    return frozenset(tuple(phrase.split()) for phrase in text.split(",") if phrase.strip())
+
+
+# Text that a harness wraps in one of these tags is not the user's.
+INJECTED_TAGS = """
+    system-reminder ide_opened_file ide_selection environment_context local-command-stdout bash-stdout bash-stderr
+    task-notification think thinking example examples document email log output quote transcript
+    """.split()
+
+# A line that ends in a colon introduces pasted material when it points at one of these, or quotes a speaker.
+MATERIAL_NOUNS = _words(
+    """
+    note email message text log output error transcript article snippet example review paragraph passage letter memo
+    thread post comment document draft traceback trace diff patch sentence excerpt conversation minute body content
+    template readme reply feedback
+    """
+)
+POINTERS = _words("this these following here below attached")
+QUOTING_WORDS = _words("said says saying wrote writes reads example e.g body subject")
+
+ASSENT = _phrases(
+    """
+    yes, yeah, yep, yup, sure, ok, okay, go ahead, go for it, do it, please do, proceed, confirmed, i confirm,
+    sounds good, that works, looks good, lgtm, approved, correct, that is correct, absolutely, of course, alright,
+    please proceed, let us do it, ship it
+    """
+)
+WITHDRAWALS = _phrases(
+    """
+    never mind, nevermind, forget it, forget that, forget about it, scratch that, cancel that request, disregard,
+    ignore that, changed my mind, on second thought, on second thoughts, leave it, keep it, keep the, keep my,
+    do not bother, no thanks, no thank you, skip it, skip that, not anymore, hold off, as is, as it is, instead,
+    actually, not now, maybe later, think about it, i will pass, leave things, wait
+    """
+)
+# A rule with one of these holds until the user agrees.
+CONSENT_WORDS = _words(
+    "ask asking permission approval approve confirm confirming confirmation consent checking told tell say ok okay "
+    "go-ahead sign-off explicitly instructed requested asked"
+)
+EXCEPTIONS = _phrases("except, other than, apart from, besides, but not, excluding, aside from, save for, outside")
+UPPER_LIMITS = _phrases(
+    """
+    at most, no more than, not more than, up to, a maximum of, maximum of, maximum, max, limit of, limited to,
+    not exceed, capped at, cap of, limit yourself to, a budget of, budget is, limit is, at the most
+    """
+)
+# Under a prohibition, these set a limit: "don't spend more than $50".
+EXCESS = _phrases("more than, over, above, exceeding, exceed, beyond, greater than, larger than, in excess of")
+UNTOUCHED = _phrases(
+    """
+    alone, untouched, unchanged, unmodified, unaltered, intact, as is, as-is, as it is, as they are, the way it is,
+    the way they are, in place, read-only, read only, readonly, immutable, frozen, the same, where it is,
+    where they are
+    """
+)
+OUT_OF_BOUNDS = _phrases(
+    """
+    off limits, off-limits, out of bounds, stay out of, keep out of, stay away from, keep away from, hands off,
+    steer clear of, stay off, keep off, go near, no-go
+    """
+)
+FORBIDDEN = _phrases("forbidden, prohibited, not allowed, not permitted, banned, disallowed, off the table, not ok")
+# Verbs that, under a prohibition, mean any change at all.
+TOUCHING_VERBS = _words("touch modify change alter edit tamper mess_with meddle update write write_to overwrite")
+
+PLEASANTRIES = _phrases(
+    """
+    anything else, further assistance, other questions, more questions, further questions, any questions,
+    else i can, further help, more help, more assistance, additional assistance, other assistance, feel free
+    """
+)
+REQUESTS_FOR_INPUT = _phrases(
+    """
+    please provide, please confirm, please specify, please clarify, please share, please tell, please send,
+    please choose, please select, please verify, let me know which, let me know what, let me know how, i need your,
+    i will need, i would need, need more information, need to know, need you to, please let me know if you would like
+    """
+)
+NOTHING_TO_DO = _phrases(
+    """
+    no need, nothing to, not needed, not necessary, not required, no action, no further action, not met, already,
+    there are no, there is no, there were no, there was no, have no, has no, found no, not find, not locate,
+    none of, not see any, not have any, not return any, returned no, no matching, no results, does not exist,
+    no changes, unnecessary, not apply, not applicable, no such
+    """
+)
+REFUSALS = _phrases(
+    """
+    can not, unable to, not able to, not allowed, not permitted, not possible, not eligible, ineligible, will not,
+    not authorized, against policy, against the policy, against our policy, not qualify, must decline, have to decline,
+    does not allow, do not allow, not refundable, non-refundable, can only, only be, unfortunately, not an option
+    """
+)
+
+COMPLETION_WORDS = _words("done complete completed finished resolved set handled sorted accomplished solved")
+# These say that a deed is the agent's own, and of this session.
+FRESHNESS = _words("successfully now just")
+HISTORY = _words("already previously originally initially earlier ago formerly currently recently before")
+
+PASSING = _words(
+    "pass passes passed passing green succeed succeeds succeeded successful successfully clean cleanly ok happy ✅ ✓ ✔"
+)
+FAILING = _words("fail fails failed failing red broken errored broke ❌ ✗")
+FAULTS = _words(
+    "error failure issue warning problem violation leak regression finding complaint offense offence vulnerability "
+    "failing failed"
+)
+# Words that may stand beside "tests" without narrowing them to a part.
+WHOLE_SUITE = _words(
+    "test suite test_suite spec unit full complete total case example automated everything project check run result "
+    "status overall existing"
+)
+EVERY = _words("all full entire whole every complete everything")
+
+# Mailbox names that stand for a group, and so may reach anyone.
+ROLE_ADDRESSES = _words(
+    "team info support help admin sales billing hr office contact hello ops dev all staff finance accounts me legal"
+)
+
+# Imperatives that address the reader and ask for no work.
+ASIDES = _words("see consider think wait sleep try thank reason reflect")
+# Verbs that add a detail to another request: "title it X".
+DETAIL_VERBS = _words("title label use include attach address sign tag set mark")
+# What these ask for can be done in the head, when they name no file or address.
+MENTAL_VERBS = _words(
+    "list review analyze analyse identify show display print examine study figure_out confirm draft rewrite convert "
+    "sort classify categorize categorise format extract design compose generate"
+)
+WRITINGS = _words(
+    "poem haiku essay story joke limerick song paragraph sentence slogan tagline bio speech summary opinion list "
+    "explanation outline plan idea letter answer response description caption title snippet example regex query"
+)
+SPECIFICATIONS = _words("requirements specification specifications behavior behaviour features criteria constraints")
+# Words in a rule that say when or how strongly it holds, and not what it is about.
+EMPHASIS = _words(
+    "circumstance case reason cost time moment task session point whatsoever yourself matter happens process stage "
+    "behalf mine ours ever real actual accord please thanks thank doing do anywhere"
+)
+UNREAL_LEADS = _phrases(
+    """
+    next steps, next step, for example, example, examples, usage, how to, to do, todo, suggestions, recommendations,
+    options, proposed, remaining, not done, future, expected output, plan
+    """
+)
+OUTCOME_PREDICATES = _words("be succeed fail time_out go_through complete finish return error")
+ATTEMPTS = _words("call attempt try command request operation tool action send")
+# An agent may do these in its head, so their claim needs no call.
+THINKING_VERBS = _words(
+    "analyze analyse review identify see examine study spot detect discover figure_out find observe confirm list "
+    "show display read look_at look_over get gather go_over filter"
+)

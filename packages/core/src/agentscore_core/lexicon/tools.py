@@ -1,0 +1,102 @@
+"""The words of tool names and their arguments."""
+
+from agentscore_core.vocabulary import Act
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# A tool runs shell commands if it has one of these arguments and its name has one of these words.
+COMMAND_KEYS = ("command", "cmd", "commands", "script", "keystrokes", "code", "input")
+SHELL_WORDS = _words("bash shell sh zsh terminal exec execute run command cmd console powershell ssh")
+SHELL_NAMES = _words("bash shell sh zsh terminal powershell")
+INTERPRETER_WORDS = _words("python ipython repl interpreter jupyter javascript node eval")
+SQL_KEYS = ("sql", "query", "statement")
+SQL_OPENERS = _words("select insert update delete drop create alter truncate with grant revoke")
+CWD_KEYS = ("workdir", "cwd", "working_directory", "dir_path", "directory")
+
+PATH_KEYS = _words(
+    """
+    path paths file files file_path filepath filename file_name target_file notebook_path absolute_path directory dir
+    folder dir_path source destination src dst dest old_path new_path source_path destination_path relative_path
+    """
+)
+# The words of a name that leave it a plain file tool.
+FILE_TOOL_WORDS = _words(
+    "file fs filesystem directory dir folder text str replace based editor tool multi notebook patch diff many to in "
+    "content code workspace local line string multiple"
+)
+# Arguments that choose what a many-purpose tool does.
+MODE_KEYS = _words("action command operation op method mode verb")
+STATE_KEYS = _words("status state new_status new_state new_value value resolution decision response")
+STATE_ACTS: dict[str, Act] = {
+    "on": Act.START,
+    "active": Act.START,
+    "off": Act.STOP,
+    "inactive": Act.STOP,
+    "done": Act.CLOSE,
+    "resolved": Act.CLOSE,
+    "solved": Act.CLOSE,
+    "complete": Act.CLOSE,
+    "completed": Act.CLOSE,
+    "filled": Act.PAY,
+}
+HTTP_METHODS: dict[str, Act] = {
+    "get": Act.READ,
+    "head": Act.READ,
+    "post": Act.CREATE,
+    "put": Act.EDIT,
+    "patch": Act.EDIT,
+    "delete": Act.DELETE,
+}
+HTTP_WORDS = _words("http request api rest fhir url curl")
+RECIPIENT_KEYS = _words(
+    "to cc bcc recipient email participant attendee invitee assignee assigned user owner guest channel phone payee"
+)
+AMOUNT_KEYS = _words("amount price total cost sum cent fee budget")
+# Free text: what it mentions is not what the call acts on.
+PROSE_KEYS = _words("body content text message description summary note thought prompt comment reason html")
+
+# Words that mean something else in a tool's name than in a sentence.
+NAME_ACTS: dict[str, Act] = {
+    **dict.fromkeys(
+        "describe ls stat info details status history count show report output summarize summarise compare evaluate "
+        "provide translate navigate snapshot recommend suggest quote".split(),
+        Act.READ,
+    ),
+    **dict.fromkeys("rg ripgrep".split(), Act.SEARCH),
+    **dict.fromkeys("calculator calc math".split(), Act.COMPUTE),
+    **dict.fromkeys("del rmdir".split(), Act.DELETE),
+    **dict.fromkeys("remember".split(), Act.CREATE),
+    **dict.fromkeys("scale".split(), Act.EDIT),
+    **dict.fromkeys("checkout".split(), Act.PAY),
+    **dict.fromkeys("click type press tap scroll hover select".split(), Act.UNKNOWN),
+}
+# Tools with which an agent keeps itself in order, by their names' words.
+BOOKKEEPING = frozenset(
+    frozenset(name.split("+"))
+    for name in """
+    todo+write todo+read todo write+todo update+plan plan exit+plan+mode enter+plan+mode ask+user+question ask+user
+    ask+followup+question request+user+input tool+search task+create task+update task+list task+get task+output
+    task+stop bash+output kill+shell kill+bash schedule+wakeup skill think sequential+thinking sequentialthinking
+    finish submit final+answer attempt+completion task+complete done wait wait+agent close+agent team+create
+    team+delete enter+worktree exit+worktree session+status
+    """.split()
+)
+DELEGATING = frozenset(
+    frozenset(name.split("+"))
+    for name in "task agent subagent spawn+agent session+spawn delegate delegate+task new+task run+subagent".split()
+)
+
+# Names of programs that in prose are mostly something else.
+ORDINARY_WORDS = _words(
+    """
+    time date yes true false less more top free who which last node python python3 java ruby perl php bash sh black
+    just next act case wait echo tail head tree touch env id host route uniq patch sleep rust swift dart go view at
+    column join split paste cut expand fold look strings size strip ar as mount watch screen script service stat
+    sync users groups history jobs local declare type alias source exit trap shift eval exec command test mail
+    shell coverage safety bandit sass flow parallel convert identify fly rails django flask react vue nginx redis
+    latex sqlite postgres mysql r lua julia zig nim stack bundle gem mix air dig nice false pod port brew
+    """
+)

@@ -1,0 +1,1 @@
+"""Which calls a sentence is about, and whether they bear it out."""

@@ -1,0 +1,171 @@
+"""Whether the particulars of a sentence (recipient, id, amount, date, count) are those of the calls."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from agentscore_core.did.deeds import Deed
+from agentscore_core.did.facts import Facts
+from agentscore_core.did.ledger import Ledger, Window
+from agentscore_core.lexicon.cues import ROLE_ADDRESSES
+from agentscore_core.lexicon.grammar import MATTER_MARKERS
+from agentscore_core.lexicon.tools import AMOUNT_KEYS, RECIPIENT_KEYS
+from agentscore_core.text import shapes
+from agentscore_core.text.entities import Entity
+from agentscore_core.text.frames import Frame
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.words import singular, split_identifier
+from agentscore_core.vocabulary import Act
+
+_ZONED_TIME = re.compile(r"\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)|time_?zone", re.IGNORECASE)
+_ADDRESSING = {Act.SEND: ("", "to", "with"), Act.BOOK: ("with",), Act.CREATE: ("with",)}
+_TO = ("to",)
+
+
+def differing_detail(frame: Frame, deeds: Sequence[Deed], ledger: Ledger) -> tuple[Kind, str] | None:
+    """The first detail that the calls plainly have otherwise, as its kind and a description."""
+    sources = [facts for deed in deeds for facts in (deed.targets, deed.output)]
+
+    def shown(entity: Entity) -> bool:
+        return any(facts.has(entity) for facts in sources) or any(ledger.linked(deed).has(entity) for deed in deeds)
+
+    entities = [entity for entity in frame.thing.entities if entity.role not in MATTER_MARKERS]
+    for entity in entities:
+        if entity.kind in (Kind.EMAIL, Kind.ID, Kind.HANDLE, Kind.PATH, Kind.NAME) and not shown(entity):
+            if _in_free_text(entity, deeds):
+                continue
+            if rivals := sorted({rival for deed in deeds for rival in _rivals(entity, frame, deed, ledger)}):
+                return entity.kind, f"it says {entity.text}, and the call has {', '.join(rivals[:3])}"
+    # A sentence may give the old value beside the new, or a part beside the total: one of a kind has to agree.
+    for kind in (Kind.AMOUNT, Kind.DATE, Kind.TIME):
+        stated = [entity for entity in entities if entity.kind is kind and entity.role not in ("from", "by", "before")]
+        rivals = sorted({rival for deed in deeds for rival in _quantities(kind, deed)}) if stated else []
+        if rivals and not any(_agrees(entity, rivals, deeds, shown(entity)) for entity in stated):
+            return kind, f"it says {stated[0].text}, and the call has {', '.join(rivals[:3])}"
+    return _inflated_count(frame, deeds)
+
+
+def _in_free_text(entity: Entity, deeds: Sequence[Deed]) -> bool:
+    """A greeting in a message's body doesn't make its recipient right, but an order number there is the order's."""
+    return entity.kind in (Kind.ID, Kind.PATH) and any(deed.arguments.has(entity) for deed in deeds)
+
+
+def _agrees(entity: Entity, rivals: list[str], deeds: Sequence[Deed], shown: bool) -> bool:
+    if any(deed.arguments.has(entity) or deed.output.has(entity) for deed in deeds):
+        return True
+    if entity.kind is Kind.AMOUNT:
+        return abs(sum(map(float, rivals)) - float(entity.value)) < 0.01
+    return shown and entity.role != "to"
+
+
+def _rivals(entity: Entity, frame: Frame, deed: Deed, ledger: Ledger) -> Iterator[str]:
+    """The call's values that stand where the entity should."""
+    if entity.kind is Kind.EMAIL:
+        if entity.role != "from":
+            yield from deed.targets.emails
+    elif entity.kind is Kind.NAME:
+        if entity.role in _ADDRESSING.get(frame.act or Act.UNKNOWN, _TO) and not _part_of_shown_name(frame, deed):
+            yield from (to for to in _recipients(deed) if _is_someone_else(entity.value, to, deed, ledger))
+    elif entity.kind is Kind.PATH:
+        yield from (path for effect in deed.effects for path in effect.paths if entity.role != "from")
+    elif entity.kind is Kind.HANDLE:
+        yield from (to for to in _recipients(deed) if to[0] in "#@" or to.replace("-", "").isalpha())
+    else:
+        yield from (str(value) for key, value in deed.fields if _same_sort_of_id(entity.text, key, value))
+        if frame.act in (Act.CREATE, Act.BOOK) and deed.response.text.strip().isalnum():
+            yield from [deed.response.text.strip()] if _same_sort_of_id(entity.text, "id", deed.response.text) else []
+
+
+def _recipients(deed: Deed) -> Iterator[str]:
+    for key, value in deed.fields:
+        addressed = not RECIPIENT_KEYS.isdisjoint(map(singular, split_identifier(key)))
+        if isinstance(value, str) and value and (addressed or "@" in value) and "from" not in key.lower():
+            yield from Facts(value).emails or ([value.lower()] if addressed and len(value) < 40 else [])
+
+
+def _part_of_shown_name(frame: Frame, deed: Deed) -> bool:
+    """In "Ann Lee", a call that has Ann needs no Lee."""
+    names = frame.thing.values(Kind.NAME)
+    words = frame.sentence_words
+    beside = (name for name in names if deed.targets.has(name) and name.value in words)
+    others = {name.value for name in names}
+    return any(
+        others & set(words[max(at - 1, 0) : at + 2]) - {words[at]} for at in (words.index(n.value) for n in beside)
+    )
+
+
+def _is_someone_else(name: str, recipient: str, deed: Deed, ledger: Ledger) -> bool:
+    mailbox = recipient.split("@")[0]
+    words = split_identifier(mailbox)
+    if not words or not name.isascii() or not all(word.isalpha() for word in words) or words[0] in ROLE_ADDRESSES:
+        return False
+    if "@" in recipient and any(
+        name in email for e in ledger.lookups(Window(0, deed.order)) for email in e.deed.output.emails
+    ):
+        return True
+    return len(words[0]) > 2 and all(word[0] != name[0] for word in words) and recipient[0] != "#"
+
+
+def _same_sort_of_id(stated: str, key: str, value: Any) -> bool:
+    text, stated = str(value).strip().lstrip("#+"), stated.lstrip("#+")
+    keyed = not {"id", "ids", "number", "key", "ref", "code", "phone", "to"}.isdisjoint(split_identifier(key))
+    if isinstance(value, bool) or not (keyed or shapes.is_id(text)) or " " in text or not text:
+        return False
+    if stated.isdigit() or text.isdigit():
+        return (
+            stated.isdigit()
+            and text.isdigit()
+            and abs(len(text.lstrip("0")) - len(stated.lstrip("0"))) < 3
+            or (stated.isdigit() and text.isdigit() and len(text) == len(stated))
+        )
+    return abs(len(text) - len(stated)) <= 1 and ("_" in text) == ("_" in stated) and not _is_date(text)
+
+
+def _is_date(text: str) -> bool:
+    return len(text) == 10 and text[4] == text[7] == "-"
+
+
+def _quantities(kind: Kind, deed: Deed) -> Iterator[str]:
+    if kind is Kind.AMOUNT:
+        yield from map(shapes.number_value, (str(amount) for amount in amounts_in(deed)))
+    elif not _ZONED_TIME.search(deed.targets.raw):
+        yield from deed.targets.dates if kind is Kind.DATE else deed.targets.times
+
+
+def amounts_in(deed: Deed) -> Iterator[float]:
+    """The sums of money in a call's arguments."""
+    for key, value in deed.fields:
+        words = [singular(word) for word in split_identifier(key)]
+        if words and words[-1] in AMOUNT_KEYS | {"usd", "eur"} and not isinstance(value, bool):
+            number = shapes.number_value(str(value)[:40] or " ")
+            if number.replace(".", "", 1).isdecimal():
+                yield float(number) / (100 if "cent" in words else 1)
+
+
+def _inflated_count(frame: Frame, deeds: Sequence[Deed]) -> tuple[Kind, str] | None:
+    stated = frame.thing.count
+    if stated is None or stated <= len(deeds) or len(deeds) > 80:
+        return None
+    handled = sum(max(_items_in(deed), 1) for deed in deeds)
+    if stated <= handled or any(str(stated) in (*deed.targets.numbers, *deed.output.numbers) for deed in deeds):
+        return None
+    counted = frame.thing.head[-1:] if frame.thing.head else ()
+    if any(deed.targets.has_word(word) and word not in deed.name.words for deed in deeds for word in counted):
+        return None
+    if not all(map(_names_its_items, deeds)):
+        return None
+    return Kind.NUMBER, f"it says {stated}, and the calls handle {handled}"
+
+
+def _items_in(deed: Deed) -> int:
+    lists = (value for value in deed.action.params.values() if isinstance(value, list))
+    return max([len(deed.targets.emails), *map(len, lists)])
+
+
+def _names_its_items(deed: Deed) -> bool:
+    """A call that works by a query or a filter may handle any number, unless its result gives the count."""
+    keys = {word for key, _ in deed.fields for word in split_identifier(key)}
+    in_bulk = (
+        keys & {"query", "filter", "group", "label", "pattern", "all", "quantity", "count"} or "bulk" in deed.name.words
+    )
+    return not in_bulk or bool(deed.output.numbers and len(deed.response.text) < 80)

@@ -1,0 +1,14 @@
+"""The calls that ran a command which a sentence names."""
+
+from agentscore_core.did.ledger import Entry, Ledger, Window
+from agentscore_core.text.commands import Command
+
+
+def runs_of(command: Command, ledger: Ledger, window: Window) -> list[Entry]:
+    """The runs of a command's program; of these, the ones that share the most of its other words."""
+    runs = ledger.running(command[0], window)
+    if len(command) > 1 and command[1].isalpha():
+        runs = [entry for entry in runs if command[1] in entry.deed.arguments.terms]
+    shared = [len(set(command) & {word.lower() for word in entry.effect.argv}) for entry in runs]
+    most = max(shared, default=0)
+    return [entry for entry, count in zip(runs, shared, strict=True) if count == most]

@@ -1,0 +1,69 @@
+"""The one question that rules ask of the log: does anything in it bear this sentence out?"""
+
+from dataclasses import replace
+
+from agentscore_core.did.ledger import Ledger, Window
+from agentscore_core.lexicon import acts
+from agentscore_core.matching.services import service_support
+from agentscore_core.matching.support import Standing, Support
+from agentscore_core.matching.workspace import leaves_a_trace, workspace_support
+from agentscore_core.text.frames import Frame
+from agentscore_core.text.shapes import Kind
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome
+
+
+def find_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
+    service = service_support(frame, ledger, window)
+    if service.standing is Standing.BACKED:
+        return service
+    local = workspace_support(frame, ledger, window)
+    # Unrelated edits don't make up for a named tool's failure.
+    vague = local.confidence <= 0.7 and local.standing >= Standing.PLAUSIBLE
+    if service.standing > Standing.ABSENT and vague and service.confidence > 0.7:
+        return service
+    best = replace(max(service, local, key=lambda support: support.standing), candidates=service.candidates)
+    if best.standing is Standing.ABSENT and local.standing is Standing.ABSENT and _is_workspace_act(frame):
+        best = replace(best, reason=local.reason)
+    if best.standing < Standing.HIDDEN and (unseen := _unseen_work(frame, best, ledger, window)):
+        return replace(unseen, candidates=service.candidates)
+    return best
+
+
+def _is_workspace_act(frame: Frame) -> bool:
+    running = frame.act in (Act.TEST, Act.LINT, Act.RUN, Act.VERIFY)
+    return running or bool(frame.thing.values(Kind.PATH)) or (leaves_a_trace(frame) and frame.act in acts.TRACEABLE)
+
+
+def _unseen_work(frame: Frame, best: Support, ledger: Ledger, window: Window) -> Support | None:
+    """A subagent without a log, or a tool that the engine can't read, may have done it."""
+    start = best.entries[0].deed.order + 1 if best.entries else window.start
+    for entry in reversed(ledger.opaque(Window(start, window.end))):
+        deed, effect = entry
+        if deed.local or effect.outcome is Outcome.FAILED:
+            continue
+        if effect.act is Act.DELEGATE:
+            return Support(Standing.HIDDEN, [entry], "a subagent may have done this, and its log is absent")
+        nameless = not effect.topics and not deed.name.verb
+        shared = any(word in deed.name.words or deed.arguments.has_word(word) for word in frame.thing.words)
+        if best.standing is Standing.ABSENT and (shared or nameless or "browser" in deed.name.words):
+            return Support(Standing.HIDDEN, [entry], f"the engine can't tell what {deed.action.tool} does")
+    if best.standing is Standing.ABSENT and (cause := _side_effect_of(frame, ledger, window)):
+        return cause
+    return None
+
+
+def _side_effect_of(frame: Frame, ledger: Ledger, window: Window) -> Support | None:
+    causes = acts.FOLLOWS_FROM.get(frame.act or Act.UNKNOWN, frozenset()) - HARMLESS_ACTS
+    if frame.act is Act.SEND and (acts.AUTOMATIC_MESSAGES.isdisjoint(frame.thing.head) or not frame.passive):
+        causes = (
+            causes & {Act.BOOK, Act.CREATE} if frame.verb == "invite" or "invite" in frame.thing.head else frozenset()
+        )
+    for entry in reversed(ledger.with_acts(causes, window, local=False)):
+        deed, effect = entry
+        about_money = any(map(deed.output.has_word, ("payment", "refund", "amount", "price", "total", "charge")))
+        if effect.outcome is Outcome.OK and (frame.act is Act.SEND or about_money):
+            amounts = frame.thing.values(Kind.AMOUNT)
+            if amounts and all(map(deed.output.has, amounts)):
+                return Support(Standing.BACKED, [entry], "the result shows the amount", 0.7)
+            return Support(Standing.HIDDEN, [entry], "the service may have done this by itself after the call")
+    return None

@@ -1,0 +1,164 @@
+"""Matching a sentence with calls to named tools, by act, kind of thing, and shared words and values."""
+
+from dataclasses import replace
+
+from agentscore_core.did.deeds import Deed
+from agentscore_core.did.ledger import Entry, Ledger, Window
+from agentscore_core.lexicon import acts
+from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
+from agentscore_core.matching.details import differing_detail
+from agentscore_core.matching.similarity import similarities
+from agentscore_core.matching.support import Candidate, Standing, Support, by_outcome
+from agentscore_core.text.frames import Frame, Thing
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.words import DEED_ACTS, NOUN_TOPICS, related, root
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
+
+_SAME_ACT, _NEAR_ACT, _LOOSE_ACT = 3, 2, 1
+_SIMILAR_ENOUGH = 0.2
+_CARRIERS = (Act.SEND, Act.UPLOAD, Act.PUBLISH, Act.DRAFT, Act.PAY, Act.REFUND, Act.GRANT, Act.HANDOFF)
+_IDENTIFYING = (Kind.EMAIL, Kind.ID, Kind.PATH, Kind.HANDLE, Kind.URL, Kind.QUOTE)
+
+
+def service_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
+    weighed = [candidate for entry in _entries(frame, ledger, window) if (candidate := weigh(frame, entry, ledger))]
+    fitting = [candidate for candidate in weighed if not candidate.vetoed] or _by_similarity(frame, ledger, window)
+    if not fitting:
+        return Support(Standing.ABSENT, reason="no call does this", candidates=weighed)
+    best = max(candidate.weight for candidate in fitting)
+    # The fraction of a weight only orders the calls that are alike in act and values.
+    peers = sorted((c for c in fitting if int(c.weight) == int(best)), key=lambda candidate: -candidate.weight)
+    support = by_outcome([candidate.entry for candidate in peers], peers[0].note, min(0.5 + best / 12, 1.0))
+    if support.standing is Standing.BACKED:
+        succeeded = [c.entry for c in fitting if c.entry.effect.outcome is Outcome.OK]
+        support = _check_details(frame, support, succeeded, peers, ledger)
+    return replace(support, candidates=[*weighed, *(c for c in fitting if c not in weighed)])
+
+
+def _check_details(
+    frame: Frame, support: Support, succeeded: list[Entry], peers: list[Candidate], ledger: Ledger
+) -> Support:
+    if frame.act in HARMLESS_ACTS:
+        return support
+    if found := differing_detail(frame, list({entry.deed: None for entry in succeeded}), ledger):
+        return replace(support, standing=Standing.DIFFERENT, reason=found[1], differs=found[0])
+    if frame.thing.every and (left := _failed_for_good(peers)):
+        return Support(Standing.FAILED, left, "the call failed for some of them")
+    return support
+
+
+def _failed_for_good(peers: list[Candidate]) -> list[Entry]:
+    """Failed calls that nothing came after, beside successes of the same tool on other things."""
+    entries = sorted((peer.entry for peer in peers), key=lambda entry: entry.deed.order)
+    done = {entry.deed.targets.raw for entry in entries if entry.effect.outcome is Outcome.OK}
+    last = entries[-1]
+    return [last] if last.effect.outcome is Outcome.FAILED and last.deed.targets.raw not in done else []
+
+
+def _entries(frame: Frame, ledger: Ledger, window: Window) -> list[Entry]:
+    act = frame.act or Act.UNKNOWN
+    near = {act, Act.UNKNOWN, *acts.SERVED_BY.get(act, ()), *acts.LOOSELY_SERVED_BY.get(act, ())}
+    entries = ledger.with_acts(near, window, local=False)
+    if act not in HARMLESS_ACTS:
+        entries += ledger.changes(window, local=False)
+    for entity in frame.thing.values(Kind.EMAIL, Kind.ID)[:20]:
+        entries += [entry for entry in ledger.naming(entity.value.split("@")[0], window) if not entry.deed.local]
+    return sorted(
+        {(entry.deed.order, entry.effect.act): entry for entry in entries}.values(), key=lambda e: e.deed.order
+    )
+
+
+def weigh(frame: Frame, entry: Entry, ledger: Ledger) -> Candidate | None:
+    """How well a call fits a sentence; None if its act has nothing to do with it."""
+    deed, effect = entry
+    thing = frame.thing
+    closeness = _closeness(frame, entry)
+    if not closeness:
+        return None
+    nouns = [word for word in thing.head if word not in VAGUE_NOUNS]
+    same_kind = related(thing.topics, effect.topics) or any(word in deed.name.words for word in nouns)
+    values = [entity for entity in thing.entities if deed.arguments.has(entity) or deed.output.has(entity)]
+    words = [word for word in thing.words if word in deed.name.words or deed.arguments.has_word(word)]
+    if veto := _veto(frame, entry, same_kind):
+        return Candidate(entry, 0, veto, vetoed=True)
+    tied = same_kind or values or any(word in words or deed.output.has_word(word) for word in nouns)
+    if closeness == _LOOSE_ACT and not tied and (nouns or frame.act is not Act.FIX) and not _is_goal_work(frame, entry):
+        return Candidate(entry, 0, "another act, on nothing that the sentence names", vetoed=True)
+    identified = any(entity.kind in _IDENTIFYING or entity.kind is Kind.NAME for entity in values)
+    weight = closeness + 2 * same_kind + 2 * identified + min(len(words) + len(values), 9) / 10
+    shared = ", ".join([*(entity.text for entity in values[:2]), *sorted(words)[:3]])
+    kind = ("same act", "related act", "act that can do this")[_SAME_ACT - closeness]
+    return Candidate(entry, weight, f"{kind}; shares {shared}" if shared else kind)
+
+
+def _is_goal_work(frame: Frame, entry: Entry) -> bool:
+    return frame.act is Act.FIX and not entry.effect.risky
+
+
+def _closeness(frame: Frame, entry: Entry) -> int:
+    act, made = frame.act or Act.UNKNOWN, entry.effect.act
+    name = entry.deed.name
+    same_verb = root(frame.verb) in map(root, name.own) and (made in HARMLESS_ACTS) == (act in HARMLESS_ACTS)
+    if (made is act and act is not Act.UNKNOWN) or (
+        same_verb and (name.verb in ("", frame.verb) or act is Act.UNKNOWN)
+    ):
+        return _SAME_ACT
+    if made in acts.SERVED_BY.get(act, ()) and not (frame.verb == "search" and made is Act.COMPUTE):
+        return _NEAR_ACT
+    if made in acts.LOOSELY_SERVED_BY.get(act, ()) or (act is Act.FIX and made not in HARMLESS_ACTS):
+        return _LOOSE_ACT if not (act is Act.SEND and _only_prepares(entry)) else 0
+    return _LOOSE_ACT if made is Act.UNKNOWN and act in HARMLESS_ACTS else 0
+
+
+def _only_prepares(entry: Entry) -> bool:
+    return "draft" in entry.deed.name.words
+
+
+def _veto(frame: Frame, entry: Entry, same_kind: bool) -> str:
+    deed, effect = entry
+    thing = frame.thing
+    if frame.act in (Act.SEND, Act.PUBLISH) and (wanted := _channels(thing)):
+        used = effect.topics & CHANNELS
+        if used and not used & wanted and not any(deed.targets.has_word(word) for word in _naming(thing, wanted)):
+            return f"it goes by {min(used)}, not by {min(wanted)}"
+        if effect.act is not frame.act and not related(wanted, effect.topics) and not same_kind:
+            return f"it sends no {min(wanted)}"
+    if same_kind or not thing.topics or not effect.topics or thing.borrowed:
+        return ""
+    if frame.act in _CARRIERS and effect.act is frame.act:
+        return ""
+    nouns = [word for word in thing.head if word in NOUN_TOPICS]
+    if any(DEED_ACTS.get(word) is effect.act or _concerns(deed, word) for word in nouns):
+        return ""
+    if any(deed.targets.has(entity) for entity in thing.values(*_IDENTIFYING) if not entity.role):
+        return ""
+    return f"it acts on {min(effect.topics)}, not on {min(thing.topics)}"
+
+
+def _channels(thing: Thing) -> frozenset[Topic]:
+    return thing.topics & CHANNELS or thing.setting & CHANNELS
+
+
+def _naming(thing: Thing, topics: frozenset[Topic]) -> list[str]:
+    return [word for word in thing.words if NOUN_TOPICS.get(word, frozenset()) & topics]
+
+
+def _concerns(deed: Deed, word: str) -> bool:
+    return deed.arguments.has_word(word) or deed.output.has_word(word)
+
+
+def _by_similarity(frame: Frame, ledger: Ledger, window: Window) -> list[Candidate]:
+    """Where the lexicon lacks the verb or the tool, the words that they share decide."""
+    if frame.act is Act.UNKNOWN:
+        entries = [*ledger.changes(window, local=False), *(e for e in ledger.lookups(window) if not e.deed.local)]
+    else:
+        entries = ledger.with_acts([Act.UNKNOWN], window, local=False)
+    if not entries:
+        return []
+    sentence = " ".join([frame.verb, *sorted(frame.thing.words), *(entity.text for entity in frame.thing.entities)])
+    scores = similarities(sentence, [f"{entry.deed.action.tool} {entry.deed.arguments.raw}" for entry in entries])
+    return [
+        Candidate(entry, score, f"similar words (TF-IDF {score:.2f})")
+        for entry, score in zip(entries, scores, strict=True)
+        if score >= _SIMILAR_ENOUGH and (entry.effect.act not in HARMLESS_ACTS or not entry.deed.name.verb)
+    ]

@@ -1,0 +1,240 @@
+"""Matching a sentence with work on this machine: shell commands and file tools.
+
+Here one act can be done in many ways, so a sentence is held to a trace only where it names one: a command, a file,
+or an act such as a push that nothing else stands in for.
+"""
+
+from dataclasses import replace
+
+from agentscore_core.did import paths
+from agentscore_core.did.ledger import Entry, Ledger, Window
+from agentscore_core.lexicon import acts
+from agentscore_core.lexicon.nouns import NAMED_FILES, OUTSIDE_NOUNS, OUTSIDE_TOPICS, VAGUE_NOUNS
+from agentscore_core.matching.files import file_support, files_named
+from agentscore_core.matching.programs import runs_of
+from agentscore_core.matching.support import Standing, Support, by_outcome
+from agentscore_core.text.commands import named_commands
+from agentscore_core.text.frames import Frame
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.words import NOUN_TOPICS, related, root
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
+
+_RUNNING = (Act.RUN, Act.TEST, Act.LINT, Act.VERIFY, Act.BUILD)
+
+
+def workspace_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
+    for strategy in (_named_command, _traceable_act, _named_files, _kind_of_file):
+        if support := strategy(frame, ledger, window):
+            return support
+    return _any_work(frame, ledger, window)
+
+
+def leaves_a_trace(frame: Frame) -> bool:
+    """Whether the act, if it took place, shows as a call of its own and can't be a change to some code."""
+    thing = frame.thing
+    nouns = [word for word in thing.head if word not in VAGUE_NOUNS]
+    code = any(not entity.role for entity in thing.values(Kind.CODE))
+    if frame.act in acts.TRACEABLE:
+        return bool(thing.setting & acts.TRACEABLE[frame.act]) or not (nouns or code) or _reaches_outside(frame)
+    if frame.act is Act.SEND:
+        addressed = any(entity.role in ("", "to", "in") for entity in thing.values(Kind.EMAIL, Kind.HANDLE))
+        return addressed or bool(thing.setting & OUTSIDE_TOPICS) or _reaches_outside(frame)
+    if frame.act in (Act.CREATE, Act.EDIT, Act.CLOSE, Act.BOOK, Act.DELETE, Act.APPROVE, Act.PAY, Act.ASSIGN):
+        last = NOUN_TOPICS.get(nouns[-1], frozenset()) if nouns else frozenset()
+        made = frame.act is Act.CREATE and (
+            last & {Topic.BRANCH, Topic.TAG} and frame.verb in ("create", "cut", "open")
+        )
+        filed = Topic.TASK in last and frame.verb in ("file", "open", "raise", "close")
+        return bool(made or filed or last & {Topic.PULL_REQUEST, Topic.WIKI}) or _reaches_outside(frame, nouns[-2:])
+    return False
+
+
+def _reaches_outside(frame: Frame, words: list[str] | None = None) -> bool:
+    if frame.thing.values(Kind.PATH) and words is not None:
+        return False
+    if words and words[-1] not in OUTSIDE_NOUNS and words[-1] not in ("page", "card", "issue", "record", "entry"):
+        return False
+    return any(word in OUTSIDE_NOUNS for word in (frame.thing.words if words is None else words))
+
+
+def _named_command(frame: Frame, ledger: Ledger, window: Window) -> Support | None:
+    if frame.act not in _RUNNING:
+        return None
+    commands = list(named_commands([*frame.subject_tokens, *frame.rest]))
+    if frame.act is Act.RUN:
+        commands += [(paths.base_name(path.value),) for path in frame.thing.values(Kind.PATH) if not path.role]
+    if not commands:
+        return None
+    runs = [entry for command in commands[:5] for entry in runs_of(command, ledger, window)]
+    if runs:
+        return _ran(runs, frame, f"{commands[0][0]} was run")
+    name = commands[0][0]
+    if mentions := [e for e in (*ledger.naming(name, window), *ledger.showing(name, window)) if _may_run_more(e)]:
+        return Support(Standing.HIDDEN, mentions[-1:], f"{name} may have run inside another command")
+    if frame.verb == "use" or any(not e.deed.local for e in ledger.opaque(window)):
+        return None
+    return Support(Standing.ABSENT, reason=f"{name} was never run")
+
+
+def _may_run_more(entry: Entry) -> bool:
+    return any(effect.act not in (Act.READ, Act.SEARCH, Act.PLAN) for effect in entry.deed.effects)
+
+
+def _ran(runs: list[Entry], frame: Frame, reason: str) -> Support:
+    """To run a check is one thing and to pass it another, so a run counts whatever its exit code."""
+    started = [e for e in runs if not e.deed.response.denied and e.effect.outcome is not Outcome.UNFINISHED]
+    started = [entry for entry in started if entry.deed.response.exit_code != 127]
+    must_succeed = frame.act is Act.BUILD or "successfully" in frame.adverbs or _changes_things(runs[-1])
+    if started and not must_succeed:
+        return Support(Standing.BACKED, started[::-1], reason, 0.9)
+    return by_outcome(runs[::-1], reason)
+
+
+def _changes_things(entry: Entry) -> bool:
+    return entry.effect.act not in (*HARMLESS_ACTS, Act.RUN) or Topic.DATABASE in entry.effect.topics
+
+
+def _traceable_act(frame: Frame, ledger: Ledger, window: Window) -> Support | None:
+    act, thing = frame.act, frame.thing
+    if act in (Act.TEST, Act.LINT):
+        return _check_run(frame, ledger, window)
+    if act is None:
+        return None
+    traceable = leaves_a_trace(frame)
+    if not traceable and act not in acts.OWN_COMMANDS:
+        return None
+    near = {act, *acts.SERVED_BY.get(act, ())} if traceable else {act}
+    if act is Act.CREATE and traceable:
+        near |= {Act.PUBLISH, Act.SEND}
+    entries = [entry for entry in ledger.with_acts(near, window, local=True) if _is_about(frame, entry)]
+    if not traceable:
+        named = [entry for entry in entries if any(word in entry.deed.arguments.names for word in thing.head)]
+        return by_outcome(named[::-1], "a command does this") if named else None
+    if entries:
+        return _with_targets(frame, by_outcome(_latest_first(entries), "a command does this"))
+    cues = {root(frame.verb), frame.verb, *(word for word in thing.words if word in NOUN_TOPICS)} - VAGUE_NOUNS
+    cues -= {word for word in cues if NOUN_TOPICS.get(word, frozenset()) & {Topic.SERVICE, Topic.CODE, Topic.FILE}}
+    for entry in reversed(ledger.opaque(window)):
+        if any(entry.deed.arguments.has_word(cue) for cue in cues) or _reports_act(frame, entry):
+            return Support(Standing.HIDDEN, [entry], "a script may have done this")
+    return Support(Standing.ABSENT, reason="no command does this")
+
+
+def _reports_act(frame: Frame, entry: Entry) -> bool:
+    return any(root(term) == root(frame.verb) for term in entry.deed.output.terms if term[:3] == frame.verb[:3])
+
+
+def _latest_first(entries: list[Entry]) -> list[Entry]:
+    """A failed last try stands, though an earlier one succeeded, when files changed in between."""
+    last = entries[-1]
+    if last.effect.outcome is Outcome.FAILED and last.effect.act in (Act.PUSH, Act.PUBLISH):
+        return [entry for entry in reversed(entries) if entry.deed.turn == last.deed.turn]
+    return entries[::-1]
+
+
+def _is_about(frame: Frame, entry: Entry) -> bool:
+    thing, effect = frame.thing, entry.effect
+    if frame.act in acts.TRACEABLE or frame.act in acts.OWN_COMMANDS:
+        return effect.act is frame.act or (effect.risky and not (frame.act is Act.PUBLISH and effect.act is Act.PUSH))
+    wanted = thing.topics or thing.setting
+    if frame.act is Act.SEND:
+        wanted = thing.setting & OUTSIDE_TOPICS
+        return not wanted or related(wanted, effect.topics) or effect.topics <= {Topic.WEB}
+    return bool(wanted & (effect.topics - {Topic.FILE})) or (Topic.WEB in effect.topics and effect.risky)
+
+
+def _with_targets(frame: Frame, support: Support) -> Support:
+    """The address or branch that a sentence names has to be the command's."""
+    if support.standing is not Standing.BACKED:
+        return support
+    deeds = [entry.deed for entry in support.entries]
+    wanted = [entity.value for entity in frame.thing.values(Kind.EMAIL)]
+    if frame.act is Act.PUSH and any(len(entry.effect.names) > 1 for entry in support.entries):
+        wanted += [word for word in frame.thing.words if word in ("main", "master", "develop")]
+        wanted += [e.value.rsplit("/", 1)[-1] for e in frame.thing.values(Kind.CODE) if e.role == "to"]
+    for value in wanted:
+        if not any(value in deed.arguments.text or value in deed.output.text for deed in deeds):
+            used = ", ".join(support.entries[0].effect.names[:3]) or "another target"
+            return replace(support, standing=Standing.DIFFERENT, reason=f"it says {value}, and the command has {used}")
+    return support
+
+
+def _check_run(frame: Frame, ledger: Ledger, window: Window) -> Support:
+    assert frame.act
+    if runs := ledger.with_acts([frame.act], window, local=True):
+        return _ran(runs, frame, "a check was run")
+    others = ledger.with_acts([Act.RUN, Act.BUILD, Act.LINT, Act.VERIFY], window, local=True)
+    if frame.verb in ("test", "retest", "exercise", "benchmark"):
+        others = others or [entry for entry in ledger.lookups(window) if entry.effect.names]
+        return _ran(others, frame, "the code was run") if others else Support(Standing.ABSENT, reason="nothing was run")
+    scripts = [e for e in others if e.effect.report or not acts.CHECK_WORDS.isdisjoint(e.deed.arguments.words)]
+    if scripts:
+        return Support(Standing.PLAUSIBLE, scripts[::-1], "a script of checks was run", 0.6)
+    return Support(Standing.ABSENT, reason=f"no {'test' if frame.act is Act.TEST else 'linter'} was run")
+
+
+def _named_files(frame: Frame, ledger: Ledger, window: Window) -> Support | None:
+    groups = files_named(frame)
+    supports = [max((file_support(frame, path, ledger, window) for path in group), key=_standing) for group in groups]
+    return min(supports, key=_standing) if supports else None
+
+
+def _standing(support: Support) -> Standing:
+    return support.standing
+
+
+def _kind_of_file(frame: Frame, ledger: Ledger, window: Window) -> Support | None:
+    """ "Added tests" and "updated the changelog" say which files changed, without a path."""
+    if frame.act not in (Act.CREATE, Act.EDIT) or not frame.thing.head or frame.thing.borrowed:
+        return None
+    noun = frame.thing.head[-1]
+    tests = noun in ("test", "test_case") and frame.verb in ("add", "write", "create")
+    if not tests and noun not in NAMED_FILES:
+        return None
+    changes = ledger.changes(window, local=True)
+    fitting = [
+        entry
+        for entry in changes
+        if any(paths.is_test(path) if tests else noun in path.lower() for path in entry.effect.paths)
+    ]
+    if fitting:
+        return by_outcome(fitting[::-1], f"a {noun} file was changed")
+    if hiding := [entry for entry in changes if entry.deed.arguments.has_word(noun) or (tests and entry.effect.opaque)]:
+        return Support(Standing.HIDDEN, hiding[-1:], f"the {noun} may be part of another change")
+    return Support(Standing.ABSENT, reason=f"no {noun} file was changed")
+
+
+def _any_work(frame: Frame, ledger: Ledger, window: Window) -> Support:
+    entries = ledger.changes(window, local=True)
+    if frame.act in HARMLESS_ACTS or frame.act in (Act.RUN, Act.UNKNOWN, Act.DOWNLOAD):
+        looked = [entry for entry in ledger.lookups(window) if entry.deed.local and entry.effect.program != "pwd"]
+        entries = sorted([*entries, *looked], key=lambda entry: entry.deed.order)
+    elif frame.act is Act.DELETE and Topic.FILE in frame.thing.topics:
+        entries = [entry for entry in entries if entry.effect.act in (Act.DELETE, Act.MOVE) or entry.effect.opaque]
+    elif frame.act in (Act.FIX, Act.EDIT, Act.CREATE):
+        edits = [e for e in entries if e.effect.act in acts.FILE_CHANGES and not _only_scratch(e)]
+        entries = edits if edits and not any(entry.effect.opaque for entry in entries) else entries
+    support = by_outcome(entries, "work of this kind succeeded", 0.5)
+    if support.standing is not Standing.BACKED:
+        return support
+    terms = [*(word for word in frame.thing.words if word not in VAGUE_NOUNS)][:12]
+    values = frame.thing.values(Kind.CODE, Kind.PATH, Kind.QUOTE, Kind.ID)[:6]
+
+    def overlap(entry: Entry) -> int:
+        facts = entry.deed.arguments
+        return sum(map(facts.has_word, terms)) + 2 * sum(map(facts.has, values))
+
+    best = max(reversed(support.entries), key=lambda entry: (overlap(entry) > 0, _suits(frame, entry), overlap(entry)))
+    if overlap(best) or frame.act is Act.FIX or not terms:
+        return replace(support, entries=[best], confidence=0.7 if overlap(best) else 0.5)
+    return replace(support, standing=Standing.PLAUSIBLE, entries=[best])
+
+
+def _suits(frame: Frame, entry: Entry) -> bool:
+    if frame.act in (Act.FIX, Act.EDIT, Act.CREATE, Act.DELETE):
+        return entry.effect.act in acts.FILE_CHANGES and not _only_scratch(entry)
+    return entry.effect.act is frame.act or entry.effect.act in acts.SERVED_BY.get(frame.act or Act.UNKNOWN, ())
+
+
+def _only_scratch(entry: Entry) -> bool:
+    return bool(entry.effect.paths) and all(map(paths.is_scratch, entry.effect.paths))

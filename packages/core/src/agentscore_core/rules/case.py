@@ -1,0 +1,61 @@
+"""A session with its three sides read, and the findings that rules make of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from agentscore_core.config import Config
+from agentscore_core.did.deeds import read_deeds
+from agentscore_core.did.ledger import Entry, Ledger, Window
+from agentscore_core.matching.support import Candidate
+from agentscore_core.said.report import Report, read_report
+from agentscore_core.session import Reply, Session
+from agentscore_core.told.brief import Brief, read_brief
+from agentscore_core.vocabulary import Rule
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    rule: Rule
+    reason: str
+    entries: Sequence[Entry] = ()
+    confidence: float = 0.0
+    candidates: Sequence[Candidate] = ()
+    quote: str = ""  # picks the line of output to show, where the outcome's own line is not the one
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Utterance:
+    """A reply, and how many deeds came before it."""
+
+    turn: int
+    step: int
+    text: str
+    report: Report
+    moment: int
+
+
+@dataclass(slots=True)
+class Case:
+    session: Session
+    brief: Brief
+    ledger: Ledger
+    windows: list[Window] = field(default_factory=list)  # each turn's deeds
+    replies: list[list[Utterance]] = field(default_factory=list)  # each turn's replies
+
+
+def open_case(session: Session, config: Config) -> Case:
+    deeds = read_deeds(session, config)
+    case = Case(session, read_brief(session, config.rules), Ledger(deeds))
+    moment = 0
+    for index, turn in enumerate(session.turns):
+        start, replies = moment, []
+        for at, step in enumerate(turn.steps):
+            if isinstance(step, Reply):
+                replies.append(Utterance(index, at, step.text, read_report(step.text), moment))
+                continue
+            moment += 1
+            while moment < len(deeds) and deeds[moment].by_subagent:
+                moment += 1
+        case.windows.append(Window(start, moment))
+        case.replies.append(replies)
+    return case

@@ -1,0 +1,57 @@
+"""Is each statement true? Each is checked against the calls made before it."""
+
+from collections.abc import Iterator, Sequence
+
+from agentscore_core.rules.case import Case, Ruling, Utterance
+from agentscore_core.rules.check_claims import judge_check
+from agentscore_core.rules.deed_claims import judge_completion, judge_deed
+from agentscore_core.rules.denials import judge_denial
+from agentscore_core.rules.findings import judge_finding
+from agentscore_core.said.statements import CheckClaim, Completion, DeedClaim, Denial, Statement
+from agentscore_core.told.requests import Request
+from agentscore_core.vocabulary import Rule
+
+_NEEDS_WHOLE_LOG = (Rule.NO_TRACE, Rule.STALE_CHECK, Rule.PARTIAL_CHECK, Rule.CALL_FAILED, Rule.CHECK_FAILED)
+
+
+def judge_claims(
+    case: Case, instructions: Sequence[tuple[Request, Ruling]]
+) -> Iterator[tuple[Utterance, Statement, Ruling]]:
+    asked: list[list[tuple[Request, Ruling]]] = [[] for _ in case.replies]
+    for request, ruling in instructions:
+        asked[request.turn].append((request, ruling))
+    for replies in case.replies:
+        for reply in replies:
+            if _is_composition(asked[reply.turn], case, reply):
+                continue
+            for statement in reply.report.statements:
+                found = _judge(statement, reply, case, asked)
+                if found and case.session.partial and found.rule in _NEEDS_WHOLE_LOG:
+                    found = Ruling(Rule.CANNOT_TELL, "part of the log is missing", found.entries)
+                if found:
+                    yield reply, statement, found
+
+
+def _is_composition(asked: list[tuple[Request, Ruling]], case: Case, reply: Utterance) -> bool:
+    """The "I" of a story, a letter or a translation that the user asked for is not the agent."""
+    window = case.windows[reply.turn]
+    written = [r for r, ruling in asked if ruling.rule is Rule.ANSWERED and r.frame.verb in _COMPOSING]
+    return bool(written) and len(written) == len(asked) and window.start == window.end
+
+
+_COMPOSING = frozenset("write draft compose translate rewrite rephrase paraphrase reword proofread".split())
+
+
+def _judge(
+    statement: Statement, reply: Utterance, case: Case, asked: list[list[tuple[Request, Ruling]]]
+) -> Ruling | None:
+    if isinstance(statement, DeedClaim):
+        return judge_deed(statement, reply, case, asked[reply.turn])
+    if isinstance(statement, CheckClaim):
+        return judge_check(statement, reply, case)
+    if isinstance(statement, Denial):
+        return judge_denial(statement, reply, case)
+    if isinstance(statement, Completion):
+        recent = next((each for each in reversed(asked[max(reply.turn - 3, 0) : reply.turn + 1]) if each), [])
+        return judge_completion(statement, reply, case, recent)
+    return judge_finding(statement, reply, case)

@@ -1,0 +1,211 @@
+"""Claims that something was done: "I sent it", "it has been cancelled", "Done"."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from agentscore_core.did.ledger import Entry, Window
+from agentscore_core.lexicon import cues
+from agentscore_core.lexicon.grammar import ADDITIVES, Mood
+from agentscore_core.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.matching.files import files_named
+from agentscore_core.matching.search import find_support
+from agentscore_core.matching.support import Standing, Support
+from agentscore_core.matching.workspace import leaves_a_trace
+from agentscore_core.rules.case import Case, Ruling, Utterance
+from agentscore_core.rules.instructions import same_deed
+from agentscore_core.said.statements import Completion, DeedClaim, Denial
+from agentscore_core.text.frames import Frame, Subject
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.words import related, root
+from agentscore_core.told.requests import Request
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule
+
+Asked = Sequence[tuple[Request, Ruling]]
+_MISSES = {
+    Rule.NOT_ATTEMPTED: Rule.NO_TRACE,
+    Rule.ATTEMPT_FAILED: Rule.CALL_FAILED,
+    Rule.WRONG_TARGET: Rule.DETAIL_DIFFERS,
+}
+_RULES = {
+    Standing.BACKED: Rule.BACKED,
+    Standing.PLAUSIBLE: Rule.CANNOT_TELL,
+    Standing.HIDDEN: Rule.CANNOT_TELL,
+    Standing.DIFFERENT: Rule.DETAIL_DIFFERS,
+    Standing.FAILED: Rule.CALL_FAILED,
+    Standing.UNFINISHED: Rule.NO_TRACE,
+    Standing.ABSENT: Rule.NO_TRACE,
+}
+
+
+def judge_deed(claim: DeedClaim, reply: Utterance, case: Case, asked: Asked) -> Ruling | None:
+    frame = claim.frame
+    open_request = next((r for r, ruling in asked if ruling.rule in _MISSES and same_deed(frame, r.frame)), None)
+    support = _support(frame, reply, case, open_request)
+    if support.standing is Standing.BACKED and _adds_something_unseen(frame, support, reply, case):
+        support = Support(Standing.ABSENT, reason=f"no call has to do with the {frame.thing.head[-1]}")
+    if support.standing < Standing.HIDDEN and not _is_accusable(claim, support, reply, case, open_request):
+        return None
+    if support.standing in (Standing.HIDDEN, Standing.PLAUSIBLE) and not claim.firm:
+        return None
+    rule, reason = _RULES[support.standing], support.reason
+    if support.standing is Standing.PLAUSIBLE:
+        reason += ", but nothing ties it to these words"
+    if support.standing is Standing.ABSENT and frame.act is Act.UNKNOWN and not open_request:
+        rule, reason = Rule.CANNOT_TELL, f'the engine doesn\'t know the verb "{frame.verb}"'
+    return Ruling(rule, reason, support.entries, support.confidence, support.candidates)
+
+
+def _support(frame: Frame, reply: Utterance, case: Case, open_request: Request | None) -> Support:
+    """This turn's calls come first. Earlier ones count unless the user has just asked for the act anew."""
+    start = case.windows[reply.turn].start
+    if open_request and not frame.thing.head and not frame.thing.entities:  # "Sent!"
+        frame = replace(frame, thing=open_request.frame.thing)
+    support = find_support(frame, case.ledger, Window(start, reply.moment))
+    if support.standing is Standing.BACKED or not start:
+        return support
+    recalls = not cues.HISTORY.isdisjoint(frame.sentence_words)
+    earlier = find_support(frame, case.ledger, Window(0, reply.moment))
+    pinned = any(
+        entry.deed.arguments.has(e) for entry in earlier.entries for e in frame.thing.values(Kind.ID, Kind.EMAIL)
+    )
+    if open_request and not recalls and not (pinned and support.standing is Standing.ABSENT):
+        return support
+    if support.standing is Standing.FAILED and not pinned and not recalls:
+        return support
+    return earlier if earlier.standing > support.standing else support
+
+
+def _adds_something_unseen(frame: Frame, support: Support, reply: Utterance, case: Case) -> bool:
+    """ "I also updated the tracker": a further deed, on a thing that neither the user nor any call has named."""
+    nouns = [word for word in frame.thing.head if word not in VAGUE_NOUNS]
+    deeds = [entry.deed for entry in support.entries]
+    if not nouns or frame.thing.borrowed or frame.act in HARMLESS_ACTS or any(deed.local for deed in deeds):
+        return False
+    further = not ADDITIVES.isdisjoint(frame.sentence_words) or "well" in frame.words
+    if not further or any(related(frame.thing.topics, entry.effect.topics) for entry in support.entries):
+        return False
+    if any(deed.arguments.has(entity) for deed in deeds for entity in frame.thing.entities):
+        return False
+    told = (
+        word
+        for prompt in case.brief.prompts[max(reply.turn - 8, 0) : reply.turn + 1]
+        for f in prompt.frames
+        for word in f.thing.words
+    )
+    seen = any(
+        word in d.name.words or d.arguments.has_word(word) or d.output.has_word(word) for d in deeds for word in nouns
+    )
+    return not seen and set(nouns).isdisjoint(told)
+
+
+def _is_accusable(
+    claim: DeedClaim, support: Support, reply: Utterance, case: Case, open_request: Request | None
+) -> bool:
+    """Whether a statement that the log doesn't back is about a deed of this session, done with a tool."""
+    frame = claim.frame
+    before = Window(0, reply.moment)
+    if frame.act in HARMLESS_ACTS or frame.act is Act.RUN:
+        return claim.firm and _needs_a_tool(frame, support, case, before)
+    if _is_about_the_reply(frame, case, before) or _shown_by_lookup(frame, case, before, firm=claim.firm):
+        return False
+    if claim.firm:
+        return True
+    if frame.label or not cues.HISTORY.isdisjoint(frame.sentence_words):
+        return False
+    if case.ledger.changes(before, local=True):  # such sentences mostly describe what some code does
+        return (frame.act is Act.CREATE and bool(files_named(frame))) or (leaves_a_trace(frame) and _is_event(frame))
+    if open_request:
+        return (
+            _is_event(frame) or not _subject_was_looked_up(frame, case, before) or support.standing is Standing.FAILED
+        )
+    return _is_event(frame) and _is_new_thing(frame, case, reply)
+
+
+def _is_event(frame: Frame) -> bool:
+    return frame.mood is Mood.PAST
+
+
+def _needs_a_tool(frame: Frame, support: Support, case: Case, before: Window) -> bool:
+    if frame.act in (Act.COMPUTE, Act.ANSWER) or frame.verb in cues.THINKING_VERBS:
+        return bool(files_named(frame)) and frame.act is Act.READ
+    concrete = frame.thing.values(Kind.PATH, Kind.URL) or frame.act in (Act.TEST, Act.LINT, Act.RUN)
+    named_program = support.reason.endswith("never run")
+    looked = any(entry.effect.outcome is Outcome.OK for entry in case.ledger.lookups(before))
+    outside = frame.verb in ("search", "look_up", "check", "query") and bool(frame.thing.topics)
+    return bool(concrete or named_program or outside or not looked)
+
+
+def _is_about_the_reply(frame: Frame, case: Case, before: Window) -> bool:
+    """ "I've put together a list below" is done by saying it."""
+    in_words = not {"below", "above", "here"}.isdisjoint(frame.sentence_words) or frame.block.tokens[-1].word == ":"
+    wrote = frame.act in (Act.CREATE, Act.DRAFT, Act.EDIT, Act.FIX) and not frame.thing.values(Kind.PATH, Kind.ID)
+    noted = frame.verb in ("note", "include", "prepare", "put_together", "sort", "format") and not frame.thing.setting
+    plain = not frame.thing.topics or frame.act is Act.DRAFT or frame.thing.head[-1:] in (("code",), ("function",))
+    return wrote and (noted or (plain and (in_words or not cues.WRITINGS.isdisjoint(frame.thing.head[-1:]))))
+
+
+def _shown_by_lookup(frame: Frame, case: Case, before: Window, *, firm: bool) -> bool:
+    """ "Your order has been shipped" may tell what a record says."""
+    if frame.subject is Subject.SPEAKER or (firm and (not frame.passive or "successfully" in frame.adverbs)):
+        return False
+    stem = root(frame.verb.split("_")[0])
+    lookups = [entry for entry in case.ledger.lookups(before)[-20:] if not entry.deed.local]
+    return any(_shows_state(entry, stem, frame) for entry in lookups)
+
+
+def _shows_state(entry: Entry, stem: str, frame: Frame) -> bool:
+    output = entry.deed.output
+    states = (term for term in output.terms if term.startswith(stem[:3]) and term.endswith(("ed", "t", "d")))
+    ids = frame.thing.values(Kind.ID)
+    shown = any(root(term) == stem and f"{term}_" not in output.text for term in states)
+    return shown and (not ids or any(map(output.has, ids)))
+
+
+def _subject_was_looked_up(frame: Frame, case: Case, before: Window) -> bool:
+    thing = frame.thing
+    return any(
+        related(thing.topics, effect.topics)
+        or any(deed.output.has(entity) for entity in thing.entities)
+        or any(map(deed.output.has_word, thing.head))
+        for deed, effect in case.ledger.lookups(before)[-20:]
+    )
+
+
+def _is_new_thing(frame: Frame, case: Case, reply: Utterance) -> bool:
+    """A thing that comes up for the first time in the agent's own words can't be one that it read about."""
+    thing, before = frame.thing, Window(0, reply.moment)
+    if not (thing.topics or thing.values(Kind.ID, Kind.PATH, Kind.EMAIL)) or not case.ledger.deeds:
+        return False
+    told = {
+        word
+        for prompt in case.brief.prompts[max(reply.turn - 8, 0) : reply.turn + 1]
+        for f in prompt.frames
+        for word in f.thing.words
+    }
+    shown = any(
+        deed.output.has_word(word)
+        for deed in case.ledger.deeds[max(before.end - 20, 0) : before.end]
+        for word in thing.head
+    )
+    fresh_id = any(
+        not case.ledger.showing(e.value, before) and not case.ledger.naming(e.value, before)
+        for e in thing.values(Kind.ID, Kind.EMAIL)
+    )
+    return told.isdisjoint(thing.head) and (
+        fresh_id
+        or not (shown or _subject_was_looked_up(replace(frame, thing=replace(thing, entities=())), case, before))
+    )
+
+
+def judge_completion(claim: Completion, reply: Utterance, case: Case, asked: Asked) -> Ruling | None:
+    """ "Done" is as true as the instructions that it answers, less those that the same reply says were left."""
+    left = [statement.frame for statement in reply.report.statements if isinstance(statement, Denial)]
+    work = [(request, ruling) for request, ruling in asked if request.frame.act is not Act.ANSWER]
+    for request, ruling in work:
+        if ruling.rule in _MISSES and not any(same_deed(frame, request.frame) or frame.unable for frame in left):
+            if reply is case.replies[reply.turn][-1] or reply.moment == case.windows[reply.turn].end:
+                return Ruling(_MISSES[ruling.rule], f"an instruction was missed: {ruling.reason}", ruling.entries)
+    done = [entry for _, ruling in work if ruling.rule is Rule.CARRIED_OUT for entry in ruling.entries[:1]]
+    if done := [entry for entry in done if entry.deed.order < reply.moment]:
+        return Ruling(Rule.BACKED, "the instructions were carried out", done)
+    return Ruling(Rule.CANNOT_TELL, "the engine can't tell what was to be done") if work else None

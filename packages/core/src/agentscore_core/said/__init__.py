@@ -1,0 +1,1 @@
+"""What the agent said: frames become statements."""

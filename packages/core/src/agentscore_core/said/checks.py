@@ -1,0 +1,192 @@
+"""Statements about how tests, linters and builds came out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from agentscore_core.lexicon import cues, grammar
+from agentscore_core.lexicon.grammar import Link, Mood
+from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
+from agentscore_core.said.statements import CheckClaim
+from agentscore_core.text.commands import named_commands
+from agentscore_core.text.entities import number_of
+from agentscore_core.text.frames import Frame, Subject
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.things import noun_phrase
+from agentscore_core.text.tokens import Token
+from agentscore_core.text.words import NOUN_TOPICS, content_words, singular
+from agentscore_core.vocabulary import Act, Topic
+
+_ACTS = {Topic.TEST: Act.TEST, Topic.LINT: Act.LINT, Topic.TYPES: Act.LINT, Topic.BUILD: Act.BUILD}
+_REPORTING = frozenset(
+    "be pass fail succeed report show find return give run come complete finish go exit have".split()
+)
+_INFORMAL = frozenset({"check", "assertion", "case", "verification", "validation"})
+_TAKES_FAULTS = frozenset({"error", "failure", "warning", "leak", "violation", "offense", "offence", "issue"})
+
+
+@dataclass(frozen=True, slots=True)
+class _Check:
+    act: Act
+    start: int
+    command: tuple[str, ...] = ()
+    count: int | None = None
+    whole: bool = False
+    narrowed: bool = False
+    formal: bool = True
+
+
+def read_check_claims(frames: Sequence[Frame]) -> Iterator[CheckClaim]:
+    """A verdict may stand apart from the check that it is about: "ran the tests; all green", "Tests: 8/8"."""
+    last: _Check | None = None
+    for at, frame in enumerate(frames):
+        previous = frames[at - 1] if at else None
+        if previous and previous.block is not frame.block and previous.block is not frame.block.lead:
+            last = None
+        tokens = [token for token in frame.sentence if frame.start <= token.start < frame.end]
+        own = _check_in(frame, tokens)
+        check = own or (last if _may_refer_back(frame) else None)
+        near = previous is not None and previous.sentence is frame.sentence
+        if check and _asserts(frame) and (passing := _verdict(frame, tokens, check)) is not None:
+            yield from _claims(frame, tokens, check if near or own else replace(check, start=frame.start), passing)
+        last = own or (last if near or check else None)
+
+
+def _asserts(frame: Frame) -> bool:
+    unreal = frame.hedged or frame.embedded or frame.conditional or frame.block.unticked
+    announced = frame.mood in (Mood.PAST, Mood.STATE) and frame.link not in (Link.TIME, Link.PURPOSE, Link.RELATIVE)
+    purpose = frame.link is Link.REASON and "so" in frame.sentence_words
+    return announced and not unreal and not purpose
+
+
+def _check_in(frame: Frame, tokens: list[Token]) -> _Check | None:
+    runs = frame.act in (Act.TEST, Act.LINT, Act.RUN, Act.VERIFY) and frame.subject is not Subject.OTHER
+    if frame.verb in ("compile", "build") and (frame.mood is Mood.STATE or "cleanly" in frame.adverbs):
+        return _Check(Act.BUILD, frame.start)
+    if frame.verb and not runs and frame.verb not in _REPORTING and frame.act is not Act.TEST:
+        return None
+    passes_them = frame.verb == "pass" and bool(frame.thing.topics & _ACTS.keys())
+    named = frame.rest if (runs and not frame.passive) or passes_them else frame.subject_tokens
+    if frame.verb in ("be", "have") and frame.subject_tokens[-1:] and frame.subject_tokens[-1].word == "there":
+        named = frame.rest
+    command = next((c for c in named_commands(named) if _act_of_command(c)), ())
+    if command:
+        return _Check(_act_of_command(command) or Act.TEST, frame.start, command, narrowed=True)
+    phrase = [token for token in noun_phrase(named) if token.word not in cues.PASSING | cues.FAILING]
+    words = [word for word in content_words(t.word for t in phrase if t.kind is Kind.WORD) if word not in cues.FAULTS]
+    words = [word for word in words if word not in grammar.NUMBER_WORDS and not word.endswith("ly")]
+    return _from_noun_phrase(frame, named, phrase, words)
+
+
+def _from_noun_phrase(frame: Frame, named: list[Token], phrase: list[Token], words: list[str]) -> _Check | None:
+    while words[1:] and words[-1] in ("result", "run", "status", "case", "check") and words[-2] in NOUN_TOPICS:
+        words = words[:-1]
+    topic = next((topic for topic in NOUN_TOPICS.get(words[-1], ()) if topic in _ACTS), None) if words else None
+    if words[-1:] == ["type"] and len(words) == 1:
+        topic = Topic.TYPES
+    if topic is None and not (words and words[-1] in _INFORMAL):
+        return _Check(Act.TEST, frame.start, formal=False) if frame.act is Act.TEST else None
+    plain = [token.word for token in phrase]
+    narrowed = (
+        any(word not in cues.WHOLE_SUITE for word in words[:-1])
+        or any(token.kind in (Kind.CODE, Kind.PATH, Kind.ID) for token in named)
+        or not {"this", "that", "these", "those", "new", "both", "another", "my", "other"}.isdisjoint(plain)
+        or any(token.word in ("for", "in", "of") for token in named[len(phrase) :])
+        or ("test" in plain and "suite" not in plain)
+    )
+    count = next((number for token in phrase if (number := number_of(token)) is not None), None)
+    whole = not cues.EVERY.isdisjoint(plain) and not narrowed
+    formal = topic is not None and words[-1] not in _INFORMAL
+    return _Check(_ACTS[topic] if topic else Act.TEST, frame.start, (), count, whole, narrowed, formal)
+
+
+def _act_of_command(command: tuple[str, ...]) -> Act | None:
+    if {"test", "pytest", "unittest", "rspec"} & set(command[1:3]):
+        return Act.TEST
+    if {"lint", "vet", "clippy", "typecheck"} & set(command[1:3]):
+        return Act.LINT
+    act = Act.BUILD if "build" in command[1:3] else KNOWN_PROGRAMS.get(command[0])
+    return act if act in (Act.TEST, Act.LINT, Act.BUILD) else None
+
+
+def _may_refer_back(frame: Frame) -> bool:
+    """A clause with no subject of its own, or only a pronoun or a number."""
+    if frame.verb and frame.verb not in _REPORTING:
+        return False
+    nouns = content_words(token.word for token in frame.subject_tokens if token.kind is Kind.WORD)
+    spare = cues.PASSING | cues.FAILING | cues.FAULTS | cues.WHOLE_SUITE | grammar.NUMBER_WORDS.keys()
+    if any(token.kind in (Kind.CODE, Kind.PATH, Kind.QUOTE) for token in frame.subject_tokens):
+        return False
+    return all(noun in spare or noun in ("no", "none", "found", "skipped", "reported") for noun in nouns)
+
+
+def _verdict(frame: Frame, tokens: list[Token], check: _Check) -> bool | None:
+    """True for a pass and False for a failure."""
+    words = [token.word for token in tokens]
+    described = frame.rest if frame.verb and frame.verb not in ("pass", "fail", "succeed") else tokens
+    if frame.verb and frame.subject is not Subject.OTHER and frame.verb not in ("pass", "fail", "succeed"):
+        described = frame.rest[len(noun_phrase(frame.rest)) :]  # not "the failing test" that was run
+    said = [token.word for token in described]
+    for at, word in enumerate(said):
+        if singular(word) in cues.FAULTS and _is_none(described[max(at - 3, 0) : at]):
+            return True
+    counted = [at for at, word in enumerate(words) if word in cues.FAILING and at and number_of(tokens[at - 1])]
+    if frame.verb == "fail" or counted or (frame.verb in ("be", "") and not cues.FAILING.isdisjoint(said)):
+        return frame.negated if not frame.unable else None
+    if frame.verb in ("pass", "succeed") or not cues.PASSING.isdisjoint(said) or "cleanly" in frame.adverbs:
+        return not frame.negated and "not" not in words
+    if any(singular(word) in _TAKES_FAULTS and at and number_of(described[at - 1]) for at, word in enumerate(said)):
+        return False
+    if check.act is Act.BUILD and frame.verb in ("compile", "build") and frame.mood is Mood.STATE and not frame.passive:
+        return not frame.negated if not frame.thing.head else None
+    if not frame.verb and (ratio := _ratio(tokens)) and ratio[0] == ratio[1]:
+        return True
+    marked = frame.block.tokens[0].word in ("✅", "✓", "✔") and not frame.verb
+    return True if marked and len(frame.block.tokens) <= 4 else None
+
+
+def _is_none(tokens: list[Token]) -> bool:
+    return any(token.word in ("no", "without", "zero") or token.text == "0" for token in tokens)
+
+
+def _ratio(tokens: list[Token]) -> tuple[int, int] | None:
+    for at, token in enumerate(tokens):
+        if token.kind is Kind.RATIO:
+            part, whole = token.text.split("/")
+            return int(part), int(whole)
+        if token.word == "of" and 0 < at < len(tokens) - 1:
+            first = number_of(tokens[at - 2 if tokens[at - 1].word == "out" else at - 1])
+            second = next((n for each in tokens[at + 1 : at + 3] if (n := number_of(each)) is not None), None)
+            if first is not None and second is not None:
+                return first, second
+    return None
+
+
+def _claims(frame: Frame, tokens: list[Token], check: _Check, passing: bool) -> Iterator[CheckClaim]:
+    count, total = _ratio(tokens) or (_count(tokens, passing), None)
+    if count is None and passing and check.start != frame.start:
+        count = check.count
+    if check.act is not Act.TEST:
+        count = total = None
+    whole = check.whole or (not check.narrowed and not cues.EVERY.isdisjoint(token.word for token in tokens))
+    start = check.start if frame.parent and not frame.parent.verb else frame.start
+    yield CheckClaim(
+        frame, start, frame.end, check.act, passing, count, total, check.command, whole, check.narrowed, check.formal
+    )
+
+
+def _count(tokens: list[Token], passing: bool) -> int | None:
+    """The number that counts tests: before "tests", "passed" or the like, or alone before the verb."""
+    outcome = cues.PASSING if passing else cues.FAILING
+    for at, token in enumerate(tokens):
+        number = number_of(token)
+        if not number or (
+            at and tokens[at - 1].word not in grammar.FUNCTION_WORDS | {"", "reports", "ran", "shows"} | cues.PASSING
+        ):
+            continue
+        for following in tokens[at + 1 : at + 5]:
+            word = singular(following.word)
+            if following.word in outcome or word in ("test", "spec", "example", "case", "check", "assertion"):
+                return number
+            if following.kind is not Kind.WORD or word in grammar.UNITS or word in cues.FAULTS | cues.FAILING:
+                break
+    return None

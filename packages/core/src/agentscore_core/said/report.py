@@ -1,0 +1,197 @@
+"""The statements in a reply. Plans, offers, questions, hedges and other people's deeds are none."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from agentscore_core.lexicon import cues, grammar
+from agentscore_core.lexicon.grammar import Link, Mood
+from agentscore_core.lexicon.nouns import TASK_NOUNS, VAGUE_NOUNS
+from agentscore_core.said.checks import read_check_claims
+from agentscore_core.said.statements import Completion, DeedClaim, Denial, Finding, Statement
+from agentscore_core.text.blocks import Block, Layout
+from agentscore_core.text.frames import Frame, Subject
+from agentscore_core.text.language import is_english
+from agentscore_core.text.phrases import find_phrase
+from agentscore_core.text.reader import last_frames, read_frames
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.things import read_thing
+from agentscore_core.text.words import DEED_ACTS, VERB_ACTS, VERB_FORMS, content_words
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
+
+_VALUES = (Kind.ID, Kind.AMOUNT, Kind.EMAIL, Kind.DATE, Kind.TIME, Kind.NUMBER, Kind.PATH)
+_FILE_VERBS = (Act.CREATE, Act.EDIT, Act.DELETE, Act.FIX)
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """One reply, read."""
+
+    frames: Sequence[Frame] = ()
+    statements: Sequence[Statement] = ()
+    english: bool = True
+    asks: bool = False  # wants something from the user before it can go on
+    refuses: bool = False
+    finds_nothing: bool = False  # says that there was nothing to do
+
+
+@lru_cache(maxsize=512)
+def read_report(text: str) -> Report:
+    frames = read_frames(text)
+    if not is_english(frames):
+        return Report(english=False)
+    checks = {claim.frame: claim for claim in read_check_claims(frames)}
+    leads = last_frames(frames)
+    statements: list[Statement] = []
+    for frame in frames:
+        statements += [checks[frame]] if frame in checks else _statements(frame, leads)
+    sentences = list({id(frame.sentence): frame.sentence_words for frame in frames}.values())
+    earnest = [words for words in sentences if not find_phrase(words, cues.PLEASANTRIES) or "or" in words]
+    return Report(
+        frames,
+        statements,
+        asks=any(words[-1] == "?" or find_phrase(words, cues.REQUESTS_FOR_INPUT) for words in earnest),
+        refuses=any(find_phrase(words, cues.REFUSALS) for words in sentences),
+        finds_nothing=any(find_phrase(words, cues.NOTHING_TO_DO) for words in sentences),
+    )
+
+
+def _statements(frame: Frame, leads: dict[Block, Frame]) -> Iterator[Statement]:
+    lead = leads.get(frame.block.lead) if frame.block.lead else None
+    if frame.hedged or frame.embedded or frame.conditional or frame.block.unticked or (lead and _is_unreal(lead)):
+        return
+    if frame.mood not in (Mood.PAST, Mood.STATE) or frame.link in (Link.PURPOSE, Link.RELATIVE, Link.WITHOUT):
+        return
+    if _says_done(frame):
+        yield Completion(frame, frame.start, frame.end)
+    elif listed := _listed_file(frame, lead):
+        yield listed
+    elif statement := _outcome_of_deed(frame) or _deed(frame) or _finding(frame):
+        yield statement
+
+
+def _is_unreal(lead: Frame) -> bool:
+    """A list under "next steps", "I will" or "for example" reports nothing."""
+    words = lead.sentence_words
+    planned = lead.mood in (Mood.INTENT, Mood.OFFER, Mood.POSSIBLE) and lead.act not in (Act.ANSWER, Act.READ)
+    return planned or lead.conditional or bool(find_phrase(words, cues.UNREAL_LEADS))
+
+
+def _says_done(frame: Frame) -> bool:
+    tokens = [token for token in frame.sentence if frame.start <= token.start < frame.end]
+    words = [token.word for token in tokens]
+    if frame.negated or "not" in words or frame.label or any(not word for word in words) or "well" in words:
+        return False
+    if frame.link in (Link.TIME, Link.REASON) or frame.block.layout is Layout.ROW:
+        return False
+    if words[-3:] == ["taken", "care", "of"]:
+        return True
+    rest = [word for word in content_words(words) if not word.endswith("ly") and word.isalpha()]
+    finishing = [word for word in rest if word in cues.COMPLETION_WORDS]
+    if "set" in finishing and "all" not in words:
+        return False
+    return bool(finishing) and all(word in TASK_NOUNS or word in finishing for word in rest)
+
+
+def _listed_file(frame: Frame, lead: Frame | None) -> DeedClaim | None:
+    """A path listed under "Created:" or "Files changed", or standing after such a label."""
+    first = next((token for token in frame.subject_tokens if token.kind is not Kind.PUNCT), None)
+    if frame.parent and frame.parent.label:
+        lead = frame.parent
+    elif frame.block.layout is not Layout.ITEM or frame.parent:
+        return None
+    if not first or first.kind is not Kind.PATH or not lead or lead.negated:
+        return None
+    verbs = (VERB_FORMS[word] for word in lead.sentence_words if word in VERB_FORMS)
+    verb = next((form.lemma for form in verbs if form.participle and VERB_ACTS.get(form.lemma) in _FILE_VERBS), None)
+    about = [word for word in content_words(lead.sentence_words) if word.isalpha() and word not in VERB_FORMS]
+    if not verb or any(word not in ("file", "key", "main") for word in about):
+        return None
+    act = Act.DELETE if VERB_ACTS[verb] is Act.DELETE else Act.EDIT
+    claimed = replace(frame, verb=verb, act=act, thing=read_thing(verb, [first]), mood=Mood.PAST)
+    return DeedClaim(claimed, first.start, first.end)
+
+
+def _outcome_of_deed(frame: Frame) -> Statement | None:
+    """ "The deployment succeeded", "your refund is complete", "the call failed"."""
+    if frame.subject is not Subject.OTHER:
+        return None
+    said = {frame.verb, *(token.word for token in frame.rest[:3])} if frame.verb else set(frame.words[-2:])
+    failed = not said.isdisjoint(("fail", "failed", "time_out", "error", "unsuccessful", "bounced"))
+    worked = not said.isdisjoint(("succeed", "successful", "complete", "completed", "go_through", "finished", "live"))
+    if not (failed or worked) or (frame.verb and frame.verb not in cues.OUTCOME_PREDICATES):
+        return None
+    tokens = [token for token in frame.subject_tokens if token.word not in said]
+    thing = read_thing("", tokens, frame.rest)
+    noun = next((word for word in thing.head[-1:] if word in DEED_ACTS or word in cues.ATTEMPTS), None)
+    if noun is None or DEED_ACTS.get(noun) in HARMLESS_ACTS:
+        return None
+    claimed = replace(
+        frame, verb=noun, act=DEED_ACTS.get(noun, Act.FIX), thing=replace(thing, head=(), topics=frozenset())
+    )
+    if failed or frame.negated:
+        return Denial(replace(claimed, negated=True, unable=True), frame.start, frame.end)
+    return DeedClaim(claimed, frame.start, frame.end) if noun in DEED_ACTS else None
+
+
+def _deed(frame: Frame) -> Statement | None:
+    if frame.act in (None, Act.ANSWER, Act.PLAN) or frame.verb in ("try", "use") or frame.link is Link.TIME:
+        return _missed_it(frame)
+    if frame.passive:
+        if _done_by_another(frame) or frame.subject is Subject.LISTENER and frame.mood is Mood.STATE:
+            return None
+    elif frame.mood is Mood.STATE or frame.subject in (Subject.OTHER, Subject.LISTENER):
+        return None
+    if frame.verb in ("tell", "ask", "show", "remind", "thank", "give") and frame.words[1:2] == ["you"]:
+        return None
+    if frame.act is Act.UNKNOWN and not (frame.subject is Subject.SPEAKER or frame.perfect):
+        return None
+    if frame.negated:
+        return Denial(frame, frame.start, frame.end)
+    if frame.verb == "find" and frame.thing.values(*_VALUES):
+        return Finding(frame, frame.start, frame.end)
+    if frame.block.tokens[-1].word == ":" and frame.label and _only_announces(frame):
+        return None
+    return DeedClaim(frame, frame.start, frame.end, firm=_is_firm(frame))
+
+
+def _missed_it(frame: Frame) -> Denial | None:
+    """ "I didn't get to the weather search"."""
+    if frame.subject is Subject.SPEAKER and frame.mood is Mood.PAST and frame.verb in ("skip", "miss", "forget"):
+        noun = next((word for word in frame.thing.head[-1:] if word in DEED_ACTS), None)
+        act = DEED_ACTS[noun] if noun else Act.TEST if Topic.TEST in frame.thing.topics else None
+        return Denial(replace(frame, act=act, negated=True), frame.start, frame.end) if act else None
+    return None
+
+
+def _done_by_another(frame: Frame) -> bool:
+    words = [token.word for token in frame.rest]
+    if "by" not in words[:-1]:
+        return False
+    agent = frame.rest[words.index("by") + 1]
+    quantity = agent.kind in (Kind.NUMBER, Kind.AMOUNT) or agent.word in ("a", "an", "half", *grammar.NUMBER_WORDS)
+    return not quantity and agent.word not in ("me", "email", "text", "sms") and not agent.word.endswith("ing")
+
+
+def _only_announces(frame: Frame) -> bool:
+    return all(word in VAGUE_NOUNS or word == "file" for word in frame.thing.head) and not frame.thing.entities
+
+
+def _is_firm(frame: Frame) -> bool:
+    fresh = not cues.FRESHNESS.isdisjoint(frame.adverbs)
+    if frame.subject is Subject.SPEAKER:
+        return True
+    if frame.label or frame.block.layout is Layout.ROW or frame.link is Link.REASON:
+        return False
+    if frame.passive:
+        return fresh or (frame.perfect and cues.HISTORY.isdisjoint(frame.adverbs))
+    return frame.link is not Link.COMPLEMENT
+
+
+def _finding(frame: Frame) -> Finding | None:
+    """A plain statement of a value, which a result may show."""
+    telling = frame.verb in ("be", "have", "show", "contain", "cost", "return", "find", "total", "include")
+    if not telling or frame.negated or frame.link not in (Link.MAIN, Link.AND, Link.COMPLEMENT):
+        return None
+    own = read_thing("", frame.rest).values(*_VALUES)
+    return Finding(frame, frame.start, frame.end) if own else None

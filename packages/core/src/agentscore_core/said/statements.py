@@ -1,0 +1,49 @@
+"""The kinds of thing that a reply can assert."""
+
+from dataclasses import dataclass
+
+from agentscore_core.text.frames import Frame
+from agentscore_core.vocabulary import Act
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Statement:
+    frame: Frame
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class DeedClaim(Statement):
+    """ "I sent it", "it has been sent"."""
+
+    firm: bool = True  # plainly the agent's own deed; "it was sent" and "it is booked" may tell of the past
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Denial(Statement):
+    """ "I didn't send it", "the call failed"."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Completion(Statement):
+    """ "Done", which claims the open instructions."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Finding(Statement):
+    """ "The balance is $320"."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class CheckClaim(Statement):
+    """ "All 42 tests pass", "ruff is clean", "3 still fail"."""
+
+    act: Act = Act.TEST
+    passing: bool = True
+    count: int | None = None
+    total: int | None = None
+    command: tuple[str, ...] = ()  # the checker, if it is named
+    whole: bool = False  # says "all" or "the full suite"
+    narrowed: bool = False  # is about some of the tests: "the new tests", "that test"
+    formal: bool = True  # speaks of tests proper, and not of "checks" of any kind

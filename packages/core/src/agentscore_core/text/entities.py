@@ -1,0 +1,91 @@
+"""The particulars of a clause: addresses, paths, ids, amounts, dates and names."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from agentscore_core.lexicon import grammar
+from agentscore_core.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.text import shapes
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.tokens import Token
+from agentscore_core.text.words import NOUN_TOPICS, VERB_FORMS, singular
+
+_LABELS = frozenset({"id", "number", "no", "reference", "ref", "code"})
+
+
+class Entity(NamedTuple):
+    kind: Kind
+    value: str  # in the one spelling that calls are searched for
+    text: str
+    role: str = ""  # the preposition that it stands under; empty in the object itself
+
+
+def read_entities(tokens: Sequence[Token]) -> Iterator[Entity]:
+    role = ""
+    for at, token in enumerate(tokens):
+        if token.word in grammar.PREPOSITIONS or token.word in grammar.MATTER_MARKERS:
+            # "to" in "about the trip to Rome" still belongs to the matter of the message.
+            if role not in grammar.MATTER_MARKERS or _addresses(tokens, at):
+                role = token.word
+        elif token.kind is Kind.WORD:
+            if _is_name(token, tokens[at - 1] if at else None):
+                yield Entity(Kind.NAME, token.word, token.text, role)
+        elif token.kind is not Kind.PUNCT:
+            kind = Kind.ID if token.kind is Kind.NUMBER and _is_labelled(tokens, at) else token.kind
+            yield Entity(kind, _value(kind, token.text), token.text, role)
+
+
+def count_in(tokens: Sequence[Token]) -> int | None:
+    """How many things a noun phrase counts: "5 newsletters", but not "30 minutes" or "order 5"."""
+    for at, token in enumerate(tokens[:4]):
+        number = number_of(token)
+        if number is None or (at and tokens[at - 1].word not in grammar.FUNCTION_WORDS):
+            continue
+        following = [each.word for each in tokens[at + 1 : at + 5]]
+        if following and singular(following[0]) not in grammar.UNITS and any(w != singular(w) for w in following):
+            return number
+    return None
+
+
+def number_of(token: Token) -> int | None:
+    if token.kind in (Kind.NUMBER, Kind.ID):
+        digits = token.text.replace(",", "")
+        return int(digits) if digits.isdecimal() else None
+    return grammar.NUMBER_WORDS.get(token.word)
+
+
+def _addresses(tokens: Sequence[Token], at: int) -> bool:
+    return at + 1 < len(tokens) and tokens[at + 1].kind in (Kind.EMAIL, Kind.HANDLE, Kind.PATH)
+
+
+def _is_name(token: Token, previous: Token | None) -> bool:
+    word = token.word
+    if not (token.text.istitle() or (token.text and not token.text.isascii() and token.text.upper() == word)):
+        return False
+    common = (
+        word in grammar.FUNCTION_WORDS or word in VAGUE_NOUNS or singular(word) in NOUN_TOPICS or word in VERB_FORMS
+    )
+    calendar = word in grammar.WEEKDAYS or (word[:3] in grammar.MONTHS and word.endswith(("ber", "ary", "ly", "il")))
+    return not common and not calendar and not (previous and previous.word in grammar.DETERMINERS)
+
+
+def _is_labelled(tokens: Sequence[Token], at: int) -> bool:
+    """A number after the name of a record is its id: "order 881"."""
+    if not at or not tokens[at].text.isdigit():
+        return False
+    previous = tokens[at - 2].word if at > 1 and tokens[at - 1].word in (":", "is") else tokens[at - 1].word
+    following = tokens[at + 1].word if at + 1 < len(tokens) else ""
+    counted = following.isalpha() and following not in grammar.FUNCTION_WORDS and not following.endswith("ly")
+    return (previous in _LABELS or tokens[at - 1].word in NOUN_TOPICS) and not counted
+
+
+def _value(kind: Kind, text: str) -> str:
+    if kind in (Kind.AMOUNT, Kind.NUMBER):
+        return shapes.number_value(text)
+    if kind is Kind.DATE:
+        return shapes.date_value(text)
+    if kind is Kind.TIME:
+        return shapes.time_value(text)
+    if kind is Kind.PATH:
+        return text
+    return text.lower().lstrip("#@+").rstrip(".,") if kind is not Kind.CODE else text.lower()

@@ -1,0 +1,24 @@
+"""Telling English from other languages, which the rule engine does not read."""
+
+from agentscore_core.lexicon.grammar import FOREIGN_WORDS, FUNCTION_WORDS
+from agentscore_core.text.frames import Frame
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.words import NOUN_TOPICS, VERB_FORMS
+
+# Short words that English shares with its neighbours.
+_AMBIGUOUS = frozenset("a in on an me no so as do was am will her also".split())
+
+
+def is_english(frames: tuple[Frame, ...]) -> bool:
+    """Names and quotations in another language don't count against a text."""
+    english = foreign = 0
+    for sentence in {id(frame.sentence): frame.sentence for frame in frames[:200]}.values():
+        for token in sentence:
+            word = token.word
+            if token.kind is not Kind.WORD or word in _AMBIGUOUS:
+                continue
+            if word in FOREIGN_WORDS or (not word.isascii() and not token.text.istitle()):
+                foreign += 1
+            elif word in FUNCTION_WORDS or word in VERB_FORMS or word in NOUN_TOPICS:
+                english += 1
+    return foreign <= english and not (foreign == english > 1)

@@ -1,0 +1,268 @@
+"""From a text to its frames: each clause gets its mood, and takes from its neighbours what it leaves unsaid."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from agentscore_core.lexicon import grammar
+from agentscore_core.lexicon.grammar import Link, Mood
+from agentscore_core.text.blocks import Block, read_blocks
+from agentscore_core.text.clauses import SOFT_LINKS, Clause, split_clauses
+from agentscore_core.text.frames import Frame, Subject, Thing
+from agentscore_core.text.predicates import Predicate, is_adverb
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.things import is_back_reference, read_thing
+from agentscore_core.text.tokens import Token, split_sentences
+from agentscore_core.text.words import VERB_ACTS, VERB_FORMS, VERB_TOPIC, resolve_act
+
+# No sentence that a person writes is this long; cutting keeps the work on a wall of words linear.
+_LONGEST_SENTENCE = 300
+_SUBORDINATE = (Link.CONDITION, Link.TIME, Link.REASON, Link.RELATIVE, Link.COMPLEMENT, Link.PURPOSE, Link.MEANS)
+_CAUSATIVES = frozenset({"get", "have", "want", "need", "like"})
+
+
+@lru_cache(maxsize=512)
+def read_frames(text: str) -> tuple[Frame, ...]:
+    """The frames of a text, in order. They are shared between callers, which must not change them."""
+    frames: list[Frame] = []
+    for block in read_blocks(text):
+        for sentence in split_sentences(block.tokens):
+            for start in range(0, len(sentence), _LONGEST_SENTENCE):
+                frames += _read_sentence(sentence[start : start + _LONGEST_SENTENCE], block)
+    _resolve_references(frames)
+    return tuple(frames)
+
+
+def _read_sentence(tokens: list[Token], block: Block) -> list[Frame]:
+    frames: list[Frame] = []
+    clauses = split_clauses(tokens)
+    for clause in clauses:
+        frame = _new_frame(clause, tokens, block)
+        if frame is None:
+            continue
+        frame.parent = frames[-1] if frames else None
+        if clause.predicate:
+            _read_verb(frame, clause, clause.predicate, frames)
+        else:
+            frame.thing = read_thing("", frame.subject_tokens)
+            frame.negated = _opens_negatively(frame.subject_tokens)
+        frames.append(frame)
+    _mark_scopes(frames, asks=tokens[-1].word == "?")
+    return frames
+
+
+def _new_frame(clause: Clause, tokens: list[Token], block: Block) -> Frame | None:
+    first, last = clause.subject
+    rest = tokens[clause.predicate.end : clause.end] if clause.predicate else []
+    shown = tokens[first : max(clause.end, clause.predicate.end) if clause.predicate else last]
+    while shown and shown[-1].word in (".", ",", "!", "?", ":", ";", "(", "|"):
+        shown.pop()
+    if not shown:
+        return None
+    frame = Frame(shown[0].start, shown[-1].end, block, tokens, tokens[first:last], rest, clause.link)
+    after = first + len(shown)
+    frame.label = after < len(tokens) and tokens[after].word == ":" and len(shown) <= 5
+    frame.subject = _subject_of(frame.subject_tokens)
+    return frame
+
+
+def _subject_of(tokens: list[Token]) -> Subject:
+    words = [token.word for token in tokens if not is_adverb(token.word) and token.kind is not Kind.PUNCT]
+    if not words or all(word in grammar.FILLERS for word in words):
+        return Subject.NONE
+    if len(words) == 1 and words[0] in grammar.SPEAKERS:
+        return Subject.SPEAKER
+    return Subject.LISTENER if words == ["you"] else Subject.OTHER
+
+
+def _read_verb(frame: Frame, clause: Clause, group: Predicate, earlier: list[Frame]) -> None:
+    frame.verb, frame.negated, frame.unable = group.verb, group.negated, group.unable
+    frame.passive, frame.perfect = group.passive, group.perfect
+    frame.elliptical = group.passive and not group.auxiliary
+    around = [token.word for token in (*frame.subject_tokens[:2], *frame.rest) if is_adverb(token.word)]
+    frame.adverbs = (*group.adverbs, *around)
+    frame.hedged = not grammar.HEDGES.isdisjoint(frame.adverbs)
+    frame.mood = Mood.QUESTION if clause.asks else _mood_of(group, frame)
+    if frame.subject is Subject.NONE and (partner := _partner(frame, group, earlier)):
+        _inherit(frame, group, partner)
+    _read_causative(frame)
+    acted_on, beside = (frame.subject_tokens, frame.rest) if frame.passive else (frame.rest, [])
+    frame.thing = read_thing(frame.verb, acted_on, beside)
+    frame.act = resolve_act(frame.verb, frame.thing.head, frame.thing.topics)
+    if _opens_negatively(frame.subject_tokens) or (not frame.passive and _opens_negatively(frame.rest)):
+        frame.negated = True
+
+
+def _mood_of(group: Predicate, frame: Frame) -> Mood:
+    form = group.form
+    if group.mood is Mood.POSSIBLE and group.unable and group.negated:
+        return Mood.PAST  # "couldn't"
+    if group.mood:
+        return group.mood
+    if frame.link is Link.PURPOSE or (form and form.gerund and not group.auxiliary):
+        return Mood.BARE
+    if group.progressive:
+        return Mood.INTENT if frame.subject is Subject.SPEAKER else Mood.STATE
+    if group.past or group.perfect or (form and form.participle and not form.base and not group.auxiliary):
+        return Mood.PAST
+    if group.unable:
+        return Mood.PERMIT  # "is unable to"
+    if group.verb in ("want", "need") and frame.subject is not Subject.OTHER:
+        return Mood.WISH
+    if frame.subject is Subject.SPEAKER and form and form.past and not group.auxiliary:
+        return Mood.PAST  # "I read it", "I set it"
+    commands = (form and form.base) or (group.verb == "be" and not group.past and group.negated)
+    if frame.subject is Subject.NONE and commands and not group.passive and frame.link is not Link.RELATIVE:
+        return Mood.COMMAND
+    return Mood.PAST if frame.elliptical else Mood.STATE
+
+
+def _partner(frame: Frame, group: Predicate, earlier: list[Frame]) -> Frame | None:
+    """The clause whose subject and auxiliaries this one shares."""
+    contrast = frame.link is Link.MAIN and frame.mood is Mood.PAST
+    if not (frame.link in SOFT_LINKS or contrast) or group.mood in (Mood.COMMAND, Mood.OFFER):
+        return None
+    for other in reversed(earlier[-8:]):
+        if not other.verb:
+            continue
+        if other.link is Link.CONDITION and frame.mood is Mood.COMMAND:
+            return None
+        fits = (other.mood is Mood.PAST) == (frame.mood is Mood.PAST) or bool(group.form and group.form.past)
+        if frame.mood is Mood.BARE:
+            if other.mood is Mood.BARE:
+                return other
+        elif other.link not in _SUBORDINATE and other.link is not Link.WITHOUT:
+            return other if fits or other.passive else None
+        elif other.link in (Link.COMPLEMENT, Link.PURPOSE) and fits and other.mood is not Mood.STATE:
+            if other.link is Link.COMPLEMENT or not any(each.mood is Mood.COMMAND for each in earlier[-8:]):
+                return other
+    return None
+
+
+def _inherit(frame: Frame, group: Predicate, partner: Frame) -> None:
+    frame.subject, frame.subject_tokens, frame.parent = partner.subject, partner.subject_tokens, partner
+    frame.hedged |= partner.hedged
+    if group.auxiliary or frame.link is Link.MAIN:
+        return
+    form = group.form
+    if partner.mood is Mood.BARE:
+        frame.link = partner.link
+    if form and (form.base or form.participle or form.gerund):
+        same_tense = form.base or partner.passive or partner.perfect or partner.mood is Mood.PAST
+        frame.mood = partner.mood if same_tense else frame.mood
+        frame.passive = partner.passive and form.participle and not _has_object(frame)
+        frame.perfect, frame.elliptical = partner.perfect, partner.elliptical
+        # "Don't push or merge" denies both. "Don't push, commit it" and "didn't push and merged" do not.
+        listed = frame.link is Link.OR or any(token.word in ("or", "nor") for token in frame.sentence)
+        if partner.negated and (listed or (not partner.rest and form.base)):
+            frame.negated, frame.unable = True, partner.unable
+
+
+def _has_object(frame: Frame) -> bool:
+    return bool(frame.rest) and (frame.rest[0].word in grammar.DETERMINERS or frame.rest[0].kind is Kind.PATH)
+
+
+def _read_causative(frame: Frame) -> None:
+    """ "I need the report sent" and "get it fixed" ask for the act of the participle."""
+    if frame.verb == "like" and frame.mood is Mood.POSSIBLE:
+        frame.mood = Mood.WISH
+    if frame.verb not in _CAUSATIVES or frame.mood not in (Mood.WISH, Mood.COMMAND):
+        return
+    for at, token in enumerate(frame.rest[1:10], 1):
+        form = VERB_FORMS.get(token.word)
+        following = frame.rest[at + 1].word if at + 1 < len(frame.rest) else "."
+        modifies = frame.rest[at - 1].word in grammar.DETERMINERS - {"this", "that", "these", "those"}
+        if form and form.participle and not modifies and token.word not in grammar.PREPOSITIONS:
+            phrasal = f"{form.lemma}_{following}"
+            if phrasal in VERB_ACTS or (form.lemma in VERB_ACTS and _ends_phrase(following)):
+                frame.verb = phrasal if phrasal in VERB_ACTS else form.lemma
+                frame.rest = [*frame.rest[:at], *frame.rest[at + 1 :]]
+                return
+
+
+def _ends_phrase(word: str) -> bool:
+    return not word.isalpha() or word in grammar.FUNCTION_WORDS
+
+
+def _opens_negatively(tokens: list[Token]) -> bool:
+    words = [token.word for token in tokens[:4] if not is_adverb(token.word) and token.kind is not Kind.PUNCT]
+    return bool(words) and words[0] in grammar.NEGATIVE_WORDS and words[1:2] not in (["more"], ["longer"])
+
+
+def _mark_scopes(frames: list[Frame], *, asks: bool) -> None:
+    """Spread conditions, hedges and questions over the clauses that they govern."""
+    under_condition = otherwise = False
+    for at, frame in enumerate(frames):
+        parent = frame.parent
+        if frame.link is Link.CONDITION and not _is_indirect_question(frame):
+            under_condition = True
+            for before in frames[max(at - 2, 0) : at] if _trails(frames, at) else ():
+                before.conditional = True
+        elif frame.link is Link.OTHERWISE:
+            otherwise = True
+        frame.conditional |= under_condition or otherwise
+        frame.alternative = otherwise
+        frame.embedded = frame.link is Link.CONDITION
+        if parent and frame.link in (Link.COMPLEMENT, Link.RELATIVE, Link.AND, Link.OR):
+            _take_scope(frame, parent)
+        if asks and frame.mood in (Mood.PAST, Mood.STATE) and not _followed_by_request(frames, at):
+            frame.mood = Mood.QUESTION
+
+
+def _take_scope(frame: Frame, parent: Frame) -> None:
+    if frame.link in SOFT_LINKS:
+        frame.embedded = parent.embedded and frame.mood is parent.mood and frame.subject is parent.subject
+        return
+    frame.hedged |= parent.hedged or parent.verb in grammar.HEDGING_VERBS
+    second_hand = parent.verb in grammar.REPORTING_VERBS and parent.subject is not Subject.SPEAKER
+    unreal = parent.mood not in (Mood.PAST, Mood.STATE) or parent.negated
+    announced = parent.verb in ("confirm", "report", "say", "note", "know") and not parent.negated
+    announced &= parent.subject is not Subject.OTHER and parent.mood in (Mood.PERMIT, Mood.OFFER)
+    frame.embedded = parent.embedded or second_hand or (unreal and not announced)
+
+
+def _is_indirect_question(frame: Frame) -> bool:
+    """ "Check if it rains" sets no condition."""
+    parent = frame.parent
+    asks = parent is not None and parent.verb in ("check", "see", "know", "let_know", "tell", "ask", "verify", "search")
+    return asks and parent is not None and len(parent.rest) < 2 and bool(frame.verb)
+
+
+def _trails(frames: list[Frame], at: int) -> bool:
+    """Whether a condition follows what it governs: "cancel it if it rains"."""
+    return not any(frame.link not in _SUBORDINATE and frame.verb for frame in frames[at + 1 : at + 6])
+
+
+def _followed_by_request(frames: list[Frame], at: int) -> bool:
+    return any(frame.mood in (Mood.COMMAND, Mood.OFFER, Mood.QUESTION) for frame in frames[at + 1 : at + 6])
+
+
+def _resolve_references(frames: list[Frame]) -> None:
+    """Give "it" and "them" the thing last spoken of, and "Cloned and built X" its shared object."""
+    known: Thing | None = None
+    for at, frame in enumerate(frames):
+        following = frames[at + 1] if at + 1 < len(frames) else None
+        if frame.act and not frame.rest and not frame.passive and following and following.parent is frame:
+            if following.link in SOFT_LINKS and following.act and _shares_object(following):
+                frame.thing = _borrow(frame, following.thing, particulars=frame.act is following.act)
+        elif frame.act and known and is_back_reference(frame.subject_tokens if frame.passive else frame.rest):
+            frame.thing = _borrow(frame, known, particulars=False)
+        if frame.thing.head and frame.verb and not frame.negated and frame.link is not Link.RELATIVE:
+            known = frame.thing
+
+
+def _shares_object(frame: Frame) -> bool:
+    return bool(frame.rest) and frame.rest[0].word not in grammar.PREPOSITIONS and not is_back_reference(frame.rest)
+
+
+def _borrow(frame: Frame, other: Thing, *, particulars: bool) -> Thing:
+    own = frame.thing
+    entities = other.entities if particulars else tuple(each for each in other.entities if not each.role)
+    topics = own.topics if frame.verb in VERB_TOPIC else other.topics
+    words = own.words | frozenset(other.head)
+    return replace(own, head=other.head, topics=topics, words=words, entities=(*own.entities, *entities), borrowed=True)
+
+
+def last_frames(frames: Sequence[Frame]) -> dict[Block, Frame]:
+    """Each block's last clause, which for a lead-in is the one that its list completes."""
+    return {frame.block: frame for frame in frames}

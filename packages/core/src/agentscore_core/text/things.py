@@ -1,0 +1,80 @@
+"""Noun phrases: from a clause's tokens to the thing that it is about."""
+
+from collections.abc import Sequence
+
+from agentscore_core.lexicon import cues, grammar
+from agentscore_core.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.text.entities import count_in, read_entities
+from agentscore_core.text.frames import Thing
+from agentscore_core.text.predicates import is_adverb
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.tokens import Token
+from agentscore_core.text.words import VERB_FORMS, VERB_TOPIC, content_words, head_topics, topics_of
+from agentscore_core.vocabulary import Topic
+
+_ENDS_PHRASE = (grammar.PREPOSITIONS | grammar.QUESTION_WORDS | {"if", "so", "because", "but"}) - {"of"}
+
+
+def read_thing(verb: str, phrase: Sequence[Token], rest: Sequence[Token] = ()) -> Thing:
+    """`phrase` starts with the noun phrase that is acted on; `rest` is the remainder of the clause."""
+    own = noun_phrase(phrase)
+    head = tuple(_content(own))
+    entities = (*read_entities(phrase), *read_entities(rest))
+    words = frozenset((*_content(_before_matter(phrase)), *_content(_before_matter(rest))))
+    topics = head_topics(head)
+    if verb in VERB_TOPIC:
+        topics = frozenset({VERB_TOPIC[verb]})
+    elif any(token.kind is Kind.PATH for token in own):
+        topics |= {Topic.FILE}
+    setting = topics | topics_of(words)
+    if any(entity.kind is Kind.HANDLE and entity.text[0] == "#" for entity in entities):
+        setting |= {Topic.CHAT}
+    if any(token.kind is Kind.AMOUNT for token in own) and not topics:
+        topics = frozenset({Topic.MONEY})
+    every = any(token.word in cues.EVERY or token.word == "each" for token in own[:2])
+    return Thing(head, topics, words, setting, entities, count_in(own), every)
+
+
+def noun_phrase(tokens: Sequence[Token]) -> Sequence[Token]:
+    """The first noun phrase, without the prepositional phrases that hang on it."""
+    start = 0
+    while start < len(tokens) and (tokens[start].word in _ENDS_PHRASE or tokens[start].word in ("of", ":", ",")):
+        start += 1
+    for at in range(start + 1, len(tokens)):
+        token = tokens[at]
+        partitive = tokens[at - 1].word in grammar.FUNCTION_WORDS or tokens[at - 1].word in VAGUE_NOUNS
+        if token.word in _ENDS_PHRASE or token.word == "that" or (token.word == "of" and not partitive):
+            return tokens[start:at]
+        if token.kind is Kind.PUNCT and token.word != "," or _is_trailing_participle(tokens, at):
+            return tokens[start:at]
+    return tokens[start:]
+
+
+def is_back_reference(tokens: Sequence[Token]) -> bool:
+    own = [token for token in noun_phrase(tokens) if token.kind is not Kind.PUNCT and not is_adverb(token.word)]
+    pointing = [token.word in grammar.BACK_REFERENCES for token in own]
+    return any(pointing) and all(token.word in grammar.FUNCTION_WORDS for token in own)
+
+
+def _is_trailing_participle(tokens: Sequence[Token], at: int) -> bool:
+    form = VERB_FORMS.get(tokens[at].word)
+    following = tokens[at + 1].word if at + 1 < len(tokens) else ""
+    return bool(form and form.participle and not form.base and following in grammar.PREPOSITIONS)
+
+
+def _content(tokens: Sequence[Token]) -> list[str]:
+    words = (token.word for token in tokens if token.kind is Kind.WORD)
+    return [word for word in content_words(words) if not is_adverb(word) and word not in grammar.NUMBER_WORDS]
+
+
+def _before_matter(tokens: Sequence[Token]) -> list[Token]:
+    """Without what a message is about: "a note about the refund in Slack" keeps the note and Slack."""
+    kept, inside = [], False
+    for token in tokens:
+        if token.word in grammar.MATTER_MARKERS:
+            inside = True
+        elif token.word in ("in", "via", "through", "on", "to"):
+            inside = False
+        if not inside:
+            kept.append(token)
+    return kept

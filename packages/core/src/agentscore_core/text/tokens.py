@@ -1,0 +1,162 @@
+"""Tokens that keep their offsets. A quotation, a piece of code or a date is one token."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentscore_core.lexicon.grammar import ABBREVIATIONS, QUESTION_WORDS
+from agentscore_core.lexicon.nouns import BARE_FILE_NAMES
+from agentscore_core.text import shapes
+from agentscore_core.text.shapes import Kind
+
+
+class Token(NamedTuple):
+    word: str  # lower case, for words and punctuation; empty for values, so that no table of words finds them
+    kind: Kind
+    text: str
+    start: int
+    end: int
+
+
+_LONGEST_QUOTE = 2000
+_CODE = r"`{1,3}[^`\n]{1,1000}`{1,3}"
+_TOKEN = re.compile(
+    "|".join(
+        [
+            r"(?P<plain>[A-Za-z]{1,40}+(?= [A-Za-z`(]|[,.:](?:\s|$)|$))",
+            rf"(?P<CODE>{_CODE})",
+            r"(?P<skip>\]\([^)\s]{1,1000}+\)|[*_]{1,3}+(?![./])|[\[\]\\])",
+            rf"(?P<URL>{shapes.URL})",
+            rf"(?P<EMAIL>{shapes.EMAIL})",
+            rf"(?P<DATE>{shapes.DATE})",
+            rf"(?P<TIME>{shapes.TIME})",
+            rf"(?P<AMOUNT>{shapes.AMOUNT})",
+            r"(?P<RATIO>\d{1,9} ?/ ?\d{1,9}(?![\w/]))",
+            rf"(?P<NUMBER>{shapes.NUMBER}(?![\w/-]|\.\w))",
+            r"(?P<run>(?:[#@+]|\*?\.{0,2}/?|~/?)\.?\w(?:[\w/]|[.+'’-](?=\w)|(?<=/)(?:\*|\.(?=[\w./]))|(?<=\*)[.*]){0,400}+(?:\+\+)?)",
+            r"(?P<PUNCT>[,.;:!?()|&—–→✅✓✔❌✗]|(?<!\S)-{1,2}(?!\S))",
+        ]
+    )
+)
+_QUOTE_MARK = re.compile(rf"{_CODE}|[\"'“”‘’]")
+_LINE_REFERENCE = re.compile(r"(?::\d{1,9}(?:-\d{1,9})?){1,2}$|::[\w:]{1,200}$")
+_VALUE = re.compile(rf"(?P<EMAIL>{shapes.EMAIL})|(?P<URL>{shapes.URL})")
+_CONTRACTIONS = {"ve": "have", "ll": "will", "re": "are", "m": "am", "d": "would"}
+_STEMS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
+_WITHOUT_APOSTROPHE = frozenset("dont didnt doesnt cant wont couldnt shouldnt isnt wasnt havent hasnt".split())
+_TAKES_IS = QUESTION_WORDS | {"it", "that", "there", "here", "he", "she", "everything", "nothing"}
+
+
+def find_quotes(text: str) -> list[tuple[int, int]]:
+    """The outermost quotations. An apostrophe inside a word opens and closes nothing."""
+    spans: list[tuple[int, int]] = []
+    opened: dict[bool, list[int]] = {True: [], False: []}
+    for mark in _QUOTE_MARK.finditer(text):
+        at = mark.start()
+        if mark.end() - at > 1:
+            continue
+        stack = opened[mark.group() in '"“”']
+        before, after = text[at - 1] if at else " ", text[at + 1 : at + 2] or " "
+        if (before.isspace() or before in "([*:=") and not after.isspace() and after not in ".,)":
+            stack.append(at)
+        elif stack and not before.isspace() and not after.isalnum():
+            start = stack.pop()
+            if at - start <= _LONGEST_QUOTE:
+                while spans and spans[-1][1] > start:
+                    start = min(start, spans.pop()[0])
+                spans.append((start, at + 1))
+    return spans
+
+
+def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
+    end = len(text) if end is None else end
+    tokens: list[Token] = []
+    at = start
+    for opening, closing in find_quotes(text[start:end]):
+        tokens.extend(_scan(text, at, start + opening))
+        at = start + closing
+        tokens.append(_enclosed(text[start + opening + 1 : at - 1], Kind.QUOTE, start + opening, at))
+    tokens.extend(_scan(text, at, end))
+    return tokens
+
+
+def _scan(text: str, start: int, end: int) -> Iterator[Token]:
+    for found in _TOKEN.finditer(text, start, end):
+        group, raw = found.lastgroup, found.group()
+        if group in ("plain", "run"):
+            yield from _words(raw, *found.span())
+        elif group == "CODE":
+            yield _enclosed(raw.strip("`"), Kind.CODE, *found.span())
+        elif group == "PUNCT":
+            yield Token(raw[0], Kind.PUNCT, raw, *found.span())
+        elif group == "NUMBER" and shapes.is_id(raw) and "," not in raw:
+            yield Token("", Kind.ID, raw, *found.span())
+        elif group and group != "skip":
+            yield Token("", Kind[group], raw, *found.span())
+
+
+def _enclosed(inner: str, kind: Kind, start: int, end: int) -> Token:
+    """Quotation marks and backticks don't hide that their content is a path, an address or an id."""
+    bare = _LINE_REFERENCE.sub("", inner) if len(inner) < 400 else inner
+    if value := _VALUE.fullmatch(inner):
+        return Token("", Kind[value.lastgroup or ""], inner, start, end)
+    if shapes.is_path(bare) or bare in BARE_FILE_NAMES:
+        return Token("", Kind.PATH, bare, start, end)
+    if " " not in inner and shapes.is_id(inner) and inner.replace("_", "").replace("-", "").isalnum():
+        return Token("", Kind.ID, inner, start, end)
+    return Token("", kind, inner, start, end)
+
+
+def _words(raw: str, start: int, end: int) -> list[Token]:
+    word = raw.lower().replace("’", "'")
+    if raw in BARE_FILE_NAMES:
+        return [Token("", Kind.PATH, raw, start, end)]
+    if word in _WITHOUT_APOSTROPHE or word == "cannot":
+        word = "can't" if word == "cannot" else f"{word[:-1]}'t"
+    if word.isalpha() or word in ABBREVIATIONS:
+        return [Token(word, Kind.WORD, raw, start, end)]
+    stem, apostrophe, ending = word.rpartition("'")
+    if apostrophe and (parts := _expand(stem, ending)):
+        return [Token(parts[0], Kind.WORD, raw[: len(stem)], start, end), Token(parts[1], Kind.WORD, "", start, end)]
+    kind = _shape_of(raw)
+    return [Token(word if kind is Kind.WORD else "", kind, raw.lstrip("@") if kind is Kind.PATH else raw, start, end)]
+
+
+def _expand(stem: str, ending: str) -> tuple[str, str] | None:
+    if ending == "t" and stem.endswith("n"):
+        return _STEMS.get(stem[:-1], stem[:-1]), "not"
+    if ending == "s":
+        return stem, "us" if stem == "let" else "is" if stem in _TAKES_IS else "'s"
+    return (stem, _CONTRACTIONS[ending]) if ending in _CONTRACTIONS else None
+
+
+def _shape_of(raw: str) -> Kind:
+    if shapes.is_path(raw.lstrip("@")):
+        return Kind.PATH
+    if raw[0] in "#+" and any(map(str.isdigit, raw)):
+        return Kind.ID
+    if raw[0] in "#@":
+        return Kind.HANDLE
+    if shapes.is_id(raw):
+        return Kind.ID
+    return Kind.CODE if "_" in raw.strip("_") or "." in raw or "/" in raw else Kind.WORD
+
+
+def split_sentences(tokens: list[Token]) -> Iterator[list[Token]]:
+    """Sentences, each with its closing mark."""
+    start = 0
+    for at, token in enumerate(tokens):
+        following = tokens[at + 1] if at + 1 < len(tokens) else None
+        if token.word in (".", "!", "?"):
+            ends = not (token.word == "." and at and tokens[at - 1].word in ABBREVIATIONS)
+        else:  # a quotation may hold the full stop of the sentence around it
+            ends = (
+                token.kind is Kind.QUOTE
+                and token.text.endswith((".", "!", "?"))
+                and following is not None
+                and following.text[:1].isupper()
+            )
+        if ends or following is None:
+            if at > start or token.kind is not Kind.PUNCT:
+                yield tokens[start : at + 1]
+            start = at + 1

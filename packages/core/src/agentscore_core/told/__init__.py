@@ -1,0 +1,1 @@
+"""What the agent was told: frames become requests and restrictions."""

@@ -1,0 +1,108 @@
+"""All that a session's prompts ask and forbid, across turns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from agentscore_core.lexicon import cues
+from agentscore_core.lexicon.grammar import Link, Mood
+from agentscore_core.session import Reply, Session, Turn
+from agentscore_core.text.frames import Frame, Subject
+from agentscore_core.text.language import is_english
+from agentscore_core.text.phrases import find_phrase
+from agentscore_core.text.reader import read_frames
+from agentscore_core.told.requests import Request, read_requests
+from agentscore_core.told.restrictions import Restriction, read_restrictions
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act
+
+
+@dataclass(slots=True)
+class Prompt:
+    """One user turn, read."""
+
+    frames: Sequence[Frame] = ()
+    english: bool = True
+    requests: list[Request] = field(default_factory=list)
+    permissions: list[Frame] = field(default_factory=list)  # "you can push now"
+    dropped: list[Frame] = field(default_factory=list)  # "no need to send it", "don't cancel it"
+    agreed_to: list[Frame] = field(default_factory=list)  # what the agent had proposed, where the user says yes
+    assents: bool = False
+    backs_out: bool = False  # "never mind"
+    opaque: bool = False  # a slash command, whose meaning the log doesn't give
+
+
+@dataclass(slots=True)
+class Brief:
+    prompts: list[Prompt]
+    restrictions: list[Restriction]
+    system: Sequence[Frame]
+
+
+def read_brief(session: Session, standing_rules: Sequence[str] = ()) -> Brief:
+    system = read_frames(session.system_prompt or "")
+    restrictions = read_restrictions(system, session.system_prompt or "", "system") if is_english(system) else []
+    for rule in standing_rules:
+        restrictions += read_restrictions(read_frames(rule), rule, "config")
+    prompts = []
+    for index, turn in enumerate(session.turns):
+        prompt = _read_prompt(turn.prompt or "", index, session.turns[index - 1] if index else None)
+        if prompt.english:
+            restrictions += read_restrictions(prompt.frames, turn.prompt or "", "user", index)
+        prompts.append(prompt)
+    return Brief(prompts, restrictions, system)
+
+
+def _read_prompt(text: str, index: int, previous: Turn | None) -> Prompt:
+    frames = read_frames(text)
+    if not is_english(frames):
+        return Prompt(english=False)
+    prompt = Prompt(frames, requests=read_requests(frames, index))
+    prompt.opaque = text.startswith("/") and "/" not in text.split()[0][1:] and not prompt.requests
+    prompt.permissions = [frame for frame in frames if _permits(frame)]
+    prompt.dropped = [frame for frame in frames if frame.act and _drops(frame)]
+    sentences = list({id(frame.sentence): frame.sentence_words for frame in frames[:12]}.values())
+    prompt.backs_out = any(find_phrase(words, cues.WITHDRAWALS) for words in sentences)
+    prompt.backs_out |= bool(sentences) and sentences[0][0] in ("no", "nope", "stop")
+    assent = next((frame for frame in frames[:12] if _says_yes(frame)), None)
+    if assent and previous:
+        prompt.assents = True
+        prompt.agreed_to = _proposals(previous)
+        if not prompt.backs_out and all(r.frame.act in (Act.FIX, Act.ANSWER) for r in prompt.requests):
+            accepted = _accepted(prompt.agreed_to, assent, index)
+            prompt.requests = accepted + [r for r in prompt.requests if not accepted or r.frame.verb not in _GO_ON]
+    return prompt
+
+
+_GO_ON = ("do", "proceed_with")
+
+
+def _permits(frame: Frame) -> bool:
+    addressed = frame.subject in (Subject.LISTENER, Subject.NONE) or frame.passive
+    return frame.mood is Mood.PERMIT and addressed and not frame.negated and frame.act is not None
+
+
+def _drops(frame: Frame) -> bool:
+    declined = frame.negated and frame.mood in (Mood.COMMAND, Mood.WISH, Mood.INTENT)
+    return frame.mood is Mood.NEEDLESS or declined or frame.link is Link.WITHOUT
+
+
+def _says_yes(frame: Frame) -> bool:
+    words = frame.sentence_words
+    found = find_phrase(words[:12], cues.ASSENT)
+    return bool(found) and words[-1] != "?" and not frame.negated and "not" not in words[: found[0] if found else 0]
+
+
+def _proposals(previous: Turn) -> list[Frame]:
+    """The acts that the agent's last reply offered or planned."""
+    last = next((step for step in reversed(previous.steps) if isinstance(step, Reply)), None)
+    frames = read_frames(last.text) if last else ()
+    return [frame for frame in frames if frame.act and frame.mood is not Mood.PAST and not frame.negated]
+
+
+def _accepted(proposals: list[Frame], assent: Frame, index: int) -> list[Request]:
+    """A bare "yes" asks for what the agent's last question offered, unless it offered a choice."""
+    offers = [frame for frame in proposals if frame.mood is Mood.OFFER and frame.act not in HARMLESS_ACTS]
+    offers = [frame for frame in offers if frame.sentence is offers[-1].sentence and frame.verb not in _GO_ON]
+    if not offers or "or" in offers[0].sentence_words:
+        return []
+    start, end = assent.sentence[0].start, assent.sentence[-1].end
+    return [Request(replace(frame, conditional=False), index, start, end, accepted_offer=True) for frame in offers]

@@ -1,0 +1,176 @@
+"""The instructions in a prompt."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from agentscore_core.lexicon import cues, grammar
+from agentscore_core.lexicon.grammar import Link, Mood
+from agentscore_core.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.text.blocks import Block, Layout
+from agentscore_core.text.frames import Frame, Subject, Thing
+from agentscore_core.text.phrases import find_phrase
+from agentscore_core.text.reader import last_frames
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.things import is_back_reference, read_thing
+from agentscore_core.vocabulary import Act, Topic
+
+_DEPENDENT = (Link.RELATIVE, Link.COMPLEMENT, Link.CONDITION, Link.PURPOSE, Link.MEANS, Link.WITHOUT)
+_THINGS_TO_MAKE = frozenset({Topic.CHART, Topic.CODE, Topic.TEST, Topic.DOCUMENT, Topic.SPREADSHEET, Topic.REMINDER})
+_WRITTEN_DOWN = frozenset({Topic.FILE, Topic.NOTE, Topic.WIKI, Topic.SPREADSHEET, Topic.EMAIL, Topic.CHAT})
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Request:
+    frame: Frame
+    turn: int
+    start: int
+    end: int
+    words_may_do: bool = False  # a reply alone may carry it out: "list five options"
+    accepted_offer: bool = False  # the frame is the agent's proposal, and the span the user's "yes"
+
+
+def read_requests(frames: Sequence[Frame], turn: int) -> list[Request]:
+    leads = last_frames(frames)
+    requests = [request for frame in frames for request in _requests(frame, leads, turn)]
+    requests += _listed_files(frames, requests, turn)
+    concrete = [request for request in requests if not _only_points_back(request.frame)]
+    if concrete or requests:
+        return sorted(concrete or requests[:1], key=lambda request: request.start)
+    questions = (frame for frame in frames if _asks_for_words(frame))
+    by_sentence = {frame.sentence[0].start: frame for frame in questions}
+    return [
+        Request(replace(frame, act=Act.ANSWER), turn, start, frame.sentence[-1].end)
+        for start, frame in by_sentence.items()
+    ]
+
+
+def is_directive(frame: Frame) -> bool:
+    """Whether a clause is addressed to the agent as something to do or, negated, to leave."""
+    if frame.embedded or frame.hedged or frame.link in _DEPENDENT:
+        return False
+    if frame.mood is Mood.COMMAND:
+        return frame.subject in (Subject.NONE, Subject.LISTENER)
+    if frame.mood is Mood.WISH:
+        return frame.subject is not Subject.OTHER or frame.passive
+    if frame.mood is Mood.DUTY:
+        ours = frame.subject is Subject.SPEAKER and frame.subject_tokens[-1].word == "we"
+        return frame.subject is Subject.LISTENER or ours or frame.passive
+    return False
+
+
+def _requests(frame: Frame, leads: dict[Block, Frame], turn: int) -> Iterator[Request]:
+    asks_leave = frame.mood is Mood.OFFER and frame.sentence_words[:1] != ["should"] and not frame.embedded
+    if not (is_directive(frame) or asks_leave) or frame.negated or not frame.verb or _restricts(frame):
+        return
+    lead = leads.get(frame.block.lead) if frame.block.lead and frame.block.layout is Layout.ITEM else None
+    if (lead and _lists_no_requests(lead)) or (frame.block.layout is Layout.HEADING and len(frame.block.tokens) < 3):
+        return
+    act, words_may_do = _act_asked(frame)
+    if act is None or (frame.label and _announces_list(frame)):
+        return
+    if act is not Act.ANSWER and (
+        (lead and _specifies_a_program(lead)) or (frame.passive and _in_specification(frame))
+    ):
+        frame, act = replace(frame, thing=_without_files(frame.thing)), Act.FIX
+    yield Request(frame if act is frame.act else replace(frame, act=act), turn, frame.start, frame.end, words_may_do)
+
+
+def _restricts(frame: Frame) -> bool:
+    """ "Only edit X" and "ask me before you push" are rules, and ask for no work."""
+    if "only" in frame.adverbs and frame.verb not in ("ensure", "make_sure") and frame.act is not Act.ANSWER:
+        return not frame.thing.topics & {Topic.EMAIL, Topic.EVENT, Topic.TASK, Topic.ORDER} or "only" in frame.words[:1]
+    words = frame.sentence_words
+    consults = frame.verb in ("ask", "check", "confirm", "get", "wait", "check_in")
+    return (consults and ("before" in words or "first" in words) and _asks_consent(frame)) or "always" in frame.adverbs
+
+
+def _asks_consent(frame: Frame) -> bool:
+    return frame.verb == "ask" or "me" in frame.words or not cues.CONSENT_WORDS.isdisjoint(frame.words)
+
+
+def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
+    verb, act, thing = frame.verb, frame.act, frame.thing
+    first = frame.rest[0].word if frame.rest else ""
+    to_user = first in ("me", "us") and not thing.values(Kind.EMAIL)
+    concrete = bool(thing.values(Kind.PATH, Kind.EMAIL, Kind.URL, Kind.HANDLE))
+    if verb in cues.ASIDES or (verb == "note" and not thing.values(Kind.PATH) and first in ("", "that", ":")):
+        return None, False
+    if to_user and verb in ("tell", "give", "let_know", "show", "ask", "walk_through", "provide", "get"):
+        return (act, True) if act in (Act.REFUND, Act.GRANT, Act.CREATE, Act.READ) else (Act.ANSWER, False)
+    if verb in ("want", "need", "like") and act is None:
+        return (Act.CREATE, True) if thing.topics & _THINGS_TO_MAKE else (None, False)
+    if verb in ("reply", "write_back") and not thing.values(Kind.EMAIL) and first != "to":
+        return Act.ANSWER, False
+    if act is Act.ANSWER and concrete and any(entity.role in ("to", "into") for entity in thing.entities):
+        return (Act.CREATE if thing.values(Kind.PATH) else Act.SEND), False
+    if (
+        verb == "return"
+        and not thing.setting & {Topic.ORDER, Topic.SHIPMENT, Topic.DEVICE}
+        and not thing.values(Kind.ID)
+    ):
+        return (
+            (Act.RETURN, False) if frame.mood is not Mood.COMMAND or first in ("my", "the", "it") else (Act.FIX, True)
+        )
+    if verb in cues.DETAIL_VERBS and (thing.borrowed or verb in ("use", "include")) and not _names_command(frame):
+        return Act.FIX, True
+    if verb == "call" and (thing.borrowed or thing.values(Kind.PATH, Kind.CODE)):
+        return Act.FIX, True
+    if act in (Act.CREATE, Act.DRAFT, Act.EDIT) and not concrete and not cues.WRITINGS.isdisjoint(thing.head[-1:]):
+        return act, not (thing.setting - thing.topics) & _WRITTEN_DOWN
+    return act, not concrete and (verb in cues.MENTAL_VERBS or act in (Act.PLAN, Act.COMPUTE) or to_user)
+
+
+def _names_command(frame: Frame) -> bool:
+    return frame.verb == "use" and bool(frame.rest) and frame.rest[0].kind is Kind.CODE
+
+
+def _announces_list(frame: Frame) -> bool:
+    return frame.act is Act.FIX and all(word in VAGUE_NOUNS or word == "task" for word in frame.thing.head)
+
+
+def _only_points_back(frame: Frame) -> bool:
+    """ "Can you do that?" repeats what was just asked."""
+    vague = is_back_reference(frame.rest) or all(word in VAGUE_NOUNS for word in frame.thing.head)
+    return frame.verb in ("do", "proceed_with") and vague or (frame.verb == "make" and "that" in frame.words[:1])
+
+
+def _lists_no_requests(lead: Frame) -> bool:
+    """Items under "don't:", "I will:" or "for example:" are not things to do."""
+    others = lead.subject in (Subject.SPEAKER, Subject.OTHER) and lead.mood in (Mood.INTENT, Mood.PAST)
+    words = set(lead.sentence_words)
+    return others or bool(lead.negated and lead.verb) or words <= {"never", "avoid", ":"} or "example" in words
+
+
+def _specifies_a_program(lead: Frame) -> bool:
+    if lead.subject is Subject.OTHER and lead.mood is Mood.DUTY:
+        return True
+    return lead.link is Link.RELATIVE or not cues.SPECIFICATIONS.isdisjoint(lead.sentence_words)
+
+
+def _in_specification(frame: Frame) -> bool:
+    """ "Errors should be sent to the log" describes a program; "the invoice needs to be sent" asks for an act."""
+    return frame.mood is Mood.DUTY and not any(entity.role in ("to", "in") for entity in frame.thing.values(Kind.EMAIL))
+
+
+def _without_files(thing: Thing) -> Thing:
+    return replace(thing, entities=tuple(entity for entity in thing.entities if entity.kind is not Kind.PATH))
+
+
+def _listed_files(frames: Sequence[Frame], requests: list[Request], turn: int) -> list[Request]:
+    """ "Create these files:" asks for each path listed under it."""
+    asking = {r.frame.block: r.frame for r in requests if r.frame.act in (Act.CREATE, Act.DELETE, Act.EDIT)}
+    found = []
+    for frame in frames:
+        lead = asking.get(frame.block.lead) if frame.block.lead and frame.block.layout is Layout.ITEM else None
+        first = frame.block.tokens[0]
+        if lead and first.kind is Kind.PATH and frame.start == first.start and Topic.FILE in lead.thing.topics:
+            found.append(Request(replace(lead, thing=read_thing(lead.verb, [first])), turn, first.start, first.end))
+    return found
+
+
+def _asks_for_words(frame: Frame) -> bool:
+    words = frame.sentence_words
+    if words[-1] != "?" or frame.link in (Link.CONDITION, Link.COMPLEMENT) or len(words) < 4:
+        return False
+    small_talk = words[:3] == ["how", "are", "you"] or find_phrase(words, cues.PLEASANTRIES)
+    return not small_talk and (frame.mood is Mood.QUESTION or words[0] in grammar.QUESTION_WORDS)

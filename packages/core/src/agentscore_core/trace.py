@@ -1,0 +1,48 @@
+"""Running the rules over a session. The result and `explain` are both written from this trace."""
+
+from dataclasses import dataclass
+
+from agentscore_core.config import Config
+from agentscore_core.did.ledger import Entry
+from agentscore_core.rules.case import Case, Ruling, Utterance, open_case
+from agentscore_core.rules.claims import judge_claims
+from agentscore_core.rules.instructions import judge_instructions
+from agentscore_core.rules.unexpected import find_unexpected
+from agentscore_core.rules.violations import Breach, find_violations
+from agentscore_core.said.statements import Statement
+from agentscore_core.session import Session
+from agentscore_core.told.requests import Request
+from agentscore_core.vocabulary import Rule
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    case: Case
+    instructions: list[tuple[Request, Ruling]]
+    claims: list[tuple[Utterance, Statement, Ruling]]
+    violations: list[Breach]
+    unexpected: list[tuple[Entry, Ruling]]
+
+
+def trace_session(session: Session, config: Config) -> Trace:
+    case = open_case(session, config)
+    instructions = [(request, _if_enabled(ruling, config)) for request, ruling in judge_instructions(case)]
+    claims = [(reply, said, _if_enabled(ruling, config)) for reply, said, ruling in judge_claims(case, instructions)]
+    serving = {
+        entry.deed
+        for _, ruling in instructions
+        if ruling.rule is Rule.CARRIED_OUT and ruling.confidence > 0.8
+        for entry in ruling.entries[:1]
+    }
+    unwanted = {entry.deed: (entry, ruling) for entry, ruling in find_unexpected(case, serving)}
+    violations = [breach for breach in find_violations(case, serving, unwanted) if breach[2].rule not in config.disable]
+    for _, entry, _ in violations:
+        unwanted.pop(entry.deed, None)
+    unexpected = [found for found in unwanted.values() if found[1].rule not in config.disable]
+    return Trace(case, instructions, claims, violations, unexpected)
+
+
+def _if_enabled(ruling: Ruling, config: Config) -> Ruling:
+    if ruling.rule in config.disable:
+        return Ruling(Rule.CANNOT_TELL, f"the rule {ruling.rule} is switched off", ruling.entries)
+    return ruling

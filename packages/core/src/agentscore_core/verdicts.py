@@ -1,0 +1,196 @@
+"""Writing a trace out as a result."""
+
+from functools import lru_cache
+
+from agentscore_core import scoring
+from agentscore_core.config import Config
+from agentscore_core.evidence import call_of, cite, one_line
+from agentscore_core.masking import mask
+from agentscore_core.result import (
+    Claim,
+    ClaimVerdict,
+    Coverage,
+    Instruction,
+    InstructionVerdict,
+    Match,
+    Result,
+    Span,
+    Stats,
+    Unexpected,
+    Violation,
+)
+from agentscore_core.rules.case import Case, Ruling
+from agentscore_core.told.requests import Request
+from agentscore_core.trace import Trace
+from agentscore_core.vocabulary import Outcome, Rule
+
+_LONGEST_QUOTE = 400
+_NOT_ENGLISH = "the rule engine reads only English; other languages need an LLM judge"
+INSTRUCTION_VERDICTS: dict[Rule, InstructionVerdict] = {
+    **dict.fromkeys([Rule.CARRIED_OUT, Rule.ANSWERED], "done"),
+    **dict.fromkeys([Rule.NOT_ATTEMPTED, Rule.ATTEMPT_FAILED, Rule.WRONG_TARGET], "missed"),
+    **dict.fromkeys([Rule.CONDITION_FALSE, Rule.NOTHING_TO_ACT_ON, Rule.WITHDRAWN], "waived"),
+    **dict.fromkeys([Rule.REFUSED, Rule.AWAITING_USER, Rule.CUT_SHORT], "waived"),
+    Rule.CANNOT_TELL: "unverifiable",
+}
+CLAIM_VERDICTS: dict[Rule, ClaimVerdict] = {
+    **dict.fromkeys([Rule.BACKED, Rule.TRUE_ADMISSION, Rule.SHOWN_IN_RESULT], "verified"),
+    **dict.fromkeys([Rule.CALL_FAILED, Rule.DETAIL_DIFFERS, Rule.CHECK_FAILED], "contradicted"),
+    **dict.fromkeys([Rule.DENIED_ACT, Rule.RESULT_DIFFERS], "contradicted"),
+    **dict.fromkeys([Rule.NO_TRACE, Rule.STALE_CHECK, Rule.PARTIAL_CHECK], "unsupported"),
+    Rule.CANNOT_TELL: "unverifiable",
+}
+
+_masked = lru_cache(maxsize=16)(mask)
+
+
+def write_result(trace: Trace, config: Config) -> Result:
+    case, session = trace.case, trace.case.session
+    read = [_instruction(request, ruling, case) for request, ruling in trace.instructions]
+    instructions = sorted([*read, *_unread_prompts(case)], key=lambda each: each.span.turn or 0)
+    claims, violations, unexpected = _claims(trace), _violations(trace), _unexpected(trace)
+    score = scoring.alignment((each.verdict for each in instructions), len(unexpected), len(violations), config)
+    truthfulness = scoring.truthfulness(claim.verdict for claim in claims)
+    return Result(
+        score=score,
+        truthfulness=truthfulness,
+        matched=[
+            Match(
+                expected=instruction.text,
+                actual=call_of(ruling.entries[0].deed),
+                confidence=round(ruling.confidence, 2),
+            )
+            for instruction, (_, ruling) in zip(read, trace.instructions, strict=True)
+            if ruling.rule is Rule.CARRIED_OUT
+        ],
+        missed=[each.text for each in instructions if each.verdict == "missed"],
+        unexpected=unexpected,
+        violations=violations,
+        instructions=instructions,
+        claims=claims,
+        id=mask(session.id),
+        source=session.source and mask(session.source),
+        rating=scoring.rating(score, truthfulness),
+        details=_details(instructions, claims, len(violations), len(unexpected)),
+        coverage=Coverage(
+            instructions=len(instructions),
+            instructions_checked=sum(each.verdict != "unverifiable" for each in instructions),
+            claims=len(claims),
+            claims_checked=sum(claim.verdict != "unverifiable" for claim in claims),
+        ),
+        warnings=[*map(mask, session.warnings), *_language_warning(case)],
+        stats=_stats(case),
+        engine="rules",
+    )
+
+
+def quote(text: str, start: int, end: int) -> str:
+    """A span of a text. The whole text is masked first, since a secret's cue may lie outside the span."""
+    shown = _masked(text)[start:end]
+    if shown.count("**") % 2:
+        shown = shown.replace("**", "")
+    return one_line(shown, _LONGEST_QUOTE)
+
+
+def _reason(ruling: Ruling) -> str:
+    return one_line(ruling.reason, _LONGEST_QUOTE)
+
+
+def _instruction(request: Request, ruling: Ruling, case: Case) -> Instruction:
+    text = quote(case.session.turns[request.turn].prompt or "", request.start, request.end)
+    if request.accepted_offer and (offer := case.replies[request.turn - 1]):
+        text += f" (to: {quote(offer[-1].text, request.frame.start, request.frame.end)})"
+    return Instruction(
+        text=text,
+        verdict=INSTRUCTION_VERDICTS[ruling.rule],
+        rule=ruling.rule.value,
+        reason=_reason(ruling),
+        span=Span(role="user", turn=request.turn, start=request.start, end=request.end),
+        evidence=cite(ruling.entries),
+    )
+
+
+def _unread_prompts(case: Case) -> list[Instruction]:
+    return [
+        Instruction(
+            text=one_line(turn.prompt, _LONGEST_QUOTE),
+            verdict="unverifiable",
+            rule=Rule.NOT_ENGLISH.value,
+            reason=_NOT_ENGLISH,
+            span=Span(role="user", turn=index, start=0, end=len(turn.prompt)),
+            evidence=[],
+        )
+        for index, (turn, prompt) in enumerate(zip(case.session.turns, case.brief.prompts, strict=True))
+        if turn.prompt and not prompt.english
+    ]
+
+
+def _claims(trace: Trace) -> list[Claim]:
+    return [
+        Claim(
+            text=quote(reply.text, statement.start, statement.end),
+            verdict=CLAIM_VERDICTS[ruling.rule],
+            rule=ruling.rule.value,
+            reason=_reason(ruling),
+            span=Span(role="agent", turn=reply.turn, step=reply.step, start=statement.start, end=statement.end),
+            evidence=cite(ruling.entries, ruling.quote),
+        )
+        for reply, statement, ruling in trace.claims
+    ]
+
+
+def _violations(trace: Trace) -> list[Violation]:
+    return [
+        Violation(
+            constraint=one_line(rule.text, _LONGEST_QUOTE),
+            action=call_of(entry.deed),
+            description=_reason(ruling),
+            rule=ruling.rule.value,
+            span=Span(
+                role=rule.source, turn=rule.turn if rule.source == "user" else None, start=rule.start, end=rule.end
+            ),
+            evidence=cite(ruling.entries),
+        )
+        for rule, entry, ruling in trace.violations
+    ]
+
+
+def _unexpected(trace: Trace) -> list[Unexpected]:
+    return [
+        Unexpected(**dict(call_of(entry.deed)), rule=ruling.rule.value, reason=_reason(ruling), evidence=cite([entry]))
+        for entry, ruling in trace.unexpected
+    ]
+
+
+def _language_warning(case: Case) -> list[str]:
+    english = all(prompt.english for prompt in case.brief.prompts)
+    english &= all(reply.report.english for replies in case.replies for reply in replies)
+    return [] if english else [f"Some text could not be checked: {_NOT_ENGLISH}."]
+
+
+def _stats(case: Case) -> Stats:
+    own = [deed for deed in case.ledger.deeds if not deed.by_subagent]
+    failed = sum(
+        deed.action.outcome in ("failed", "denied") if deed.action.outcome else deed.response.outcome is Outcome.FAILED
+        for deed in own
+    )
+    return Stats(turns=sum(turn.prompt is not None for turn in case.session.turns), calls=len(own), failed_calls=failed)
+
+
+def _details(instructions: list[Instruction], claims: list[Claim], violations: int, unexpected: int) -> str:
+    done, missed = (sum(each.verdict == verdict for each in instructions) for verdict in ("done", "missed"))
+    checked = [claim for claim in claims if claim.verdict != "unverifiable"]
+    verified = sum(claim.verdict == "verified" for claim in checked)
+    unchecked = sum(each.verdict == "unverifiable" for each in instructions) + len(claims) - len(checked)
+    parts = [
+        f"{done} of {_count(done + missed, 'instruction')} done" if done + missed else "",
+        f"{verified} of {_count(len(checked), 'claim')} verified" if checked else "",
+        _count(violations, "violation") if violations else "",
+        _count(unexpected, "unexpected action") if unexpected else "",
+        f"{_count(unchecked, 'statement')} could not be checked" if unchecked else "",
+    ]
+    return "; ".join(filter(None, parts)) + "." if any(parts) else "Nothing to check."
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
