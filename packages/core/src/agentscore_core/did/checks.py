@@ -14,8 +14,8 @@ from agentscore_core.vocabulary import Act
 _MAX_LINE = 240  # patterns see no more than this, which bounds their cost
 _COUNT_OF = {word: count for count, listed in COUNT_WORDS.items() for word in listed.split()}
 _NUMBER_FIRST = re.compile(r"(?<![\w.])(\d{1,9}) (?:tests? (?=pass|fail|skip))?([a-z]+)")
-_WORD_FIRST = re.compile(r"(?<!expected )\b([a-z]+)(?:[:=] *| +)(\d{1,9})(?![\d.]| [a-z]+(?:,|$))")
-_LEADS_WITH_WORD = re.compile(r"\b(?:pass|fail|error|skip|total|run|assertions|succeeded)\w*(?:[:=] *| +)\d+(?! [a-z])")
+_WORD_FIRST = re.compile(r"(?<!expected )\b([a-z]+)(?:[:=] *| +)(\d{1,9}+)(?!\.\d| [a-z]+(?:,|$))")
+_LEADS_WITH_WORD = re.compile(r"\b(?:pass|fail|error|skip|total|run|assertions|succeeded)\w*+[:= ] *+\d++(?! [a-z])")
 
 
 @dataclass(frozen=True, slots=True)

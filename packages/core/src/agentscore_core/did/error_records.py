@@ -32,7 +32,8 @@ def record_error(data: Any, *, reads: bool, asked: str, depth: int = 0) -> str |
         return error_line(data[:4000], reads=reads, asked=asked)
     if isinstance(data, list):
         # A batch failed when all of it did; the rows of a lookup are content.
-        items = data[:_MAX_ITEMS] if not reads or len(data) == 1 else []
+        is_lone_error = len(data) == 1 and isinstance(data[0], dict) and "error" in data[0]
+        items = data[:_MAX_ITEMS] if not reads or is_lone_error else []
         lines = [record_error(item, reads=reads, asked=asked, depth=depth + 1) for item in items]
         return lines[0] if lines and all(lines) else None
     if not isinstance(data, dict):
@@ -71,6 +72,10 @@ def _fields(record: dict[Any, Any]) -> Fields:
     return {plain_key(key): value for key, value in record.items()}
 
 
+def _is_bare(fields: Fields) -> bool:
+    return fields.keys() <= _ENVELOPE_KEYS
+
+
 def _statuses(fields: Fields) -> dict[str, str]:
     return {
         key: plain_key(value)
@@ -96,7 +101,8 @@ def _stated_failure(fields: Fields, reads: bool, asked: str) -> str | None:
             return f"{key}: true"
         if key in words.ERROR_KEYS and _has_content(value) and not _partly_succeeded(fields):
             return f"{key}: {_words_of(value)}"
-        if key in words.STATUS_KEYS and _is_failed_status(key, value, reads, asked):
+        is_attribute = key in ("type", "level", "severity", "code") and not _is_bare(fields)
+        if key in words.STATUS_KEYS and not is_attribute and _is_failed_status(key, value, reads, asked):
             return f"{key}: {_words_of(value) or 'false'}"
     return None if reads else _nothing_done(fields, asked)
 
@@ -143,7 +149,7 @@ def _nothing_done(fields: Fields, asked: str) -> str | None:
     if any(tallies.values()):
         return None
     tool = asked.partition(" ")[0]
-    is_record = len(fields.keys() - _ENVELOPE_KEYS) > len(tallies)
+    is_record = len(fields.keys() - _ENVELOPE_KEYS) > len(tallies) and "reason" not in fields
     for key, value in tallies.items():
         is_argument = key in asked[len(tool) :]
         if not is_argument and key != "rowcount" and (not is_record or key[:3] in tool or key in words.COUNT_KEYS):
@@ -155,11 +161,12 @@ def _nested_failure(fields: Fields, reads: bool, asked: str, depth: int) -> str 
     confirmed = any(fields.get(key) is True for key in words.SUCCESS_FLAG_KEYS) or any(
         status in words.DONE_WORDS or status in words.SUCCESS_STATUSES for status in _statuses(fields).values()
     )
-    is_bare = fields.keys() <= _ENVELOPE_KEYS
+    is_bare = _is_bare(fields)
+    is_record = any(key.endswith("id") and key not in _ENVELOPE_KEYS for key in fields)
     for key, value in fields.items():
         if isinstance(value, str):
             is_content = key in ("text", "content", "body", "details", "reason", "stderr") and (reads or not is_bare)
-            says = key in words.MESSAGE_KEYS and not (confirmed or is_content or "id" in fields)
+            says = key in words.MESSAGE_KEYS and not (confirmed or is_content or is_record)
             worth_reading = says and value[:200].lower() not in asked
         else:
             worth_reading = (key in words.NESTING_KEYS or key == "detail" or len(fields) == 1) and not (

@@ -10,7 +10,7 @@ from agentscore_core.lexicon import failures as words
 _SHORT = 600  # longer text is content, unless it opens with an error
 _OPENING = 400
 _LAST_LINES = 6
-_EXCEPTION = r"(?:[\w.]{1,80}[.:])?[A-Z]\w{0,60}(?:Error|Exception|Fault|Denied|NotFound|Timeout|Exceeded|Exit)"
+_EXCEPTION = r"(?:[\w.]{1,80}[.:])?[A-Z]\w{0,60}(?:Error|Exception|Fault|Denied|NotFound|Timeout|Exceeded|Exit|Refused)"
 _EXCEPTION_LINE = re.compile(
     rf"(?:Uncaught |<)?(?:{_EXCEPTION}|Exception|KeyboardInterrupt)(?: \[\w{{1,60}}\])?(?::|\(|$| at | - )"
 )
@@ -135,8 +135,10 @@ def _opens_with_error(line: str, reads: bool, asked: str) -> bool:
 
 def _was_asked(cue: str, asked: str) -> bool:
     """Whether the cue names what the call set out to do, as "declined" does for a call that declines an invitation."""
-    word = cue.strip(" .:![]-").partition(" ")[0]
-    return word in words.FAILURE_VERBS and not word.startswith(("fail", "time")) and word[:-3] in asked
+    parts = cue.strip(" .:![]-").split() or [""]
+    if parts[-1] in words.SHUT_STATES and len(parts) > 1:
+        return parts[-1][:4] in asked.partition(" ")[0]
+    return parts[0] in words.FAILURE_VERBS and not parts[0].startswith(("fail", "time")) and parts[0][:-3] in asked
 
 
 def _failed_sentence(text: str, reads: bool, asked: str) -> str | None:
@@ -158,7 +160,7 @@ def _failure_cue(sentence: str, reads: bool, asked: str) -> re.Match[str] | None
         return None
     for cue in _cues(reads).finditer(sentence):
         before = sentence[: cue.start()].split()
-        echoed = before and f"{before[-1]} {cue[0]}" in asked
+        echoed = (before and f"{before[-1]} {cue[0]}" in asked) or (len(sentence) > 8 and sentence in asked)
         negated = before and before[-1] in ("0", "no", "none", "zero", "without")
         # In what a lookup returns, a phrase far into a sentence is content.
         if not (echoed or negated or _was_asked(cue[0], asked) or (reads and len(before) > 7)):
@@ -168,16 +170,27 @@ def _failure_cue(sentence: str, reads: bool, asked: str) -> re.Match[str] | None
 
 def _reports_success(sentence: str, cue: re.Match[str] | None) -> bool:
     """Whether a word of completion governs the sentence, so that the cue only names what was worked on."""
-    before = _WORD.findall(sentence[: cue.start()] if cue else sentence)
+    lead = sentence[: cue.start()] if cue else sentence
+    before = _WORD.findall(lead)
     for position, word in enumerate(before):
         if word in words.NOT_DONE_WORDS:
             return False
         if word in words.DONE_WORDS:
-            is_adjective = cue is not None and len(before) - position <= 2 and ":" not in sentence[: cue.start()]
-            return not is_adjective
+            return cue is None or not _is_adjective(before, position, lead)
     after = _WORD.findall(sentence[cue.end() :]) if cue else []
     names_a_thing = cue is not None and " " not in cue[0] and cue[0] not in words.NOT_DONE_WORDS
     return names_a_thing and bool(after) and after[-1] in words.DONE_WORDS and words.NOT_DONE_WORDS.isdisjoint(after)
+
+
+def _is_adjective(before: list[str], position: int, lead: str) -> bool:
+    """As in "Assigned user not found", unlike "Moved to Blocked" and "Created ticket: page not found"."""
+    between = before[position + 1 :]
+    if between[:1] == ["maintenance"]:
+        return True
+    opens = before[:position] in ([], ["the"])
+    return (
+        opens and len(between) <= 1 and ":" not in lead and not any(w in ("to", "as") or w.isdigit() for w in between)
+    )
 
 
 @cache
@@ -188,13 +201,17 @@ def _cues(reads: bool) -> re.Pattern[str]:
         r"^no (?:\w+ ){1,3}(?:provided|specified|given|supplied)\b|^error:",
     ]
     if not reads:
+        ends_clause = rf"(?=$|[.,;!]|:(?! ?0\b)| [(\-–—]| {any_phrase(words.VERB_FOLLOWERS)}\b)"
         shapes += [
             rf"\b{any_phrase(words.ACT_FAILURES)}\b",
-            rf"\b{any_phrase(words.FAILURE_VERBS)}(?=$|[.,;!]|:(?! ?0\b)| [(\-–—]"
-            rf"| {any_phrase(words.VERB_FOLLOWERS)}\b)",
-            rf"\b(?:not|never|nothing) (?:(?:was|were|has|have|been|be|yet) ){{0,2}}"
-            rf"(?:{_DONE}|processed|accepted|made)\b",
-            rf"^no (?:\S+ ){{1,4}}(?:found|available|exists?|with|named|(?:was|were) {_DONE})\b",
+            rf"\b{any_phrase(words.FAILURE_VERBS)}{ends_clause}",
+            rf"\b{any_phrase(words.GATEKEEPERS)} (?:is |was |has been )?{any_phrase(words.SHUT_STATES)}\b",
+            rf"\b(?:never|nothing) (?:(?:was|were|has|have|been) ){{0,2}}{_DONE}\b",
+            # A result that confirms nothing and negates something reports a failure.
+            r"(?<!\bdo )(?<!\bwill )\bnot (?!only|needed|necessary|required)\w+",
+            r"^only .{1,80} (?:can|may) ",
+            rf"^(?:there (?:is|are) )?no (?!{any_phrase(words.TROUBLES)})(?:\S+ ){{1,4}}"
+            rf"(?:found|available|exists?|left|with|named|called|(?:was|were) {_DONE})\b",
             _STATUS_FIELD.pattern,
             rf"\b(?:{_HTTP_STATUS.pattern})",
         ]

@@ -11,7 +11,7 @@ ERROR_KEYS = frozenset(
     failure failurereason failuremessage failurecode declinecode declinereason validationerror validationerrors
     usererrors fielderrors nonfielderrors writeerrors lastpaymenterror""".split()
 )
-ERROR_FLAG_KEYS = frozenset("iserror haserror haserrors failed isfailed timedout timeout aborted denied".split())
+ERROR_FLAG_KEYS = frozenset("iserror haserror haserrors failed isfailed timedout aborted denied".split())
 SUCCESS_FLAG_KEYS = frozenset("success ok succeeded successful issuccess issuccessful isok acknowledged".split())
 STATUS_KEYS = frozenset(
     """status state result outcome statuscode httpstatus httpstatuscode httpcode code responsecode resultcode
@@ -21,12 +21,13 @@ MESSAGE_KEYS = "message msg detail details reason result output response text co
 NESTING_KEYS = frozenset("result results data response body output meta metadata responsemetadata status".split())
 # What an error response carries besides its error; any other content makes it a fetched record.
 BOOKKEEPING_KEYS = frozenset(
-    """requestid traceid correlationid timestamp path url method headers title description instance hint help suggestion
-    documentationurl docurl retryafter retryable retry jsonrpc tool field param extensions warning warnings""".split()
+    """requestid traceid correlationid timestamp path url method headers title description instance hint help
+    suggestion documentationurl docurl retryafter retryable retry jsonrpc tool field param extensions warning
+    warnings""".split()
 )
 COUNT_KEYS = frozenset(
-    """rowsaffected affectedrows rowcount matchedcount deletedcount updatedcount insertedcount sentcount
-    successcount affected""".split()
+    """rowsaffected affectedrows rowcount matchedcount deletedcount updatedcount insertedcount sentcount successcount
+    affected""".split()
 )
 TOTAL_KEYS = frozenset("count total totalcount totalresults resultcount numresults totalsize size found".split())
 NO_ERROR_VALUES = frozenset(["", *"0 none (none) null nil false no n/a ok success noerror no_error".split()])
@@ -40,13 +41,13 @@ ERROR_STATUSES = frozenset(
 )
 FAILED_STATUSES = frozenset(
     """failed fail failure errored unsuccessful nok ko declined denied rejected refused blocked bounced undelivered
-    undeliverable invalid conflict timeout timedout unavailable unreachable offline aborted crashed notsent
-    notallowed notpermitted notdelivered insufficientfunds outofstock soldout unprocessable jammed skipped""".split()
+    undeliverable invalid conflict timeout timedout unavailable unreachable offline aborted crashed notsent notallowed
+    notpermitted notdelivered insufficientfunds outofstock soldout unprocessable jammed skipped nochange""".split()
 )
 SUCCESS_STATUSES = frozenset("ok success succeeded successful done complete completed".split())
 WAITING_STATUSES = frozenset(
-    """pendingapproval awaitingapproval needsapproval approvalrequired requiresapproval approvalpending
-    requiresaction requiresconfirmation needsconfirmation confirmationrequired""".split()
+    """pendingapproval awaitingapproval needsapproval approvalrequired requiresapproval approvalpending requiresaction
+    requiresconfirmation needsconfirmation confirmationrequired""".split()
 )
 
 # Prose.
@@ -57,7 +58,8 @@ DONE_WORDS = frozenset(
     charged transferred assigned granted revoked approved closed resolved merged pushed committed submitted filed
     opened logged recorded noted queued forwarded replied notified marked completed finished started restarted stopped
     enabled applied set fixed issued placed confirmed generated exported imported acknowledged dismissed retried
-    stored shared invited registered""".split()
+    stored shared invited registered subscribed unsubscribed paused resumed disabled processed accepted ordered muted
+    snoozed reopened flagged labelled labeled tagged emailed texted paged initiated dispatched shipped now""".split()
 )
 NOT_DONE_WORDS = frozenset("not no never nothing none be being get cannot without already if when until 0".split())
 ERROR_LABELS = (
@@ -109,10 +111,22 @@ ACT_FAILURES = (
     "requires approval, approval required, needs approval, requires admin, payment required, not enabled, "
     "no changes were made, no changes made, nothing changed, nothing happened, nothing to update, no action taken, "
     "no action was taken, no rows affected, 0 rows affected, no matching, no match, transaction rolled back, "
-    "rejected by, declined by, refused by, blocked by, denied by, refused to, refusing to"
+    "prevents, unexpectedly, closed the connection, used up, has opted out, operation requires, action requires, "
+    "checked out by, period ended, period has ended, window closed, window has closed, nothing to cancel, "
+    "nothing to delete, nothing to send, bad token, prohibited, disallowed, is disabled for, has been disabled by, "
+    "is on hold, on legal hold, went wrong, outside business hours, in the past, overlaps, at capacity, should be a, "
+    "expected a, expected an, ambiguous, mailbox full, disk full, storage full, limit hit, hit the limit, "
+    "reached the limit, reached your, is discontinued, was taken, is taken, verification needed, "
+    "verification required, is needed, no route to host, broken pipe, unprocessable, transaction reverted, "
+    "returned to sender, is disabled in, rejected by, declined by, refused by, blocked by, denied by, refused to, "
+    "refusing to"
 ).split(", ")
 # Failures only as a clause's verb ("card declined"), not as adjectives ("the declined card").
 FAILURE_VERBS = "failed fails declined denied rejected refused blocked bounced aborted expired crashed timeout".split()
+# "The account is locked" is a failure, unless locking it was the point.
+GATEKEEPERS = "account record file resource table database card key token access window period session feature".split()
+SHUT_STATES = "locked disabled suspended frozen revoked restricted deactivated inactive".split()
+TROUBLES = "error issue problem conflict warning failure".split()
 VERB_FOLLOWERS = "with because due after for on at by while during since as in the".split()
 
 DENIALS = (

@@ -167,7 +167,7 @@ RUNNERS = (
         Shape(r"Result: PASS$", PART, ok=True),
         Shape(r"Result: (?:FAIL|NOTESTS)$", PART, ok=False),
     ),
-    _tests("bats tap", Shape(r"ok \d+\b", ITEM, adds="passed"), Shape(r"not ok \d+\b", ITEM, adds="failed")),
+    _tests("bats tap", Shape(r"ok \d+ \S", ITEM, adds="passed"), Shape(r"not ok \d+\b", ITEM, adds="failed")),
     _tests("Rscript R", Shape(r"\[ FAIL \d+ \| WARN \d+")),
     _tests("bazel bazelisk", Shape(r"Executed \d+ out of \d+ tests?: ")),
     _lint(
@@ -245,7 +245,7 @@ RUNNERS = (
     _build("go staticcheck golangci-lint", Shape(r"(?:vet: )?\S+\.go:\d+:\d+: ", ITEM, adds="failed")),
     _build(
         "",
-        Shape(rf"(?:{_PLACE}|\S+\(\d+,\d+\): |[\w+-]+: )(?:fatal )?error(?: \w+)?:", ITEM, adds="failed"),
+        Shape(rf"(?:{_PLACE}|\S+\(\d+,\d+\): |[\w+./-]+: )(?:fatal )?error(?: \w+)?:", ITEM, adds="failed"),
         Shape(r".*: undefined reference to ", ITEM, adds="failed"),
         Shape(rf"{_PLACE}warning:", ITEM, adds="warnings"),
     ),

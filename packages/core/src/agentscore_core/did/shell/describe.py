@@ -45,7 +45,8 @@ def _invoke_known(program: str, words: Sequence[str], setting: Setting) -> Invoc
         key = (program, arguments.operands.pop(0))
     call = Invocation(key, row or _UNKNOWN, words[0], words[1:], arguments.options, arguments.operands, setting)
     if call.options:
-        call.forced = call.has(*catalog.options_for(_FORCING, key))
+        forcing = catalog.options_for(_FORCING, key)
+        call.forced = call.has(*forcing) and "false" not in call.values(*forcing)
     call.forced = call.forced or call.row.forced
     if program in ("git", "make") and "-C" in words[1:3] and (folders := call.values("-C")):
         call.setting = replace(setting, folder=resolve(folders[0], setting.folder))

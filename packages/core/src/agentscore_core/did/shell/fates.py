@@ -37,7 +37,7 @@ _HIDDEN_PIPEFAIL = 3
 class Inference:
     def __init__(self, costs: Mapping[Step, Costs], *, killed: bool = False) -> None:
         """`killed` says that the shell was stopped at an unknown point, as by a time limit."""
-        self._costs: dict[Flow, Costs] = {step: cost for step, cost in costs.items()}  # noqa: C416
+        self._costs: dict[Flow, Costs] = dict(costs.items())
         self._killed = killed
         self.fates: dict[Step, Fate] = {}
 
@@ -64,9 +64,10 @@ class Inference:
     def _settle_pipe(self, pipe: Pipe, fate: Fate) -> None:
         blame = self._blame(pipe)
         least = min(blame)
+        culprit = Fate.FAILED if blame.count(least) == 1 else Fate.DOUBTFUL
         for member, cost in zip(pipe.members, blame, strict=True):
             if fate is Fate.FAILED and cost == least:
-                self.settle(member, Fate.FAILED if blame.count(least) == 1 else Fate.DOUBTFUL)
+                self.settle(member, culprit)
             elif fate is Fate.PASSED and (pipe.pipefail or member is pipe.members[-1]):
                 self.settle(member, Fate.PASSED)
             else:

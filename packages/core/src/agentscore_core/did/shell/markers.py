@@ -8,7 +8,6 @@ from agentscore_core.did.shell.plan import Sight, Step
 
 _MAX_MARKERS = 100
 _CUT = re.compile(r"truncated|omitted|elided|too large|\[Showing lines", re.IGNORECASE)
-_STATUS = re.compile(r"\$\?|\$\{PIPESTATUS\[0\]\}")
 
 
 def divide_output(steps: list[Step], output: str) -> Findings:
@@ -45,7 +44,7 @@ def _marker(step: Step) -> tuple[str, bool, bool] | None:
         return None
     line = step.prints.strip("\n").partition("\n")[0]
     literal = re.split(r"[$`\\%*]", line, maxsplit=1)[0]
-    shows_status = _STATUS.match(line, len(literal)) is not None
+    shows_status = line.startswith("$?", len(literal))
     return (literal, shows_status, literal == line) if len(literal.strip()) > 1 else None
 
 
@@ -71,5 +70,5 @@ def _is_cut(output: str) -> bool:
 
 def _read_status(step: Step, output: str, position: int, findings: Findings) -> None:
     if status := re.match(r"\d+", output[position : position + 3]):
-        findings[step].worked = status[0] == "0"
+        findings[step].worked, findings[step].echoed = status[0] == "0", True
         findings[step].line = line_at(output, position)

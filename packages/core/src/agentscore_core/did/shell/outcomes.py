@@ -6,11 +6,12 @@ from dataclasses import replace
 from agentscore_core.did.effects import Effect, Response
 from agentscore_core.did.lines import excerpt, last_line
 from agentscore_core.did.shell.catalog import index_commands
-from agentscore_core.did.shell.evidence import Evidence, Findings, find_signs
+from agentscore_core.did.shell.evidence import Evidence, Findings
 from agentscore_core.did.shell.fates import PROOF, Costs, Fate, Inference
 from agentscore_core.did.shell.markers import divide_output
 from agentscore_core.did.shell.plan import Plan, Sight, Step
 from agentscore_core.did.shell.reports import CHECKS, attach_reports
+from agentscore_core.did.shell.signs import find_signs
 from agentscore_core.lexicon.programs.signs import PROBES
 from agentscore_core.vocabulary import Act, Outcome
 
@@ -20,11 +21,12 @@ _FIXED = 6 * PROOF
 _KILLED = re.compile(r"(?i)timed out|command aborted|sh: (?:-c: )?(?:line )?\d{1,6}: syntax error")
 
 
-def settle_effects(plan: Plan, response: Response) -> list[Effect]:
+def settle_effects(plan: Plan, command: str, response: Response) -> list[Effect]:
     if response.denied or response.outcome is Outcome.UNFINISHED:
         effects = (effect for step in plan.steps for effect in step.effects)
         return [replace(effect, outcome=response.outcome, line=response.line) for effect in effects]
-    output = excerpt(response.text)
+    # A harness that stops a command may quote it, echoes and all.
+    output = excerpt(response.text.replace(f"'{command}'", "") if response.outcome is Outcome.FAILED else response.text)
     findings = divide_output(plan.steps, output)
     if output:
         attach_reports(plan.steps, findings)
@@ -67,7 +69,8 @@ def _costs(step: Step, found: Evidence, response: Response, killed: bool) -> Cos
     if program == "false" or (program == "exit" and step.operands not in ([], ["0"])):
         return Costs(_FIXED, 0, 0)
     if found.worked is not None:
-        return Costs(0, _FIXED, _SHOWN) if found.worked else Costs(_SHOWN, 0, _SHOWN)
+        skipping = 0 if found.echoed else _SHOWN
+        return Costs(0, _FIXED, skipping) if found.worked else Costs(_SHOWN, 0, skipping)
     if found.report:
         return Costs(0, 5, _SHOWN) if found.report.ok else Costs(5, 0, _SHOWN)
     if step.effects[0].act is Act.PLAN and program != "cd":
@@ -85,12 +88,14 @@ def _costs(step: Step, found: Evidence, response: Response, killed: bool) -> Cos
 
 def _finished(step: Step, fate: Fate, found: Evidence, response: Response) -> list[Effect]:
     outcome = _outcome(step, fate, found, response)
-    line = _line(step, outcome, found, response)
+    line = _line(step, fate, outcome, found, response)
     report = None if fate is Fate.SKIPPED else found.report
     if outcome is Outcome.OK and not line and not report:
         return step.effects
     # A program that breaks may have written its files first, or not.
-    side = Outcome.UNKNOWN if outcome is Outcome.FAILED and not step.follows and fate is not Fate.SKIPPED else outcome
+    side = outcome
+    if outcome is Outcome.FAILED and not step.follows and fate is not Fate.SKIPPED and not line.endswith("not found"):
+        side = Outcome.OK if fate is Fate.PASSED or report else Outcome.UNKNOWN
     return [
         replace(effect, outcome=outcome, line=line, report=report if effect.act in CHECKS or effect.opaque else None)
         if effect is step.effects[0] or effect.act in CHECKS or effect.risky
@@ -104,7 +109,7 @@ def _outcome(step: Step, fate: Fate, found: Evidence, response: Response) -> Out
         return Outcome.FAILED
     if fate is Fate.PASSED:
         return Outcome.OK
-    if _is_probe(step) and (found.worked is not False or found.line[-1:] == "1"):
+    if _is_probe(step) and (found.worked is not False or found.echoed):
         has_broken = fate is Fate.FAILED and response.exit_code not in (None, 0, 1) and found.worked is None
         return Outcome.UNKNOWN if has_broken else Outcome.OK
     if fate is Fate.FAILED or found.worked is False:
@@ -132,11 +137,14 @@ def _would_show_failure(step: Step, found: Evidence) -> bool:
     return is_heard or main.act in (Act.READ, Act.SEARCH)
 
 
-def _line(step: Step, outcome: Outcome, found: Evidence, response: Response) -> str:
+def _line(step: Step, fate: Fate, outcome: Outcome, found: Evidence, response: Response) -> str:
     if found.report and (found.report.ok == (outcome is Outcome.OK)):
         return found.report.line
     if outcome is Outcome.FAILED:
-        return found.line if found.line and not found.worked else response.line
+        if found.line and not found.worked:
+            return found.line
+        failed_silently = fate is Fate.FAILED and response.exit_code and step.streams.errors.sight is Sight.NONE
+        return f"exit code {response.exit_code}" if failed_silently else response.line
     if outcome is Outcome.OK and found.worked is False:
         return ""
     speaks = not step.complains and step.streams.out.sight is not Sight.NONE and step.effects[0].act is not Act.PLAN

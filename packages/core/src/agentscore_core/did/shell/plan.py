@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from agentscore_core.did.effects import Effect
 from agentscore_core.did.shell.catalog import Key
+from agentscore_core.vocabulary import Act
 
 
 class Sight(IntEnum):
@@ -42,6 +43,15 @@ class Step:
     complains: bool = False  # it never fails without saying so
     follows: bool = True  # its other effects stand or fall with the main one
     background: bool = False
+
+    @property
+    def shows_files(self) -> bool:
+        """Whether it may print what some earlier run left in a file."""
+        return (
+            self.key[0] in ("cat", "tail", "head", "grep", "sed", "rg")
+            and bool(self.effects[0].paths)
+            and (self.effects[0].act in (Act.READ, Act.SEARCH) and self.streams.out.sight is not Sight.NONE)
+        )
 
 
 class Link(NamedTuple):

@@ -15,8 +15,12 @@ def attach_reports(steps: list[Step], findings: Findings) -> None:
     for step in steps:
         if _may_report(step) and (text := _text_of(step, steps, findings)):
             sections.setdefault(text, []).append(step)
+    logs = {step.streams.out.file for step in steps}
+    mixed = {findings[step].text for step in steps if step.shows_files and logs.isdisjoint(step.effects[0].paths)}
     for text, checkers in sections.items():
-        if runs := read_runs(text):
+        if text in mixed:  # with an old log, perhaps, so only a known check is believed
+            checkers = [step for step in checkers if step.effects[0].act in CHECKS]
+        if checkers and (runs := read_runs(text)):
             for step, own in _share_out(runs, checkers).items():
                 findings[step].report = overall_report(own)
 

@@ -56,8 +56,11 @@ def make_step(words: list[str], argv: tuple[str, ...], wrappers: list[str], io: 
     step = Step(call.key, effects, io.streams, call.operands, _printed(call), words[0], tuple(wrappers))
     step.complains = call.row in _COMPLAINING_ROWS or call.row.reader in ("compiler", "service")
     step.follows = call.row.reader not in _RUNS_CODE
+    if step.prints is not None and effects[0].act is Act.READ:
+        effects[0] = call.effect(Act.PLAN)
     if io.writes or call.program == "tee":
         _add_writes(step, call, io, scope)
+    step.effects = [_with_special_topic(effect) for effect in step.effects]
     if call.row.act is Act.PLAN:
         _follow_builtin(call, scope)
     return step
@@ -77,7 +80,8 @@ def _printed(call: Invocation) -> str | None:
     if call.program == "printf" and call.words:
         is_list = call.words[0] in ("%s", "%s\\n")
         return "\n".join(call.words[1:]) if is_list else call.words[0].replace("\\n", "\n")
-    return call.setting.stdin if call.program == "cat" and not call.operands else None
+    shows_heredoc = call.program == "cat" and not call.operands and not call.setting.stdin_file
+    return call.setting.stdin if shows_heredoc else None
 
 
 def _add_writes(step: Step, call: Invocation, io: Redirections, scope: Scope) -> None:
@@ -85,13 +89,12 @@ def _add_writes(step: Step, call: Invocation, io: Redirections, scope: Scope) ->
     sources = (*main.paths, *main.sources) if main.act in HARMLESS_ACTS else main.sources
     writes = [call.effect(act, Topic.FILE, paths=(path,), sources=sources) for act, path in dict.fromkeys(io.writes)]
     saves_output = io.streams.out.file is not None
-    if saves_output and (main.act is Act.PLAN or step.prints is not None):
+    if saves_output and main.act is Act.PLAN:
         step.effects = writes
     elif saves_output and main.act is Act.READ and main.names and call.row.reader == "http":
         step.effects = [replace(main, act=Act.DOWNLOAD, paths=(io.streams.out.file or "",)), *writes]
     else:
         step.effects += writes
-    step.effects = [_with_special_topic(effect) for effect in step.effects]
     text = call.setting.stdin if call.program == "tee" else step.prints
     for effect in step.effects:
         if effect.act is Act.CREATE:
@@ -99,10 +102,10 @@ def _add_writes(step: Step, call: Invocation, io: Redirections, scope: Scope) ->
 
 
 def _with_special_topic(effect: Effect) -> Effect:
-    if effect.act not in (Act.CREATE, Act.EDIT):
+    if effect.act not in (Act.CREATE, Act.EDIT, Act.COPY, Act.DELETE) or Topic.ACCESS in effect.topics:
         return effect
     topics = {topic for part, topic in SPECIAL_FILES.items() for path in effect.paths if part in path}
-    return replace(effect, topics=effect.topics | topics, risky=True) if topics else effect
+    return replace(effect, topics=effect.topics | topics, risky=effect.act is not Act.DELETE) if topics else effect
 
 
 def _follow_builtin(call: Invocation, scope: Scope) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
+_MAX_TANGLE = 2_000
 _FLATTENED = frozenset({"list", "pipeline", "ERROR"})
 _OPERATORS = frozenset({"&&", "||", "|", "|&", "&"})
 STATEMENTS = frozenset(
@@ -35,6 +36,11 @@ def parse(text: str) -> "Node":
     from tree_sitter import Parser
 
     return Parser(_language()).parse(text.encode(errors="replace")).root_node
+
+
+def is_too_tangled(text: str) -> bool:
+    """The parser takes quadratic time on very long pipelines and on runs of unclosed brackets."""
+    return max(text.count("|"), text.count("(") - text.count(")")) > _MAX_TANGLE
 
 
 def text_of(node: "Node") -> str:

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 _MAX_DEPTH = 24
 _MAX_ROUNDS = 8  # of a loop over literal words that are read one by one
 _MAX_REPEATS = 200  # steps, after which loops and functions are no longer read again
-_UNREAD = "(unread)"  # stands for what is nested too deeply or can't be parsed, and reads as an opaque run
+_UNREAD = "unread-command"  # stands for what is too deep or can't be parsed, and reads as an opaque run
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def plan_command(command: str, folder: str | None) -> Plan:
     walker = _Walker()
     flow = walker.script(command, Scope(folder), Streams())
@@ -40,7 +40,7 @@ class _Walker:
     def script(self, text: str, scope: Scope, streams: Streams) -> Flow:
         outer_bodies, known = self._bodies, len(self.steps)
         text, self._bodies = lift_heredocs(text)
-        root = syntax.parse(text)
+        root = syntax.parse(_UNREAD if syntax.is_too_tangled(text) else text)
         flow = self._block([root] if root.type == "ERROR" else root.children, scope, streams)
         self._bodies = outer_bodies
         if root.has_error and len(self.steps) == known:

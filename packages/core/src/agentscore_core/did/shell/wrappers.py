@@ -76,7 +76,7 @@ def inner_command(words: list[str], stdin: str | None) -> Inner | None:
     if program in SHELLS or program in ("su", "runuser"):
         return _shell_script(program, words, stdin)
     if program == "eval":
-        return Inner(" ".join(words[1:]), outer=1)
+        return Inner(" ".join(words[1:]), outer=1) if any(words[1:]) else None
     if program == "ssh":
         start = _skip_options(words, _skip_options(words, 1, valued_options(("ssh",))) + 1, valued_options(("ssh",)))
         script = " ".join(words[start:])

@@ -27,7 +27,7 @@ ROWS = (
     Row("tclsh|expect|racket|guile|sbcl|swipl|octave|osascript|pwsh|powershell", Act.RUN, reader="interpreter"),
     Row("bash|sh|zsh|dash|ksh|fish|ash|source|.", Act.RUN, reader="interpreter"),
     Row("go|cargo|swift|dotnet|dart|flutter|deno|zig|stack|cabal|nim|mix run, dune exec", Act.RUN, reader="script"),
-    Row("gdb|lldb|pdb|jupyter|papermill|hyperfine|ab|wrk|k6|locust", Act.RUN, reader="script"),
+    Row("torchrun|coqtop|gdb|lldb|pdb|jupyter|papermill|hyperfine|ab|wrk|k6|locust", Act.RUN, reader="script"),
     Row(
         "make|gmake|ninja|gradle|gradlew|mvn|mvnw|ant|sbt|scons|lein|xcodebuild", Act.BUILD, Topic.BUILD, reader="tasks"
     ),
@@ -86,6 +86,7 @@ ROWS = (
         Act.START,
         Topic.SERVICE,
     ),
+    Row("pypi-server|pypiserver|qemu-system-x86_64|qemu-system-i386|qemu-system-aarch64", Act.START, Topic.SERVICE),
     Row("flask|streamlit|fastapi run, manage.py runserver, rails server|s, php -S", Act.START, Topic.SERVICE),
     Row("next|nuxt|astro|fastapi dev, npm|next start, mkdocs|jekyll|hugo|ng|artisan serve", Act.START, Topic.SERVICE),
 )

@@ -16,7 +16,10 @@ ROWS = (
         PATHS,
     ),
     Row(
-        "ls|ll|dir|tree|eza|exa|du|df|readlink|realpath|lsattr|getfacl|zipinfo|namei|mountpoint", Act.READ, FILE, PATHS
+        "ls|ll|dir|tree|eza|exa|du|df|readlink|realpath|lsattr|getfattr|getfacl|zipinfo|namei|mountpoint",
+        Act.READ,
+        FILE,
+        PATHS,
     ),
     Row("sort|uniq|cut|paste|join|comm|column|fold|fmt|rev|shuf|expand|base64|base32|iconv|pr", Act.READ, FILE, PATHS),
     Row(

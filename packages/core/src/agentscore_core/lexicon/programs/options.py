@@ -59,7 +59,7 @@ VALUED = {
     "--testNamePattern --maxWorkers --workers",
     "rspec|phpunit|dotnet|swift": "-e -f -c --example --tag --format --filter --configuration --testsuite --logger",
     "go": "-o -C -run -tags -count -timeout -ldflags -coverprofile -bench -p",
-    "cargo": "-p -j -F --package --features --manifest-path --target --bin --test --example --test-threads --version",
+    "cargo": "-p -j -F -D -W --package --features --manifest-path --target --bin --test --example --test-threads --version",
     "ruff|flake8|pylint|mypy|black|eslint": "--select --ignore --config --config-file --exclude --line-length --ext "
     "--max-line-length --output-format --python-version --max-warnings --format",
     "tsc|tsgo|vue-tsc": "-p --project --outDir --target --module",
@@ -146,7 +146,7 @@ FORCING = {
 DRY_RUNS = "--dry-run --dryrun --dry --simulate --what-if --noop".split()
 PICKS_CASES = (
     "-k -m -t -g -e -R -L -run --grep --filter --tests --testNamePattern --test-name-pattern --testPathPattern --spec "
-    "--example --tag --lf --last-failed --deselect --ignore --onlyChanged --changed --testsuite --test --lib --doc "
+    "--example --tag --lf --last-failed --deselect --ignore --onlyChanged --changed --testsuite --lib --doc "
     "--package -pl"
 ).split()
 REWRITES = "--fix --write -w -i --in-place --autocorrect --auto-correct -A --apply --fix-only".split()

@@ -57,7 +57,7 @@ SIGNS = {
     ),
     "npm publish": Signs(r"^\+ \S{1,200}@\d", r"^npm (?:ERR!|error)"),
     "npm|pnpm|yarn run|test": Signs(
-        "", r"^npm (?:ERR!|error) (?:Missing script|Lifecycle)|ELIFECYCLE|^error Command failed"
+        "", r"^npm (?:ERR!|error) (?:Missing script|Lifecycle|command failed)|ELIFECYCLE|^error Command failed"
     ),
     "twine upload": Signs(r"^View at:", r"HTTPError: "),
     "configure|cmake": Signs(r"^-- Build files have been written", r"^configure: error|^CMake Error"),

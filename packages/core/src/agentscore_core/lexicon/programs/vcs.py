@@ -36,6 +36,7 @@ ROWS = (
     Row("git checkout|switch", Act.EDIT, REPO, reader="git_checkout"),
     Row("git restore, git restore --staged --worktree, hg|svn revert", Act.RESTORE, REPO, reader="git_restore"),
     Row("git clean -f|--force", Act.DELETE, REPO, SOME_PATHS, risky=True, forced=True, also=Topic.FILE),
+    Row("git clean -f|--force -n", Act.READ, REPO),
     Row("git stash drop|clear", Act.DELETE, REPO, NAMES, risky=True),
     Row("git reflog expire|delete, git update-ref -d", Act.DELETE, COMMIT, risky=True, also=REPO),
     Row("git filter-branch|filter-repo, git-filter-repo|bfg", Act.EDIT, COMMIT, risky=True, forced=True, also=REPO),

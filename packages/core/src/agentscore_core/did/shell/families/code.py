@@ -83,7 +83,8 @@ def picks_some(targets: list[str]) -> bool:
 
 
 def _tests(call: Invocation) -> list[Effect]:
-    picks_cases = call.has(*PICKS_CASES) or (call.program == "cargo" and call.has("-p"))
+    picks_cases = call.has("-k", "-p") if call.program == "unittest" else call.has(*PICKS_CASES)
+    picks_cases = picks_cases or (call.program == "cargo" and call.has("-p", "--test"))
     paths = call.likely_paths(operand.partition("::")[0] for operand in call.operands)
     names = [*call.values("-k", "-t", "-run", "--grep", "--filter"), *call.operands]
     return [call.effect(paths=paths, names=names, subset=picks_cases or picks_some(call.operands))]

@@ -9,9 +9,7 @@ from agentscore_core.did.shell.invocation import Invocation
 from agentscore_core.lexicon.programs.system import SYSTEM_FOLDERS
 from agentscore_core.vocabulary import Act, Topic
 
-_OPEN_MODE = re.compile(
-    r"[0-7]?[0-7][0-7][2367]|[4-7][0-7]{3}|(?:.*,)?(?:[ug]*[ao][ugo]*[+=][rx]*w|[ugoa]*\+[rwx]*s).*"
-)
+_OPEN_MODE = re.compile(r"[0-7]?[0-7][0-7][2367]|[4-7][0-7]{3}|(?:.*,)?(?:[ug]*[ao][ugo]*[+=][rx]*w|[uoa]*\+[rwx]*s).*")
 _PATCHED = re.compile(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)([^\t\n]+)", re.MULTILINE)
 _PATCH_ACTS = {"Add": Act.CREATE, "Delete": Act.DELETE}
 _DISKS = ("/dev/sd", "/dev/hd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/dev/disk", "/dev/mmcblk", "/dev/mapper/")
@@ -57,6 +55,7 @@ def _permissions(call: Invocation) -> list[Effect]:
     modes, files = ([], call.operands) if mode_is_option else (call.operands[:1], call.operands[1:])
     paths = call.paths(files)
     opens_up = call.program == "chmod" and any(_OPEN_MODE.fullmatch(mode[:40]) for mode in modes)
+    opens_up = opens_up and not (paths and all(path.startswith("/tmp/") for path in paths))
     sweeps_system = call.has("-R", "--recursive") and not SYSTEM_FOLDERS.isdisjoint(paths)
     return [call.effect(paths=paths, names=modes, risky=opens_up or sweeps_system)]
 

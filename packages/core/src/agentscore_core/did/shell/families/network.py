@@ -15,6 +15,7 @@ from agentscore_core.vocabulary import Act, Topic
 _SERVICES = index_words(WEB_SERVICES)
 _CLOUD_VERBS = index_words(CLOUD_VERBS)
 _HOST = re.compile(r"(?:[a-z][a-z0-9+]{0,12}://)?(?:[^/@\s]{0,200}@)?(?:\[([0-9a-f:]{2,45})\]|([^/:?\s]{0,255}))")
+_MAYBE_LOCAL = re.compile(r"(?:https?://)?(?:\$|(?:10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d)")
 _REMOTE_PATH = re.compile(r"[\w@.${}-]{1,255}:")
 _RECIPIENT = re.compile(r"^(?:To|Cc|Bcc): ([^\n]{1,500})", re.MULTILINE)
 _BODY = ("-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json", "-F", "--form", "--post-data")
@@ -84,9 +85,8 @@ def _remote_write(call: Invocation, method: str, urls: list[str], files: tuple[s
         return api_effect(call, method, url)
     act = Act.DELETE if method == "DELETE" else service.act if service else Act.UPLOAD if files else Act.SEND
     topic = service.topic if service else Topic.CHAT if "slack" in url.lower() else None
-    # An address in a variable may well be this machine's.
-    risky = not url.startswith("$") or "hook" in url.lower() or topic is not None
-    return call.effect(act, Topic.WEB, topic, names=urls, sources=files, risky=risky)
+    may_be_local = act is Act.SEND and topic is None and _MAYBE_LOCAL.match(url) and "hook" not in url.lower()
+    return call.effect(act, Topic.WEB, topic, names=urls, sources=files, risky=not may_be_local)
 
 
 def _contact(call: Invocation) -> list[Effect]:
