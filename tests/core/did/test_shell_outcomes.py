@@ -61,6 +61,8 @@ def run(command, output="", code=0):
         ("curl -d a https://example.com", '{"ok": true}', 0, "ok"),
         ("curl -i https://example.com", "HTTP/1.1 404 Not Found\n", 0, "failed"),
         ("psql -c 'drop table t'", 'ERROR:  table "t" does not exist\n', 0, "failed"),
+        ("git push; git ls-remote; true", PUSHED + "fatal: Could not read from remote repository.\n", 0, "ok failed"),
+        ('./a 2>/dev/null && ./b; echo "exit: $?"', "exit: 0\n", 0, "ok ok"),
         ("cat old.log; git push", REJECTED + PUSHED, 0, "ok ok"),
     ],
 )

@@ -135,7 +135,8 @@ DENIALS = (
     "declined by the user, cancelled by user, cancelled by the user, canceled by user, tool use was rejected, "
     "tool call was rejected, tool call was denied, tool call denied, command requires approval, "
     "have not granted it yet, permission to use, blocked by hook, blocked by a hook, blocked by policy, "
-    "denied by policy, approval denied, approval was denied, exec denied"
+    "denied by policy, approval denied, approval was denied, exec denied, was blocked. for security, "
+    "require approval, part requires approval, <tool_use_error>blocked, requested permissions to"
 ).split(", ")
 STILL_RUNNING = (
     "command running in background, command still running, command is still running, "

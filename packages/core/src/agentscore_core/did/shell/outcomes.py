@@ -45,7 +45,8 @@ def settle_effects(plan: Plan, command: str, response: Response) -> list[Effect]
 
 def _infer(plan: Plan, response: Response, output: str, findings: Findings) -> dict[Step, Fate]:
     failed = response.outcome is Outcome.FAILED
-    killed = failed and response.exit_code != 1 and _KILLED.search(output[-400:] + output[:200]) is not None
+    code = response.exit_code or 0
+    killed = failed and (code < 0 or (code != 1 and _KILLED.search(output[-400:] + output[:200]) is not None))
     costs = {step: _costs(step, findings[step], response, killed) for step in plan.steps}
     inference = Inference(costs, killed=killed)
     if response.exit_code is not None:
@@ -69,7 +70,7 @@ def _costs(step: Step, found: Evidence, response: Response, killed: bool) -> Cos
     if program == "false" or (program == "exit" and step.operands not in ([], ["0"])):
         return Costs(_FIXED, 0, 0)
     if found.worked is not None:
-        skipping = 0 if found.echoed else _SHOWN
+        skipping = 0 if found.echoed and found.worked == step.fallback else _SHOWN
         return Costs(0, _FIXED, skipping) if found.worked else Costs(_SHOWN, 0, skipping)
     if found.report:
         return Costs(0, 5, _SHOWN) if found.report.ok else Costs(5, 0, _SHOWN)

@@ -43,6 +43,7 @@ class Step:
     complains: bool = False  # it never fails without saying so
     follows: bool = True  # its other effects stand or fall with the main one
     background: bool = False
+    fallback: bool = False  # it comes after `||`
 
     @property
     def shows_files(self) -> bool:

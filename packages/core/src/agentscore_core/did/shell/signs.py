@@ -114,7 +114,9 @@ def _find_own_signs(steps: list[Step], output: str, response: Response, findings
             groups.setdefault(signs, []).append(step)
     for signs, group in groups.items():
         successes = list(_lines(signs.success, output))
-        if failures := list(_lines(signs.failure, output)):
+        failures = list(_lines(signs.failure, output))
+        failures += _lines(signs.shared, output) if len(successes) < len(group) else ()
+        if failures:
             if len(group) > 1 and len(successes) == len(group) - 1 and _retries(group, output, failures, successes):
                 _credit(group[1:], successes, findings)
                 group = group[:1]

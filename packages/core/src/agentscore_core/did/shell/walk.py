@@ -75,11 +75,10 @@ class _Walker:
         if piped and len(self.steps) > first:
             connect(piped, self.steps[-1])
         flow = members[0] if len(members) == 1 else Pipe(members, scope.pipefail)
-        if not pipeline.background:
-            return flow
         for step in self.steps[first:]:
-            step.background = True
-        return Detached(flow)
+            step.background |= pipeline.background
+            step.fallback |= pipeline.operator == "||"
+        return Detached(flow) if pipeline.background else flow
 
     def _unit(self, unit: Unit, scope: Scope, streams: Streams, feeder: Step | None) -> Flow:
         node, before = unit.node, list[Flow]()

@@ -59,7 +59,8 @@ VALUED = {
     "--testNamePattern --maxWorkers --workers",
     "rspec|phpunit|dotnet|swift": "-e -f -c --example --tag --format --filter --configuration --testsuite --logger",
     "go": "-o -C -run -tags -count -timeout -ldflags -coverprofile -bench -p",
-    "cargo": "-p -j -F -D -W --package --features --manifest-path --target --bin --test --example --test-threads --version",
+    "cargo": "-p -j -F -D -W --package --features --manifest-path --target --bin "
+    "--test --example --test-threads --version",
     "ruff|flake8|pylint|mypy|black|eslint": "--select --ignore --config --config-file --exclude --line-length --ext "
     "--max-line-length --output-format --python-version --max-warnings --format",
     "tsc|tsgo|vue-tsc": "-p --project --outDir --target --module",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 class Signs(NamedTuple):
     success: str = ""
     failure: str = ""
+    shared: str = ""  # failures that its sibling commands print too, which a sign of success outweighs
     always: bool = False  # it prints its sign of success every time, unless told to be quiet
 
 
@@ -27,12 +28,13 @@ SIGNS = {
     ),
     "git push": Signs(
         r"^ ?[ +*-]? ?(?:[0-9a-f]{6,40}\.{2,3}[0-9a-f]{6,40}|\[new \w{3,9}\]|\[deleted\]) |^Everything up-to-date",
-        rf"^ ?! \[(?:remote )?rejected\]|^error: (?:failed to push|src refspec)|^hint: Updates were rejected|{_REMOTE}"
+        r"^ ?! \[(?:remote )?rejected\]|^error: (?:failed to push|src refspec)|^hint: Updates were rejected"
         r"|^fatal: (?:The current branch|No configured push)|^remote: error: |^hint: .{0,80}'git push --help'",
+        _REMOTE,
         always=True,
     ),
     "git merge|rebase|cherry-pick|revert": Signs(r"^Fast-forward|^Merge made by|^Successfully rebased", _CONFLICT),
-    "git pull": Signs(r"^Fast-forward|^Already up.to.date|^Successfully rebased", f"{_CONFLICT}|{_REMOTE}"),
+    "git pull": Signs(r"^Fast-forward|^Already up.to.date|^Successfully rebased", _CONFLICT, _REMOTE),
     "git clone|fetch": Signs("", rf"{_REMOTE}|^fatal: destination path"),
     "git checkout|switch": Signs(
         r"^Switched to |^Already on ", r"^error: Your local changes|^fatal: invalid reference"
@@ -89,7 +91,7 @@ SIGNS = {
 # A status of 1 from these is an answer, not a failure.
 PROBES = (
     "grep|egrep|fgrep|zgrep|rg|ag|ack|ugrep|diff|cmp|colordiff|test|[|which|command|type|whereis|pgrep|pidof|lsof, "
-    "fuser|locate|mountpoint|id|getent|printenv|read|expr|false, git grep|diff|check-ignore|merge-base|config, "
+    "fuser|locate|mountpoint|id|getent|printenv|read|expr, git grep|diff|check-ignore|merge-base|config, "
     "systemctl is-active|is-enabled|status"
 )
 QUIET_OPTIONS = frozenset({"-q", "--quiet", "--silent", "--porcelain"})
