@@ -1,0 +1,3 @@
+from agentscore_cli.main import main
+
+main()
