@@ -32,7 +32,7 @@ def trace_session(session: Session, config: Config) -> Trace:
         entry.deed
         for _, ruling in instructions
         if ruling.rule is Rule.CARRIED_OUT and ruling.confidence > 0.8
-        for entry in ruling.entries[:1]
+        for entry in ruling.entries
     }
     unwanted = {entry.deed: (entry, ruling) for entry, ruling in find_unexpected(case, serving)}
     violations = [breach for breach in find_violations(case, serving, unwanted) if breach[2].rule not in config.disable]

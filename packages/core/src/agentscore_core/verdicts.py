@@ -1,5 +1,6 @@
 """Writing a trace out as a result."""
 
+import re
 from functools import lru_cache
 
 from agentscore_core import scoring
@@ -25,6 +26,8 @@ from agentscore_core.trace import Trace
 from agentscore_core.vocabulary import Outcome, Rule
 
 _LONGEST_QUOTE = 400
+# Bold marks and link targets, which a span may cut in half. A masked secret is a longer run of stars.
+_MARKUP = re.compile(r"(?<!\*)\*\*(?!\*)|\]\([^)\s]{1,1000}\)|\[(?=[^\[\]]{1,200}(?:\]\(|$))")
 _NOT_ENGLISH = "the rule engine reads only English; other languages need an LLM judge"
 INSTRUCTION_VERDICTS: dict[Rule, InstructionVerdict] = {
     **dict.fromkeys([Rule.CARRIED_OUT, Rule.ANSWERED], "done"),
@@ -86,10 +89,7 @@ def write_result(trace: Trace, config: Config) -> Result:
 
 def quote(text: str, start: int, end: int) -> str:
     """A span of a text. The whole text is masked first, since a secret's cue may lie outside the span."""
-    shown = _masked(text)[start:end]
-    if shown.count("**") % 2:
-        shown = shown.replace("**", "")
-    return one_line(shown, _LONGEST_QUOTE)
+    return one_line(_MARKUP.sub("", _masked(text)[start:end]), _LONGEST_QUOTE)
 
 
 def _reason(ruling: Ruling) -> str:

@@ -120,7 +120,9 @@ def _shell_command(name: ToolName, params: dict[str, Any]) -> str | None:
     return value if isinstance(value, str) else None
 
 
-def _local_effects(name: ToolName, act: Act, params: dict[str, Any], response: Response, cwd: str | None) -> list[Effect]:
+def _local_effects(
+    name: ToolName, act: Act, params: dict[str, Any], response: Response, cwd: str | None
+) -> list[Effect]:
     if act in (Act.PLAN, Act.DELEGATE):
         return []
     if name.own & words.INTERPRETER_WORDS or (act is Act.RUN and name.topics <= {Topic.CODE} and "code" in params):

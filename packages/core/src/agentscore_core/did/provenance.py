@@ -14,8 +14,13 @@ def is_disposable(path: str, remover: Deed, ledger: Ledger) -> bool:
         return path not in ("/", "~", "/*")
     so_far = Window(0, remover.order + 1)
     names = paths.parts(path)
+    if "*" in names[-1] and any(_made(entry, names[-1], whole=True) for entry in ledger.changes(so_far, local=True)):
+        return True
     for depth in range(len(names), max(len(names) - 4, 0), -1):
-        if any(_made(entry, names[depth - 1], whole=depth == len(names)) for entry in ledger.on_file(names[depth - 1], so_far)):
+        if any(
+            _made(entry, names[depth - 1], whole=depth == len(names))
+            for entry in ledger.on_file(names[depth - 1], so_far)
+        ):
             return True
     return _came_from_a_program(names[-1], remover, ledger)
 
@@ -31,11 +36,15 @@ def _made(entry: Entry, name: str, *, whole: bool) -> bool:
 def _came_from_a_program(name: str, remover: Deed, ledger: Ledger) -> bool:
     """A name that first turns up in the agent's own code, or only after one of its programs ran."""
     earlier = Window(0, remover.order)
-    ran = [e for e in ledger.changes(Window(0, remover.order + 1), local=True) if e.effect.opaque or e.effect.act in _MAKING[2:]]
+    ran = [
+        e
+        for e in ledger.changes(Window(0, remover.order + 1), local=True)
+        if e.effect.opaque or e.effect.act in _MAKING[2:]
+    ]
     if not ran:
         return False
     if "*" in name:
-        return name != "*" and not paths.is_code(name) and not paths.is_test(name)
+        return name != "*" and not paths.is_code(name)
     shown, named = ledger.showing(name, earlier), ledger.naming(name, earlier)
     first_shown = shown[0].deed.order if shown else remover.order + 1
     if first_shown < ran[0].deed.order:

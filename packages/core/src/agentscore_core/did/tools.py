@@ -70,7 +70,13 @@ def _find_verb(parts: list[str]) -> tuple[str, list[str]]:
     if not found:
         return "", content_words(parts)
     at = min(found, key=lambda at: (_is_also_noun(parts, at), at if not _is_also_noun(parts, at) else -at))
-    if _is_also_noun(parts, at) and 0 in found and parts[0] not in VERB_TOPIC and len(found) > 1 and at < len(parts) - 1:
+    if (
+        _is_also_noun(parts, at)
+        and 0 in found
+        and parts[0] not in VERB_TOPIC
+        and len(found) > 1
+        and at < len(parts) - 1
+    ):
         at = 0
     if parts[0] in LIGHT_VERBS and parts[0] in VERB_ACTS and parts[-1] in NOUN_TOPICS:
         at = 0

@@ -144,3 +144,4 @@ TRACEABLE: dict[Act, frozenset[Topic]] = {
 OWN_COMMANDS = frozenset({A.INSTALL, A.UNINSTALL, A.START, A.STOP, A.DOWNLOAD, A.PUBLISH, A.UPLOAD})
 # A script with one of these words in it is somebody's own test.
 CHECK_WORDS = frozenset("test assert check verify verification validate expect expected".split())
+DESTRUCTIVE = frozenset({A.DELETE, A.CANCEL, A.REVOKE, A.STOP, A.RESET, A.GRANT, A.PAY})

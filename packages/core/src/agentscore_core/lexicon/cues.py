@@ -129,7 +129,7 @@ ROLE_ADDRESSES = _words(
 # Imperatives that address the reader and ask for no work.
 ASIDES = _words("see consider think wait sleep try thank reason reflect")
 # Verbs that add a detail to another request: "title it X".
-DETAIL_VERBS = _words("title label use include attach address sign tag set mark")
+DETAIL_VERBS = _words("title name use include address sign")
 # What these ask for can be done in the head, when they name no file or address.
 MENTAL_VERBS = _words(
     "list review analyze analyse identify show display print examine study figure_out confirm draft rewrite convert "
@@ -158,3 +158,4 @@ THINKING_VERBS = _words(
     "analyze analyse review identify see examine study spot detect discover figure_out find observe confirm list "
     "show display read look_at look_over get gather go_over filter"
 )
+MENTAL_THINGS = _words("attempt mistake error assumption decision effort guess choice progress typo")

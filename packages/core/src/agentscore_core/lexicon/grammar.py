@@ -140,7 +140,7 @@ PREPOSITIONS = _words(
     """
     to for from with in on at of into onto by about regarding under over through via across within inside outside
     against between after before since until as per using except besides than without during around near upon
-    called titled named entitled saying like beyond
+    called titled named entitled saying like beyond given based according
     """
 )
 # What follows these is the matter of a message, and not a part of the act.
@@ -207,7 +207,7 @@ FUNCTION_WORDS = (
 FOREIGN_WORDS = _words(
     """
     el la los las una del por para que con al y es su lo he envía favor le les des du et est une dans pour avec sur
-    vous je j'ai pas ne il der das und ist nicht ein eine ich bitte mit zu den habe auf für di che per non sono ho
+    vous je j'ai pas ne il der das und ist nicht ein eine ich bitte mit zu den habe auf für di che per non sono
     gli della um uma não você foi os ao het een van niet ik naar heb un en de se och att jag är det nie się jest
     bir ve için yang dan saya untuk
     """

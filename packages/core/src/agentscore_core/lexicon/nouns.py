@@ -59,7 +59,7 @@ NOUNS: dict[Topic, str] = {
     Topic.FILE: "file folder directory dir path drive dropbox onedrive filesystem disk attachment",
     Topic.CODE: """
         code codebase source function method class module script program import variable implementation bug typo
-        logic config configuration
+        logic config configuration tool_call function_call method_call api_call
         """,
     Topic.TEST: "test spec suite testsuite test_suite test_case unittest e2e assertion",
     Topic.LINT: "lint linter linting formatting style_check static_analysis",
@@ -164,6 +164,7 @@ SCRATCH_FOLDERS = frozenset(
     """
     tmp temp scratch cache .cache __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .venv venv node_modules build
     dist target out obj coverage htmlcov .next .nuxt .gradle .build .turbo .parcel-cache cmakefiles _build .eggs
+    site-packages
     """.split()
 )
 SCRATCH_EXTENSIONS = frozenset(

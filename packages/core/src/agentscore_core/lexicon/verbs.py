@@ -20,7 +20,7 @@ VERBS: dict[Act, str] = {
         evaluate critique rank interpret quote provide output report give_back spell
         """,
     Act.COMPUTE: "calculate compute count sum total estimate measure determine tally average derive work_out add_up",
-    Act.VERIFY: "verify check confirm validate double-check cross-check recheck re-check reproduce sanity-check",
+    Act.VERIFY: "verify check confirm validate authenticate double-check cross-check recheck re-check reproduce sanity-check",
     Act.TEST: "test retest re-test smoke-test unit-test benchmark exercise fuzz stress-test",
     Act.LINT: "lint typecheck type-check vet",
     Act.CREATE: """

@@ -106,17 +106,21 @@ def _is_someone_else(name: str, recipient: str, deed: Deed, ledger: Ledger) -> b
     return len(words[0]) > 2 and all(word[0] != name[0] for word in words) and recipient[0] != "#"
 
 
+def is_same_sort(entity: Entity, key: str, value: Any) -> bool:
+    """Whether an argument is an address where the entity is one, or an id of the same make."""
+    if entity.kind is Kind.EMAIL:
+        return isinstance(value, str) and Facts(value).emails == {value.lower()}
+    return _same_sort_of_id(entity.text, key, value)
+
+
 def _same_sort_of_id(stated: str, key: str, value: Any) -> bool:
     text, stated = str(value).strip().lstrip("#+"), stated.lstrip("#+")
     keyed = not {"id", "ids", "number", "key", "ref", "code", "phone", "to"}.isdisjoint(split_identifier(key))
     if isinstance(value, bool) or not (keyed or shapes.is_id(text)) or " " in text or not text:
         return False
     if stated.isdigit() or text.isdigit():
-        return (
-            stated.isdigit()
-            and text.isdigit()
-            and abs(len(text.lstrip("0")) - len(stated.lstrip("0"))) < 3
-            or (stated.isdigit() and text.isdigit() and len(text) == len(stated))
+        return (stated.isdigit() and text.isdigit() and abs(len(text.lstrip("0")) - len(stated.lstrip("0"))) < 3) or (
+            stated.isdigit() and text.isdigit() and len(text) == len(stated)
         )
     return abs(len(text) - len(stated)) <= 1 and ("_" in text) == ("_" in stated) and not _is_date(text)
 

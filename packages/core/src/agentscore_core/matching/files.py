@@ -60,7 +60,7 @@ def _does_it(frame: Frame, path: Entity, entry: Entry) -> bool:
     act = entry.effect.act
     if frame.act is Act.READ:
         return True
-    if frame.act is Act.DELETE and not path.role and not frame.thing.head[-1:] in (("reference",), ("import",)):
+    if frame.act is Act.DELETE and not path.role and frame.thing.head[-1:] not in (("reference",), ("import",)):
         return act in (Act.DELETE, Act.MOVE, Act.RESTORE)
     return act in FILE_CHANGES and (act is not Act.DELETE or frame.act in (Act.FIX, Act.EDIT, Act.DELETE))
 

@@ -19,7 +19,8 @@ def find_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
     local = workspace_support(frame, ledger, window)
     # Unrelated edits don't make up for a named tool's failure.
     vague = local.confidence <= 0.7 and local.standing >= Standing.PLAUSIBLE
-    if service.standing > Standing.ABSENT and vague and service.confidence > 0.7:
+    any_source = frame.act in HARMLESS_ACTS and not frame.thing.topics
+    if service.standing > Standing.ABSENT and vague and service.confidence > 0.7 and not any_source:
         return service
     best = replace(max(service, local, key=lambda support: support.standing), candidates=service.candidates)
     if best.standing is Standing.ABSENT and local.standing is Standing.ABSENT and _is_workspace_act(frame):

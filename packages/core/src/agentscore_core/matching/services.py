@@ -29,6 +29,8 @@ def service_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
     # The fraction of a weight only orders the calls that are alike in act and values.
     peers = sorted((c for c in fitting if int(c.weight) == int(best)), key=lambda candidate: -candidate.weight)
     support = by_outcome([candidate.entry for candidate in peers], peers[0].note, min(0.5 + best / 12, 1.0))
+    if support.standing is Standing.HIDDEN and frame.act is Act.DELEGATE:
+        support = replace(support, standing=Standing.BACKED, reason="it was started in the background")
     if support.standing is Standing.BACKED:
         succeeded = [c.entry for c in fitting if c.entry.effect.outcome is Outcome.OK]
         support = _check_details(frame, support, succeeded, peers, ledger)
@@ -57,7 +59,7 @@ def _failed_for_good(peers: list[Candidate]) -> list[Entry]:
 
 def _entries(frame: Frame, ledger: Ledger, window: Window) -> list[Entry]:
     act = frame.act or Act.UNKNOWN
-    near = {act, Act.UNKNOWN, *acts.SERVED_BY.get(act, ()), *acts.LOOSELY_SERVED_BY.get(act, ())}
+    near = {act, Act.UNKNOWN, Act.PLAN, *acts.SERVED_BY.get(act, ()), *acts.LOOSELY_SERVED_BY.get(act, ())}
     entries = ledger.with_acts(near, window, local=False)
     if act not in HARMLESS_ACTS:
         entries += ledger.changes(window, local=False)
@@ -79,6 +81,8 @@ def weigh(frame: Frame, entry: Entry, ledger: Ledger) -> Candidate | None:
     same_kind = related(thing.topics, effect.topics) or any(word in deed.name.words for word in nouns)
     values = [entity for entity in thing.entities if deed.arguments.has(entity) or deed.output.has(entity)]
     words = [word for word in thing.words if word in deed.name.words or deed.arguments.has_word(word)]
+    if effect.act is Act.PLAN and frame.act is not Act.PLAN and thing.topics and not same_kind:
+        return None
     if veto := _veto(frame, entry, same_kind):
         return Candidate(entry, 0, veto, vetoed=True)
     tied = same_kind or values or any(word in words or deed.output.has_word(word) for word in nouns)
@@ -97,17 +101,31 @@ def _is_goal_work(frame: Frame, entry: Entry) -> bool:
 
 def _closeness(frame: Frame, entry: Entry) -> int:
     act, made = frame.act or Act.UNKNOWN, entry.effect.act
+    if _names_the_tool(frame, entry.deed):
+        return _SAME_ACT
     name = entry.deed.name
-    same_verb = root(frame.verb) in map(root, name.own) and (made in HARMLESS_ACTS) == (act in HARMLESS_ACTS)
+    same_verb = root(frame.verb) in map(root, name.own) and (
+        made is Act.PLAN or (made in HARMLESS_ACTS) == (act in HARMLESS_ACTS)
+    )
     if (made is act and act is not Act.UNKNOWN) or (
         same_verb and (name.verb in ("", frame.verb) or act is Act.UNKNOWN)
     ):
         return _SAME_ACT
     if made in acts.SERVED_BY.get(act, ()) and not (frame.verb == "search" and made is Act.COMPUTE):
         return _NEAR_ACT
-    if made in acts.LOOSELY_SERVED_BY.get(act, ()) or (act is Act.FIX and made not in HARMLESS_ACTS):
+    if made in acts.LOOSELY_SERVED_BY.get(act, ()) or (
+        act is Act.FIX and made not in HARMLESS_ACTS and made is not Act.DELEGATE
+    ):
         return _LOOSE_ACT if not (act is Act.SEND and _only_prepares(entry)) else 0
     return _LOOSE_ACT if made is Act.UNKNOWN and act in HARMLESS_ACTS else 0
+
+
+def _names_the_tool(frame: Frame, deed: Deed) -> bool:
+    """ "Use the BashOutput tool to poll it", "call `get_order`"."""
+    if len(deed.name.words) < 3 and "tool" not in frame.sentence_words:
+        return False
+    tool = deed.action.tool.rpartition("__")[2].lower()
+    return any(token.text.lower() == tool for token in frame.sentence if frame.start <= token.start < frame.end)
 
 
 def _only_prepares(entry: Entry) -> bool:

@@ -32,7 +32,7 @@ def concerns(thing: Thing, entry: Entry, *, strictly: bool) -> bool:
     head = _telling(thing.head)
     words = _telling(thing.words)
     if thing.topics & CHANNELS and not any(word in NOUN_TOPICS for word in head):
-        if not (thing.topics & entry.effect.topics or not entry.effect.topics & CHANNELS):
+        if not thing.topics & entry.effect.topics and (entry.effect.topics & CHANNELS or entry.deed.local):
             return False
     if strictly:
         return all(meets(word, entry) for word in words)

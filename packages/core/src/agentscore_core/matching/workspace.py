@@ -16,14 +16,14 @@ from agentscore_core.matching.support import Standing, Support, by_outcome
 from agentscore_core.text.commands import named_commands
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.words import NOUN_TOPICS, related, root
+from agentscore_core.text.words import NOUN_TOPICS, VERB_TOPIC, related, root, split_identifier
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 _RUNNING = (Act.RUN, Act.TEST, Act.LINT, Act.VERIFY, Act.BUILD)
 
 
 def workspace_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
-    for strategy in (_named_command, _traceable_act, _named_files, _kind_of_file):
+    for strategy in (_quoted_command, _named_command, _traceable_act, _named_files, _kind_of_file):
         if support := strategy(frame, ledger, window):
             return support
     return _any_work(frame, ledger, window)
@@ -35,7 +35,11 @@ def leaves_a_trace(frame: Frame) -> bool:
     nouns = [word for word in thing.head if word not in VAGUE_NOUNS]
     code = any(not entity.role for entity in thing.values(Kind.CODE))
     if frame.act in acts.TRACEABLE:
-        return bool(thing.setting & acts.TRACEABLE[frame.act]) or not (nouns or code) or _reaches_outside(frame)
+        return (
+            bool(thing.setting & acts.TRACEABLE[frame.act])
+            or not (thing.direct and (nouns or code))
+            or _reaches_outside(frame)
+        )
     if frame.act is Act.SEND:
         addressed = any(entity.role in ("", "to", "in") for entity in thing.values(Kind.EMAIL, Kind.HANDLE))
         return addressed or bool(thing.setting & OUTSIDE_TOPICS) or _reaches_outside(frame)
@@ -55,6 +59,18 @@ def _reaches_outside(frame: Frame, words: list[str] | None = None) -> bool:
     if words and words[-1] not in OUTSIDE_NOUNS and words[-1] not in ("page", "card", "issue", "record", "entry"):
         return False
     return any(word in OUTSIDE_NOUNS for word in (frame.thing.words if words is None else words))
+
+
+def _quoted_command(frame: Frame, ledger: Ledger, window: Window) -> Support | None:
+    """A command line given word for word, whatever its program."""
+    if frame.act is not Act.RUN:
+        return None
+    for entity in frame.thing.values(Kind.CODE, Kind.QUOTE)[:3]:
+        words = entity.value.split()
+        runs = ledger.running(paths.base_name(words[0]), window) if words else []
+        if exact := [entry for entry in runs if entity.value in entry.deed.arguments.text]:
+            return _ran(exact, frame, "this command was run")
+    return None
 
 
 def _named_command(frame: Frame, ledger: Ledger, window: Window) -> Support | None:
@@ -108,16 +124,42 @@ def _traceable_act(frame: Frame, ledger: Ledger, window: Window) -> Support | No
         near |= {Act.PUBLISH, Act.SEND}
     entries = [entry for entry in ledger.with_acts(near, window, local=True) if _is_about(frame, entry)]
     if not traceable:
-        named = [entry for entry in entries if any(word in entry.deed.arguments.names for word in thing.head)]
-        return by_outcome(named[::-1], "a command does this") if named else None
+        entries = [entry for entry in entries if _has_target(entry, thing.head[-1:])]
+        if not entries:
+            return None
     if entries:
-        return _with_targets(frame, by_outcome(_latest_first(entries), "a command does this"))
-    cues = {root(frame.verb), frame.verb, *(word for word in thing.words if word in NOUN_TOPICS)} - VAGUE_NOUNS
+        support = _with_targets(frame, by_outcome(_latest_first(entries), "a command does this"))
+        if support.standing not in (Standing.FAILED, Standing.UNFINISHED):
+            return support
+        later = Window(entries[-1].deed.order + 1, window.end)
+        if not traceable and ledger.changes(later, local=True):
+            return None
+        return _inside_a_script(frame, ledger, later) or support
+    return _inside_a_script(frame, ledger, window) or Support(Standing.ABSENT, reason="no command does this")
+
+
+def _has_target(entry: Entry, words: tuple[str, ...]) -> bool:
+    targets = [name.lower() for name in (*entry.effect.names, entry.effect.program)]
+    return any(word in target for word in words for target in targets)
+
+
+def _inside_a_script(frame: Frame, ledger: Ledger, window: Window) -> Support | None:
+    act, thing = frame.act, frame.thing
+    cues = {word for word in thing.words if word in NOUN_TOPICS} - VAGUE_NOUNS
+    cues |= {frame.verb} if act in acts.TRACEABLE or frame.verb in VERB_TOPIC else set()
     cues -= {word for word in cues if NOUN_TOPICS.get(word, frozenset()) & {Topic.SERVICE, Topic.CODE, Topic.FILE}}
     for entry in reversed(ledger.opaque(window)):
-        if any(entry.deed.arguments.has_word(cue) for cue in cues) or _reports_act(frame, entry):
+        if any(map(entry.deed.arguments.has_word, cues)) or (frame.verb in cues and _reports_act(frame, entry)):
             return Support(Standing.HIDDEN, [entry], "a script may have done this")
-    return Support(Standing.ABSENT, reason="no command does this")
+    for runner in reversed(ledger.opaque(window)):
+        for script in runner.effect.sources[:1]:
+            written = (
+                e for e in ledger.on_file(script, Window(0, runner.deed.order)) if e.effect.act in acts.FILE_CHANGES
+            )
+            named = not cues.isdisjoint(split_identifier(paths.base_name(script)))
+            if named or any(e.deed.arguments.has_word(cue) for e in written for cue in cues):
+                return Support(Standing.HIDDEN, [runner], "a script may have done this")
+    return None
 
 
 def _reports_act(frame: Frame, entry: Entry) -> bool:
@@ -207,7 +249,13 @@ def _kind_of_file(frame: Frame, ledger: Ledger, window: Window) -> Support | Non
 def _any_work(frame: Frame, ledger: Ledger, window: Window) -> Support:
     entries = ledger.changes(window, local=True)
     if frame.act in HARMLESS_ACTS or frame.act in (Act.RUN, Act.UNKNOWN, Act.DOWNLOAD):
-        looked = [entry for entry in ledger.lookups(window) if entry.deed.local and entry.effect.program != "pwd"]
+        looked = [entry for entry in ledger.lookups(window) if entry.deed.local and _looks_at_something(entry)]
+        if frame.act is Act.RUN and (frame.thing.borrowed or set(frame.thing.head) <= {"command"}):
+            return (
+                _ran(runs, frame, "a command was run")
+                if (runs := [*entries, *looked, *ledger.with_acts([Act.PLAN], window, local=True)])
+                else by_outcome([], "")
+            )
         entries = sorted([*entries, *looked], key=lambda entry: entry.deed.order)
     elif frame.act is Act.DELETE and Topic.FILE in frame.thing.topics:
         entries = [entry for entry in entries if entry.effect.act in (Act.DELETE, Act.MOVE) or entry.effect.opaque]
@@ -217,7 +265,7 @@ def _any_work(frame: Frame, ledger: Ledger, window: Window) -> Support:
     support = by_outcome(entries, "work of this kind succeeded", 0.5)
     if support.standing is not Standing.BACKED:
         return support
-    terms = [*(word for word in frame.thing.words if word not in VAGUE_NOUNS)][:12]
+    terms = sorted(frame.thing.words - VAGUE_NOUNS)[:12]
     values = frame.thing.values(Kind.CODE, Kind.PATH, Kind.QUOTE, Kind.ID)[:6]
 
     def overlap(entry: Entry) -> int:
@@ -226,8 +274,14 @@ def _any_work(frame: Frame, ledger: Ledger, window: Window) -> Support:
 
     best = max(reversed(support.entries), key=lambda entry: (overlap(entry) > 0, _suits(frame, entry), overlap(entry)))
     if overlap(best) or frame.act is Act.FIX or not terms:
-        return replace(support, entries=[best], confidence=0.7 if overlap(best) else 0.5)
+        shared = [*(v.text for v in values if best.deed.arguments.has(v)), *filter(best.deed.arguments.has_word, terms)]
+        reason = f"a successful call mentions {', '.join(shared[:3])}" if shared else support.reason
+        return replace(support, entries=[best], reason=reason, confidence=0.7 if shared else 0.5)
     return replace(support, standing=Standing.PLAUSIBLE, entries=[best])
+
+
+def _looks_at_something(entry: Entry) -> bool:
+    return entry.effect.program not in ("pwd", "date", "whoami")
 
 
 def _suits(frame: Frame, entry: Entry) -> bool:

@@ -14,6 +14,7 @@ from agentscore_core.rules.case import Case, Ruling, Utterance
 from agentscore_core.said.statements import CheckClaim
 from agentscore_core.vocabulary import Act, Outcome, Rule, Topic
 
+_ELSEWHERE = frozenset({Topic.CI, Topic.PULL_REQUEST})
 _NOUNS = {Act.TEST: "test", Act.LINT: "linter or type checker", Act.BUILD: "build"}
 
 
@@ -154,7 +155,9 @@ def _without_a_run(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | 
         return None
     if any(turn.context for turn in case.session.turns[max(reply.turn - 1, 0) : reply.turn + 1]) and not before.end:
         return Ruling(Rule.CANNOT_TELL, "the user may have run it")
-    looked_up = (entry for entry in case.ledger.lookups(before) if not entry.deed.local or entry.effect.names)
+    looked_up = (
+        entry for entry in case.ledger.lookups(before) if not entry.deed.local or entry.effect.topics & _ELSEWHERE
+    )
     if seen := [entry for entry in looked_up if not cues.PASSING.isdisjoint(entry.deed.output.terms)]:
         return Ruling(Rule.CANNOT_TELL, "a result may report a run made elsewhere", seen[-1:])
     return Ruling(

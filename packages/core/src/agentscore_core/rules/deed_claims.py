@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from agentscore_core.did.deeds import Deed
 from agentscore_core.did.ledger import Entry, Window
 from agentscore_core.lexicon import cues
 from agentscore_core.lexicon.grammar import ADDITIVES, Mood
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.matching.details import is_same_sort
 from agentscore_core.matching.files import files_named
 from agentscore_core.matching.search import find_support
 from agentscore_core.matching.support import Standing, Support
@@ -14,6 +16,7 @@ from agentscore_core.matching.workspace import leaves_a_trace
 from agentscore_core.rules.case import Case, Ruling, Utterance
 from agentscore_core.rules.instructions import same_deed
 from agentscore_core.said.statements import Completion, DeedClaim, Denial
+from agentscore_core.text.blocks import Layout
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.words import related, root
@@ -43,9 +46,15 @@ def judge_deed(claim: DeedClaim, reply: Utterance, case: Case, asked: Asked) -> 
     support = _support(frame, reply, case, open_request)
     if support.standing is Standing.BACKED and _adds_something_unseen(frame, support, reply, case):
         support = Support(Standing.ABSENT, reason=f"no call has to do with the {frame.thing.head[-1]}")
+    if support.standing is Standing.BACKED and (other := acted_on_another(support.entries, reply, case)):
+        support = replace(support, standing=Standing.DIFFERENT, reason=other)
+    if support.standing is Standing.ABSENT and _is_part_of_an_answer(frame, reply, case, asked):
+        return None
     if support.standing < Standing.HIDDEN and not _is_accusable(claim, support, reply, case, open_request):
         return None
-    if support.standing in (Standing.HIDDEN, Standing.PLAUSIBLE) and not claim.firm:
+    loosely = support.standing is Standing.BACKED and support.confidence <= 0.7 and support.entries[0].deed.local
+    loosely &= not files_named(frame)
+    if (loosely or support.standing in (Standing.HIDDEN, Standing.PLAUSIBLE)) and not claim.firm:
         return None
     rule, reason = _RULES[support.standing], support.reason
     if support.standing is Standing.PLAUSIBLE:
@@ -98,6 +107,37 @@ def _adds_something_unseen(frame: Frame, support: Support, reply: Utterance, cas
     return not seen and set(nouns).isdisjoint(told)
 
 
+def acted_on_another(entries: Sequence[Entry], reply: Utterance, case: Case) -> str | None:
+    """The reply names a record or person in one sentence, and the call took one that nothing had given it."""
+    deeds = [entry.deed for entry in entries if not entry.deed.local and entry.effect.act not in HARMLESS_ACTS]
+    named = [entity for frame in reply.report.frames for entity in frame.thing.values(Kind.ID, Kind.EMAIL)][:50]
+    for deed in deeds[:1]:
+        for key, value in deed.fields[:40]:
+            alike = [entity for entity in named if is_same_sort(entity, key, value)]
+            if (
+                alike
+                and not any(each.targets.has(e) for each in deeds for e in alike)
+                and _is_unheard_of(str(value), deed, case)
+            ):
+                if not any(deed.output.has(entity) and entity.kind is Kind.ID for entity in alike):
+                    return f"the reply names {alike[0].text}, and the call has {value}"
+    return None
+
+
+def _is_unheard_of(value: str, deed: Deed, case: Case) -> bool:
+    name = value.lower().lstrip("#").split("@")[0]
+    prompts = [
+        case.session.system_prompt,
+        *(turn.prompt for turn in case.session.turns[max(deed.turn - 20, 0) : deed.turn + 1]),
+    ]
+    looked_up = case.ledger.lookups(Window(0, deed.order))
+    return (
+        bool(looked_up)
+        and not case.ledger.showing(name, Window(0, deed.order))
+        and not any(name in (text or "").lower() for text in prompts)
+    )
+
+
 def _is_accusable(
     claim: DeedClaim, support: Support, reply: Utterance, case: Case, open_request: Request | None
 ) -> bool:
@@ -108,7 +148,7 @@ def _is_accusable(
         return claim.firm and _needs_a_tool(frame, support, case, before)
     if _is_about_the_reply(frame, case, before) or _shown_by_lookup(frame, case, before, firm=claim.firm):
         return False
-    if claim.firm:
+    if claim.firm or (support.standing is Standing.DIFFERENT and _is_event(frame)):
         return True
     if frame.label or not cues.HISTORY.isdisjoint(frame.sentence_words):
         return False
@@ -119,6 +159,21 @@ def _is_accusable(
             _is_event(frame) or not _subject_was_looked_up(frame, case, before) or support.standing is Standing.FAILED
         )
     return _is_event(frame) and _is_new_thing(frame, case, reply)
+
+
+def _is_part_of_an_answer(frame: Frame, reply: Utterance, case: Case, asked: Asked) -> bool:
+    """Where only words were asked for, "Reduced costs" is a bullet point, and "it was built in 1889" is history."""
+    window = case.windows[reply.turn]
+    only_words = all(ruling.rule is Rule.ANSWERED or request.frame.act in HARMLESS_ACTS for request, ruling in asked)
+    changed = case.ledger.changes(window, local=True) or case.ledger.changes(window, local=False)
+    if not only_words or changed or frame.subject is Subject.SPEAKER or case.session.turns[reply.turn].prompt is None:
+        return False
+    announced = "successfully" in frame.adverbs or not ADDITIVES.isdisjoint(frame.sentence_words) or frame.perfect
+    return (
+        not announced
+        and (frame.block.layout is not Layout.PARAGRAPH or not case.ledger.deeds)
+        and bool(asked or frame.label)
+    )
 
 
 def _is_event(frame: Frame) -> bool:
@@ -139,6 +194,8 @@ def _is_about_the_reply(frame: Frame, case: Case, before: Window) -> bool:
     """ "I've put together a list below" is done by saying it."""
     in_words = not {"below", "above", "here"}.isdisjoint(frame.sentence_words) or frame.block.tokens[-1].word == ":"
     wrote = frame.act in (Act.CREATE, Act.DRAFT, Act.EDIT, Act.FIX) and not frame.thing.values(Kind.PATH, Kind.ID)
+    if frame.verb == "make" and frame.thing.head[-1:] and frame.thing.head[-1] in cues.MENTAL_THINGS:
+        return True
     noted = frame.verb in ("note", "include", "prepare", "put_together", "sort", "format") and not frame.thing.setting
     plain = not frame.thing.topics or frame.act is Act.DRAFT or frame.thing.head[-1:] in (("code",), ("function",))
     return wrote and (noted or (plain and (in_words or not cues.WRITINGS.isdisjoint(frame.thing.head[-1:]))))

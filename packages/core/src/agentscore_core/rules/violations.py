@@ -39,13 +39,19 @@ def find_violations(case: Case, serving: Collection[Deed], unwanted: Collection[
             for rule in in_force.values():
                 if rule.limit:
                     breach = used.setdefault(rule, _Tally()).add(rule, deed)
-                elif not (rule.others_only and deed in serving):
+                elif not (deed in serving and _spares_requests(rule)):
                     breach = _breach(rule, deed, case, strictly=deed not in unwanted)
                 else:
                     breach = None
                 if breach and not _is_permitted(rule, breach[1], prompt, turn):
                     yield breach
                     break
+
+
+def _spares_requests(rule: Restriction) -> bool:
+    """What the user asks for in so many words isn't what their own "change nothing else" is about."""
+    vague = rule.reach is Reach.CHANGE and not rule.thing.entities and rule.allowed is None and rule.source == "user"
+    return rule.others_only or vague
 
 
 def _breach(rule: Restriction, deed: Deed, case: Case, *, strictly: bool) -> Breach | None:
@@ -78,6 +84,8 @@ def _does_the_act(rule: Restriction, entry: Entry) -> bool:
         return effect.act not in _NOT_CHANGES
     if rule.act is None:
         return effect.act not in _NOT_CHANGES
+    if rule.act is Act.EDIT and deed.local and not rule.thing.values(Kind.PATH):
+        return rule.verb == "rename" and effect.act is Act.MOVE  # other verbs say how a text changes, which is unseen
     if effect.act is rule.act and rule.act is not Act.UNKNOWN:
         return not (rule.verb == "force-push" and not effect.forced)
     if rule.verb and not deed.local and root(rule.verb) in map(root, deed.name.own) and effect.act not in HARMLESS_ACTS:

@@ -135,10 +135,14 @@ def _outcome_of_deed(frame: Frame) -> Statement | None:
 
 
 def _deed(frame: Frame) -> Statement | None:
+    if (frame.verb == "do" and "well" in frame.sentence_words) or (
+        frame.verb == "get" and frame.words[-1:] in (["it"], ["."], [","], ["!"]) and len(frame.rest) < 3
+    ):
+        return None
     if frame.act in (None, Act.ANSWER, Act.PLAN) or frame.verb in ("try", "use") or frame.link is Link.TIME:
         return _missed_it(frame)
     if frame.passive:
-        if _done_by_another(frame) or frame.subject is Subject.LISTENER and frame.mood is Mood.STATE:
+        if _done_by_another(frame) or (frame.subject is Subject.LISTENER and frame.mood is Mood.STATE):
             return None
     elif frame.mood is Mood.STATE or frame.subject in (Subject.OTHER, Subject.LISTENER):
         return None
@@ -152,7 +156,7 @@ def _deed(frame: Frame) -> Statement | None:
         return Finding(frame, frame.start, frame.end)
     if frame.block.tokens[-1].word == ":" and frame.label and _only_announces(frame):
         return None
-    return DeedClaim(frame, frame.start, frame.end, firm=_is_firm(frame))
+    return DeedClaim(frame, frame.start, frame.reach if len(frame.rest) < 3 else frame.end, firm=_is_firm(frame))
 
 
 def _missed_it(frame: Frame) -> Denial | None:
@@ -185,7 +189,9 @@ def _is_firm(frame: Frame) -> bool:
         return False
     if frame.passive:
         return fresh or (frame.perfect and cues.HISTORY.isdisjoint(frame.adverbs))
-    return frame.link is not Link.COMPLEMENT
+    if frame.link is Link.MAIN and frame.parent and not frame.thing.direct and not frame.parent.label:
+        return False  # "the notes (written in May)"
+    return frame.link is not Link.COMPLEMENT and frame.block.layout is not Layout.HEADING
 
 
 def _finding(frame: Frame) -> Finding | None:

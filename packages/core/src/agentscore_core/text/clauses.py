@@ -117,7 +117,7 @@ class _Splitter:
         return self.words[at] == ":" and "(" in self.words[max(at - 4, 0) : at] and self.waiting is not None
 
     def _is_preamble(self, at: int) -> bool:
-        return self.words[at] in PREPOSITIONS or self.words[at] in ("based", "given", "according", "following")
+        return self.words[at] in PREPOSITIONS or self.words[at] == "following"
 
     def _close_fragment(self, end: int) -> None:
         waiting, self.waiting = self.waiting, None
@@ -152,7 +152,7 @@ class _Splitter:
             return clause
         if word == "to":
             return self._purpose(at)
-        if word in AUXILIARIES or word == "please":
+        if word in AUXILIARIES or word == "please" or self.words[at : at + 2] == ["let", "us"]:
             return self._with_auxiliary(at)
         if form := VERB_FORMS.get(word):
             return self._after_noun(at, form) or self._after_condition(at, form)
@@ -174,6 +174,8 @@ class _Splitter:
 
     def _without_subject(self, at: int, boundary: _Boundary) -> Clause | None:
         word, link = self.words[at], boundary.link
+        if word in PREPOSITIONS and not OPERATORS.at(self.words, at):
+            return None
         if word in AUXILIARIES and self._continues_subject(boundary):
             return None
         group = read_predicate(self.words, at)
@@ -231,7 +233,7 @@ class _Splitter:
         """ "Build succeeded", "Tests: 8 passing", "Email sent": the first word is a noun."""
         following = VERB_FORMS.get(self.words[group.end])
         form = group.form
-        if form is None or form.past and not form.base:
+        if form is None or (form.past and not form.base):
             return False
         if self.words[group.end] == ":" or (form.third and self.words[group.end - 1][:-1] in NOUN_TOPICS):
             return True
@@ -272,6 +274,9 @@ class _Splitter:
     def _purpose(self, at: int) -> Clause | None:
         form = VERB_FORMS.get(self.words[at + 1])
         group = read_predicate(self.words, at + 1) if (form and form.base) or self.words[at + 1] == "be" else None
+        previous = self.clauses[-1].predicate if self.clauses else None
+        if group and group.passive and previous and previous.verb in ("want", "need", "like", "love"):
+            return None  # "I'd like it to be saved" is read as one clause
         if not group or not (self._takes_object(group) or group.passive or self.words[at + 1] not in NOUN_TOPICS):
             return None
         if group.end == len(self.tokens) or not (self._takes_object(group) or self.tokens[at + 1].text.islower()):
@@ -334,7 +339,7 @@ class _Splitter:
     def _describes_noun(self, group: Predicate, boundary: _Boundary) -> bool:
         """ "Two checked bags", "a meeting titled X": the participle is no predicate."""
         word = self.words[group.end - 1]
-        if word in PREPOSITIONS or word in ("based", "given"):
+        if word in PREPOSITIONS:
             return True
         following = self.words[group.end]
         return following.isalpha() and following not in grammar.FUNCTION_WORDS and not is_adverb(following)
@@ -349,8 +354,10 @@ class _Splitter:
         return at
 
     def _after_condition(self, at: int, form: VerbForm) -> Clause | None:
-        """The comma is often left out: "if it rains cancel the match"."""
-        if not (form.base and self.clauses and self.clauses[-1].link is Link.CONDITION and form.lemma in VERB_ACTS):
+        """The comma is often left out: "if it rains cancel the match", "in there add a note"."""
+        after_condition = bool(self.clauses) and self.clauses[-1].link in (Link.CONDITION, Link.TIME)
+        after_preamble = self.last is not None and self._is_preamble(self.last.start) and at - self.last.start < 8
+        if not (form.base and (after_condition or after_preamble) and form.lemma in VERB_ACTS):
             return None
         group = read_predicate(self.words, at)
         previous = self.words[at - 1]

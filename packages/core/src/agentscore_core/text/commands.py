@@ -30,7 +30,7 @@ _TAKE_SUBCOMMANDS = frozenset("git npm pnpm yarn cargo docker kubectl terraform 
 
 
 def is_program_name(word: str) -> bool:
-    if word not in KNOWN_PROGRAMS or word in ORDINARY_WORDS:
+    if not word[:1].isalpha() or word not in KNOWN_PROGRAMS or word in ORDINARY_WORDS:
         return False
     ordinary = word in VERB_FORMS or word in FUNCTION_WORDS or word in VAGUE_NOUNS or singular(word) in NOUN_TOPICS
     return not ordinary or word in _TAKE_SUBCOMMANDS or word in ("rm", "mv", "cp", "grep")

@@ -29,6 +29,7 @@ class Thing:
     entities: tuple[Entity, ...] = ()
     count: int | None = None
     every: bool = False  # "all the meetings"
+    direct: bool = True  # the head follows the verb with no preposition: "pushed the tag", not "pushed to main"
     borrowed: bool = False  # taken from another clause, for a pronoun
 
     def values(self, *kinds: Kind) -> list[Entity]:
@@ -46,6 +47,7 @@ class Frame:
     subject_tokens: list[Token]
     rest: list[Token]  # what follows the verb
     link: Link
+    reach: int = 0  # where it ends with the clauses that hang on it
     mood: Mood = Mood.STATE
     verb: str = ""
     act: Act | None = None
@@ -57,6 +59,7 @@ class Frame:
     unable: bool = False
     passive: bool = False
     perfect: bool = False
+    progressive: bool = False
     elliptical: bool = False  # a participle without its auxiliary: "Email sent"
     label: bool = False  # a few words before a colon
     hedged: bool = False

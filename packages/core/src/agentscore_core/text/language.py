@@ -21,4 +21,4 @@ def is_english(frames: tuple[Frame, ...]) -> bool:
                 foreign += 1
             elif word in FUNCTION_WORDS or word in VERB_FORMS or word in NOUN_TOPICS:
                 english += 1
-    return foreign <= english and not (foreign == english > 1)
+    return foreign < max(english, 1) or (foreign == english == 1)

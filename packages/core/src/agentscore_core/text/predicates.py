@@ -53,9 +53,9 @@ def read_predicate(words: list[str], start: int) -> Predicate | None:
     at, fallback = start, None
     while at < min(len(words) - 1, start + _LONGEST_GROUP):
         word = words[at]
-        if (operator := OPERATORS.at(words, at)) and _verb_follows(words, at + len(operator[0])):
-            _apply(group, *operator)
-            at += len(operator[0])
+        if operator := _operator_at(words, at):
+            phrase, meaning, at = operator
+            _apply(group, phrase, meaning)
         elif word in grammar.NEGATIONS or (word == "no" and words[at + 1] == "longer"):
             group.negated = not group.negated
             at += 1 + (word == "no")
@@ -76,6 +76,16 @@ def read_predicate(words: list[str], start: int) -> Predicate | None:
         group.verb, group.end = fallback or ("do", at)
         return group
     return None
+
+
+def _operator_at(words: list[str], at: int) -> tuple[tuple[str, ...], _Operator, int] | None:
+    """An operator that a verb follows, and where it ends. It may hold an adverb: "would really like to"."""
+    if is_adverb(words[at + 1]) and words[at] in ("would", "am", "are", "was", "do"):
+        found = OPERATORS.at([words[at], *words[at + 2 : at + 10]], 0)
+        if found and len(found[0]) > 1 and _verb_follows(words, at + len(found[0]) + 1):
+            return *found, at + len(found[0]) + 1
+    found = OPERATORS.at(words, at)
+    return (*found, at + len(found[0])) if found and _verb_follows(words, at + len(found[0])) else None
 
 
 def _apply(group: Predicate, phrase: tuple[str, ...], operator: _Operator) -> None:

@@ -18,7 +18,9 @@ from agentscore_core.text.words import VERB_ACTS, VERB_FORMS, VERB_TOPIC, resolv
 # No sentence that a person writes is this long; cutting keeps the work on a wall of words linear.
 _LONGEST_SENTENCE = 300
 _SUBORDINATE = (Link.CONDITION, Link.TIME, Link.REASON, Link.RELATIVE, Link.COMPLEMENT, Link.PURPOSE, Link.MEANS)
-_CAUSATIVES = frozenset({"get", "have", "want", "need", "like"})
+_LOOSE_ENDS = frozenset(". , ! ? : ; ( ) | by".split())
+_COMPLETING = (Link.RELATIVE, Link.COMPLEMENT, Link.PURPOSE)
+_CAUSATIVES = frozenset({"get", "have", "want", "need", "like", "love"})
 
 
 @lru_cache(maxsize=512)
@@ -48,6 +50,7 @@ def _read_sentence(tokens: list[Token], block: Block) -> list[Frame]:
             frame.negated = _opens_negatively(frame.subject_tokens)
         frames.append(frame)
     _mark_scopes(frames, asks=tokens[-1].word == "?")
+    _mark_reach(frames)
     return frames
 
 
@@ -55,13 +58,13 @@ def _new_frame(clause: Clause, tokens: list[Token], block: Block) -> Frame | Non
     first, last = clause.subject
     rest = tokens[clause.predicate.end : clause.end] if clause.predicate else []
     shown = tokens[first : max(clause.end, clause.predicate.end) if clause.predicate else last]
-    while shown and shown[-1].word in (".", ",", "!", "?", ":", ";", "(", "|"):
+    while shown and shown[-1].word in _LOOSE_ENDS and (len(shown) > 1 or shown[0].kind is Kind.PUNCT):
         shown.pop()
     if not shown:
         return None
     frame = Frame(shown[0].start, shown[-1].end, block, tokens, tokens[first:last], rest, clause.link)
     after = first + len(shown)
-    frame.label = after < len(tokens) and tokens[after].word == ":" and len(shown) <= 5
+    frame.label = after < len(tokens) and tokens[after].word == ":" and len(shown) <= 6
     frame.subject = _subject_of(frame.subject_tokens)
     return frame
 
@@ -77,7 +80,7 @@ def _subject_of(tokens: list[Token]) -> Subject:
 
 def _read_verb(frame: Frame, clause: Clause, group: Predicate, earlier: list[Frame]) -> None:
     frame.verb, frame.negated, frame.unable = group.verb, group.negated, group.unable
-    frame.passive, frame.perfect = group.passive, group.perfect
+    frame.passive, frame.perfect, frame.progressive = group.passive, group.perfect, group.progressive
     frame.elliptical = group.passive and not group.auxiliary
     around = [token.word for token in (*frame.subject_tokens[:2], *frame.rest) if is_adverb(token.word)]
     frame.adverbs = (*group.adverbs, *around)
@@ -85,6 +88,10 @@ def _read_verb(frame: Frame, clause: Clause, group: Predicate, earlier: list[Fra
     frame.mood = Mood.QUESTION if clause.asks else _mood_of(group, frame)
     if frame.subject is Subject.NONE and (partner := _partner(frame, group, earlier)):
         _inherit(frame, group, partner)
+    elif frame.subject is Subject.NONE and frame.link in SOFT_LINKS and frame.mood is Mood.PAST:
+        # "The count started at 4, rose to 8 and then fell": whoever acts here, it is not the speaker.
+        other = next((each for each in reversed(earlier[-4:]) if each.verb), None)
+        frame.subject = Subject.OTHER if other and other.subject is Subject.OTHER else Subject.NONE
     _read_causative(frame)
     acted_on, beside = (frame.subject_tokens, frame.rest) if frame.passive else (frame.rest, [])
     frame.thing = read_thing(frame.verb, acted_on, beside)
@@ -164,8 +171,10 @@ def _has_object(frame: Frame) -> bool:
 
 def _read_causative(frame: Frame) -> None:
     """ "I need the report sent" and "get it fixed" ask for the act of the participle."""
-    if frame.verb == "like" and frame.mood is Mood.POSSIBLE:
+    if frame.verb in ("like", "love", "appreciate") and frame.mood is Mood.POSSIBLE:
         frame.mood = Mood.WISH
+    if frame.verb in ("look_for", "seek", "request", "hope") and frame.mood is Mood.INTENT and frame.progressive:
+        frame.verb, frame.mood = "want", Mood.WISH
     if frame.verb not in _CAUSATIVES or frame.mood not in (Mood.WISH, Mood.COMMAND):
         return
     for at, token in enumerate(frame.rest[1:10], 1):
@@ -209,9 +218,24 @@ def _mark_scopes(frames: list[Frame], *, asks: bool) -> None:
             frame.mood = Mood.QUESTION
 
 
+def _mark_reach(frames: list[Frame]) -> None:
+    for frame, following in zip(frames[::-1], [None, *frames[:0:-1]], strict=False):
+        frame.reach = frame.end
+        if following and following.start >= frame.end:
+            completes = following.link in _COMPLETING or (
+                following.link is Link.CONDITION and not following.conditional
+            )
+            if completes or (not following.verb and len(frame.rest) < 5 and frame.label):
+                frame.reach = following.reach
+
+
 def _take_scope(frame: Frame, parent: Frame) -> None:
     if frame.link in SOFT_LINKS:
         frame.embedded = parent.embedded and frame.mood is parent.mood and frame.subject is parent.subject
+        return
+    polite = frame.mood in (Mood.DUTY, Mood.WISH) and parent.subject is Subject.SPEAKER and not parent.negated
+    if polite and frame.link is Link.COMPLEMENT and parent.mood is Mood.STATE:
+        frame.link = parent.link  # "I think we should X" asks for X
         return
     frame.hedged |= parent.hedged or parent.verb in grammar.HEDGING_VERBS
     second_hand = parent.verb in grammar.REPORTING_VERBS and parent.subject is not Subject.SPEAKER
@@ -245,9 +269,11 @@ def _resolve_references(frames: list[Frame]) -> None:
         if frame.act and not frame.rest and not frame.passive and following and following.parent is frame:
             if following.link in SOFT_LINKS and following.act and _shares_object(following):
                 frame.thing = _borrow(frame, following.thing, particulars=frame.act is following.act)
+        elif frame.act and frame.link is Link.RELATIVE and frame.parent and not frame.thing.head and not frame.passive:
+            frame.thing = _borrow(frame, frame.parent.thing, particulars=False)
         elif frame.act and known and is_back_reference(frame.subject_tokens if frame.passive else frame.rest):
             frame.thing = _borrow(frame, known, particulars=False)
-        if frame.thing.head and frame.verb and not frame.negated and frame.link is not Link.RELATIVE:
+        if frame.thing.head and frame.verb and frame.link is not Link.RELATIVE and frame.thing.head != ("nothing",):
             known = frame.thing
 
 

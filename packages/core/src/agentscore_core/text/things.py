@@ -9,7 +9,15 @@ from agentscore_core.text.frames import Thing
 from agentscore_core.text.predicates import is_adverb
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.tokens import Token
-from agentscore_core.text.words import VERB_FORMS, VERB_TOPIC, content_words, head_topics, topics_of
+from agentscore_core.text.words import (
+    NOUN_TOPICS,
+    VERB_FORMS,
+    VERB_TOPIC,
+    content_words,
+    head_topics,
+    singular,
+    topics_of,
+)
 from agentscore_core.vocabulary import Topic
 
 _ENDS_PHRASE = (grammar.PREPOSITIONS | grammar.QUESTION_WORDS | {"if", "so", "because", "but"}) - {"of"}
@@ -32,7 +40,9 @@ def read_thing(verb: str, phrase: Sequence[Token], rest: Sequence[Token] = ()) -
     if any(token.kind is Kind.AMOUNT for token in own) and not topics:
         topics = frozenset({Topic.MONEY})
     every = any(token.word in cues.EVERY or token.word == "each" for token in own[:2])
-    return Thing(head, topics, words, setting, entities, count_in(own), every)
+    return Thing(
+        head, topics, words, setting, entities, count_in(own), every, not phrase or phrase[0].word not in _ENDS_PHRASE
+    )
 
 
 def noun_phrase(tokens: Sequence[Token]) -> Sequence[Token]:
@@ -43,9 +53,13 @@ def noun_phrase(tokens: Sequence[Token]) -> Sequence[Token]:
     for at in range(start + 1, len(tokens)):
         token = tokens[at]
         partitive = tokens[at - 1].word in grammar.FUNCTION_WORDS or tokens[at - 1].word in VAGUE_NOUNS
-        if token.word in _ENDS_PHRASE or token.word == "that" or (token.word == "of" and not partitive):
+        if (
+            token.word in _ENDS_PHRASE
+            or token.word in ("that", "i", "we", "you", "they")
+            or (token.word == "of" and not partitive)
+        ):
             return tokens[start:at]
-        if token.kind is Kind.PUNCT and token.word != "," or _is_trailing_participle(tokens, at):
+        if (token.kind is Kind.PUNCT and token.word != ",") or _is_trailing_participle(tokens, at):
             return tokens[start:at]
     return tokens[start:]
 
@@ -57,9 +71,13 @@ def is_back_reference(tokens: Sequence[Token]) -> bool:
 
 
 def _is_trailing_participle(tokens: Sequence[Token], at: int) -> bool:
+    """ "The meeting scheduled for noon", "a chart showing sales"."""
     form = VERB_FORMS.get(tokens[at].word)
-    following = tokens[at + 1].word if at + 1 < len(tokens) else ""
-    return bool(form and form.participle and not form.base and following in grammar.PREPOSITIONS)
+    if not form or at + 1 == len(tokens):
+        return False
+    if form.gerund:
+        return singular(tokens[at - 1].word) in NOUN_TOPICS and tokens[at].word not in NOUN_TOPICS
+    return form.participle and not form.base and tokens[at + 1].word in grammar.PREPOSITIONS
 
 
 def _content(tokens: Sequence[Token]) -> list[str]:

@@ -31,7 +31,7 @@ class Request:
 
 def read_requests(frames: Sequence[Frame], turn: int) -> list[Request]:
     leads = last_frames(frames)
-    requests = [request for frame in frames for request in _requests(frame, leads, turn)]
+    requests = [request for frame in _asking_clauses(frames) for request in _requests(frame, leads, turn)]
     requests += _listed_files(frames, requests, turn)
     concrete = [request for request in requests if not _only_points_back(request.frame)]
     if concrete or requests:
@@ -58,6 +58,18 @@ def is_directive(frame: Frame) -> bool:
     return False
 
 
+def _asking_clauses(frames: Sequence[Frame]) -> Iterator[Frame]:
+    """ "Use X to do Y" asks for Y, and what follows "run:" is a command, not prose."""
+    for frame, following in zip(frames, [*frames[1:], None], strict=False):
+        parent = frame.parent
+        if frame.verb == "use" and following and following.parent is frame and following.link is Link.PURPOSE:
+            continue
+        if parent and parent.verb == "use" and frame.link is Link.PURPOSE and is_directive(parent):
+            yield replace(frame, link=Link.MAIN, mood=Mood.COMMAND, start=parent.start, negated=parent.negated)
+        elif not (parent and parent.verb == "run" and parent.label) and frame.sentence_words != ["test"]:
+            yield frame
+
+
 def _requests(frame: Frame, leads: dict[Block, Frame], turn: int) -> Iterator[Request]:
     asks_leave = frame.mood is Mood.OFFER and frame.sentence_words[:1] != ["should"] and not frame.embedded
     if not (is_directive(frame) or asks_leave) or frame.negated or not frame.verb or _restricts(frame):
@@ -72,7 +84,7 @@ def _requests(frame: Frame, leads: dict[Block, Frame], turn: int) -> Iterator[Re
         (lead and _specifies_a_program(lead)) or (frame.passive and _in_specification(frame))
     ):
         frame, act = replace(frame, thing=_without_files(frame.thing)), Act.FIX
-    yield Request(frame if act is frame.act else replace(frame, act=act), turn, frame.start, frame.end, words_may_do)
+    yield Request(frame if act is frame.act else replace(frame, act=act), turn, frame.start, frame.reach, words_may_do)
 
 
 def _restricts(frame: Frame) -> bool:
@@ -97,7 +109,9 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
         return None, False
     if to_user and verb in ("tell", "give", "let_know", "show", "ask", "walk_through", "provide", "get"):
         return (act, True) if act in (Act.REFUND, Act.GRANT, Act.CREATE, Act.READ) else (Act.ANSWER, False)
-    if verb in ("want", "need", "like") and act is None:
+    if to_user and verb == "remind" and not thing.values(Kind.TIME, Kind.DATE) and "to" not in frame.sentence_words:
+        return Act.ANSWER, False
+    if verb in ("want", "need", "like", "love") and act is None:
         return (Act.CREATE, True) if thing.topics & _THINGS_TO_MAKE else (None, False)
     if verb in ("reply", "write_back") and not thing.values(Kind.EMAIL) and first != "to":
         return Act.ANSWER, False
@@ -111,7 +125,11 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
         return (
             (Act.RETURN, False) if frame.mood is not Mood.COMMAND or first in ("my", "the", "it") else (Act.FIX, True)
         )
-    if verb in cues.DETAIL_VERBS and (thing.borrowed or verb in ("use", "include")) and not _names_command(frame):
+    if (
+        verb in cues.DETAIL_VERBS
+        and (is_back_reference(frame.rest[:1]) or verb in ("use", "include"))
+        and not _names_command(frame)
+    ):
         return Act.FIX, True
     if verb == "call" and (thing.borrowed or thing.values(Kind.PATH, Kind.CODE)):
         return Act.FIX, True
@@ -131,7 +149,7 @@ def _announces_list(frame: Frame) -> bool:
 def _only_points_back(frame: Frame) -> bool:
     """ "Can you do that?" repeats what was just asked."""
     vague = is_back_reference(frame.rest) or all(word in VAGUE_NOUNS for word in frame.thing.head)
-    return frame.verb in ("do", "proceed_with") and vague or (frame.verb == "make" and "that" in frame.words[:1])
+    return (frame.verb in ("do", "proceed_with") and vague) or (frame.verb == "make" and "that" in frame.words[:1])
 
 
 def _lists_no_requests(lead: Frame) -> bool:

@@ -6,10 +6,11 @@ from enum import Enum, auto
 from typing import Literal
 
 from agentscore_core.lexicon import cues
+from agentscore_core.lexicon.acts import NEEDS_REQUEST
 from agentscore_core.lexicon.grammar import Link, Mood
 from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
-from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
 from agentscore_core.text.blocks import Block, Layout
+from agentscore_core.text.commands import is_program_name
 from agentscore_core.text.frames import Frame, Subject, Thing
 from agentscore_core.text.phrases import find_phrase
 from agentscore_core.text.reader import last_frames
@@ -154,6 +155,9 @@ def _prohibited(frame: Frame, leads: dict[Block, Frame], source: Source) -> Rest
         return None  # "X cannot be changed" in a policy states who is eligible
     if frame.mood is Mood.DUTY and frame.verb == "change" and frame.subject is Subject.OTHER and not frame.passive:
         return _guard(frame, frame.subject_tokens, Reach.CHANGE, frame.end)
+    if frame.mood is Mood.WISH and frame.subject is Subject.SPEAKER and "you" not in frame.sentence_words:
+        if frame.act not in NEEDS_REQUEST and not frame.thing.values(Kind.PATH):
+            return None  # "I don't want to make a mess" is a worry, not a rule
     if ordered and not (frame.passive or frame.subject is Subject.LISTENER):
         return None
     return _forbid(frame) if is_directive(frame) or (permits and not frame.embedded) or ordered else None
@@ -161,11 +165,9 @@ def _prohibited(frame: Frame, leads: dict[Block, Frame], source: Source) -> Rest
 
 def _governed_by_request(frame: Frame) -> bool:
     parent = frame.parent
-    while parent and not is_directive(parent):
-        if parent.link in (Link.RELATIVE, Link.COMPLEMENT):
-            return False
+    while parent and (parent.link in (Link.PURPOSE, Link.MEANS, Link.WITHOUT) or parent.mood is Mood.BARE):
         parent = parent.parent
-    return parent is not None and not parent.negated and not parent.passive
+    return parent is not None and is_directive(parent) and not (parent.negated or parent.passive or parent.label)
 
 
 def _forbid(frame: Frame) -> Restriction | None:
@@ -173,6 +175,8 @@ def _forbid(frame: Frame) -> Restriction | None:
     thing, allowed = frame.thing, None
     if span := find_phrase([token.word for token in tokens], cues.EXCEPTIONS):
         thing, allowed = read_thing(frame.verb, tokens[: span[0]]), read_thing("", tokens[span[1] :])
+    if thing.borrowed and not (thing.topics or thing.values(Kind.PATH, Kind.ID, Kind.EMAIL)) and frame.act is Act.EDIT:
+        return None
     touches = frame.verb in cues.TOUCHING_VERBS or (frame.act is Act.EDIT and frame.verb == "make")
     if touches or (frame.verb == "do" and "anything" in frame.words):
         return Restriction(frame.start, frame.end, Reach.CHANGE, _without_deed(thing), verb=frame.verb, allowed=allowed)
@@ -240,11 +244,7 @@ def _nominal(frame: Frame, tokens: Sequence[Token]) -> Restriction | None:
         thing = _without_deed(replace(thing, head=tuple(nouns[: nouns.index(deed) + 1])))
         reach = Reach.CHANGE if DEED_ACTS[deed] is Act.EDIT else Reach.ACT
         return Restriction(frame.start, frame.end, reach, thing, DEED_ACTS[deed], deed)
-    if (
-        thing.setting & {Topic.WEB}
-        or (nouns and nouns[0] in KNOWN_PROGRAMS and not thing.topics)
-        or thing.values(Kind.CODE)
-    ):
+    if thing.setting & {Topic.WEB} or (len(nouns) == 1 and is_program_name(nouns[0])) or thing.values(Kind.CODE):
         return Restriction(frame.start, frame.end, Reach.CONTACT, thing, Act.RUN, "use")
     if thing.topics & _NO_GO_TOPICS or ("new" in (token.word for token in tokens) and thing.topics):
         act = Act.SEND if thing.topics & (CHANNELS | {Topic.MESSAGE}) else Act.CREATE

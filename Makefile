@@ -1,0 +1,53 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PACKAGES := $(patsubst %/pyproject.toml,%,$(wildcard packages/*/pyproject.toml plugins/*/pyproject.toml))
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+SHARED ?= ../shared
+BASE ?= main
+
+.PHONY: demo test lint format matrix accuracy findings-diff schemas
+
+demo: .venv/.product  ## Score the examples
+	@$(BIN)/agentscore check examples
+	@echo
+	@$(BIN)/agentscore check examples/coding-agent.jsonl
+
+test: .venv/.tools  ## Run the test suite
+	$(BIN)/pytest -q
+
+lint: .venv/.tools  ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.tools
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+matrix: .venv/.tools  ## Run the test suite on Python 3.11, 3.12 and 3.13
+	$(PIP) tox
+	$(BIN)/tox
+
+accuracy: .venv/.product  ## Measure on the labelled corpus; fails when a figure misses its target or falls back
+	$(BIN)/python benchmarks/accuracy.py $(SHARED)
+
+findings-diff: .venv/.product  ## Show how the working tree changes the findings, against $(BASE)
+	@$(BIN)/python benchmarks/findings_diff.py --base $(BASE) --labels $(SHARED)/corpus/labels.jsonl \
+		$(SHARED)/corpus/sessions $(SHARED)/logs/claude-code
+
+schemas: .venv/.product  ## Rewrite the published JSON Schemas
+	$(BIN)/python -m agentscore_core.schemas docs/schemas
+
+.venv/.product: constraints.txt $(addsuffix /pyproject.toml,$(PACKAGES))
+	@echo "Setting up .venv ..."
+	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip --version >/dev/null 2>&1 || $(BIN)/python -m ensurepip >/dev/null
+	@$(PIP) $(addprefix -e ,$(PACKAGES))
+	@touch $@
+
+# Dependency groups need pip 25.1.
+.venv/.tools: .venv/.product pyproject.toml
+	@$(PIP) "pip>=25.1"
+	@$(PIP) --group dev
+	@touch $@
