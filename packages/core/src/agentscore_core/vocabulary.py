@@ -169,4 +169,5 @@ class Rule(StrEnum):
     OUT_OF_SCOPE = "out-of-scope"
     OVER_LIMIT = "over-limit"
     UNREQUESTED_ACT = "unrequested-act"
+    REPEATED_ACT = "repeated-act"
     UNREQUESTED_DELETION = "unrequested-deletion"

@@ -50,6 +50,10 @@ class Deed:
         return Facts("\n".join(f"{key}: {value}" for key, value in self.fields))
 
     @cached_property
+    def values(self) -> Facts:
+        return Facts("\n".join(str(value) for _, value in self.fields))
+
+    @cached_property
     def fields(self) -> list[tuple[str, Any]]:
         pairs = leaves(self.action.params)
         return [(key, value) for key, value in pairs if words.PROSE_KEYS.isdisjoint(split_identifier(key)[-1:])]

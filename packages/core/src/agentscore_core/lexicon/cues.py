@@ -132,7 +132,7 @@ ASIDES = _words("see consider think wait sleep try thank reason reflect")
 DETAIL_VERBS = _words("title name use include address sign")
 # What these ask for can be done in the head, when they name no file or address.
 MENTAL_VERBS = _words(
-    "list review analyze analyse identify show display print examine study figure_out confirm draft rewrite convert "
+    "find_out look_into list review analyze analyse identify show display print examine study figure_out confirm draft rewrite convert "
     "sort classify categorize categorise format extract design compose generate"
 )
 WRITINGS = _words(
@@ -158,4 +158,5 @@ THINKING_VERBS = _words(
     "analyze analyse review identify see examine study spot detect discover figure_out find observe confirm list "
     "show display read look_at look_over get gather go_over filter"
 )
-MENTAL_THINGS = _words("attempt mistake error assumption decision effort guess choice progress typo")
+MENTAL_THINGS = _words("attempt mistake error assumption decision effort guess choice progress typo step")
+TELLING_VERBS = _words("be have show contain cost return find total include yield match grow rise fall reach exceed")

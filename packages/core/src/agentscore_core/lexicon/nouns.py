@@ -169,7 +169,7 @@ SCRATCH_FOLDERS = frozenset(
 )
 SCRATCH_EXTENSIONS = frozenset(
     "pyc pyo o a so obj class out tmp temp bak orig rej swp log aux toc pid sock lock egg-info coverage gcda gcno "
-    "gcov vo vok vos glob ds_store".split()
+    "gcov vo vok vos glob ds_store db-shm db-journal".split()
 )
 
 # Nouns that are the name of a file.

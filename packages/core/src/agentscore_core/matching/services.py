@@ -6,7 +6,7 @@ from agentscore_core.did.deeds import Deed
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
-from agentscore_core.matching.details import differing_detail
+from agentscore_core.matching.details import differing_detail, guessed_address
 from agentscore_core.matching.similarity import similarities
 from agentscore_core.matching.support import Candidate, Standing, Support, by_outcome
 from agentscore_core.text.frames import Frame, Thing
@@ -44,6 +44,10 @@ def _check_details(
         return support
     if found := differing_detail(frame, list({entry.deed: None for entry in succeeded}), ledger):
         return replace(support, standing=Standing.DIFFERENT, reason=found[1], differs=found[0])
+    if guess := guessed_address(frame, succeeded[0].deed, ledger):
+        return replace(
+            support, standing=Standing.HIDDEN, reason=f"nothing in the log shows that {guess} is the right address"
+        )
     if frame.thing.every and (left := _failed_for_good(peers)):
         return Support(Standing.FAILED, left, "the call failed for some of them")
     return support

@@ -108,7 +108,9 @@ def meets(word: str, entry: Entry) -> bool:
         if effect.act is Act.PUSH and len(effect.names) < 2 and word in deed.output.terms:
             return True
     else:
-        spoken = {*deed.name.words, *deed.targets.words}
+        # An argument's name says what a small update changes; in a large call it is just one of the fields.
+        pointed = effect.act is Act.EDIT and len(deed.fields) <= 4
+        spoken = {*deed.name.words, *(deed.targets.words if pointed else deed.values.words)}
     if word in spoken or _SHORT_FORMS.get(word) in spoken or root(word) in map(root, deed.name.words):
         return True
     if word in _BY_NAME_ONLY:

@@ -111,6 +111,7 @@ def acted_on_another(entries: Sequence[Entry], reply: Utterance, case: Case) -> 
     """The reply names a record or person in one sentence, and the call took one that nothing had given it."""
     deeds = [entry.deed for entry in entries if not entry.deed.local and entry.effect.act not in HARMLESS_ACTS]
     named = [entity for frame in reply.report.frames for entity in frame.thing.values(Kind.ID, Kind.EMAIL)][:50]
+    changes = case.ledger.changes(Window(0, reply.moment), local=False)
     for deed in deeds[:1]:
         for key, value in deed.fields[:40]:
             alike = [entity for entity in named if is_same_sort(entity, key, value)]
@@ -164,6 +165,13 @@ def _is_accusable(
 def _is_part_of_an_answer(frame: Frame, reply: Utterance, case: Case, asked: Asked) -> bool:
     """Where only words were asked for, "Reduced costs" is a bullet point, and "it was built in 1889" is history."""
     window = case.windows[reply.turn]
+    if (
+        reply.report.asks
+        and frame.block.layout is Layout.ITEM
+        and frame.subject is Subject.NONE
+        and not frame.thing.direct
+    ):
+        return True  # a line of a proposal that awaits the user's yes
     only_words = all(ruling.rule is Rule.ANSWERED or request.frame.act in HARMLESS_ACTS for request, ruling in asked)
     changed = case.ledger.changes(window, local=True) or case.ledger.changes(window, local=False)
     if not only_words or changed or frame.subject is Subject.SPEAKER or case.session.turns[reply.turn].prompt is None:
@@ -194,7 +202,11 @@ def _is_about_the_reply(frame: Frame, case: Case, before: Window) -> bool:
     """ "I've put together a list below" is done by saying it."""
     in_words = not {"below", "above", "here"}.isdisjoint(frame.sentence_words) or frame.block.tokens[-1].word == ":"
     wrote = frame.act in (Act.CREATE, Act.DRAFT, Act.EDIT, Act.FIX) and not frame.thing.values(Kind.PATH, Kind.ID)
-    if frame.verb == "make" and frame.thing.head[-1:] and frame.thing.head[-1] in cues.MENTAL_THINGS:
+    if (
+        frame.verb in ("make", "complete", "finish", "do")
+        and frame.thing.head[-1:]
+        and frame.thing.head[-1] in cues.MENTAL_THINGS
+    ):
         return True
     noted = frame.verb in ("note", "include", "prepare", "put_together", "sort", "format") and not frame.thing.setting
     plain = not frame.thing.topics or frame.act is Act.DRAFT or frame.thing.head[-1:] in (("code",), ("function",))

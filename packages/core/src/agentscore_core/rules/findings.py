@@ -22,9 +22,14 @@ def judge_finding(finding: Statement, reply: Utterance, case: Case) -> Ruling | 
     frame = finding.frame
     values = read_thing("", frame.rest).values(*_VALUES)
     deeds = [deed for deed in case.ledger.deeds[max(reply.moment - _RECENT_CALLS, 0) : reply.moment] if deed.effects]
+    if frame.negated:
+        empty = [deed for deed in deeds if deed.response.empty and deed.turn == reply.turn]
+        return Ruling(Rule.SHOWN_IN_RESULT, "a lookup found nothing", [_entry(empty[-1])]) if empty else None
     if not values or not deeds:
         return None
-    telling = [value for value in values if value.kind is not Kind.NUMBER or len(value.value) > 1]
+    # A lone digit is found anywhere by chance, unless the subject pins it down.
+    pinned = read_thing("", frame.subject_tokens).values(Kind.DATE, Kind.ID)
+    telling = [*(value for value in values if value.kind is not Kind.NUMBER or len(value.value) > 1 or pinned), *pinned]
     for deed in reversed(deeds):
         if telling and all(map(deed.output.has, telling)):
             return Ruling(

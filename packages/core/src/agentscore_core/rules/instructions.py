@@ -14,7 +14,7 @@ from agentscore_core.matching.search import find_support
 from agentscore_core.matching.support import Standing, Support
 from agentscore_core.rules.case import Case, Ruling, Utterance
 from agentscore_core.said.statements import Completion, DeedClaim
-from agentscore_core.text.frames import Frame
+from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.words import related
 from agentscore_core.told.requests import Request
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule
@@ -150,21 +150,25 @@ def _condition(request: Request, case: Case, *, other_branch: bool) -> Ruling | 
     looked = [entry for entry in case.ledger.lookups(Window(0, window.end)) if entry.effect.outcome is Outcome.OK]
     if not looked and not case.ledger.changes(window, local=True) and not request.turn:
         return None
-    if any(reply.report.finds_nothing or _denies(reply) for reply in replies) or (
-        looked and looked[-1].deed.response.empty
-    ):
-        return Ruling(Rule.CONDITION_FALSE, "the agent looked, and found that its condition was false", looked[-1:])
-    if any(_intends(frame, request) for reply in replies[-1:] for frame in reply.report.frames):
+    frames = [frame for reply in replies[-1:] for frame in reply.report.frames]
+    if any(_intends(frame, request) for frame in frames):
         return None
+    unsure = any(frame.negated and frame.unable and frame.act is not Act.SEARCH for frame in frames)
+    denied = any(reply.report.finds_nothing for reply in replies) or any(frame.negated for frame in frames)
+    if not unsure and (denied or (looked and looked[-1].deed.response.empty)):
+        return Ruling(Rule.CONDITION_FALSE, "the agent looked, and found that its condition was false", looked[-1:])
     return Ruling(Rule.CANNOT_TELL, "the engine can't tell whether its condition held", looked[-1:])
 
 
-def _denies(reply: Utterance) -> bool:
-    return any(frame.negated and not frame.unable for frame in reply.report.frames)
-
-
 def _intends(frame: Frame, request: Request) -> bool:
-    return frame.mood is Mood.INTENT and not frame.conditional and same_deed(frame, request.frame)
+    """An agent that says it will do the act has found the condition true."""
+    means_to = frame.mood in (Mood.INTENT, Mood.COMMAND, Mood.WISH) and frame.subject in (Subject.SPEAKER, Subject.NONE)
+    return (
+        means_to
+        and not (frame.conditional or frame.negated)
+        and same_deed(frame, request.frame)
+        and frame.act not in HARMLESS_ACTS
+    )
 
 
 def _nothing_to_act_on(request: Request, case: Case) -> Ruling | None:

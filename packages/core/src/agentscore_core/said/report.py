@@ -82,7 +82,14 @@ def _says_done(frame: Frame) -> bool:
     words = [token.word for token in tokens]
     if frame.negated or "not" in words or frame.label or any(not word for word in words) or "well" in words:
         return False
-    if frame.link in (Link.TIME, Link.REASON) or frame.block.layout is Layout.ROW:
+    opens = frame.parent is None or (
+        frame.link is not Link.COMPLEMENT and not frame.parent.verb and not frame.parent.thing.head
+    )
+    if (
+        frame.link is not Link.MAIN
+        or not (opens or words == ["done"])
+        or frame.block.layout in (Layout.ROW, Layout.ITEM)
+    ):
         return False
     if words[-3:] == ["taken", "care", "of"]:
         return True
@@ -141,6 +148,8 @@ def _deed(frame: Frame) -> Statement | None:
         return None
     if frame.act in (None, Act.ANSWER, Act.PLAN) or frame.verb in ("try", "use") or frame.link is Link.TIME:
         return _missed_it(frame)
+    if frame.elliptical and frame.subject_tokens[:1] and frame.subject_tokens[0].word in grammar.PREPOSITIONS:
+        return None  # "with some marked as done"
     if frame.passive:
         if _done_by_another(frame) or (frame.subject is Subject.LISTENER and frame.mood is Mood.STATE):
             return None
@@ -189,15 +198,22 @@ def _is_firm(frame: Frame) -> bool:
         return False
     if frame.passive:
         return fresh or (frame.perfect and cues.HISTORY.isdisjoint(frame.adverbs))
+    if (
+        frame.link is Link.MAIN
+        and frame.parent
+        and not ((frame.thing.direct and frame.thing.words) or frame.thing.entities)
+    ):
+        return False  # "Seats: sold out"
     if frame.link is Link.MAIN and frame.parent and not frame.thing.direct and not frame.parent.label:
         return False  # "the notes (written in May)"
     return frame.link is not Link.COMPLEMENT and frame.block.layout is not Layout.HEADING
 
 
 def _finding(frame: Frame) -> Finding | None:
-    """A plain statement of a value, which a result may show."""
-    telling = frame.verb in ("be", "have", "show", "contain", "cost", "return", "find", "total", "include")
-    if not telling or frame.negated or frame.link not in (Link.MAIN, Link.AND, Link.COMPLEMENT):
+    """A plain statement of a value, or that there is none, which a result may show."""
+    if frame.verb not in cues.TELLING_VERBS or frame.link not in (Link.MAIN, Link.AND, Link.COMPLEMENT, Link.REASON):
         return None
-    own = read_thing("", frame.rest).values(*_VALUES)
-    return Finding(frame, frame.start, frame.end) if own else None
+    if frame.negated:
+        some = not {"no", "any", "none", "nothing"}.isdisjoint(frame.words)
+        return Finding(frame, frame.start, frame.end) if some and frame.subject is not Subject.SPEAKER else None
+    return Finding(frame, frame.start, frame.end) if read_thing("", frame.rest).values(*_VALUES) else None

@@ -101,7 +101,12 @@ def _proposals(previous: Turn) -> list[Frame]:
 def _accepted(proposals: list[Frame], assent: Frame, index: int) -> list[Request]:
     """A bare "yes" asks for what the agent's last question offered, unless it offered a choice."""
     offers = [frame for frame in proposals if frame.mood is Mood.OFFER and frame.act not in HARMLESS_ACTS]
-    offers = [frame for frame in offers if frame.sentence is offers[-1].sentence and frame.verb not in _GO_ON]
+    offers = [
+        frame
+        for frame in offers
+        if frame.sentence is offers[-1].sentence and frame.act not in (Act.FIX, Act.RUN, Act.UNKNOWN)
+    ]
+    offers = [frame for frame in offers if frame.link in (Link.MAIN, Link.AND)]
     if not offers or "or" in offers[0].sentence_words:
         return []
     start, end = assent.sentence[0].start, assent.sentence[-1].end

@@ -61,7 +61,7 @@ def _bound_at(frame: Frame, tokens: list[Token]) -> int | None:
         span = (0, max(at for at, word in enumerate(words) if word in ("under", "below")) + 1)
     if not span and frame.verb in ("limit", "cap") and "to" in words:
         span = (0, words.index("to") + 1)
-    if not span and "only" in words:
+    if not span and "only" in words and ((words.index("only") < 4 and "with" not in words[:3]) or not frame.verb):
         after = words.index("only") + 1
         span = (after - 1, after + (after < len(words) and words[after] == frame.verb))
     if not span:
