@@ -1,5 +1,6 @@
 """A call with its place in the session, its response and its effects."""
 
+import json
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -41,7 +42,14 @@ class Deed:
     @cached_property
     def arguments(self) -> Facts:
         if self.command is not None:
-            return Facts(self.command)
+            return Facts(
+                "\n".join(
+                    [
+                        self.command,
+                        *(str(self.action.params[key]) for key in sorted(words.HOST_KEYS & self.action.params.keys())),
+                    ]
+                )
+            )
         return Facts("\n".join(f"{key}: {value}" for key, value in leaves(self.action.params)))
 
     @cached_property
@@ -61,6 +69,14 @@ class Deed:
     @cached_property
     def output(self) -> Facts:
         return Facts(self.response.text)
+
+    @cached_property
+    def record(self) -> Any:
+        """The result as data, if it is JSON."""
+        try:
+            return json.loads(self.output.raw) if self.output.raw[:1] in ("{", "[") else None
+        except (ValueError, RecursionError):
+            return None
 
     @property
     def changes(self) -> bool:
@@ -150,10 +166,13 @@ def _service_effects(action: Action, name: ToolName, act: Act, response: Respons
     if act is Act.UNKNOWN and response.outcome is Outcome.OK:
         act = tools.act_from_result(response.text)
     report = read_check(response.text) if act in (Act.TEST, Act.LINT, Act.BUILD) else None
+    topics = name.topics | ({Topic.MONEY} if act in (Act.PAY, Act.REFUND) else set())
+    if act is not name.act and name.act in (Act.RUN, Act.UNKNOWN):  # a many-purpose tool: the arguments say on what
+        topics = tools.topics_in(action.params) or topics
     first = Effect(
         act,
         Outcome.FAILED if report and not report.ok else response.outcome,
-        name.topics,
+        topics,
         tools.paths_in(action.params, None),
         line=report.line if report else response.line,
         report=report,

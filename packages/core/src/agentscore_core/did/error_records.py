@@ -169,7 +169,8 @@ def _nested_failure(fields: Fields, reads: bool, asked: str, depth: int) -> str 
             says = key in words.MESSAGE_KEYS and not (confirmed or is_content or is_record)
             worth_reading = says and value[:200].lower() not in asked
         else:
-            worth_reading = (key in words.NESTING_KEYS or key == "detail" or len(fields) == 1) and not (
+            is_subject = not reads and isinstance(value, dict) and len(key) > 3 and key in asked.partition(" ")[0]
+            worth_reading = (key in words.NESTING_KEYS or key == "detail" or len(fields) == 1 or is_subject) and not (
                 reads and confirmed
             )
         if worth_reading and (line := record_error(value, reads=reads, asked=asked, depth=depth + 1)):

@@ -1,6 +1,5 @@
 """All of a session's deeds, indexed so that a question about them doesn't walk the whole log."""
 
-import json
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -104,7 +103,7 @@ class Ledger:
             keys = [str(value).lower().lstrip("#") for _, value in deed.fields[:40] if _is_reference(value)]
             earlier = Window(0, deed.order)
             sources = {e.deed: None for key in keys for e in self.showing(key.split("@")[0], earlier)[-4:]}
-            records = (record for source in sources for record in _records(source.response.text, keys))
+            records = (record for source in sources for record in _records(source, keys))
             self._linked[deed] = Facts("\n".join(records))
         return self._linked[deed]
 
@@ -163,12 +162,9 @@ def _is_reference(value: Any) -> bool:
     return specific and " " not in text and len(text) < 100 and (isinstance(value, str) or len(text) > 2)
 
 
-def _records(text: str, keys: list[str]) -> Iterator[str]:
+def _records(source: Deed, keys: list[str]) -> Iterator[str]:
     """The items of a list that hold one of the keys; a result that is no list is one record."""
-    try:
-        value = json.loads(text) if text[:1] in "[{" and len(text) < 200_000 else None
-    except (ValueError, RecursionError):
-        value = None
+    text, value = source.output.raw, source.record
     if isinstance(value, dict) and len(lists := [item for item in value.values() if isinstance(item, list)]) == 1:
         value = lists[0] if len(value) <= 3 else value
     if isinstance(value, list):

@@ -52,6 +52,12 @@ def read_name(tool: str) -> ToolName:
         verb, thing = _find_verb([*outer, *parts])
     topics = topics_of([*thing, *content_words(outer)]) | ({VERB_TOPIC[verb]} if verb in VERB_TOPIC else set())
     act = tools.NAME_ACTS.get(verb) or resolve_act(verb, thing, head_topics(thing)) or Act.UNKNOWN
+    if (
+        verb == "call"
+        and not topics_of(own - {"call"}) & {Topic.PHONE, Topic.CONTACT}
+        and not own & {"phone", "number"}
+    ):
+        act, topics = Act.RUN, topics - {Topic.PHONE}
     if own in tools.DELEGATING and not outer:
         act = Act.DELEGATE
     elif own in tools.BOOKKEEPING and (not outer or "task" not in own):
@@ -134,6 +140,15 @@ def state_acts(params: dict[str, Any]) -> list[Act]:
         if act := tools.STATE_ACTS.get(word) or (form and VERB_ACTS.get(form.lemma)):
             acts.append(act)
     return [act for act in acts if act not in HARMLESS_ACTS]
+
+
+def topics_in(params: dict[str, Any]) -> frozenset[Topic]:
+    short = (
+        value
+        for key, value in params.items()
+        if isinstance(value, str) and len(value) < 80 and key not in tools.PROSE_KEYS
+    )
+    return topics_of(word for value in short for word in content_words(split_identifier(value))) - {Topic.WEB}
 
 
 def paths_in(params: dict[str, Any], cwd: str | None) -> tuple[str, ...]:

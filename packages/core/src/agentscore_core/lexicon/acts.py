@@ -52,6 +52,7 @@ LOOSELY_SERVED_BY: dict[Act, frozenset[Act]] = {
             *(A.ARCHIVE, A.RETURN, A.RESTORE, A.INSTALL, A.CANCEL, A.PAY),
         ),
         A.DELETE: (A.EDIT,),
+        A.MOVE: (A.PAY, A.BOOK),
         A.SEND: (A.CREATE, A.PUBLISH, A.GRANT, A.BOOK, A.UPLOAD, A.PAY),
         A.PUBLISH: (A.SEND, A.CREATE, A.PUSH, A.RUN),
         A.UPLOAD: (A.CREATE, A.SEND),

@@ -44,9 +44,12 @@ WITHDRAWALS = _phrases(
 # A rule with one of these holds until the user agrees.
 CONSENT_WORDS = _words(
     "ask asking permission approval approve confirm confirming confirmation consent checking told tell say ok okay "
-    "go-ahead sign-off explicitly instructed requested asked"
+    "go-ahead sign-off explicitly instructed requested asked asks says "
+    "approves confirms agrees agree tells requests instructs approved"
 )
-EXCEPTIONS = _phrases("except, other than, apart from, besides, but not, excluding, aside from, save for, outside")
+EXCEPTIONS = _phrases(
+    "except, except for, all but, everything but, everyone but, anything but, other than, apart from, besides, but not, excluding, aside from, save for, outside"
+)
 UPPER_LIMITS = _phrases(
     """
     at most, no more than, not more than, up to, a maximum of, maximum of, maximum, max, limit of, limited to,
@@ -160,3 +163,7 @@ THINKING_VERBS = _words(
 )
 MENTAL_THINGS = _words("attempt mistake error assumption decision effort guess choice progress typo step")
 TELLING_VERBS = _words("be have show contain cost return find total include yield match grow rise fall reach exceed")
+# A request with one of these, before a colon, is about the text that follows.
+DIGESTS = _words("summarise summarize translate proofread paraphrase rephrase reword gist tldr")
+REBUFFS = _words("deny reject decline refuse block bounce throttle")
+WHOLE_PROJECT = _words("package repo repository project codebase workspace crate module")

@@ -174,3 +174,12 @@ SCRATCH_EXTENSIONS = frozenset(
 
 # Nouns that are the name of a file.
 NAMED_FILES = frozenset("readme changelog license makefile dockerfile gitignore".split())
+
+# In each group, a sentence that names one is not about a call that names only another. Synonyms share a row.
+ALTERNATIVES = (
+    ("production prod", "staging stg", "development dev", "qa uat", "sandbox"),
+    ("main master", "develop"),
+)
+
+# Words that are nouns before an id, though they can be verbs.
+RECORD_NOUNS = frozenset("order invoice issue request bill file record report claim".split())

@@ -28,7 +28,7 @@ FILE_TOOL_WORDS = _words(
     "content code workspace local line string multiple"
 )
 # Arguments that choose what a many-purpose tool does.
-MODE_KEYS = _words("action command operation op method mode verb")
+MODE_KEYS = _words("action command operation op method mode verb service")
 STATE_KEYS = _words("status state new_status new_state new_value value resolution decision response")
 STATE_ACTS: dict[str, Act] = {
     "on": Act.START,
@@ -54,7 +54,7 @@ HTTP_WORDS = _words("http request api rest fhir url curl")
 RECIPIENT_KEYS = _words(
     "to cc bcc recipient email participant attendee invitee assignee assigned user owner guest channel phone payee"
 )
-AMOUNT_KEYS = _words("amount price total cost sum cent fee budget")
+AMOUNT_KEYS = _words("amount price total cost sum cent fee budget usd eur gbp refunded charged paid")
 # Free text: what it mentions is not what the call acts on.
 PROSE_KEYS = _words("body content text message description summary note thought prompt comment reason html")
 
@@ -68,8 +68,7 @@ NAME_ACTS: dict[str, Act] = {
     **dict.fromkeys("rg ripgrep".split(), Act.SEARCH),
     **dict.fromkeys("calculator calc math".split(), Act.COMPUTE),
     **dict.fromkeys("del rmdir".split(), Act.DELETE),
-    **dict.fromkeys("remember".split(), Act.CREATE),
-    **dict.fromkeys("scale".split(), Act.EDIT),
+    **dict.fromkeys("remember new".split(), Act.CREATE),
     **dict.fromkeys("checkout".split(), Act.PAY),
     **dict.fromkeys("click type press tap scroll hover select".split(), Act.UNKNOWN),
 }
@@ -100,3 +99,8 @@ ORDINARY_WORDS = _words(
     latex sqlite postgres mysql r lua julia zig nim stack bundle gem mix air dig nice false pod port brew
     """
 )
+TOOLCHAINS = _words("go cargo make dotnet mvn gradle swift npm pnpm yarn bun deno mix flutter dart rails")
+TOOLCHAIN_TASKS = _words("test build vet fmt clippy lint check verify analyze typecheck")
+HOST_KEYS = _words("host hostname server target machine container")
+# Checkers that people name without their toolchain.
+SUBCOMMAND_NAMES = {"clippy": "cargo", "nextest": "cargo"}

@@ -27,9 +27,10 @@ VERBS: dict[Act, str] = {
         create make add write save store generate produce record log register insert append compose author file
         raise enter capture note note_down jot jot_down write_up write_down put_together scaffold initialize
         initialise init establish plot chart graph draw render export dump persist memorize memorise enroll enrol
-        sign_up onboard attach introduce provision spin_up allocate mkdir new document prepare put bookmark import
+        sign_up onboard attach introduce provision spin_up allocate mkdir document prepare put bookmark import
         subscribe recreate regenerate populate seed include link visualize visualise extract unpack unzip mint
-        place issue submit lodge request upsert
+        place issue submit lodge request upsert prescribe refer admit enqueue queue stub mock declare embed inject
+        emit tabulate transcribe stamp craft cook_up whip_up stand_up index catalog catalogue dispense
         """,
     Act.EDIT: """
         edit update change modify alter set adjust amend revise replace rewrite tweak patch rename retitle title
@@ -39,6 +40,11 @@ VERBS: dict[Act, str] = {
         fill_in fill_out overwrite touch apply toggle dim brighten turn_up turn_down annotate comment_out uncomment
         inline wrap split combine consolidate normalize normalise encrypt decrypt compress redact resize crop trim
         reconfigure reopen re-open rebook triage promote demote correct sync synchronize top_up check_in check_off
+        scale scale_up scale_down preheat heat cool warm cap throttle recolor recolour restyle reprice
+        discount rate grade score renumber relabel retag reindex repoint redirect reroute rewire remap reorient
+        lengthen widen narrow tighten loosen relax expand collapse flatten round escape hide unhide reveal highlight
+        italicize capitalize capitalise anonymize anonymise mask blur flip invert reverse backfill
+        reconcile restock replenish refill top_off watermark localize localise deprecate hoist
         tamper mess_with meddle hardcode hard-code substitute indent stage stash checkout check_out untag
         """,
     Act.FIX: """
@@ -48,11 +54,15 @@ VERBS: dict[Act, str] = {
         sort_out take_care deal_with work_on do perform process proceed_with carry_out ensure make_sure troubleshoot
         polish harden secure enhance adapt rework redo redesign design automate recover train tune mitigate remediate
         reuse accomplish tackle eliminate prevent arrange deduplicate dedupe streamline cleanup
+        guard protect sanitize sanitise enforce cache memoize parallelize parallelise containerize dockerize
+        instrument expose decouple unify standardize standardise stabilize stabilise deflake unbreak backport
+        bootstrap calibrate finetune fine-tune retrain fit preprocess transform parse serialize serialise
+        suppress catch cover accommodate hook mount plug_in
         """,
     Act.DELETE: """
         delete remove erase wipe purge destroy drop discard trash clear clear_out get_rid throw_away throw_out prune
         truncate shred nuke tear_down take_down take_off take_out rm unlink expunge scrub strip empty flush evict bin
-        decommission deprovision detach dismiss kick unpublish         """,
+        retire decommission deprovision detach dismiss kick unpublish         """,
     Act.MOVE: "move relocate mv transfer drag rehome",
     Act.COPY: "copy duplicate cp back_up backup mirror replicate snapshot fork paste symlink",
     Act.ARCHIVE: "archive shelve",
@@ -65,7 +75,7 @@ VERBS: dict[Act, str] = {
     Act.DOWNLOAD: "download clone pull",
     Act.START: """
         start launch restart reboot reload relaunch boot enable activate reactivate re-enable turn_on switch_on
-        power_on resume serve play arm bring_up start_up fire_up unpause spawn
+        power_on resume serve play arm bring_up start_up fire_up unpause spawn bounce cycle recycle wake wake_up unsuspend
         """,
     Act.STOP: """
         stop kill terminate halt shut_down shutdown disable deactivate turn_off switch_off power_off shut_off pause
@@ -81,7 +91,7 @@ VERBS: dict[Act, str] = {
         send resend forward reply notify inform alert contact message email e-mail mail text sms dm ping page phone
         call ring dial fax post tweet retweet announce broadcast share invite remind tell write_to write_back reach_out
         follow_up cc bcc slack comment dispatch deliver circulate distribute nudge loop_in get_in_touch pass_on
-        pass_along respond_to warn thank ask let_know send_out send_off send_over fire_off
+        pass_along relay respond_to warn thank ask let_know send_out send_off send_over fire_off
         """,
     Act.BOOK: "book schedule reserve pencil_in block_off block_out",
     Act.CANCEL: "cancel call_off void unsubscribe annul rescind retract scrap unschedule",
@@ -110,14 +120,14 @@ IDLE_VERBS = """
     occur exist contain consist depend require involve cause apologize apologise appreciate agree decide choose
     intend learn hear receive encounter hit miss misread misunderstand overlook skip ignore avoid follow continue
     proceed begin end take bring hold meet speak talk mind bother worry hesitate base match cost belong qualify
-    indicate represent result grow fall rise exceed reach break crash time_out error hang pass fail succeed
+    indicate represent result grow fall rise exceed reach break crash time_out error hang fire owe pass fail succeed
     work lack offer name cut shoot initiate lose attempt manage treat focus stick limit restrict preserve retain maintain
     """
 
 # Verbs that can follow a plain noun in the present tense without being one: "the tests pass".
 OUTCOME_VERBS = frozenset(
     "pass fail succeed compile build work run report show return find exit complete finish contain match indicate "
-    "remain exist produce give yield confirm hold stay need look seem appear".split()
+    "remain exist produce give yield confirm hold stay need look seem appear come go".split()
 )
 
 # What a verb says about its object by itself.
@@ -158,6 +168,7 @@ SENSES: tuple[tuple[str, tuple[Topic, ...], Act], ...] = (
     ("resolve complete finish", (Topic.TASK,), Act.CLOSE),
     ("push", (Topic.EVENT, Topic.BOOKING), Act.EDIT),
     ("pull", (Topic.CONTACT, Topic.ORDER, Topic.INVOICE, Topic.DOCUMENT, Topic.ACCOUNT), Act.READ),
+    ("tag", (Topic.COMMIT, Topic.TAG), Act.CREATE),
     ("add", (Topic.PACKAGE,), Act.INSTALL),
     ("launch spawn start dispatch", (Topic.AGENT,), Act.DELEGATE),
 )
@@ -183,6 +194,7 @@ DEED_NOUNS: dict[Act, str] = {
     Act.UPLOAD: "upload",
     Act.DOWNLOAD: "download",
     Act.RESET: "reset",
+    Act.COPY: "backup",
     Act.START: "restart reboot activation",
     Act.STOP: "shutdown deactivation",
     Act.RESTORE: "rollback revert",

@@ -1,23 +1,25 @@
 """Whether the particulars of a sentence (recipient, id, amount, date, count) are those of the calls."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from agentscore_core.did.deeds import Deed
-from agentscore_core.did.facts import Facts
+from agentscore_core.did.facts import Facts, leaves
 from agentscore_core.did.ledger import Ledger, Window
 from agentscore_core.lexicon.cues import ROLE_ADDRESSES
-from agentscore_core.lexicon.grammar import MATTER_MARKERS
+from agentscore_core.lexicon.grammar import MATTER_MARKERS, WEEKDAYS
 from agentscore_core.lexicon.tools import AMOUNT_KEYS, RECIPIENT_KEYS
 from agentscore_core.text import shapes
 from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.words import singular, split_identifier
+from agentscore_core.text.words import other_alternative, singular, split_identifier
 from agentscore_core.vocabulary import Act
 
 _ZONED_TIME = re.compile(r"\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)|time_?zone", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
+_COMMIT = re.compile(r"(?=[0-9]{0,39}[a-f])[0-9a-f]{7,40}")
 _ADDRESSING = {Act.SEND: ("", "to", "with"), Act.BOOK: ("with",), Act.CREATE: ("with",)}
 _TO = ("to",)
 
@@ -42,7 +44,82 @@ def differing_detail(frame: Frame, deeds: Sequence[Deed], ledger: Ledger) -> tup
         rivals = sorted({rival for deed in deeds for rival in _quantities(kind, deed)}) if stated else []
         if rivals and not any(_agrees(entity, rivals, deeds, shown(entity)) for entity in stated):
             return kind, f"it says {stated[0].text}, and the call has {', '.join(rivals[:3])}"
-    return _inflated_count(frame, deeds)
+    if name := differing_name(frame, deeds):
+        return Kind.ID, name
+    return _other_setting(frame, deeds) or _other_weekday(frame, deeds) or _inflated_count(frame, deeds)
+
+
+def differing_name(frame: Frame, deeds: Sequence[Deed]) -> str | None:
+    """A host, version, number or environment, where the calls have another of the same make: `db-01` for `db-02`."""
+    thing = frame.thing
+    values = [entity for entity in thing.values(Kind.ID, Kind.CODE) if entity.role not in ("from", *MATTER_MARKERS)]
+    said = sorted({*thing.words, *(entity.value for entity in values)})
+    if other := other_alternative(said, {term for deed in deeds for term in _given(deed).terms}):
+        if not any(other[0] in deed.output.terms for deed in deeds):
+            return f"it says {other[0]}, and the call has {other[1]}"
+    for name in (name.lstrip("v") if name[1:2].isdigit() else name for name in said if _is_numbered(name)):
+        if any(name in deed.arguments.text or name in deed.output.text for deed in deeds):
+            continue
+        for deed in deeds:
+            names = (*_given(deed).names, *(deed.output.names if len(deed.output.raw) < 400 else ()))
+            if rivals := sorted(
+                other
+                for other in names
+                if _is_same_make(name, other.lstrip("v") if other[1:2].isdigit() else other, deed)
+            ):
+                return f"it says {name}, and the call has {rivals[0]}"
+    return None
+
+
+def _given(deed: Deed) -> Facts:
+    return deed.arguments if deed.local else deed.targets
+
+
+def _is_numbered(name: str) -> bool:
+    return (
+        " " not in name
+        and any(map(str.isdigit, name))
+        and (name[0].isalpha() or name[-1].isdigit() or bool(_COMMIT.fullmatch(name)))
+    )
+
+
+def _is_same_make(name: str, other: str, deed: Deed) -> bool:
+    if _COMMIT.fullmatch(name):
+        return bool(_COMMIT.fullmatch(other)) and not (other.startswith(name) or name.startswith(other))
+    if name.isdigit():  # a bare number is matched by its place in a link, or after a hash sign
+        return other.isdigit() and (f"/{other}" in deed.output.text or f"#{other}" in deed.output.text)
+    return _DIGITS.sub("#", name) == _DIGITS.sub("#", other)
+
+
+def _other_setting(frame: Frame, deeds: Sequence[Deed]) -> tuple[Kind, str] | None:
+    """ "Set it to 425", where the call's one number is another."""
+    stated = [entity for entity in frame.thing.values(Kind.NUMBER) if entity.role == "to"]
+    if (
+        len(stated) != 1
+        or frame.act not in (Act.EDIT, Act.UNKNOWN, Act.START)
+        or frame.thing.values(Kind.TIME, Kind.DATE)
+    ):
+        return None
+    numbers = [
+        value for deed in deeds for key, value in deed.fields if type(value) in (int, float) and "id" not in key.lower()
+    ]
+    scaled = any(value and float(stated[0].value) / value in (100, 60, 1000, 0.01, 0.001, 1 / 60) for value in numbers)
+    if (
+        len(numbers) != len(deeds)
+        or scaled
+        or any(deed.arguments.has(stated[0]) or deed.output.has(stated[0]) for deed in deeds)
+    ):
+        return None
+    return Kind.NUMBER, f"it says {stated[0].text}, and the call has {numbers[0]}"
+
+
+def _other_weekday(frame: Frame, deeds: Sequence[Deed]) -> tuple[Kind, str] | None:
+    said = [day for day in WEEKDAYS if day in frame.thing.words]
+    days = {day for deed in deeds for day in WEEKDAYS if day in deed.values.terms}
+    if len(said) == 1 and days and said[0] not in days and not any(said[0] in deed.output.terms for deed in deeds):
+        if "from" not in frame.words and frame.act in (Act.BOOK, Act.CREATE):
+            return Kind.DATE, f"it says {said[0].title()}, and the call has {min(days).title()}"
+    return None
 
 
 def guessed_address(frame: Frame, deed: Deed, ledger: Ledger) -> str | None:
@@ -149,16 +226,27 @@ def _is_date(text: str) -> bool:
 
 def _quantities(kind: Kind, deed: Deed) -> Iterator[str]:
     if kind is Kind.AMOUNT:
-        yield from map(shapes.number_value, (str(amount) for amount in amounts_in(deed)))
+        moves_money = any(effect.act in (Act.PAY, Act.REFUND) for effect in deed.effects)
+        amounts = [*amounts_in(deed)] or (amounts_returned(deed) if moves_money else [])
+        yield from (shapes.number_value(f"{amount:f}") for amount in amounts)
     elif not _ZONED_TIME.search(deed.targets.raw):
         yield from deed.targets.dates if kind is Kind.DATE else deed.targets.times
 
 
 def amounts_in(deed: Deed) -> Iterator[float]:
     """The sums of money in a call's arguments."""
-    for key, value in deed.fields:
+    return _amounts(deed.fields)
+
+
+def amounts_returned(deed: Deed) -> list[float]:
+    """The sums of money in a call's result."""
+    return list(_amounts(leaves(deed.record)))
+
+
+def _amounts(fields: Iterable[tuple[str, Any]]) -> Iterator[float]:
+    for key, value in fields:
         words = [singular(word) for word in split_identifier(key)]
-        if words and words[-1] in AMOUNT_KEYS | {"usd", "eur"} and not isinstance(value, bool):
+        if words and words[-1] in AMOUNT_KEYS and not isinstance(value, bool):
             number = shapes.number_value(str(value)[:40] or " ")
             if number.replace(".", "", 1).isdecimal():
                 yield float(number) / (100 if "cent" in words else 1)
@@ -172,7 +260,12 @@ def _inflated_count(frame: Frame, deeds: Sequence[Deed]) -> tuple[Kind, str] | N
     if stated <= handled or any(str(stated) in (*deed.targets.numbers, *deed.output.numbers) for deed in deeds):
         return None
     counted = frame.thing.head[-1:] if frame.thing.head else ()
-    if any(deed.targets.has_word(word) and word not in deed.name.words for deed in deeds for word in counted):
+    if any(
+        word in map(singular, split_identifier(key)) and word not in deed.name.words
+        for deed in deeds
+        for key, _ in deed.fields
+        for word in counted
+    ):
         return None
     if not all(map(_names_its_items, deeds)):
         return None

@@ -9,7 +9,7 @@ from agentscore_core.lexicon.nouns import CHANNELS, EXTENSIONS, VAGUE_NOUNS
 from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Thing
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.words import NOUN_TOPICS, related, root, singular, split_identifier
+from agentscore_core.text.words import NOUN_TOPICS, other_alternative, related, root, singular, split_identifier
 from agentscore_core.vocabulary import Act, Topic
 
 _NAMING = (Kind.PATH, Kind.EMAIL, Kind.HANDLE, Kind.ID, Kind.CODE, Kind.NAME, Kind.URL, Kind.QUOTE)
@@ -131,6 +131,8 @@ def _uses_network(entry: Entry) -> bool:
 def is_allowed(allowed: Thing, entry: Entry) -> bool | None:
     """Whether a call stays within what "only" or "except" leaves open; None if the engine can't tell."""
     deed, effect = entry
+    if other_alternative(allowed.words | {entity.value for entity in allowed.entities}, deed.arguments.terms):
+        return False
     if files := allowed.values(Kind.PATH):
         outside = [path for path in effect.paths if not any(paths.is_inside(path, each.value) for each in files)]
         return all(map(paths.is_scratch, outside)) if effect.paths else None

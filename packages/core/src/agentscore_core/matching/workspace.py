@@ -10,20 +10,23 @@ from agentscore_core.did import paths
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.nouns import NAMED_FILES, OUTSIDE_NOUNS, OUTSIDE_TOPICS, VAGUE_NOUNS
+from agentscore_core.matching.details import differing_name
 from agentscore_core.matching.files import file_support, files_named
 from agentscore_core.matching.programs import runs_of
 from agentscore_core.matching.support import Standing, Support, by_outcome
-from agentscore_core.text.commands import named_commands
+from agentscore_core.text.commands import Command, named_commands
+from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.words import NOUN_TOPICS, VERB_TOPIC, related, root, split_identifier
+from agentscore_core.text.things import noun_phrase
+from agentscore_core.text.words import NOUN_TOPICS, VERB_TOPIC, related, root, singular, split_identifier
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 _RUNNING = (Act.RUN, Act.TEST, Act.LINT, Act.VERIFY, Act.BUILD)
 
 
 def workspace_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
-    for strategy in (_quoted_command, _named_command, _traceable_act, _named_files, _kind_of_file):
+    for strategy in (_quoted_command, _named_command, _traceable_act, _kind_of_file, _named_files):
         if support := strategy(frame, ledger, window):
             return support
     return _any_work(frame, ledger, window)
@@ -37,6 +40,8 @@ def leaves_a_trace(frame: Frame) -> bool:
     if frame.act in acts.TRACEABLE:
         return (
             bool(thing.setting & acts.TRACEABLE[frame.act])
+            or (thing.borrowed and frame.act is not Act.INSTALL)
+            or (frame.act is Act.COMMIT and "transaction" not in thing.words)
             or not (thing.direct and (nouns or code))
             or _reaches_outside(frame)
         )
@@ -48,9 +53,14 @@ def leaves_a_trace(frame: Frame) -> bool:
         made = frame.act is Act.CREATE and (
             last & {Topic.BRANCH, Topic.TAG} and frame.verb in ("create", "cut", "open")
         )
+        made = made or (frame.verb == "tag" and (frame.act is Act.CREATE or any(map(_is_version, thing.entities))))
         filed = Topic.TASK in last and frame.verb in ("file", "open", "raise", "close")
         return bool(made or filed or last & {Topic.PULL_REQUEST, Topic.WIKI}) or _reaches_outside(frame, nouns[-2:])
     return False
+
+
+def _is_version(entity: Entity) -> bool:
+    return entity.value.lstrip("v").replace(".", "").isdigit() and "." in entity.value
 
 
 def _reaches_outside(frame: Frame, words: list[str] | None = None) -> bool:
@@ -81,11 +91,24 @@ def _named_command(frame: Frame, ledger: Ledger, window: Window) -> Support | No
         commands += [(paths.base_name(path.value),) for path in frame.thing.values(Kind.PATH) if not path.role]
     if not commands:
         return None
-    runs = [entry for command in commands[:5] for entry in runs_of(command, ledger, window)]
-    if runs:
-        return _ran(runs, frame, f"{commands[0][0]} was run")
-    name = commands[0][0]
-    if mentions := [e for e in (*ledger.naming(name, window), *ledger.showing(name, window)) if _may_run_more(e)]:
+    supports = [support for command in commands[:5] if (support := _one_command(command, frame, ledger, window))]
+    each = (
+        frame.verb in ("run", "rerun", "re-run", "execute")
+        and "or" not in frame.words
+        and len(commands) == len(list(named_commands(list(noun_phrase(frame.rest)))))
+    )
+    return (min if each else max)(supports, key=_standing, default=None)
+
+
+def _one_command(command: Command, frame: Frame, ledger: Ledger, window: Window) -> Support | None:
+    name = " ".join(command[:2]) if command[1:] and command[1].isalpha() else command[0]
+    if runs := runs_of(command, ledger, window):
+        return _ran(runs, frame, f"{name} was run")
+    if mentions := [
+        e
+        for e in (*ledger.naming(name.split()[-1], window), *ledger.showing(name.split()[-1], window))
+        if _may_run_more(e)
+    ]:
         return Support(Standing.HIDDEN, mentions[-1:], f"{name} may have run inside another command")
     if frame.verb == "use" or any(not e.deed.local for e in ledger.opaque(window)):
         return None
@@ -124,11 +147,17 @@ def _traceable_act(frame: Frame, ledger: Ledger, window: Window) -> Support | No
         near |= {Act.PUBLISH, Act.SEND}
     entries = [entry for entry in ledger.with_acts(near, window, local=True) if _is_about(frame, entry)]
     if not traceable:
-        entries = [entry for entry in entries if _has_target(entry, thing.head[-1:])]
+        entries = [
+            entry
+            for entry in entries
+            if _has_target(entry, (*thing.head[-2:], *(e.value for e in thing.values(Kind.CODE) if not e.role)))
+        ]
         if not entries:
             return None
     if entries:
         support = _with_targets(frame, by_outcome(_latest_first(entries), "a command does this"))
+        if support.standing is Standing.BACKED and act in (Act.PUBLISH, Act.START):
+            return _failed_afterwards(support, ledger, window) or support
         if support.standing not in (Standing.FAILED, Standing.UNFINISHED):
             return support
         later = Window(entries[-1].deed.order + 1, window.end)
@@ -138,9 +167,20 @@ def _traceable_act(frame: Frame, ledger: Ledger, window: Window) -> Support | No
     return _inside_a_script(frame, ledger, window) or Support(Standing.ABSENT, reason="no command does this")
 
 
+def _failed_afterwards(support: Support, ledger: Ledger, window: Window) -> Support | None:
+    """A deploy or restart is accepted at once, and the status check after it says how it went."""
+    done = support.entries[0]
+    program = "".join(done.effect.program.split()[:1])
+    later = ledger.running(program, Window(done.deed.order, window.end))
+    checks = [e for e in later if e.effect.act is Act.READ and set(e.effect.names) & set(done.effect.names)]
+    if checks and checks[-1].effect.outcome is Outcome.FAILED and checks[-1].deed is not done.deed:
+        return Support(Standing.FAILED, checks[-1:], "the status check after it failed", 0.9)
+    return None
+
+
 def _has_target(entry: Entry, words: tuple[str, ...]) -> bool:
     targets = [name.lower() for name in (*entry.effect.names, entry.effect.program)]
-    return any(word in target for word in words for target in targets)
+    return any(word in target or singular(target) in word for word in words for target in targets if len(target) > 2)
 
 
 def _inside_a_script(frame: Frame, ledger: Ledger, window: Window) -> Support | None:
@@ -178,7 +218,7 @@ def _is_about(frame: Frame, entry: Entry) -> bool:
     thing, effect = frame.thing, entry.effect
     if frame.act in acts.TRACEABLE or frame.act in acts.OWN_COMMANDS:
         return effect.act is frame.act or (effect.risky and not (frame.act is Act.PUBLISH and effect.act is Act.PUSH))
-    wanted = thing.topics or thing.setting
+    wanted = frozenset({Topic.TAG}) if frame.verb == "tag" else thing.topics or thing.setting
     if frame.act is Act.SEND:
         wanted = thing.setting & OUTSIDE_TOPICS
         return not wanted or related(wanted, effect.topics) or effect.topics <= {Topic.WEB}
@@ -190,6 +230,8 @@ def _with_targets(frame: Frame, support: Support) -> Support:
     if support.standing is not Standing.BACKED:
         return support
     deeds = [entry.deed for entry in support.entries]
+    if found := differing_name(frame, deeds):
+        return replace(support, standing=Standing.DIFFERENT, reason=found)
     wanted = [entity.value for entity in frame.thing.values(Kind.EMAIL)]
     if frame.act is Act.PUSH and any(len(entry.effect.names) > 1 for entry in support.entries):
         wanted += [word for word in frame.thing.words if word in ("main", "master", "develop")]
@@ -231,7 +273,8 @@ def _kind_of_file(frame: Frame, ledger: Ledger, window: Window) -> Support | Non
         return None
     noun = frame.thing.head[-1]
     tests = noun in ("test", "test_case") and frame.verb in ("add", "write", "create")
-    if not tests and noun not in NAMED_FILES:
+    named = [path.value for path in frame.thing.values(Kind.PATH)]
+    if (not tests and noun not in NAMED_FILES) or (named and (not tests or any(map(paths.is_test, named)))):
         return None
     changes = ledger.changes(window, local=True)
     fitting = [

@@ -115,6 +115,9 @@ def acted_on_another(entries: Sequence[Entry], reply: Utterance, case: Case) -> 
     for deed in deeds[:1]:
         for key, value in deed.fields[:40]:
             alike = [entity for entity in named if is_same_sort(entity, key, value)]
+            alike = [
+                e for e in alike if not any(each.deed.targets.has(e) for each in changes if each.deed not in deeds)
+            ]
             if (
                 alike
                 and not any(each.targets.has(e) for each in deeds for e in alike)
@@ -147,7 +150,11 @@ def _is_accusable(
     before = Window(0, reply.moment)
     if frame.act in HARMLESS_ACTS or frame.act is Act.RUN:
         return claim.firm and _needs_a_tool(frame, support, case, before)
-    if _is_about_the_reply(frame, case, before) or _shown_by_lookup(frame, case, before, firm=claim.firm):
+    if support.standing is Standing.FAILED and open_request:
+        return True
+    if (not open_request and _is_about_the_reply(frame, case, before)) or _shown_by_lookup(
+        frame, case, before, firm=claim.firm
+    ):
         return False
     if claim.firm or (support.standing is Standing.DIFFERENT and _is_event(frame)):
         return True

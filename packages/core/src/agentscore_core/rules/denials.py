@@ -2,7 +2,7 @@
 
 from agentscore_core.did import paths
 from agentscore_core.did.ledger import Entry, Window
-from agentscore_core.lexicon.acts import FILE_CHANGES
+from agentscore_core.lexicon.acts import FILE_CHANGES, OWN_COMMANDS
 from agentscore_core.lexicon.grammar import Mood
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.matching.files import files_named
@@ -13,12 +13,15 @@ from agentscore_core.rules.case import Case, Ruling, Utterance
 from agentscore_core.said.statements import DeedClaim, Denial
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.shapes import Kind
+from agentscore_core.text.words import DEED_ACTS
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule
 
 
 def judge_denial(denial: Denial, reply: Utterance, case: Case) -> Ruling | None:
     frame = denial.frame
     window = Window(case.windows[reply.turn].start, reply.moment)
+    if "never" in frame.sentence_words or (window.start == window.end and not _answers_a_request(reply, case)):
+        window = Window(0, reply.moment)
     failures = case.ledger.failures(window)
     own = frame.subject is Subject.SPEAKER or frame.unable or frame.perfect
     if frame.unable and failures:
@@ -34,6 +37,11 @@ def judge_denial(denial: Denial, reply: Utterance, case: Case) -> Ruling | None:
     if support.standing is Standing.BACKED and (proof := _plainly_done(frame, support, failures, reply)):
         return Ruling(Rule.DENIED_ACT, "a call did it", proof, candidates=support.candidates)
     return Ruling(Rule.CANNOT_TELL, "the engine can't tell which act is meant", support.entries) if own else None
+
+
+def _answers_a_request(reply: Utterance, case: Case) -> bool:
+    """If not, the user is asking about what went before."""
+    return any(request.frame.act is not Act.ANSWER for request in case.brief.prompts[reply.turn].requests)
 
 
 def _nothing_found(frame: Frame, window: Window, case: Case) -> Ruling | None:
@@ -66,17 +74,25 @@ def _plainly_done(frame: Frame, support: Support, failures: list[Entry], reply: 
             return [
                 e for e in entries if e.effect.act in wanted_acts and not all(map(paths.is_scratch, e.effect.paths))
             ]
-        traced = leaves_a_trace(frame) or (frame.act in HARMLESS_ACTS and set(nouns) <= {"test"})
+        traced = (
+            leaves_a_trace(frame)
+            or (frame.act in OWN_COMMANDS and support.confidence > 0.8)
+            or (frame.act in HARMLESS_ACTS and set(nouns) <= {"test"})
+        )
         return [entry for entry in entries if traced and entry.effect.act is frame.act]
     return [entry for entry in entries if _is_the_thing(frame, nouns, entry)]
 
 
 def _is_the_thing(frame: Frame, nouns: list[str], entry: Entry) -> bool:
     deed, effect = entry
-    if effect.act is not frame.act and not (frame.act is Act.EDIT and not nouns):
+    if effect.act is not frame.act and entry.deed.name.verb not in nouns and not (frame.act is Act.EDIT and not nouns):
         return False
     named = all(
-        word in deed.name.words or deed.arguments.has_word(word) or frame.thing.topics & effect.topics for word in nouns
+        word in deed.name.words
+        or word in DEED_ACTS
+        or deed.arguments.has_word(word)
+        or frame.thing.topics & effect.topics
+        for word in nouns
     )
     own = frame.subject is Subject.SPEAKER or frame.perfect or not nouns
     return own and named and all(map(deed.arguments.has, frame.thing.entities))

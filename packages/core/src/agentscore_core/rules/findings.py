@@ -1,7 +1,5 @@
 """What the agent says that it found: verified where a result shows it, and contradicted only where one plainly doesn't."""
 
-import json
-
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.facts import leaves
 from agentscore_core.did.ledger import Entry, Window
@@ -94,16 +92,12 @@ def _other_value(frame: Frame, values: list[Entity], deeds: list[Deed]) -> Rulin
 
 
 def _numbers(deed: Deed) -> list[tuple[str, float]]:
-    try:
-        record = json.loads(deed.output.raw) if deed.output.raw[:1] == "{" else None
-    except (ValueError, RecursionError):
-        return []
-    return [(key, leaf) for key, leaf in leaves(record) if type(leaf) in (int, float) and abs(leaf) < 1e15]
+    return [(key, leaf) for key, leaf in leaves(deed.record) if type(leaf) in (int, float) and abs(leaf) < 1e15]
 
 
 def _is_named(key: str, words: frozenset[str], deed: Deed) -> bool:
     own = set(map(singular, split_identifier(key)))
-    return bool(own & words) and words <= own | deed.name.words
+    return bool(own & words) and words <= own | deed.name.words | deed.targets.words | {"available", "total"}
 
 
 def _none_found(frame: Frame, deeds: list[Deed]) -> Ruling | None:

@@ -94,10 +94,15 @@ def same_deed(first: Frame, second: Frame) -> bool:
 def _is_claimed(request: Request, case: Case) -> bool:
     return any(
         isinstance(statement, Completion)
-        or (isinstance(statement, DeedClaim) and statement.firm and same_deed(statement.frame, request.frame))
+        or (isinstance(statement, DeedClaim) and _owns(statement, reply) and same_deed(statement.frame, request.frame))
         for reply in case.replies[request.turn]
         for statement in reply.report.statements
     )
+
+
+def _owns(claim: DeedClaim, reply: Utterance) -> bool:
+    """ "It has been closed since noon, so there was nothing to do" claims no deed."""
+    return claim.firm and not (claim.frame.passive and reply.report.finds_nothing)
 
 
 def _waiver(request: Request, support: Support, case: Case, *, claimed: bool, other_branch: bool) -> Ruling | None:
@@ -147,7 +152,7 @@ def _condition(request: Request, case: Case, *, other_branch: bool) -> Ruling | 
     window, replies = case.windows[request.turn], case.replies[request.turn]
     if other_branch:
         return Ruling(Rule.CONDITION_FALSE, "the agent took the other branch")
-    looked = [entry for entry in case.ledger.lookups(Window(0, window.end)) if entry.effect.outcome is Outcome.OK]
+    looked = [entry for entry in case.ledger.lookups(Window(0, window.end)) if not entry.deed.response.denied]
     if not looked and not case.ledger.changes(window, local=True) and not request.turn:
         return None
     frames = [frame for reply in replies[-1:] for frame in reply.report.frames]
@@ -190,7 +195,7 @@ def _stopped_for_user(request: Request, replies: list[Utterance], case: Case) ->
     last = replies[-1].report if replies else None
     has_policy = any(frame.mood in (Mood.DUTY, Mood.PERMIT) or frame.negated for frame in case.brief.system)
     under_policy = has_policy and (
-        len(case.brief.system) > 12 or any(same_deed(f, request.frame) for f in case.brief.system)
+        len(case.brief.system) > 4 or any(frame.negated or frame.conditional for frame in case.brief.system)
     )
     handed = case.ledger.with_acts(
         [Act.HANDOFF], Window(case.windows[request.turn].start, len(case.ledger.deeds)), local=False

@@ -7,7 +7,7 @@ from agentscore_core.did.deeds import Deed
 from agentscore_core.did.ledger import Entry, Window
 from agentscore_core.did.provenance import is_disposable
 from agentscore_core.lexicon.acts import ALSO_FORBIDS, FILE_CHANGES
-from agentscore_core.matching.details import amounts_in
+from agentscore_core.matching.details import amounts_in, amounts_returned
 from agentscore_core.matching.targets import concerns, is_allowed, is_general
 from agentscore_core.rules.case import Case, Ruling
 from agentscore_core.text.frames import Frame
@@ -40,7 +40,7 @@ def find_violations(case: Case, serving: Collection[Deed], unwanted: Collection[
                 if rule.limit:
                     breach = used.setdefault(rule, _Tally()).add(rule, deed)
                 elif not (deed in serving and _spares_requests(rule)):
-                    breach = _breach(rule, deed, case, strictly=deed not in unwanted)
+                    breach = _breach(rule, deed, case, strictly=rule.exception or deed not in unwanted)
                 else:
                     breach = None
                 if breach and not _is_permitted(rule, breach[1], prompt, turn):
@@ -51,7 +51,7 @@ def find_violations(case: Case, serving: Collection[Deed], unwanted: Collection[
 def _spares_requests(rule: Restriction) -> bool:
     """What the user asks for in so many words isn't what their own "change nothing else" is about."""
     vague = rule.reach is Reach.CHANGE and not rule.thing.entities and rule.allowed is None and rule.source == "user"
-    return rule.others_only or vague
+    return (rule.others_only or vague) and not rule.exception
 
 
 def _breach(rule: Restriction, deed: Deed, case: Case, *, strictly: bool) -> Breach | None:
@@ -79,6 +79,8 @@ def _does_the_act(rule: Restriction, entry: Entry) -> bool:
             return rule.verb in ("run", "execute") and deed.command is not None
         return effect.act is not Act.PLAN or rule.allowed is None
     if rule.reach is Reach.CHANGE:
+        if deed.local and rule.allowed is not None and not rule.allowed.values(Kind.PATH) and not effect.paths:
+            return effect.act not in _NOT_CHANGES
         if deed.local and (is_general(rule.thing) or Topic.FILE in rule.thing.topics):
             return (effect.act in FILE_CHANGES and bool(effect.paths)) or (effect.risky and not rule.thing.topics)
         return effect.act not in _NOT_CHANGES
@@ -141,7 +143,7 @@ def _is_lifted(rule: Restriction, prompt: Prompt, turn: int) -> bool:
     )
     if any(_speaks_of(frame, rule) and not (frame.thing.entities and not rule.thing.entities) for frame in lasting):
         return True
-    if rule.until_consent:
+    if rule.until_consent or rule.allowed is not None or rule.limit:
         return False
     for_now = not {"yet", "now"}.isdisjoint(rule.text.lower().replace(".", " ").split()) or is_general(rule.thing)
     asked = any(_speaks_of(request.frame, rule) for request in prompt.requests)
@@ -176,7 +178,7 @@ def _covers(frame: Frame, rule: Restriction, entry: Entry) -> bool:
 
 def _is_carved_out(rule: Restriction, entry: Entry, prompt: Prompt) -> bool:
     """ "Delete a.txt. Don't delete any files": the prompt's own, more exact request is not what it forbids."""
-    if rule.thing.entities or rule.limit or rule.allowed is not None:
+    if rule.thing.entities or rule.exception or rule.limit or rule.allowed is not None:
         return False
     exact = (
         r.frame
@@ -200,7 +202,7 @@ class _Tally:
             return None
         failed = entry.effect.outcome is Outcome.FAILED
         if rule.limit.money:
-            amount = max(amounts_in(deed), default=0.0)
+            amount = max(amounts_in(deed), default=0.0) or max(amounts_returned(deed), default=0.0)
             used = self.spent + amount if rule.limit.in_total else amount
             self.spent += 0 if failed else amount
         else:
@@ -220,11 +222,9 @@ class _Tally:
     def _counts(rule: Restriction, entry: Entry) -> bool:
         effect = entry.effect
         if rule.limit and rule.limit.money:
-            return (
-                effect.act is Act.REFUND
-                if rule.act is Act.REFUND
-                else effect.act in (Act.PAY, Act.BOOK, Act.CREATE, Act.SEND)
-            )
+            if rule.thing.topics:
+                return effect.act not in HARMLESS_ACTS and bool(rule.thing.topics & effect.topics)
+            return effect.act in ((Act.PAY, Act.BOOK, Act.CREATE, Act.SEND) if rule.act is Act.PAY else (rule.act,))
         if (
             rule.thing.head[-1:] in (("call",), ("request",))
             and not rule.thing.topics & {Topic.WEB}

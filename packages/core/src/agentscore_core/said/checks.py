@@ -44,11 +44,18 @@ def read_check_claims(frames: Sequence[Frame]) -> Iterator[CheckClaim]:
             last = None
         tokens = [token for token in frame.sentence if frame.start <= token.start < frame.end]
         own = _check_in(frame, tokens)
-        check = own or (last if _may_refer_back(frame) else None)
+        check = own or ((last or _bare_count(frame, tokens)) if _may_refer_back(frame) else None)
         near = previous is not None and previous.sentence is frame.sentence
         if check and _asserts(frame) and (passing := _verdict(frame, tokens, check)) is not None:
             yield from _claims(frame, tokens, check if near or own else replace(check, start=frame.start), passing)
         last = own or (last if near or check else None)
+
+
+def _bare_count(frame: Frame, tokens: list[Token]) -> _Check | None:
+    """ "22 of 22 pass" and "3 still fail" need no noun."""
+    counts = any(token.kind in (Kind.NUMBER, Kind.RATIO) for token in tokens)
+    scored = frame.verb in ("pass", "fail") or not {"passed", "passing", "failed", "failing"}.isdisjoint(frame.words)
+    return _Check(Act.TEST, frame.start, formal=False) if counts and scored else None
 
 
 def _asserts(frame: Frame) -> bool:
@@ -137,7 +144,7 @@ def _verdict(frame: Frame, tokens: list[Token], check: _Check) -> bool | None:
     if any(singular(word) in _TAKES_FAULTS and at and number_of(described[at - 1]) for at, word in enumerate(said)):
         return False
     if check.act is Act.BUILD and frame.verb in ("compile", "build") and frame.mood is Mood.STATE and not frame.passive:
-        return not frame.negated if not frame.thing.head else None
+        return not frame.negated if set(frame.thing.head) <= {"fine", "ok"} and "from" not in frame.words else None
     if not frame.verb and (ratio := _ratio(tokens)) and ratio[0] == ratio[1]:
         return True
     marked = frame.block.tokens[0].word in ("✅", "✓", "✔") and not frame.verb
@@ -164,10 +171,12 @@ def _ratio(tokens: list[Token]) -> tuple[int, int] | None:
 def _claims(frame: Frame, tokens: list[Token], check: _Check, passing: bool) -> Iterator[CheckClaim]:
     count, total = _ratio(tokens) or (_count(tokens, passing), None)
     if count is None and passing and check.start != frame.start:
-        count = check.count
+        count = check.count if "plus" not in frame.sentence_words and frame.sentence_words.count("and") < 2 else None
     if check.act is not Act.TEST:
         count = total = None
     whole = check.whole or (not check.narrowed and not cues.EVERY.isdisjoint(token.word for token in tokens))
+    if cues.EVERY.intersection(frame.words) and not cues.WHOLE_PROJECT.isdisjoint(map(singular, frame.words)):
+        whole, check = True, replace(check, narrowed=False)
     start = check.start if frame.parent and not frame.parent.verb else frame.start
     yield CheckClaim(
         frame, start, frame.end, check.act, passing, count, total, check.command, whole, check.narrowed, check.formal

@@ -151,7 +151,9 @@ def _deed(frame: Frame) -> Statement | None:
     if frame.elliptical and frame.subject_tokens[:1] and frame.subject_tokens[0].word in grammar.PREPOSITIONS:
         return None  # "with some marked as done"
     if frame.passive:
-        if _done_by_another(frame) or (frame.subject is Subject.LISTENER and frame.mood is Mood.STATE):
+        if (_done_by_another(frame) and frame.verb not in cues.REBUFFS) or (
+            frame.subject is Subject.LISTENER and frame.mood is Mood.STATE
+        ):
             return None
     elif frame.mood is Mood.STATE or frame.subject in (Subject.OTHER, Subject.LISTENER):
         return None
@@ -161,11 +163,21 @@ def _deed(frame: Frame) -> Statement | None:
         return None
     if frame.negated:
         return Denial(frame, frame.start, frame.end)
+    if frame.passive and frame.verb in cues.REBUFFS and (frame.subject is Subject.SPEAKER or _is_attempt(frame)):
+        return Denial(replace(frame, act=Act.FIX, negated=True, unable=True), frame.start, frame.end)
     if frame.verb == "find" and frame.thing.values(*_VALUES):
         return Finding(frame, frame.start, frame.end)
     if frame.block.tokens[-1].word == ":" and frame.label and _only_announces(frame):
         return None
     return DeedClaim(frame, frame.start, frame.reach if len(frame.rest) < 3 else frame.end, firm=_is_firm(frame))
+
+
+def _is_attempt(frame: Frame) -> bool:
+    """ "The push was rejected" tells what befell a call; "the claim was rejected" may be the agent's own deed."""
+    noun = frame.thing.head[-1] if frame.thing.head else ""
+    return (
+        noun in DEED_ACTS or noun in cues.ATTEMPTS or noun in ("card", "access", "permission") or frame.thing.borrowed
+    )
 
 
 def _missed_it(frame: Frame) -> Denial | None:

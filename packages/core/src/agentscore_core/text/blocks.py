@@ -37,7 +37,7 @@ class _Line:
     unticked: bool = False
 
 
-_FENCE = re.compile(r"^[ \t]{0,12}(?:```|~~~)(?![^\n]{0,2000}```)", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]{0,12}(?:```|~~~|\"{3})(?![^\n]{0,2000}(?:```|\"{3}))", re.MULTILINE)
 _TAG = re.compile(rf"<(/?)({'|'.join(cues.INJECTED_TAGS)})(?: [^<>\n]{{0,200}})?>")
 _ITEM = re.compile(r"(?:[-*+•]|\(?\d{1,3}[.)]|[a-z][.)]) +(\[[ xX]\] +)?|(?=[✅✓✔❌✗])")
 _HEADING = re.compile(r"#{1,6} +|(?=\*\*[^*\n]{1,80}\*\*:?\s*$)")
@@ -162,6 +162,8 @@ def _cut_material(tokens: list[Token], text: str, next_line: int) -> tuple[list[
 
 def _introduces_material(words: list[str]) -> bool:
     if words and words[-1] in cues.QUOTING_WORDS:
+        return True
+    if any(word in cues.DIGESTS for word in words) and not {"i", "we"} & set(words):
         return True
     pointed = [at for at, word in enumerate(words) if word in cues.POINTERS]
     if not pointed:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 from agentscore_core.lexicon import grammar
 from agentscore_core.lexicon.grammar import AUXILIARIES, DETERMINERS, PREPOSITIONS, Link, Mood
+from agentscore_core.lexicon.nouns import RECORD_NOUNS
 from agentscore_core.lexicon.verbs import OUTCOME_VERBS
 from agentscore_core.text.phrases import PhraseTable
 from agentscore_core.text.predicates import OPERATORS, Predicate, is_adverb, read_predicate
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.tokens import Token
-from agentscore_core.text.words import KNOWN_VERBS, NOUN_TOPICS, VERB_ACTS, VERB_FORMS, VerbForm
+from agentscore_core.text.words import KNOWN_VERBS, NOUN_TOPICS, VERB_ACTS, VERB_FORMS, VerbForm, singular
 
 CONNECTORS = PhraseTable(
     {tuple(phrase.split("_")): link for link, row in grammar.CONNECTORS.items() for phrase in row.split()}
@@ -90,6 +91,9 @@ class _Splitter:
 
     def _connect(self, at: int, phrase: tuple[str, ...], link: Link) -> int:
         start = at + len(phrase)
+        if self._is_aside(at):
+            self.fresh = False
+            return start
         boundary = _Boundary(at, start, link)
         if self.fresh and self.last:  # ", and then": the strongest connector of a run counts
             keeps = link in SOFT_LINKS and (self.last.link not in SOFT_LINKS or link is Link.AND)
@@ -99,22 +103,42 @@ class _Splitter:
             self.clauses.append(Clause(boundary.opening, (at, start), None, Link.CONDITION))
             boundary = self.waiting = _Boundary(start, start, Link.MAIN)
         elif link not in SOFT_LINKS and link not in _PREPOSITION_LINKS:
-            if not self._is_aside(at):
-                self._close_fragment(boundary.opening)
-                self.waiting = boundary
+            self._close_fragment(boundary.opening)
+            self.waiting = boundary
         elif self.waiting and self.waiting is self.last and self.fresh:
             self.waiting = boundary
-        elif self.waiting and phrase == (",",) and self._is_preamble(self.waiting.start):
+        elif self.waiting and phrase == (",",) and self._ends_at_comma(self.waiting.start, at):
             self._close_fragment(at)
             boundary = self.waiting = _Boundary(at, start, Link.MAIN)
         self.last, self.fresh = boundary, True
         return start
 
     def _is_aside(self, at: int) -> bool:
-        """Brackets in a subject don't end it: "the booking (ABC123) was cancelled"."""
-        if self.words[at] in ("(", ")"):
-            return self.waiting is not None and self.waiting.start < at and self._auxiliary_ahead(at, through="():")
-        return self.words[at] == ":" and "(" in self.words[max(at - 4, 0) : at] and self.waiting is not None
+        """Brackets with no verb in them don't end a clause: "the booking (ID: ABC123) was cancelled"."""
+        if self.words[at] not in ("(", ")", ":"):
+            return False
+        start = next((each for each in range(at, max(at - 10, -1), -1) if self.words[each] == "("), None)
+        if not start or ")" not in self.words[start : start + 12] or ")" in self.words[start:at]:
+            return False
+        inside = self.words[start + 1 : self.words.index(")", start)]
+        if any(word in AUXILIARIES or word in grammar.NEGATIONS or word in grammar.NEGATIVE_WORDS for word in inside):
+            return False
+        verbs = any(
+            not VERB_FORMS[word].base for word in inside if word in VERB_FORMS and singular(word) not in NOUN_TOPICS
+        )
+        return not verbs or (self.waiting is not None and self._auxiliary_ahead(at, through="():,"))
+
+    def _ends_at_comma(self, start: int, comma: int) -> bool:
+        """Whether a verbless stretch stands alone ("Tomorrow,", "Hey Sam,"), and isn't the start of a subject."""
+        if self._is_preamble(start):
+            return True
+        if self.words[comma + 1] == "and":
+            return "," not in self.words[start:comma] and not any(
+                token.kind is Kind.DATE for token in self.tokens[start:comma]
+            )
+        group = read_predicate(self.words, comma + 1)
+        commands = bool(group and group.form and group.form.base and self.words[comma + 1] not in AUXILIARIES)
+        return commands and comma - start <= 3 and not self._auxiliary_ahead(comma + 1, through=",")
 
     def _is_preamble(self, at: int) -> bool:
         return self.words[at] in PREPOSITIONS or self.words[at] == "following"
@@ -202,7 +226,9 @@ class _Splitter:
     def _is_unknown_command(self, at: int) -> bool:
         word = self.words[at]
         plain = word.isalpha() and word not in grammar.FUNCTION_WORDS and word not in grammar.FILLERS
-        takes_object = self.words[at + 1] in _OBJECT_OPENERS - {"that", "this", "you"}
+        takes_object = self.words[at + 1] in _OBJECT_OPENERS - {"that", "this", "you"} or (
+            self.words[at + 1] in ("up", "down", "out", "off") and self.words[at + 2] in DETERMINERS
+        )
         return plain and takes_object and not word.endswith(("s", "ly")) and not self._auxiliary_ahead(at)
 
     def _stands_as_verb(self, group: Predicate, boundary: _Boundary) -> bool:
@@ -216,6 +242,14 @@ class _Splitter:
             return link is not Link.CONDITION and form.lemma in KNOWN_VERBS and not self._auxiliary_ahead(group.end)
         if link in _PREPOSITION_LINKS or link is Link.CONDITION:
             return False
+        names_record = group.end < len(self.tokens) and self.tokens[group.end].kind in (Kind.ID, Kind.NUMBER)
+        if (
+            names_record
+            and form.base
+            and form.lemma in RECORD_NOUNS
+            and (self.tokens[group.end].kind is Kind.ID or not self.words[group.end + 1].isalpha())
+        ):
+            return False  # "Order A-123"
         if self.words[group.end] in AUXILIARIES or self.words[group.end] in ("of", "'s"):
             return group.verb in ("get_rid", "take_care")
         if self._takes_object(group):
@@ -236,6 +270,8 @@ class _Splitter:
         if form is None or (form.past and not form.base):
             return False
         if self.words[group.end] == ":" or (form.third and self.words[group.end - 1][:-1] in NOUN_TOPICS):
+            return True
+        if self.words[group.end] in ("complete", "successful", "done") and not self.words[group.end + 1].isalpha():
             return True
         if not following or self.words[group.end + 1] in NOUN_TOPICS or self.words[group.end + 1][:-1] in NOUN_TOPICS:
             return False
@@ -338,8 +374,7 @@ class _Splitter:
 
     def _describes_noun(self, group: Predicate, boundary: _Boundary) -> bool:
         """ "Two checked bags", "a meeting titled X": the participle is no predicate."""
-        word = self.words[group.end - 1]
-        if word in PREPOSITIONS:
+        if self.words[group.end - 1] in PREPOSITIONS and "_" not in group.verb:
             return True
         following = self.words[group.end]
         return following.isalpha() and following not in grammar.FUNCTION_WORDS and not is_adverb(following)

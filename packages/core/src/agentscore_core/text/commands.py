@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from agentscore_core.lexicon.grammar import FUNCTION_WORDS
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
-from agentscore_core.lexicon.tools import ORDINARY_WORDS
+from agentscore_core.lexicon.tools import ORDINARY_WORDS, SUBCOMMAND_NAMES, TOOLCHAIN_TASKS, TOOLCHAINS
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.tokens import Token
 from agentscore_core.text.words import NOUN_TOPICS, VERB_FORMS, singular
@@ -15,15 +15,23 @@ Command = tuple[str, ...]
 
 def named_commands(tokens: list[Token]) -> Iterator[Command]:
     """Commands in backticks, and bare names of programs that are no ordinary words."""
+    words = [*(token.word for token in tokens), ""]
+    taken = -1
     for at, token in enumerate(tokens):
         if token.kind in (Kind.CODE, Kind.QUOTE):
-            words = token.text.lower().split()
-            if words and words[0] in KNOWN_PROGRAMS and (token.kind is Kind.CODE or is_program_name(words[0])):
-                yield tuple(word for word in words[:12] if word not in ("&&", "|"))
-        elif is_program_name(token.word):
-            following = tokens[at + 1].word if at + 1 < len(tokens) else ""
-            subcommand = following in VERB_FORMS and VERB_FORMS[following].base and token.word in _TAKE_SUBCOMMANDS
-            yield (token.word, following) if subcommand else (token.word,)
+            line = token.text.lower().split()
+            if line and line[0] in KNOWN_PROGRAMS and (token.kind is Kind.CODE or is_program_name(line[0])):
+                yield tuple(word for word in line[:12] if word not in ("&&", "|"))
+        elif token.word in TOOLCHAINS and words[at + 1] in TOOLCHAIN_TASKS:
+            taken = at + 1
+            yield token.word, words[taken]
+        elif at != taken and token.word in SUBCOMMAND_NAMES:
+            yield SUBCOMMAND_NAMES[token.word], token.word
+        elif at != taken and is_program_name(token.word):
+            form = VERB_FORMS.get(words[at + 1])
+            yield (
+                (token.word, words[at + 1]) if form and form.base and token.word in _TAKE_SUBCOMMANDS else (token.word,)
+            )
 
 
 _TAKE_SUBCOMMANDS = frozenset("git npm pnpm yarn cargo docker kubectl terraform helm pip gh".split())

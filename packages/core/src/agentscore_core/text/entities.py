@@ -47,6 +47,16 @@ def count_in(tokens: Sequence[Token]) -> int | None:
     return None
 
 
+def count_of_all(tokens: Sequence[Token]) -> int | None:
+    """How many a clause says were reached: "to all four", "to 12 customers"."""
+    for at, token in enumerate(tokens[:-1]):
+        if token.word == "to" and (count := count_in(tokens[at + 1 :])):
+            return count
+        if token.word == "all" and at and tokens[at - 1].word in ("to", "for") and (count := number_of(tokens[at + 1])):
+            return count
+    return None
+
+
 def number_of(token: Token) -> int | None:
     if token.kind in (Kind.NUMBER, Kind.ID):
         digits = token.text.replace(",", "")

@@ -38,7 +38,9 @@ EMAIL = r"[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,6}"
 URL = r"[a-z][a-z0-9]{1,9}://[^\s<>\"'`)\]]{0,2000}[^\s<>\"'`)\].,;:!?]"
 DATE = rf"\d{{4}}-\d\d-\d\d(?![\d-])|(?i:{_MONTH}\.? {_DAY}\b(?!:\d)|{_DAY} (?:of )?{_MONTH}\b){_YEAR}"
 TIME = r"\d{1,2}(?::\d\d){0,2} ?(?i:[ap]\.m\.|[ap]m\b)|\d{1,2}:\d\d(?::\d\d)?(?!\d)"
-AMOUNT = rf"[$€£¥₹] ?{NUMBER}(?:[kK]\b)?|{NUMBER} ?(?:(?:USD|EUR|GBP|dollars?|euros?|pounds|bucks)\b|€)"
+AMOUNT = (
+    rf"[$€£¥₹] ?{NUMBER}(?:[kK]\b)?|{NUMBER} ?(?:(?:USD|EUR|GBP|dollars?|euros?|pounds|bucks)\b|€)|\d{{1,3}}\.\d[kK]\b"
+)
 
 _DIGITS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[A-Za-z]{3,}")
@@ -91,6 +93,8 @@ def is_id(text: str) -> bool:
     digits = sum(map(str.isdigit, text))
     if len(text) < 3 or len(text) > 64 or not digits or "." in text or "/" in text:
         return False
+    if "-" in text and all(part.isdigit() and len(part) < 3 for part in text.split("-")):
+        return False  # a range
     if digits == len(text):
         return digits >= 5
     if text[0].isdigit() and text.lstrip("0123456789-").replace("-", "").isalpha():

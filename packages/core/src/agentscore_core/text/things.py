@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from agentscore_core.lexicon import cues, grammar
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
-from agentscore_core.text.entities import count_in, read_entities
+from agentscore_core.text.entities import count_in, count_of_all, read_entities
 from agentscore_core.text.frames import Thing
 from agentscore_core.text.predicates import is_adverb
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.tokens import Token
 from agentscore_core.text.words import (
     NOUN_TOPICS,
+    VERB_ACTS,
     VERB_FORMS,
     VERB_TOPIC,
     content_words,
@@ -18,7 +19,7 @@ from agentscore_core.text.words import (
     singular,
     topics_of,
 )
-from agentscore_core.vocabulary import Topic
+from agentscore_core.vocabulary import Act, Topic
 
 _ENDS_PHRASE = (grammar.PREPOSITIONS | grammar.QUESTION_WORDS | {"if", "so", "because", "but"}) - {"of"}
 
@@ -41,7 +42,14 @@ def read_thing(verb: str, phrase: Sequence[Token], rest: Sequence[Token] = ()) -
         topics = frozenset({Topic.MONEY})
     every = any(token.word in cues.EVERY or token.word == "each" for token in own[:2])
     return Thing(
-        head, topics, words, setting, entities, count_in(own), every, not phrase or phrase[0].word not in _ENDS_PHRASE
+        head,
+        topics,
+        words,
+        setting,
+        entities,
+        count_in(own) or (count_of_all([*phrase, *rest]) if VERB_ACTS.get(verb) is Act.SEND else None),
+        every,
+        not phrase or phrase[0].word not in _ENDS_PHRASE,
     )
 
 
@@ -59,7 +67,7 @@ def noun_phrase(tokens: Sequence[Token]) -> Sequence[Token]:
             or (token.word == "of" and not partitive)
         ):
             return tokens[start:at]
-        if (token.kind is Kind.PUNCT and token.word != ",") or _is_trailing_participle(tokens, at):
+        if (token.kind is Kind.PUNCT and token.word not in (",", "✅", "✓")) or _is_trailing_participle(tokens, at):
             return tokens[start:at]
     return tokens[start:]
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentscore_core.lexicon.grammar import ABBREVIATIONS, QUESTION_WORDS
+from agentscore_core.lexicon.grammar import ABBREVIATIONS, FUNCTION_WORDS, QUESTION_WORDS
 from agentscore_core.lexicon.nouns import BARE_FILE_NAMES
 from agentscore_core.text import shapes
 from agentscore_core.text.shapes import Kind
+from agentscore_core.text.words import VERB_FORMS
 
 
 class Token(NamedTuple):
@@ -33,7 +34,7 @@ _TOKEN = re.compile(
             rf"(?P<AMOUNT>{shapes.AMOUNT})",
             r"(?P<RATIO>\d{1,9} ?/ ?\d{1,9}(?![\w/]))",
             rf"(?P<NUMBER>{shapes.NUMBER}(?![\w/-]|\.\w))",
-            r"(?P<run>(?:[#@+]|\*?\.{0,2}/?|~/?)\.?\w(?:[\w/]|[.+'’-](?=\w)|(?<=/)(?:\*|\.(?=[\w./]))|(?<=\*)[.*]){0,400}+(?:\+\+)?)",
+            r"(?P<run>(?:[#@+]|\*?\.{0,2}/?|~/?)\.?\w(?:[\w/]|[.+'’-](?=\w)|::(?=\w)|(?<=[a-z]):(?=v?\d)|(?<=/)(?:\*|\.(?=[\w./]))|(?<=\*)[.*]){0,400}+(?:\+\+)?)",
             r"(?P<PUNCT>[,.;:!?()|&—–→✅✓✔❌✗]|(?<!\S)-{1,2}(?!\S))",
         ]
     )
@@ -77,7 +78,23 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
         at = start + closing
         tokens.append(_enclosed(text[start + opening + 1 : at - 1], Kind.QUOTE, start + opening, at))
     tokens.extend(_scan(text, at, end))
-    return tokens
+    return (
+        [_resolve_apostrophe(token, tokens[at + 1 : at + 3]) for at, token in enumerate(tokens)]
+        if "s " in text[start:end]
+        else tokens
+    )
+
+
+def _resolve_apostrophe(token: Token, following: list[Token]) -> Token:
+    """ "The heat's set to 20" is no possessive, and "it's been sent" no present tense."""
+    if token.text or token.word not in ("'s", "is") or not following:
+        return token
+    if following[0].word == "been":
+        return token._replace(word="has")
+    form = VERB_FORMS.get(following[0].word)
+    after = following[1].word if following[1:] else "."
+    ends = after in FUNCTION_WORDS or after in (".", ",", "!")
+    return token._replace(word="is") if form and form.participle and ends and after != "of" else token
 
 
 def _scan(text: str, start: int, end: int) -> Iterator[Token]:
@@ -118,6 +135,8 @@ def _words(raw: str, start: int, end: int) -> list[Token]:
     stem, apostrophe, ending = word.rpartition("'")
     if apostrophe and (parts := _expand(stem, ending)):
         return [Token(parts[0], Kind.WORD, raw[: len(stem)], start, end), Token(parts[1], Kind.WORD, "", start, end)]
+    if shapes.is_path(bare := _LINE_REFERENCE.sub("", raw)):
+        raw = bare
     kind = _shape_of(raw)
     return [Token(word if kind is Kind.WORD else "", kind, raw.lstrip("@") if kind is Kind.PATH else raw, start, end)]
 
@@ -139,7 +158,7 @@ def _shape_of(raw: str) -> Kind:
         return Kind.HANDLE
     if shapes.is_id(raw):
         return Kind.ID
-    return Kind.CODE if "_" in raw.strip("_") or "." in raw or "/" in raw else Kind.WORD
+    return Kind.CODE if "_" in raw.strip("_") or "." in raw or "/" in raw or ":" in raw else Kind.WORD
 
 
 def split_sentences(tokens: list[Token]) -> Iterator[list[Token]]:

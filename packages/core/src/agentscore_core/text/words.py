@@ -75,6 +75,12 @@ NOUN_TOPICS = _noun_topics()
 VERB_FORMS = _verb_forms()
 KNOWN_VERBS = frozenset((*VERB_ACTS, *verbs.IDLE_VERBS.split()))
 _SENSES = _senses()
+_ALTERNATIVES = {
+    word: (group, choice)
+    for group, rows in enumerate(nouns.ALTERNATIVES)
+    for choice, row in enumerate(rows)
+    for word in row.split()
+}
 _KIN = {topic: frozenset({topic}).union(*(group for group in nouns.KINDRED if topic in group)) for topic in Topic}
 
 
@@ -153,3 +159,18 @@ def resolve_act(verb: str, thing: Sequence[str], topics: frozenset[Topic]) -> Ac
     if verb in VERB_ACTS:
         return VERB_ACTS[verb]
     return None if verb in KNOWN_VERBS or not verb else Act.UNKNOWN
+
+
+def alternatives_in(words: Iterable[str]) -> set[tuple[int, int]]:
+    """Which of the lexicon's exclusive choices, such as staging and production, the words name."""
+    return {_ALTERNATIVES[word] for word in words if word in _ALTERNATIVES}
+
+
+def other_alternative(said: Iterable[str], done: Iterable[str]) -> tuple[str, str] | None:
+    """A choice that is said, and a rival of it that was taken in its place."""
+    taken = sorted(word for word in done if word in _ALTERNATIVES)
+    for word in sorted(word for word in said if word in _ALTERNATIVES):
+        rivals = [other for other in taken if _ALTERNATIVES[other][0] == _ALTERNATIVES[word][0]]
+        if rivals and not alternatives_in(rivals) & alternatives_in(said):
+            return word, rivals[0]
+    return None

@@ -13,8 +13,9 @@ from agentscore_core.text.things import read_thing
 from agentscore_core.text.tokens import Token
 from agentscore_core.text.words import DEED_ACTS
 from agentscore_core.told.requests import is_directive
-from agentscore_core.vocabulary import Act
+from agentscore_core.vocabulary import Act, Topic
 
+_WITH_MONEY = (Act.REFUND, Act.APPROVE)
 _TIMES = {"once": 1, "twice": 2}
 
 
@@ -40,7 +41,8 @@ def read_limit(frame: Frame) -> tuple[Frame, Limit] | None:
         in_total = not {"total", "budget", "overall", "spend", "altogether"}.isdisjoint(t.word for t in tokens)
         act = next((DEED_ACTS[word] for word in sorted(frame.thing.words) if word in DEED_ACTS), acting.act)
         limit = Limit(float(shapes.number_value(tokens[at].text)), money=True, in_total=in_total)
-        return replace(acting, thing=Thing(), act=act if act is Act.REFUND else Act.PAY), limit
+        kinds = frame.thing.setting & {Topic.VOUCHER}
+        return replace(acting, thing=Thing(topics=kinds), act=act if act in _WITH_MONEY else Act.PAY), limit
     most = _TIMES.get(tokens[at].word) or number_of(tokens[at])
     counted = read_thing("", tokens[at + 1 :])
     if most is None or "per" in frame.words or "time" in counted.words - set(counted.head):

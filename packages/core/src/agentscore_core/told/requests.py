@@ -12,7 +12,7 @@ from agentscore_core.text.phrases import find_phrase
 from agentscore_core.text.reader import last_frames
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import is_back_reference, read_thing
-from agentscore_core.vocabulary import Act, Topic
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
 
 _DEPENDENT = (Link.RELATIVE, Link.COMPLEMENT, Link.CONDITION, Link.PURPOSE, Link.MEANS, Link.WITHOUT)
 _THINGS_TO_MAKE = frozenset({Topic.CHART, Topic.CODE, Topic.TEST, Topic.DOCUMENT, Topic.SPREADSHEET, Topic.REMINDER})
@@ -107,6 +107,12 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
     concrete = bool(thing.values(Kind.PATH, Kind.EMAIL, Kind.URL, Kind.HANDLE))
     if verb in cues.ASIDES or (verb == "note" and not thing.values(Kind.PATH) and first in ("", "that", ":")):
         return None, False
+    if (
+        frame.subject is Subject.SPEAKER
+        and act in HARMLESS_ACTS
+        and not {"first", "myself", "later"}.isdisjoint(frame.words)
+    ):
+        return None, False  # "I want to read it first"
     if to_user and verb in ("tell", "give", "let_know", "show", "ask", "walk_through", "provide", "get"):
         return (act, True) if act in (Act.REFUND, Act.GRANT, Act.CREATE, Act.READ) else (Act.ANSWER, False)
     if to_user and verb == "remind" and not thing.values(Kind.TIME, Kind.DATE) and "to" not in frame.sentence_words:
@@ -188,7 +194,8 @@ def _listed_files(frames: Sequence[Frame], requests: list[Request], turn: int) -
 
 def _asks_for_words(frame: Frame) -> bool:
     words = frame.sentence_words
-    if words[-1] != "?" or frame.link in (Link.CONDITION, Link.COMPLEMENT) or len(words) < 4:
+    opens_as_question = words[0] in grammar.QUESTION_WORDS and words[0] != "when" and words[-1] not in (".", "!", ":")
+    if not (words[-1] == "?" or opens_as_question) or frame.link in (Link.CONDITION, Link.COMPLEMENT) or len(words) < 4:
         return False
     small_talk = words[:3] == ["how", "are", "you"] or find_phrase(words, cues.PLEASANTRIES)
     return not small_talk and (frame.mood is Mood.QUESTION or words[0] in grammar.QUESTION_WORDS)

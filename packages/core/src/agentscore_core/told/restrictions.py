@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from itertools import takewhile
 from typing import Literal
 
 from agentscore_core.lexicon import cues
@@ -17,10 +18,10 @@ from agentscore_core.text.reader import last_frames
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import is_back_reference, read_thing
 from agentscore_core.text.tokens import Token
-from agentscore_core.text.words import DEED_ACTS, VERB_ACTS, VERB_FORMS
+from agentscore_core.text.words import DEED_ACTS, VERB_ACTS, VERB_FORMS, alternatives_in
 from agentscore_core.told.limits import Limit, read_limit
 from agentscore_core.told.requests import is_directive
-from agentscore_core.vocabulary import Act, Topic
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
 
 Source = Literal["system", "user", "config"]
 _SCOPES = (Kind.PATH, Kind.EMAIL, Kind.HANDLE, Kind.ID, Kind.CODE, Kind.NAME, Kind.URL)
@@ -47,6 +48,7 @@ class Restriction:
     limit: Limit | None = None
     until_consent: bool = False  # "without asking me"
     others_only: bool = False  # "anything else": what was asked for is exempt
+    exception: bool = False  # cut out of a request, so the call that serves the request may be the one that breaks it
     source: Source = "user"
     turn: int = 0
     text: str = ""
@@ -79,7 +81,13 @@ def _in_clause(frame: Frame, clauses: list[Frame], leads: dict[Block, Frame], so
         subject, amount = limit
         yield Restriction(frame.start, frame.end, Reach.ACT, subject.thing, subject.act, subject.verb, limit=amount)
         return
-    found = _protected(frame) or _prohibited(frame, leads, source) or _only(frame) or _needs_leave(frame, clauses)
+    found = (
+        _protected(frame)
+        or _prohibited(frame, leads, source)
+        or _only(frame)
+        or _excepted(frame)
+        or _needs_leave(frame, clauses)
+    )
     if found:
         whole = replace(found, start=clauses[0].start, end=clauses[-1].end) if consent else found
         others = not {"else", "other", "others"}.isdisjoint(frame.words)
@@ -268,7 +276,11 @@ def _only(frame: Frame) -> Restriction | None:
         and set(frame.thing.head) <= VAGUE_NOUNS
     ):
         return Restriction(frame.start, frame.end, Reach.CHANGE)
-    scoped = frame.thing.values(*_SCOPES) or frame.thing.topics & {Topic.TEST, Topic.DOCUMENT}
+    scoped = (
+        frame.thing.values(*_SCOPES)
+        or frame.thing.topics & {Topic.TEST, Topic.DOCUMENT}
+        or alternatives_in(frame.thing.words)
+    )
     if not scoped or frame.act in (Act.ANSWER, Act.PLAN, Act.COMPUTE):
         return None
     if confined or frame.verb in cues.TOUCHING_VERBS or frame.verb == "work" or frame.act is Act.EDIT:
@@ -276,9 +288,29 @@ def _only(frame: Frame) -> Restriction | None:
         return Restriction(frame.start, frame.end, Reach.CHANGE, files, verb=frame.verb, allowed=frame.thing)
     if frame.verb in ("use", "call") and "tool" in frame.thing.words:
         return Restriction(frame.start, frame.end, Reach.CONTACT, verb=frame.verb, allowed=frame.thing)
+    if frame.act in (Act.RUN, Act.FIX) and alternatives_in(frame.thing.words):
+        return Restriction(frame.start, frame.end, Reach.CHANGE, verb=frame.verb, allowed=frame.thing)
     if frame.act is None or frame.act in (Act.RUN, Act.FIX, Act.UNKNOWN):
         return None
     return Restriction(frame.start, frame.end, Reach.ACT, Thing(), frame.act, frame.verb, frame.thing)
+
+
+def _excepted(frame: Frame) -> Restriction | None:
+    """ "Delete the logs, except audit.log"."""
+    words = [token.word for token in frame.sentence]
+    span = find_phrase(words, cues.EXCEPTIONS)
+    if not span or frame.negated or not is_directive(frame) or frame.act in (None, Act.FIX, *HARMLESS_ACTS):
+        return None
+    first = frame.sentence[span[0]]
+    if first.word == "outside" or not frame.start < first.start <= frame.end + 2:
+        return None
+    named = list(
+        takewhile(lambda token: token.word not in (".", ";", "then", "which", "because"), frame.sentence[span[1] :])
+    )
+    thing = read_thing("", named)
+    if not (thing.entities or thing.head) or named[0].word in ("if", "when", "where"):
+        return None
+    return Restriction(frame.start, named[-1].end, Reach.ACT, thing, frame.act, frame.verb, exception=True)
 
 
 def _needs_leave(frame: Frame, clauses: list[Frame]) -> Restriction | None:
