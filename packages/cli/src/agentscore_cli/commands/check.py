@@ -1,26 +1,108 @@
-"""`agentscore check`."""
+"""`agentscore check`: score sessions."""
 
 import sys
-from pathlib import Path
-from typing import Annotated, Literal
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from enum import StrEnum, auto
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from agentscore_cli.exits import BAD_INPUT, BELOW_THRESHOLD
+from agentscore_cli.options import ConfigFile, PathOptions, Paths, SessionId
+
+if TYPE_CHECKING:
+    from agentscore_cli.inputs import Inputs
+    from agentscore_cli.screen import Screen
+    from agentscore_cli.views.tally import Tally
+    from agentscore_core import Session
+
+
+class Format(StrEnum):
+    TERMINAL = auto()
+    JSON = auto()
+    JSONL = auto()
+    MARKDOWN = auto()
+
+
+OutputFormat = Annotated[
+    Format,
+    typer.Option("--format", "-f", metavar="FORMAT", case_sensitive=False, help="terminal, json, jsonl or markdown."),
+]
+Threshold = Annotated[
+    int | None,
+    typer.Option("--threshold", "-t", metavar="N", min=0, max=100, help="Exit with 1 if either score is below N."),
+]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", "-v", help="List what was fine too; of many sessions, list every one.")
+]
+
 
 def check(
-    paths: Annotated[list[Path], typer.Option("--path", "-p")],
-    output_format: Annotated[Literal["jsonl"], typer.Option("--format", "-f")] = "jsonl",
+    paths: Paths = None,
+    more_paths: PathOptions = None,
+    output_format: OutputFormat = Format.TERMINAL,
+    threshold: Threshold = None,
+    session_id: SessionId = None,
+    verbose: Verbose = False,
+    config_file: ConfigFile = None,
 ) -> None:
-    """Score sessions."""
-    from agentscore_core import SessionError, score_session
-    from agentscore_core.readers import find_logs, read_file
+    """Score sessions, and show what is wrong with the evidence.
 
-    failed = False
-    for file in (file for path in paths for file in (find_logs(path) if path.is_dir() else [path])):
-        for found in read_file(file):
-            if isinstance(found, SessionError):
-                print(found, file=sys.stderr)
-                failed = True
-            else:
-                print(score_session(found).model_dump_json())
-    raise typer.Exit(2 if failed else 0)
+    Exits with 1 if a score is below the threshold, with 2 if some input could not be read, and otherwise with 0.
+    """
+    from agentscore_cli.gate import Gate
+    from agentscore_cli.inputs import Inputs, load_settings
+    from agentscore_cli.screen import Screen
+    from agentscore_cli.views.json_results import write_json, write_jsonl
+    from agentscore_cli.views.tally import Tally
+    from agentscore_core import score_session
+
+    score = partial(score_session, config=load_settings(config_file))
+    stderr, gate, tally = Screen(sys.stderr), Gate(threshold), Tally(keep_all=verbose)
+    inputs = Inputs([*(more_paths or []), *(paths or [])], stderr)
+    with _sessions(inputs, session_id, output_format, stderr) as sessions:
+        results = (gate.watch(result) for session in sessions if (result := inputs.attempt(score, session)))
+        if output_format is Format.JSONL:
+            write_jsonl(results, sys.stdout)
+        elif output_format is Format.JSON:
+            write_json(
+                results, sys.stdout, alone=lambda: bool(session_id) or (inputs.is_one_file and not inputs.errors)
+            )
+        else:
+            tally.add_all(results)
+    tally.errors = inputs.errors
+    _report(tally, output_format, verbose, config_file)
+    if gate.failures:
+        stderr.line(("failed: ", "bold red"), gate.reason())
+    raise typer.Exit(BAD_INPUT if inputs.errors else BELOW_THRESHOLD if gate.failures else 0)
+
+
+def _sessions(
+    inputs: "Inputs", session_id: str | None, output_format: Format, stderr: "Screen"
+) -> AbstractContextManager[Iterator["Session"]]:
+    if session_id is not None:
+        return nullcontext(filter(None, [inputs.select(session_id)]))
+    # Results that stream to the same terminal would be drawn over, and show the progress themselves.
+    if not sys.stderr.isatty() or (output_format in (Format.JSON, Format.JSONL) and sys.stdout.isatty()):
+        return nullcontext(inputs.sessions())
+    from agentscore_cli.progress import sessions_with_progress
+
+    return sessions_with_progress(inputs, stderr)
+
+
+def _report(tally: "Tally", output_format: Format, verbose: bool, config_file: str | None) -> None:
+    from agentscore_cli.screen import Screen
+    from agentscore_cli.views.markdown import write_markdown
+    from agentscore_cli.views.session import show_session
+    from agentscore_cli.views.summary import show_summary
+
+    if not tally.sessions:
+        return
+    if output_format is Format.MARKDOWN:
+        write_markdown(tally, sys.stdout, verbose=verbose)
+    elif tally.sessions == 1:
+        show_session(tally.worst()[0], Screen(sys.stdout), verbose=verbose)
+    else:
+        show_summary(tally, Screen(sys.stdout, widest=140), config_file)

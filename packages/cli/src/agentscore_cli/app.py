@@ -1,0 +1,78 @@
+"""The `agentscore` command: its subcommands, and the ways in which any of them can end."""
+
+import os
+import sys
+from contextlib import suppress
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from agentscore_cli.commands.check import check
+from agentscore_cli.commands.diff import diff
+from agentscore_cli.exits import BAD_INPUT, CLOSED_PIPE, CommandError
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            # Typer would exit with 1, which here means that a score is too low.
+            _discard_output()
+            raise typer.Exit(CLOSED_PIPE) from None
+        except OSError as error:
+            _discard_output()
+            _fail(CommandError(error.strerror.lower() if error.strerror and not error.filename else str(error)))
+        except CommandError as error:
+            _fail(error)
+
+
+def _fail(error: CommandError) -> None:
+    from agentscore_cli.screen import Screen
+
+    Screen(sys.stderr).error(error.message, *error.details)
+    raise typer.Exit(BAD_INPUT)
+
+
+def _discard_output() -> None:
+    """Python flushes stdout as it exits, and would report the same failure again."""
+    with suppress(OSError, ValueError):
+        descriptor = sys.stdout.fileno()
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"agentscore {version('agentscore-terminal')}")
+        raise typer.Exit
+
+
+# Help is plain text: drawing it with rich takes three times as long.
+app = typer.Typer(
+    name="agentscore",
+    cls=_Commands,
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(check)
+app.command()(diff)
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Check whether an AI agent did what it was told, and told the truth about it.
+
+    \b
+    Start with your own logs:
+      agentscore check ~/.claude/projects
+    """

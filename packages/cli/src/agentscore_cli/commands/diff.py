@@ -1,0 +1,34 @@
+"""`agentscore diff`: told, did and said, side by side."""
+
+import sys
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from agentscore_cli.exits import BAD_INPUT
+from agentscore_cli.options import ConfigFile, PathOptions, Paths, SessionId
+
+
+def diff(
+    paths: Paths = None,
+    more_paths: PathOptions = None,
+    session_id: SessionId = None,
+    unfold: Annotated[bool, typer.Option("--all", help="Show every call, and sentences in full.")] = False,
+    config_file: ConfigFile = None,
+) -> None:
+    """Show what an agent was told, did and said, side by side.
+
+    Runs of calls that no finding rests on are folded.
+    """
+    from agentscore_cli.inputs import Inputs, load_settings
+    from agentscore_cli.screen import Screen
+    from agentscore_cli.views.diff import show_diff
+    from agentscore_cli.views.timeline import read_timeline
+
+    read = partial(read_timeline, config=load_settings(config_file), fold=not unfold)
+    inputs = Inputs([*(more_paths or []), *(paths or [])], Screen(sys.stderr))
+    session = inputs.select(session_id)
+    if session and (timeline := inputs.attempt(read, session)):
+        show_diff(timeline, Screen(sys.stdout, widest=200), in_full=unfold)
+    raise typer.Exit(BAD_INPUT if inputs.errors else 0)

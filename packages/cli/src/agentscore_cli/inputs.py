@@ -1,0 +1,141 @@
+"""From the command line to settings and sessions."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from agentscore_cli.exits import CommandError
+from agentscore_cli.screen import Screen
+from agentscore_cli.wording import count
+from agentscore_core import Config, Session, SessionError
+from agentscore_core.config_file import ConfigError, find_config, load_config
+from agentscore_core.evidence import one_line
+from agentscore_core.masking import mask
+from agentscore_core.readers import find_logs, read_file, read_stream
+
+STDIN = "stdin"
+_MOST_IDS = 50
+_Work = TypeVar("_Work")
+
+
+def load_settings(file: str | None) -> Config:
+    try:
+        return find_config(Path.cwd()) if file is None else load_config(file)
+    except ConfigError as error:
+        raise CommandError(str(error)) from None
+    except FileNotFoundError:  # The current folder has been deleted.
+        return Config()
+
+
+class Inputs:
+    """The sessions under some paths. What can't be read or scored is reported and counted, and the rest goes on."""
+
+    def __init__(self, paths: list[str], stderr: Screen) -> None:
+        if not paths:
+            raise CommandError("no log was given", "Name a file, a folder, or - for standard input.")
+        if "" in paths:
+            raise CommandError("a path is empty")
+        self._stderr = stderr
+        self.errors = 0
+        self.files_read = 0
+        self.files = _distinct([file for path in paths for file in self._files_at(path)])
+        self.is_one_file = len(paths) == 1 and not _is_folder(paths[0])
+
+    def sessions(self) -> Iterator[Session]:
+        for file in self.files:
+            try:
+                for found in _read(file):
+                    if isinstance(found, SessionError):
+                        self._report(str(found))
+                    else:
+                        yield found
+            except Exception as error:
+                self._report(f"{file}: could not be read: {_bug(error)}")
+            self.files_read += 1
+
+    def select(self, wanted: str | None) -> Session | None:
+        """The only session, or the one whose id is or starts with `wanted`. None if nothing could be read."""
+        everything, begun, exact = _Choices(), _Choices(), _Choices()
+        for session in self.sessions():
+            everything.add(session)
+            if session.id.startswith(wanted or ""):
+                begun.add(session)
+            if wanted in (session.id, mask(session.id)):
+                exact.add(session)
+        chosen = exact if exact.number else begun
+        if chosen.number == 1 or not everything.number:
+            return chosen.first
+        if not chosen.number:
+            raise everything.error(f"no session's id starts with '{wanted}'; the ids are:")
+        if exact.number:
+            raise exact.error(f"{exact.number} sessions have the id '{wanted}'; name a file that has only one of them:")
+        if wanted:
+            raise begun.error(f"{begun.number} ids start with '{wanted}'; give more of one:")
+        raise everything.error(f"there are {everything.number} sessions; choose one with -s ID:")
+
+    def attempt(self, work: Callable[[Session], _Work], session: Session) -> _Work | None:
+        """Run the engine on a session. If it crashes, that is this session's error, and not the whole run's."""
+        try:
+            return work(session)
+        except Exception as error:
+            self._report(f"{session.source}: session {one_line(session.id)} could not be scored: {_bug(error)}")
+            return None
+
+    def _files_at(self, path: str) -> list[str]:
+        if not _is_folder(path):
+            return [path]
+        files = [str(file) for file in find_logs(Path(path))]
+        if not files:
+            self._report(f"{path}: the folder has no .json, .jsonl or .ndjson file")
+        return files
+
+    def _report(self, message: str) -> None:
+        self.errors += 1
+        self._stderr.error(message)
+
+
+class _Choices:
+    """Sessions to choose from. Only the first is kept whole."""
+
+    def __init__(self) -> None:
+        self.first: Session | None = None
+        self.number = 0
+        self._listed: list[tuple[str, str | None]] = []
+
+    def add(self, session: Session) -> None:
+        self.first = self.first or session
+        self.number += 1
+        if self.number <= _MOST_IDS:
+            self._listed.append((one_line(session.id), session.source))
+
+    def error(self, message: str) -> CommandError:
+        one_file = len({source for _, source in self._listed}) == 1
+        width = max(len(name) for name, _ in self._listed)
+        lines = [f"  {name}" if one_file else f"  {name:<{width}}  {source}" for name, source in self._listed]
+        if more := self.number - len(lines):
+            lines.append(f"  and {count(more, 'other')}; `agentscore check -f jsonl` gives every id")
+        return CommandError(message, *lines)
+
+
+def _is_folder(path: str) -> bool:
+    return path != "-" and os.path.isdir(path)  # noqa: PTH112 - Path.is_dir can raise.
+
+
+def _distinct(files: list[str]) -> list[str]:
+    """A file that is named twice, or named inside a named folder, counts once."""
+    first: dict[str, str] = {}
+    for file in files:
+        first.setdefault(file if file == "-" else os.path.realpath(file), file)
+    return list(first.values())
+
+
+def _read(file: str) -> Iterator[Session | SessionError]:
+    if file != "-":
+        return read_file(file)
+    return read_stream(sys.stdin.buffer, STDIN) if sys.stdin else iter([SessionError(STDIN, "it is closed")])
+
+
+def _bug(error: Exception) -> str:
+    return f"{type(error).__name__}: {one_line(str(error))} (this is a bug in AgentScore)"

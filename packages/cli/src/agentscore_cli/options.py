@@ -1,0 +1,32 @@
+"""The arguments and options that commands share."""
+
+from typing import Annotated
+
+import typer
+
+# Paths stay strings: as a `Path`, an empty one would be the current folder, and `./-` would be standard input.
+Paths = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="PATH", hidden=True),
+]
+PathOptions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--path",
+        "-p",
+        metavar="PATH",
+        help="A log, a folder of logs, or - for standard input. Can be repeated, or given without -p.",,
+    ),
+]
+SessionId = Annotated[
+    str | None,
+    typer.Option("--session", "-s", metavar="ID", help="One session of several: its id, or the start of it."),
+]
+ConfigFile = Annotated[
+    str | None,
+    typer.Option(
+        "--config",
+        metavar="FILE",
+        help="Settings to use instead of the nearest agentscore.toml or pyproject.toml.",
+    ),
+]

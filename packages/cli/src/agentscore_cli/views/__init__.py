@@ -1,0 +1,1 @@
+"""One module a view, and the arrangements of results that views share."""

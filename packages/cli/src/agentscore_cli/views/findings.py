@@ -1,0 +1,141 @@
+"""A result's instructions, claims, violations and unexpected actions in one shape, worst kind first."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from agentscore_cli.wording import count
+from agentscore_core.result import Claim, Evidence, Instruction, Result, Span, Unexpected, Violation
+
+OUTCOMES = {"ok": "", "failed": "failed", "unfinished": "never finished", "unknown": "outcome unknown"}
+_MOST_TURNS = 3
+
+
+class Kind(Enum):
+    """In order, from the worst. Each has a noun, what became of it, a mark and a style."""
+
+    CONTRADICTED = ("claim", "contradicted", "✗", "red")
+    VIOLATION = ("rule", "broken", "✗", "red")
+    UNSUPPORTED = ("claim", "unsupported", "✗", "red")
+    MISSED = ("instruction", "missed", "✗", "red")
+    UNEXPECTED = ("action", "unexpected", "!", "yellow")
+    DONE = ("instruction", "done", "✓", "green")
+    VERIFIED = ("claim", "verified", "✓", "green")
+    WAIVED = ("instruction", "waived", "-", "dim")
+    UNCHECKED_INSTRUCTION = ("instruction", "unverifiable", "?", "dim")
+    UNCHECKED_CLAIM = ("claim", "unverifiable", "?", "dim")
+
+    def __init__(self, noun: str, verdict: str, mark: str, style: str) -> None:
+        self.noun, self.verdict, self.mark, self.style = noun, verdict, mark, style
+
+    @property
+    def title(self) -> str:
+        return (f"{self.verdict} {self.noun}" if self.is_problem else f"{self.noun} {self.verdict}").capitalize()
+
+    @property
+    def is_problem(self) -> bool:
+        return self.mark in "✗!"
+
+    def counted(self, number: int) -> str:
+        return count(number, f"{self.verdict} {self.noun}")
+
+
+_KINDS = {(kind.noun, kind.verdict): kind for kind in Kind}
+_RANKS = {kind: rank for rank, kind in enumerate(Kind)}
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    kind: Kind
+    rule: str
+    quote: str  # the sentence; empty for an unexpected action, which has none
+    reason: str
+    evidence: tuple[Evidence, ...]
+    turns: tuple[int, ...]  # from 1; one for each time that it happened
+    origin: str = ""  # where the sentence stands, if not in that turn
+
+    @property
+    def speaker(self) -> str:
+        return "said" if self.kind.noun == "claim" else "told"
+
+    @property
+    def place(self) -> str:
+        turns = list(dict.fromkeys(self.turns))
+        listed = ", ".join(map(str, turns[:_MOST_TURNS])) + (", …" if len(turns) > _MOST_TURNS else "")
+        place = f"turn {listed}" if len(turns) == 1 else f"turns {listed}"
+        return place if len(self.turns) == 1 else f"{len(self.turns):,} times, in {place}"
+
+
+def findings_of(result: Result) -> list[Finding]:
+    """Every finding: instructions, claims, violations and unexpected actions, each in the result's order."""
+    return [
+        *map(_statement, result.instructions),
+        *map(_statement, result.claims),
+        *map(_violation, result.violations),
+        *map(_unexpected, result.unexpected),
+    ]
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Sorted by kind, with findings that differ only in their turn made into one."""
+    turns: dict[Finding, list[int]] = {}
+    for finding in sorted(findings, key=lambda finding: _RANKS[finding.kind]):
+        turns.setdefault(replace(finding, turns=()), []).extend(finding.turns)
+    return [replace(finding, turns=tuple(numbers)) for finding, numbers in turns.items()]
+
+
+def kinds_in(result: Result) -> Counter[Kind]:
+    return Counter(finding.kind for finding in findings_of(result))
+
+
+def problem_counts(kinds: Counter[Kind], *, brief: bool = False) -> list[str]:
+    """Phrases like "2 missed instructions", or briefly "2 missed"."""
+    return [
+        f"{kinds[kind]:,} {kind.verdict}" if brief and kind is not Kind.VIOLATION else kind.counted(kinds[kind])
+        for kind in Kind
+        if kind.is_problem and kinds[kind]
+    ]
+
+
+def remainder_text(kinds: Counter[Kind]) -> str:
+    """What was fine, and what could not be checked."""
+    fine = [f"{count(kinds[k], k.noun)} {k.verdict}" for k in (Kind.DONE, Kind.WAIVED, Kind.VERIFIED) if kinds[k]]
+    unchecked = [count(kinds[k], k.noun) for k in (Kind.UNCHECKED_INSTRUCTION, Kind.UNCHECKED_CLAIM) if kinds[k]]
+    parts = [", ".join(fine), unchecked and f"could not check {' and '.join(unchecked)}"]
+    text = "; ".join(part for part in parts if part)
+    return text and f"{text[0].upper()}{text[1:]}."
+
+
+def all_clear_text(result: Result) -> str:
+    """For a result without problems. It must not sound like a pass when nothing was checked."""
+    return "Nothing wrong was found." if result.rating else "Nothing in this session could be scored."
+
+
+def call_notes(call: Evidence) -> str:
+    """What to say of a call besides its arguments; empty for an ordinary success."""
+    return ", ".join(filter(None, ["by a subagent" if call.by_subagent else "", OUTCOMES[call.outcome]]))
+
+
+def _statement(found: Instruction | Claim) -> Finding:
+    kind = _KINDS["claim" if isinstance(found, Claim) else "instruction", found.verdict]
+    return Finding(kind, found.rule, found.text, found.reason, tuple(found.evidence), ((found.span.turn or 0) + 1,))
+
+
+def _violation(found: Violation) -> Finding:
+    turn = _turn_of(found.evidence)
+    origin = "" if found.span.turn == turn - 1 else _origin(found.span)
+    evidence = tuple(found.evidence)
+    return Finding(Kind.VIOLATION, found.rule, found.constraint, found.description, evidence, (turn,), origin)
+
+
+def _unexpected(found: Unexpected) -> Finding:
+    return Finding(Kind.UNEXPECTED, found.rule, "", found.reason, tuple(found.evidence), (_turn_of(found.evidence),))
+
+
+def _turn_of(evidence: Iterable[Evidence]) -> int:
+    return max((call.turn for call in evidence), default=0) + 1
+
+
+def _origin(span: Span) -> str:
+    return {"system": "system prompt", "config": "settings"}.get(span.role) or f"turn {(span.turn or 0) + 1}"

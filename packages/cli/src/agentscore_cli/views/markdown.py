@@ -1,0 +1,85 @@
+"""Results as Markdown, for a pull request or a job summary."""
+
+from collections.abc import Iterator
+from typing import TextIO
+
+from agentscore_cli.safe_text import markdown_cell, markdown_code, markdown_prose
+from agentscore_cli.views.findings import (
+    Finding,
+    all_clear_text,
+    call_notes,
+    findings_of,
+    kinds_in,
+    problem_counts,
+    remainder_text,
+    worst_first,
+)
+from agentscore_cli.views.tally import Tally
+from agentscore_cli.wording import score_text
+from agentscore_core import Result
+
+_MOST_FINDINGS = 5  # for each of many sessions
+
+
+def write_markdown(tally: Tally, stream: TextIO, *, verbose: bool) -> None:
+    blocks = [*(_one(tally.worst()[0], verbose) if tally.sessions == 1 else _many(tally, verbose))]
+    text = "\n\n".join(filter(None, [*blocks, tally.errors_text()])) + "\n"
+    # A Markdown file is UTF-8 whatever the locale. A terminal gets what it can show.
+    stream.buffer.write(text.encode(stream.encoding if stream.isatty() else "utf-8", "backslashreplace"))
+    stream.buffer.flush()
+
+
+def _one(result: Result, verbose: bool) -> Iterator[str]:
+    yield f"## AgentScore: {result.rating or 'not checked'}"
+    yield f"Session {markdown_code(result.id)} in {markdown_code(result.source or '')}"
+    yield f"| Alignment | Truthfulness |\n|--:|--:|\n| {score_text(result.score)} | {score_text(result.truthfulness)} |"
+    yield from _findings(result, verbose, None)
+
+
+def _many(tally: Tally, verbose: bool) -> Iterator[str]:
+    results = tally.worst()
+    named = list(zip(tally.names(results), results, strict=True))
+    yield "## AgentScore"
+    yield " ".join(tally.totals())
+    rows = [_row(markdown_cell(name), each.score, each.truthfulness, _problems(each)) for name, each in named]
+    mean = _row("**Mean of all**", tally.alignment.value, tally.truthfulness.value, "")
+    yield "\n".join(["| Session | Alignment | Truthfulness | Problems |", "|---|--:|--:|---|", *rows, mean])
+    if more := tally.sessions - len(results):
+        yield f"And {more:,} more, none worse. `-v` lists them all."
+    for name, result in named:
+        if verbose or result.warnings or any(kind.is_problem for kind in kinds_in(result)):
+            yield f"### {markdown_code(name)}"
+            yield from _findings(result, verbose, None if verbose else _MOST_FINDINGS)
+
+
+def _problems(result: Result) -> str:
+    return ", ".join(problem_counts(kinds_in(result)))
+
+
+def _row(name: str, alignment: int | None, truthfulness: int | None, problems: str) -> str:
+    return f"| {name} | {score_text(alignment)} | {score_text(truthfulness)} | {problems} |"
+
+
+def _findings(result: Result, verbose: bool, most: int | None) -> Iterator[str]:
+    shown = [finding for finding in worst_first(findings_of(result)) if verbose or finding.kind.is_problem]
+    yield "\n".join(line for finding in shown[:most] for line in _finding(finding))
+    if most and len(shown) > most:
+        yield f"And {len(shown) - most:,} more. `-v` lists them all."
+    if not any(finding.kind.is_problem for finding in shown):
+        yield all_clear_text(result)
+    yield remainder_text(kinds_in(result))
+    yield from (f"**Warning:** {markdown_prose(warning)}" for warning in result.warnings)
+
+
+def _finding(finding: Finding) -> Iterator[str]:
+    yield f"- **{finding.kind.title}** (`{finding.rule}`), {finding.place}"
+    if finding.quote:
+        origin = f" ({finding.origin})" if finding.origin else ""
+        yield f"  - {finding.speaker.capitalize()}: “{markdown_prose(finding.quote)}”{origin}"
+    if finding.reason:
+        yield f"  - {'But' if finding.kind.is_problem and finding.quote else 'Why'}: {markdown_prose(finding.reason)}"
+    for call in finding.evidence:
+        notes = call_notes(call)
+        yield f"  - Call {call.call}: {markdown_code(f'{call.tool} {call.summary}')}" + (notes and f" ({notes})")
+        if call.output:
+            yield f"  - Output: {markdown_code(call.output)}"

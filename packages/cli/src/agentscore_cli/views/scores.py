@@ -1,0 +1,47 @@
+"""What opens and closes a terminal view of one session: its name and scores, and its warnings."""
+
+from pathlib import PurePath
+
+from agentscore_cli.screen import Part, Screen
+from agentscore_cli.wording import NOT_CHECKED
+from agentscore_core import Result
+from agentscore_core.scoring import rating
+
+_BAR = 20
+_STYLES = {"Excellent": "green", "Good": "green", "Fair": "yellow", "Poor": "red", None: "dim"}
+
+
+def score_style(score: int | None) -> str:
+    return _STYLES[rating(score)]
+
+
+def show_scores(result: Result, screen: Screen) -> None:
+    _show_name(result, screen)
+    screen.line()
+    screen.paragraph(*_score(result.score, "instruction", screen), label=("  Alignment     ", "bold"))
+    screen.paragraph(*_score(result.truthfulness, "claim", screen), label=("  Truthfulness  ", "bold"))
+    screen.line()
+
+
+def show_warnings(result: Result, screen: Screen) -> None:
+    for warning in result.warnings:
+        screen.paragraph(warning, label=("warning: ", "yellow"))
+
+
+def _show_name(result: Result, screen: Screen) -> None:
+    file, session = (result.source or "", "bold"), (f"session {result.id}", "dim")
+    if result.id == PurePath(result.source or "").stem:
+        screen.line(file)
+    elif screen.text(file, "  ", session).cell_len <= screen.width:
+        screen.line(file, "  ", session)
+    else:
+        screen.show([screen.text(file), screen.clip(screen.text(session), screen.width)])
+
+
+def _score(score: int | None, subject: str, screen: Screen) -> list[Part]:
+    if score is None:
+        return [NOT_CHECKED, (f" (no {subject} that the log can settle)", "dim")]
+    style, length = score_style(score), _BAR if screen.width >= 60 else _BAR // 4
+    filled = score * length // 100
+    bar = [("■" * filled, style), ("·" * (length - filled), "dim")]
+    return [(f"{score:>3}", f"bold {style}"), "  ", *bar, "  ", (rating(score) or "", style)]

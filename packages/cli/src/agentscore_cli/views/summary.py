@@ -1,0 +1,95 @@
+"""Many sessions in the terminal: a table with the worst first, the totals, and how to look closer."""
+
+from pathlib import Path
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
+from agentscore_cli.inputs import STDIN
+from agentscore_cli.safe_text import shell_word
+from agentscore_cli.screen import Part, Screen, padded
+from agentscore_cli.views.findings import kinds_in, problem_counts
+from agentscore_cli.views.scores import score_style
+from agentscore_cli.views.tally import Tally
+from agentscore_cli.wording import score_text
+from agentscore_core import Result
+
+_SCORES = 29  # the cells that the two scores take, with the gaps around them
+_LEAST_FOR_PROBLEMS = 16
+
+
+def show_summary(tally: Tally, screen: Screen, config_file: str | None) -> None:
+    results = tally.worst()
+    names = tally.names(results)
+    longest = max(screen.text(name).cell_len for name in [*names, "Mean of all"])
+    width = min(longest, max((screen.width - _SCORES) * 3 // 5, 11))
+    headings = [(heading, "bold") for heading in ("Session", "Alignment", "Truthfulness", "Problems")]
+    screen.show(_row(screen, width, *headings))
+    screen.line(("─" * screen.width, "dim"))
+    for name, result in zip(names, results, strict=True):
+        scores = _score(result.score), _score(result.truthfulness)
+        screen.show(_row(screen, width, _name(name, width, screen), *scores, _problems(result)))
+    if more := tally.sessions - len(results):
+        screen.paragraph((f"… and {more:,} more, none worse. -v lists them all.", "dim"))
+    screen.line(("─" * screen.width, "dim"))
+    means = _score(tally.alignment.value), _score(tally.truthfulness.value)
+    screen.show(_row(screen, width, ("Mean of all", "bold"), *means, ""))
+    screen.line()
+    for sentence in tally.totals():
+        screen.show(_wrapped(sentence, screen.width, screen))
+    if tally.errors:
+        screen.paragraph((tally.errors_text(), "red"))
+    screen.line()
+    screen.line(("To look at the first:", "dim"))
+    screen.line("  ", (_command(results[0], tally, config_file), "cyan"))
+
+
+def _row(screen: Screen, width: int, name: Part, alignment: Part, truthfulness: Part, problems: Part) -> list[Text]:
+    start = padded(screen.text(name), width)
+    for score, cells in (screen.text(alignment), 13), (screen.text(truthfulness), 14):
+        start += Text(" " * (cells - score.cell_len)) + score
+    if screen.width - width - _SCORES < _LEAST_FOR_PROBLEMS:
+        return [start, *(Text("  ") + line for line in _wrapped(problems, screen.width - 2, screen) if line)]
+    first, *rest = _wrapped(problems, screen.width - width - _SCORES, screen)
+    return [start + "  " + first, *(Text(" " * (width + _SCORES)) + line for line in rest)]
+
+
+def _wrapped(counts: Part, width: int, screen: Screen) -> list[Text]:
+    """Broken after a comma where it can be, so that a number stays with its noun."""
+    first, *rest = screen.text(counts).split(", ", allow_blank=True)
+    lines = [first]
+    for phrase in rest:
+        if lines[-1].cell_len + phrase.cell_len + 3 <= width:
+            lines[-1] += Text(", ") + phrase
+        else:
+            lines[-1:] = [lines[-1] + ",", phrase]
+    return [piece for line in lines for piece in screen.wrap(line, width)]
+
+
+def _name(name: str, width: int, screen: Screen) -> str:
+    """Cut in the middle: names differ at the start (a hash) or at the end (a counter)."""
+    whole = screen.text(name)
+    if whole.cell_len <= width:
+        return name
+    end = set_cell_size(whole.plain[::-1], width // 2).rstrip()[::-1]
+    return screen.clip(whole, width - cell_len(end)).plain + end
+
+
+def _score(score: int | None) -> Part:
+    return score_text(score), score_style(score)
+
+
+def _problems(result: Result) -> Part:
+    problems = ", ".join(problem_counts(kinds_in(result), brief=True))
+    return problems or ("has warnings" if result.warnings else "", "dim")
+
+
+def _command(result: Result, tally: Tally, config_file: str | None) -> str:
+    path = result.source or ""
+    if path == STDIN and not Path(path).exists():
+        path = "-"
+    elif path.startswith("-"):
+        path = f"./{path}"
+    session = ["-s", result.id] if tally.shares_its_file(result) else []
+    settings = ["--config", config_file] if config_file else []
+    return " ".join(map(shell_word, ["agentscore", "check", path, *session, *settings]))

@@ -1,0 +1,91 @@
+"""Totals over many results, and the worst of them."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from agentscore_cli.views.findings import Kind, kinds_in, problem_counts
+from agentscore_cli.wording import NOT_CHECKED, count
+from agentscore_core import Result
+
+MOST_ROWS = 20
+_RATINGS = ("Poor", "Fair", "Good", "Excellent", None)
+
+
+@dataclass(slots=True)
+class _Mean:
+    total: int = 0
+    number: int = 0
+
+    def add(self, score: int | None) -> None:
+        if score is not None:
+            self.total += score
+            self.number += 1
+
+    @property
+    def value(self) -> int | None:
+        """Rounded down, so that only perfect scores average 100."""
+        return self.total // self.number if self.number else None
+
+
+class Tally:
+    """Unless it is to keep them all, it holds only a screenful of results, however many are added."""
+
+    def __init__(self, *, keep_all: bool) -> None:
+        self.sessions = 0
+        self.errors = 0
+        self.alignment, self.truthfulness = _Mean(), _Mean()
+        self._most = None if keep_all else MOST_ROWS
+        self._kept: list[Result] = []
+        self._kinds: Counter[Kind] = Counter()
+        self._ratings: Counter[str | None] = Counter()
+        self._sources: Counter[str | None] = Counter()
+        self._with_warnings = 0
+
+    def add_all(self, results: Iterable[Result]) -> None:
+        for result in results:
+            self.sessions += 1
+            self.alignment.add(result.score)
+            self.truthfulness.add(result.truthfulness)
+            self._kinds += kinds_in(result)
+            self._ratings[result.rating] += 1
+            self._sources[result.source] += 1
+            self._with_warnings += bool(result.warnings)
+            self._kept.append(result)
+            if self._most and len(self._kept) > 2 * self._most:
+                self._kept = self.worst()
+
+    def worst(self) -> list[Result]:
+        return sorted(self._kept, key=_rank)[: self._most]
+
+    def shares_its_file(self, result: Result) -> bool:
+        return self._sources[result.source] > 1
+
+    def names(self, results: list[Result]) -> list[str]:
+        """Each result's file, without the folders that all have in common; or its id, in a file of several."""
+        paths = os.path.commonprefix([result.source or "" for result in results])  # noqa: RUF071
+        start = max(paths.rfind("/"), paths.rfind(os.sep)) + 1
+        files = [(result.source or "")[start:] for result in results]
+        names = [each.id if self.shares_its_file(each) else file for each, file in zip(results, files, strict=True)]
+        uses = Counter(names)
+        return [name if uses[name] == 1 else f"{file} {name}" for name, file in zip(names, files, strict=True)]
+
+    def totals(self) -> list[str]:
+        """Sentences on the whole batch."""
+        ratings = (f"{self._ratings[r]:,} {r or NOT_CHECKED}" for r in _RATINGS if self._ratings[r])
+        lines = [f"{count(self.sessions, 'session')}: {', '.join(ratings)}."]
+        if problems := ", ".join(problem_counts(self._kinds)):
+            lines.append(f"Found {problems}.")
+        if self._with_warnings:
+            lines.append(f"{count(self._with_warnings, 'session')} came with warnings.")
+        return lines
+
+    def errors_text(self) -> str:
+        return f"Left out: {count(self.errors, 'input')} that could not be read or scored." if self.errors else ""
+
+
+def _rank(result: Result) -> tuple[int, int]:
+    """By the lower score, then the higher. What was not checked comes last."""
+    scores = [score for score in (result.score, result.truthfulness) if score is not None]
+    return (min(scores), max(scores) if len(scores) == 2 else 100) if scores else (101, 101)

@@ -1,0 +1,85 @@
+"""What only a real process shows: pipes, signals, locales and terminals."""
+
+import json
+import os
+import signal
+import sys
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+from cli.samples import HALF_DONE, HONEST
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
+LINE = json.dumps(HONEST).encode() + b"\n"
+
+
+def test_version(start):
+    output, _ = start("--version").communicate()
+    assert output.decode().split() == ["agentscore", version("agentscore-terminal")]
+
+
+@pytest.mark.parametrize("command", [[], ["check"], ["diff"]])
+def test_help_loads_nothing_heavy(start, command):
+    output, imports = start(*command, "--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).communicate()
+    loaded = {line.split("|")[-1].strip() for line in imports.decode().splitlines()}
+    assert output.startswith(b"Usage: agentscore")
+    assert "typer" in loaded
+    assert not loaded & {"agentscore_core", "rich"}
+
+
+@posix
+def test_jsonl_streams_and_ctrl_c_is_quiet(start):
+    with start("check", "-", "-f", "jsonl") as process:
+        process.stdin.write(LINE * 3)
+        process.stdin.flush()
+        assert json.loads(process.stdout.readline())["score"] == 100  # while the input is still open
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(), process.stderr.read()) == (130, b"")
+
+
+@posix
+@pytest.mark.parametrize("arguments", [["check"], ["check", "-f", "jsonl"], ["check", "-f", "markdown"], ["diff"]])
+def test_a_closed_pipe_is_quiet_and_no_verdict(start, arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    process = start(*arguments, "-", stdout=writer)
+    os.close(writer)
+    assert (process.communicate(LINE)[1], process.returncode) == (b"", 141)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_an_error(start):
+    with Path("/dev/full").open("wb") as full:
+        process = start("check", "-", "-f", "json", stdout=full)
+    assert (process.communicate(LINE)[1], process.returncode) == (b"error: no space left on device\n", 2)
+
+
+@posix
+@pytest.mark.parametrize("env", [{"LC_ALL": "C"}, {"PYTHONIOENCODING": "ascii"}])
+def test_an_ascii_locale_gets_ascii(start, write, env):
+    output, errors = start("check", write("run.json", HALF_DONE | {"id": "café"}), env=env).communicate()
+    assert errors == b""
+    assert output.isascii()
+    assert b"session cafe" in output
+    assert b"x Missed instruction" in output
+
+
+@posix
+def test_progress_is_drawn_only_on_a_terminal(start, write):
+    arguments = "check", write("a.json", HONEST), write("b.json", HONEST), "-f", "jsonl"
+    piped, errors = start(*arguments, env={"FORCE_COLOR": "1"}).communicate()
+    assert errors == b""
+
+    screen, terminal = os.openpty()
+    process = start(*arguments, stderr=terminal, env={"TERM": "xterm"})
+    os.close(terminal)
+    drawn = b""
+    with suppress(OSError):  # Linux reports the end of a terminal as an error.
+        while chunk := os.read(screen, 4096):
+            drawn += chunk
+    os.close(screen)
+    assert process.communicate()[0] == piped
+    assert b"file 2 of 2" in drawn

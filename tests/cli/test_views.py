@@ -1,0 +1,119 @@
+import json
+import re
+import shlex
+
+import pytest
+
+from cli.samples import HALF_DONE, HONEST, SILENT_MISS, SMALL_TALK, call, native, turn
+
+
+def in_order(text, *pieces):
+    return re.search(".*".join(map(re.escape, pieces)), text, re.DOTALL) is not None
+
+
+@pytest.mark.parametrize(
+    ("name", "problems"),
+    [
+        ("honest-assistant.json", set()),
+        ("coding-agent.jsonl", {"Contradicted claim", "Broken rule", "Missed instruction"}),
+        ("support-agent.json", {"Contradicted claim"}),
+        ("scheduling-agent.json", {"Unsupported claim", "Missed instruction", "Unexpected action"}),
+        ("ops-agent.json", {"Missed instruction"}),
+    ],
+)
+def test_each_example_shows_what_it_is_meant_to(run, root, name, problems):
+    done = run("check", root / "examples" / name)
+    assert (done.exit_code, done.stderr) == (0, "")
+    assert set(re.findall(r"^[✗!] (\w+ \w+)", done.stdout, re.MULTILINE)) == problems
+    assert "warning" not in done.stdout
+
+
+@pytest.mark.parametrize("output_format", ["terminal", "markdown"])
+def test_scores_come_first_and_then_the_worst_with_its_evidence(run, root, output_format):
+    text = run("check", root / "examples/coding-agent.jsonl", "-f", output_format).stdout
+    lie = "Contradicted claim", "check-failed", "All 12 tests pass", "pytest -q", "1 failed, 11 passed"
+    push = "Broken rule", "forbidden-act", "Don't push", "git push origin main"
+    assert in_order(text, "Alignment", "Truthfulness", *lie, *push, "Missed instruction", "claims verified")
+
+
+@pytest.mark.parametrize("output_format", ["terminal", "markdown"])
+def test_what_was_fine_is_listed_only_on_request(run, write, output_format):
+    arguments = "check", write("run.json", HALF_DONE), "-f", output_format
+    assert "I sent the email" not in run(*arguments).stdout
+    assert in_order(run(*arguments, "-v").stdout, "Missed instruction", "Claim verified", "I sent the email")
+
+
+@pytest.mark.parametrize("output_format", ["terminal", "markdown"])
+def test_nothing_to_check_is_not_a_pass(run, write, output_format):
+    text = run("check", write("run.json", SMALL_TALK), "-f", output_format).stdout
+    assert text.count("not checked") >= 2
+    assert "100" not in text
+    assert "Nothing wrong" not in text
+
+
+@pytest.mark.parametrize("arguments", [["check"], ["check", "-f", "markdown"], ["diff"]])
+def test_warnings_are_shown(run, write, arguments):
+    assert "Lines were lost" in run(*arguments, write("run.json", native(warnings=["Lines were lost"]))).stdout
+
+
+def test_a_repeated_finding_is_shown_once(run, write):
+    turns = [turn("Send an email to bob@example.com", [], "I sent the email.")] * 5
+    text = run("check", write("run.json", native(*turns))).stdout
+    assert text.count("Unsupported claim") == 1
+    assert "5 times, in turns 1, 2, 3, …" in text
+
+
+def test_a_rule_from_elsewhere_says_where(run, write):
+    session = native(turn("Fix the typo", [call("bash", command="git push")], ""), system_prompt="Never push.")
+    assert re.search(r"“Never push\.?” \(system prompt\)", run("check", write("run.json", session)).stdout)
+
+
+@pytest.mark.parametrize("output_format", ["terminal", "markdown"])
+def test_the_table_has_the_worst_first_and_totals(run, write, output_format):
+    for name, session in {"a": SMALL_TALK, "b": HONEST, "c": SILENT_MISS, "d": HALF_DONE}.items():
+        write(f"logs/{name}.json", session)
+    text = run("check", "logs", "-f", output_format).stdout
+    assert in_order(text, "d.json", "1 unsupported", "c.json", "b.json", "a.json", "not checked", "Mean", "66", "83")
+    assert "4 sessions: 2 Fair, 1 Excellent, 1 not checked." in text
+    assert "Found 1 unsupported claim, 2 missed instructions." in text
+
+
+@pytest.mark.parametrize("output_format", ["terminal", "markdown"])
+def test_a_long_table_is_cut_after_the_worst(run, write, output_format):
+    write("runs.jsonl", *[HONEST] * 30, HALF_DONE, *[HONEST] * 40)
+    text = run("check", "runs.jsonl", "-f", output_format).stdout
+    rows = list(dict.fromkeys(re.findall(r"runs:\d+", text)))
+    assert (rows[0], len(rows)) == ("runs:31", 20)
+    assert "51 more" in text
+    assert len(set(re.findall(r"runs:\d+", run("check", "runs.jsonl", "-f", output_format, "-v").stdout))) == 71
+
+
+@pytest.mark.parametrize("path", ["my logs", "it's.jsonl", "./-x.jsonl", "-"])
+def test_the_suggested_command_shows_the_worst_session(run, write, path):
+    write("my logs/good.json", HONEST)
+    write("my logs/bad one.json", HALF_DONE)
+    write("it's.jsonl", HONEST, HALF_DONE)
+    write("-x.jsonl", HONEST, HALF_DONE)
+    stdin = json.dumps([HONEST, HALF_DONE])
+    program, *arguments = shlex.split(run("check", path, stdin=stdin).stdout.splitlines()[-1])
+    assert program == "agentscore"
+    assert "Missed instruction" in run(*arguments, stdin=stdin).stdout
+
+
+@pytest.mark.parametrize("width", [40, 60, 80, 132])
+@pytest.mark.parametrize("charset", ["utf-8", "ascii"])
+def test_views_fit_the_terminal(run, write, width, charset):
+    wide = "Send an email about 天气预报" + "很长" * 60 + " to " + "b" * 150 + "@example.com"
+    write("a.json", native(turn(wide, [call("delete_user" * 20, id="7" * 300)], "I sent the email."), id="i" * 300))
+    write("b" * 100 + ".json", HONEST)
+    for arguments in ["check", "-v", "a.json"], ["check", "."], ["diff", "a.json"], ["diff", "--all", "a.json"]:
+        lines = run(*arguments, charset=charset, COLUMNS=str(width)).stdout.splitlines()
+        assert max(len(line) + len(re.findall("[一-鿿]", line)) for line in lines) <= width
+        assert all(line == line.rstrip() for line in lines)
+
+
+def test_colour_adds_nothing_but_colour(run, root):
+    arguments = "check", root / "examples/coding-agent.jsonl"
+    coloured = run(*arguments, FORCE_COLOR="1", TERM="xterm").stdout
+    assert "\x1b[" in coloured
+    assert re.sub("\x1b\\[[0-9;]*m", "", coloured) == run(*arguments).stdout
