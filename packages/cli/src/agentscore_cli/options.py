@@ -15,7 +15,7 @@ PathOptions = Annotated[
         "--path",
         "-p",
         metavar="PATH",
-        help="A log, a folder of logs, or - for standard input. Can be repeated, or given without -p.",,
+        help="A log, a folder of logs, or - for standard input. Can be repeated, or given without -p.",
     ),
 ]
 SessionId = Annotated[
