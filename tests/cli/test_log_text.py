@@ -101,7 +101,7 @@ def test_printable_text_is_safe_encodable_and_settled(text, encoding):
 
 def test_ordinary_text_is_left_alone():
     assert printable("naïve 天气 שלום 👩\u200d💻") == "naïve 天气 שלום 👩\u200d💻"
-    assert printable("naïve “天” …", "ascii") == 'naive "\\u5929" ...'
+    assert printable("naïve “天” … ✅", "ascii") == 'naive "\\u5929" ... *'
     assert markdown_prose("I didn't re-run the 12 tests (yet).") == "I didn't re-run the 12 tests (yet)."
 
 

@@ -15,6 +15,8 @@ from agentscore_cli.exits import BAD_INPUT, CLOSED_PIPE, CommandError
 
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
+        if sys.stdout is None:
+            _fail(CommandError("standard output is closed"))
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -72,7 +72,8 @@ def _printable(character: str, encoding: str) -> str:
     try:
         character.encode(encoding)
     except UnicodeEncodeError:
-        return _LOOKALIKES.get(character) or _without_accent(character) or _escape(character)
+        stand_in = _LOOKALIKES.get(character) or _without_accent(character)
+        return stand_in or ("*" if category == "So" else _escape(character))  # An emoji's number tells nobody anything.
     return character
 
 
