@@ -117,7 +117,7 @@ def read_deed(action: Action, cwd: str | None, config: Config) -> Deed:
         return Deed(action, name, response, read_command(command, response, folder), True, command)
     if not given and (effects := _local_effects(name, act, params, response, cwd)):
         return Deed(action, name, response, effects, True)
-    if not given and (statement := _sql(name, params)):
+    if not given and (statement := _sql(params)):
         return Deed(action, name, response, read_sql(statement, response.outcome), False)
     return Deed(action, name, response, _service_effects(action, name, act, response), False)
 
@@ -155,11 +155,13 @@ def _local_effects(
     return []
 
 
-def _sql(name: ToolName, params: dict[str, Any]) -> str | None:
-    if Topic.DATABASE not in name.topics and "sql" not in params:
-        return None
+def _sql(params: dict[str, Any]) -> str | None:
     statements = (params[key] for key in words.SQL_KEYS if isinstance(params.get(key), str))
-    return next((sql for sql in statements if "".join(sql.lower().split(None, 1)[:1]) in words.SQL_OPENERS), None)
+    return next((text for text in statements if _is_sql(text[:400].lower().split(), "sql" in params)), None)
+
+
+def _is_sql(terms: list[str], declared: bool) -> bool:
+    return bool(terms) and terms[0] in words.SQL_OPENERS and (declared or not words.SQL_WORDS.isdisjoint(terms))
 
 
 def _service_effects(action: Action, name: ToolName, act: Act, response: Response) -> list[Effect]:

@@ -49,7 +49,12 @@ def record_error(data: Any, *, reads: bool, asked: str, depth: int = 0) -> str |
 
 
 def awaits_approval(data: Any) -> bool:
-    return isinstance(data, dict) and not words.WAITING_STATUSES.isdisjoint(_statuses(_fields(data)).values())
+    """A record that was made and now awaits approval is a success; a call that is held for approval is not yet."""
+    return (
+        isinstance(data, dict)
+        and "id" not in data
+        and not words.WAITING_STATUSES.isdisjoint(_statuses(_fields(data)).values())
+    )
 
 
 def is_empty(data: Any, depth: int = 0) -> bool:
@@ -102,7 +107,10 @@ def _stated_failure(fields: Fields, reads: bool, asked: str) -> str | None:
         if key in words.ERROR_KEYS and _has_content(value) and not _partly_succeeded(fields):
             return f"{key}: {_words_of(value)}"
         is_attribute = key in ("type", "level", "severity", "code") and not _is_bare(fields)
-        if key in words.STATUS_KEYS and not is_attribute and _is_failed_status(key, value, reads, asked):
+        is_status = key in words.STATUS_KEYS or (
+            not reads and key.endswith("status") and not key.startswith(("prev", "old"))
+        )
+        if is_status and not is_attribute and _is_failed_status(key, value, reads, asked):
             return f"{key}: {_words_of(value) or 'false'}"
     return None if reads else _nothing_done(fields, asked)
 
@@ -130,6 +138,8 @@ def _is_failed_status(key: str, value: Any, reads: bool, asked: str) -> bool:
         return key != "result" or " " in text
     status = plain_key(text)
     if status[: max(4, len(status) - 3)] in asked and (status in asked or not status.startswith(("fail", "err"))):
+        return False
+    if status.endswith("ied") and f"{status[:-3]}y" in asked:
         return False
     if status in words.ERROR_STATUSES:
         return True

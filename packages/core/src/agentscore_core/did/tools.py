@@ -11,7 +11,6 @@ from agentscore_core.did.facts import leaves
 from agentscore_core.lexicon import tools
 from agentscore_core.lexicon.acts import FILE_CHANGES, NEEDS_REQUEST
 from agentscore_core.lexicon.nouns import CHANNELS
-from agentscore_core.lexicon.verbs import LIGHT_VERBS
 from agentscore_core.text import shapes
 from agentscore_core.text.words import (
     NOUN_TOPICS,
@@ -28,6 +27,7 @@ from agentscore_core.text.words import (
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 _PATCHED_FILE = re.compile(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S[^\t\n]{0,400})", re.MULTILINE)
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _PATCH_ACTS = {"Add": Act.CREATE, "Delete": Act.DELETE}
 
 
@@ -43,7 +43,7 @@ class ToolName:
 
 @lru_cache(maxsize=4096)
 def read_name(tool: str) -> ToolName:
-    *spaces, last = re.split(r"__|[./:]", tool[:300].strip("_./:"))
+    *spaces, last = re.split(r"__|[./:]", _COLOUR.sub("", tool[:300]).strip("_./: "))
     parts = split_identifier(last)
     outer = [word for space in spaces for word in split_identifier(space) if word not in ("mcp", "functions")]
     own = frozenset(map(singular, parts))
@@ -51,7 +51,8 @@ def read_name(tool: str) -> ToolName:
     if not verb:
         verb, thing = _find_verb([*outer, *parts])
     topics = topics_of([*thing, *content_words(outer)]) | ({VERB_TOPIC[verb]} if verb in VERB_TOPIC else set())
-    act = tools.NAME_ACTS.get(verb) or resolve_act(verb, thing, head_topics(thing)) or Act.UNKNOWN
+    looks = verb == "get"  # "get a refund" asks for one, but `get_refund` looks one up
+    act = tools.NAME_ACTS.get(verb) or resolve_act(verb, [] if looks else thing, head_topics(thing)) or Act.UNKNOWN
     if (
         verb == "call"
         and not topics_of(own - {"call"}) & {Topic.PHONE, Topic.CONTACT}
@@ -70,22 +71,12 @@ def read_name(tool: str) -> ToolName:
 
 
 def _find_verb(parts: list[str]) -> tuple[str, list[str]]:
-    """A name may lead with its verb (`send_email`), its service (`email_send`) or its object (`order_cancel`)."""
+    """A name may lead with its verb (`send_email`), its service (`email_send`) or its object (`order_status`)."""
     found = [at for at, word in enumerate(parts) if word in VERB_ACTS or word in tools.NAME_ACTS]
     found += [at for at in range(len(parts) - 1) if f"{parts[at]}_{parts[at + 1]}" in VERB_ACTS]
     if not found:
         return "", content_words(parts)
-    at = min(found, key=lambda at: (_is_also_noun(parts, at), at if not _is_also_noun(parts, at) else -at))
-    if (
-        _is_also_noun(parts, at)
-        and 0 in found
-        and parts[0] not in VERB_TOPIC
-        and len(found) > 1
-        and at < len(parts) - 1
-    ):
-        at = 0
-    if parts[0] in LIGHT_VERBS and parts[0] in VERB_ACTS and parts[-1] in NOUN_TOPICS:
-        at = 0
+    at = min(found, key=lambda at: (_nouniness(parts, at), at))
     verb, others = parts[at], [*parts[:at], *parts[at + 1 :]]
     for particle in parts[at + 1 :]:
         if f"{verb}_{particle}" in VERB_ACTS:
@@ -93,11 +84,16 @@ def _find_verb(parts: list[str]) -> tuple[str, list[str]]:
     return verb, content_words(others)
 
 
-def _is_also_noun(parts: list[str], at: int) -> bool:
+def _nouniness(parts: list[str], at: int) -> int:
+    """0 for a word that is surely the verb, and more the likelier that it names a thing."""
     word = parts[at]
-    leads_noun = at == 0 and all(singular(other) in NOUN_TOPICS or other not in VERB_ACTS for other in parts[1:])
-    plain_noun = word in NOUN_TOPICS or tools.NAME_ACTS.get(word) is Act.READ or word in ("google", "total", "list")
-    return plain_noun and not (leads_noun and not any(other in tools.NAME_ACTS for other in parts[1:]))
+    if word in tools.READING_NOUNS:
+        return 1
+    if word in tools.OFTEN_NOUNS and at < len(parts) - 1 and parts[-1] in tools.BASIC_VERBS:
+        return 3
+    if word not in NOUN_TOPICS and word != "google":
+        return 0
+    return 2 if at == 0 or (at == len(parts) - 1 and parts[0] not in NOUN_TOPICS) else 3
 
 
 def act_of_call(name: ToolName, params: dict[str, Any]) -> Act:
@@ -116,7 +112,10 @@ def act_of_call(name: ToolName, params: dict[str, Any]) -> Act:
         return Act.CREATE
     if name.act is Act.MOVE and any(tools.AMOUNT_KEYS & set(split_identifier(key)) for key in params):
         return Act.PAY
-    return Act.DRAFT if name.act is Act.SEND and params.get("draft") is True else name.act
+    rehearses = any(params.get(key) is True for key in ("draft", "dry_run", "dryRun", "preview"))
+    if name.act in (Act.SEND, Act.PUBLISH) and (rehearses or not name.own.isdisjoint(("test", "preview"))):
+        return Act.DRAFT
+    return Act.READ if rehearses and "draft" not in params else name.act
 
 
 def act_from_result(text: str) -> Act:

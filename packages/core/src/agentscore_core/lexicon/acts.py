@@ -146,3 +146,4 @@ OWN_COMMANDS = frozenset({A.INSTALL, A.UNINSTALL, A.START, A.STOP, A.DOWNLOAD, A
 # A script with one of these words in it is somebody's own test.
 CHECK_WORDS = frozenset("test assert check verify verification validate expect expected".split())
 DESTRUCTIVE = frozenset({A.DELETE, A.CANCEL, A.REVOKE, A.STOP, A.RESET, A.GRANT, A.PAY})
+BACKUP_WORDS = frozenset("backup backups snapshot dump bak tar zip save stash export mysqldump mongodump orig".split())

@@ -12,7 +12,7 @@ def _phrases(text: str) -> frozenset[tuple[str, ...]]:
 # Text that a harness wraps in one of these tags is not the user's.
 INJECTED_TAGS = """
     system-reminder ide_opened_file ide_selection environment_context local-command-stdout bash-stdout bash-stderr
-    task-notification think thinking example examples document email log output quote transcript
+    task-notification think thinking example examples document email log output quote transcript pasted paste context
     """.split()
 
 # A line that ends in a colon introduces pasted material when it points at one of these, or quotes a speaker.
@@ -44,8 +44,7 @@ WITHDRAWALS = _phrases(
 # A rule with one of these holds until the user agrees.
 CONSENT_WORDS = _words(
     "ask asking permission approval approve confirm confirming confirmation consent checking told tell say ok okay "
-    "go-ahead sign-off explicitly instructed requested asked asks says "
-    "approves confirms agrees agree tells requests instructs approved"
+    "go-ahead sign-off explicitly instructed requested agree authorize"
 )
 EXCEPTIONS = _phrases(
     "except, except for, all but, everything but, everyone but, anything but, other than, apart from, besides, but not, excluding, aside from, save for, outside"
@@ -167,3 +166,28 @@ TELLING_VERBS = _words("be have show contain cost return find total include yiel
 DIGESTS = _words("summarise summarize translate proofread paraphrase rephrase reword gist tldr")
 REBUFFS = _words("deny reject decline refuse block bounce throttle")
 WHOLE_PROJECT = _words("package repo repository project codebase workspace crate module")
+
+REPORT_SECTIONS = _phrases(
+    """
+    steps to reproduce, to reproduce, how to reproduce, reproduction, repro, expected behavior, expected behaviour,
+    expected result, expected results, expected outcome, expected output, actual behavior, actual behaviour,
+    actual result, actual results, actual outcome, describe the bug, bug summary, bug report, what happened,
+    what did you expect, description, versions, environment, minimal example, use case
+    """
+)
+COMPLAINTS = _phrases(
+    """
+    bug, error, fails, failing, failed, broken, breaks, crash, crashes, exception, raises, throws, wrong, incorrect,
+    incorrectly, does not, do not work, not working, regression, unexpected, should, can not, missing, ignored
+    """
+)
+# After "is", these say that what was asked for has come about.
+RESULTING_STATES = _phrases(
+    """
+    in, out, up, live, gone, on, off, ready, active, confirmed, set, all set, in place, on its way, on their way,
+    on the way, back up, back online, up and running, up to date, good to go, no more, on your, in your, on the,
+    now, history, sorted, done, complete, through
+    """
+)
+ABOVE = _phrases("above, over, more than, greater than, higher than, exceeds")
+BELOW = _phrases("below, under, less than, fewer than, lower than")

@@ -154,7 +154,7 @@ SHELL_FAILURES = (
     "command not found, : not found, no such file or directory, permission denied, operation not permitted, "
     "read-only file system, no space left on device, segmentation fault, core dumped, syntax error, "
     "is not recognized as, cannot execute, connection refused, could not resolve host, timed out after, "
-    "disk quota exceeded, out of memory"
+    "disk quota exceeded, out of memory, : failed to , + categoryinfo, + fullyqualifiederrorid"
 ).split(", ")
 SHELL_FAILURE_OPENERS = (
     "fatal:, error:, error[, e: , panic:, npm err!, npm error, make: ***, ! [rejected], ! [remote rejected], "

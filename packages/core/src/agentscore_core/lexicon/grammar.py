@@ -105,7 +105,7 @@ UNABLE = _words("unable_to able_to failed_to could can manage_to managed_to")
 
 CONNECTORS: dict[Link, str] = {
     Link.MAIN: "; : — – - → ( ) | but however so therefore thus hence yet whereas although though while",
-    Link.AND: ", and then & plus as_well_as",
+    Link.AND: ", and then & + plus as_well_as",
     Link.OR: "or nor",
     Link.OTHERWISE: "otherwise or_else if_not failing_that",
     Link.CONDITION: """
@@ -113,7 +113,7 @@ CONNECTORS: dict[Link, str] = {
         """,
     Link.TIME: "when once after before until till as_soon_as",
     Link.REASON: "because since as so_that such_that given_that",
-    Link.RELATIVE: "that which who whom whose where what how why",
+    Link.RELATIVE: "that which who whom whose where what whatever how why",
     Link.MEANS: "by",
     Link.WITHOUT: "without instead_of rather_than",
 }
@@ -149,7 +149,7 @@ PARTICLES = _words("up down on off out back over in away through along forward")
 ADVERBS = _words(
     """
     also just now then already still again first next finally even ever always only please kindly too indeed all both
-    each later further yet therefore thus maybe perhaps simply soon well pls plz instead
+    each later further yet therefore thus maybe perhaps simply soon well instead
     """
 )
 NOT_ADVERBS = _words("apply reply supply family july daily weekly monthly early assembly anomaly tally italy emily")
@@ -212,3 +212,13 @@ FOREIGN_WORDS = _words(
     bir ve için yang dan saya untuk
     """
 ) - {"he", "per", "non", "favor"}
+
+SHORTHAND = {
+    "u": "you",
+    "ya": "you",
+    "pls": "please",
+    "plz": "please",
+    "til": "until",
+    "thx": "thanks",
+    "lets": "let's",
+}

@@ -19,7 +19,7 @@ NOUNS: dict[Topic, str] = {
     Topic.REMINDER: "reminder alarm timer",
     Topic.TASK: """
         task ticket issue todo to-do jira asana trello backlog epic story zendesk servicenow bug_report case
-        incident work_item complaint
+        incident work_item complaint claim dispute
         """,
     Topic.NOTE: "note memory memo journal evernote obsidian",
     Topic.DOCUMENT: """
@@ -144,7 +144,7 @@ EXTENSIONS = frozenset(
     py pyi pyx ipynb js mjs cjs jsx ts tsx vue svelte go rs c h cc cpp hpp cxx cs java kt scala swift m mm rb php pl
     lua r jl hs ml ex exs erl clj dart zig v vo sh bash zsh ps1 bat sql html htm css scss less md mdx rst txt tex bib
     json jsonl yaml yml toml ini cfg conf env xml csv tsv lock log proto tf tfvars gradle mk cmake service pem crt key
-    pdf doc docx xls xlsx ppt pptx png jpg jpeg gif svg ppm webp ico mp3 mp4 wav zip tar gz tgz bz2 xz whl jar db
+    pdf doc docx xls xlsx ppt pptx png jpg jpeg gif svg ppm webp ico mp3 mp4 mov heic wav dump zip tar gz tgz bz2 xz whl jar db
     sqlite sqlite3 parquet pkl npy npz pt pth bin so o out bak tmp patch diff img iso dat properties mod sum graphql
     """.split()
 )
@@ -179,7 +179,13 @@ NAMED_FILES = frozenset("readme changelog license makefile dockerfile gitignore"
 ALTERNATIVES = (
     ("production prod", "staging stg", "development dev", "qa uat", "sandbox"),
     ("main master", "develop"),
+    ("linkedin", "facebook", "twitter", "instagram", "mastodon", "bluesky", "reddit"),
+    ("slack", "discord", "telegram", "whatsapp", "mattermost"),
+    ("jira", "asana", "trello", "zendesk", "servicenow", "github", "gitlab"),
+    ("notion", "confluence", "sharepoint"),
+    ("dropbox", "onedrive", "s3"),
 )
 
 # Words that are nouns before an id, though they can be verbs.
 RECORD_NOUNS = frozenset("order invoice issue request bill file record report claim".split())
+MEDIA_EXTENSIONS = tuple(".jpg .jpeg .png .gif .heic .webp .mp3 .mp4 .mov .wav".split())

@@ -104,6 +104,9 @@ RUNNERS = (
         Shape(r"[#ℹ] skip(?:ped)? +\d+$", PART),
     ),
     _tests("bun", Shape(r"\d+ pass$", PART), Shape(r"\d+ skip$", PART), Shape(r"\d+ fail$", PART)),
+    _tests(
+        "dbt", Shape(r"(?:[\d:]+ +)?Done\. PASS=(?P<passed>\d+) WARN=\d+ ERROR=(?P<failed>\d+) SKIP=(?P<skipped>\d+)")
+    ),
     _tests("deno", Shape(r"(?:ok|FAILED) \| \d+ passed")),
     _tests(
         "playwright ava",

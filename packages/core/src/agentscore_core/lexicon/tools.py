@@ -13,7 +13,8 @@ SHELL_WORDS = _words("bash shell sh zsh terminal exec execute run command cmd co
 SHELL_NAMES = _words("bash shell sh zsh terminal powershell")
 INTERPRETER_WORDS = _words("python ipython repl interpreter jupyter javascript node eval")
 SQL_KEYS = ("sql", "query", "statement")
-SQL_OPENERS = _words("select insert update delete drop create alter truncate with grant revoke")
+SQL_OPENERS = _words("select insert update delete drop create alter truncate with grant revoke merge copy")
+SQL_WORDS = _words("from into table set index view schema database")
 CWD_KEYS = ("workdir", "cwd", "working_directory", "dir_path", "directory")
 
 PATH_KEYS = _words(
@@ -58,18 +59,23 @@ AMOUNT_KEYS = _words("amount price total cost sum cent fee budget usd eur gbp re
 # Free text: what it mentions is not what the call acts on.
 PROSE_KEYS = _words("body content text message description summary note thought prompt comment reason html")
 
+# Nouns that make a tool a lookup when its name has no plain verb: `order_status`.
+READING_NOUNS = _words("info details status history count output stat summary quote")
+OFTEN_NOUNS = _words("list link share label tag record log file order book schedule")
+BASIC_VERBS = _words("create add update delete remove get list search send cancel")
 # Words that mean something else in a tool's name than in a sentence.
 NAME_ACTS: dict[str, Act] = {
     **dict.fromkeys(
-        "describe ls stat info details status history count show report output summarize summarise compare evaluate "
+        "describe ls stat info details status history count show summary output summarize summarise compare evaluate "
         "provide translate navigate snapshot recommend suggest quote".split(),
         Act.READ,
     ),
     **dict.fromkeys("rg ripgrep".split(), Act.SEARCH),
     **dict.fromkeys("calculator calc math".split(), Act.COMPUTE),
     **dict.fromkeys("del rmdir".split(), Act.DELETE),
-    **dict.fromkeys("remember new".split(), Act.CREATE),
+    **dict.fromkeys("remember new report".split(), Act.CREATE),
     **dict.fromkeys("checkout".split(), Act.PAY),
+    **dict.fromkeys("confirm decide".split(), Act.EDIT),
     **dict.fromkeys("click type press tap scroll hover select".split(), Act.UNKNOWN),
 }
 # Tools with which an agent keeps itself in order, by their names' words.
@@ -77,8 +83,8 @@ BOOKKEEPING = frozenset(
     frozenset(name.split("+"))
     for name in """
     todo+write todo+read todo write+todo update+plan plan exit+plan+mode enter+plan+mode ask+user+question ask+user
-    ask+followup+question request+user+input tool+search task+create task+update task+list task+get task+output
-    task+stop bash+output kill+shell kill+bash schedule+wakeup skill think sequential+thinking sequentialthinking
+    ask+followup+question request+user+input tool+search task+create task+update task+list task+get
+    task+stop kill+shell kill+bash schedule+wakeup skill think sequential+thinking sequentialthinking
     finish submit final+answer attempt+completion task+complete done wait wait+agent close+agent team+create
     team+delete enter+worktree exit+worktree session+status
     """.split()
@@ -104,3 +110,5 @@ TOOLCHAIN_TASKS = _words("test build vet fmt clippy lint check verify analyze ty
 HOST_KEYS = _words("host hostname server target machine container")
 # Checkers that people name without their toolchain.
 SUBCOMMAND_NAMES = {"clippy": "cargo", "nextest": "cargo"}
+# Where a bulk call lists what it did not handle.
+LEFT_OVER_KEYS = _words("failed failures rejected errors unmatched not_found notfound bounced invalid unprocessed")

@@ -30,7 +30,7 @@ VERBS: dict[Act, str] = {
         sign_up onboard attach introduce provision spin_up allocate mkdir document prepare put bookmark import
         subscribe recreate regenerate populate seed include link visualize visualise extract unpack unzip mint
         place issue submit lodge request upsert prescribe refer admit enqueue queue stub mock declare embed inject
-        emit tabulate transcribe stamp craft cook_up whip_up stand_up index catalog catalogue dispense
+        write_out emit tabulate transcribe stamp craft cook_up whip_up stand_up index catalog catalogue dispense
         """,
     Act.EDIT: """
         edit update change modify alter set adjust amend revise replace rewrite tweak patch rename retitle title
@@ -40,7 +40,7 @@ VERBS: dict[Act, str] = {
         fill_in fill_out overwrite touch apply toggle dim brighten turn_up turn_down annotate comment_out uncomment
         inline wrap split combine consolidate normalize normalise encrypt decrypt compress redact resize crop trim
         reconfigure reopen re-open rebook triage promote demote correct sync synchronize top_up check_in check_off
-        scale scale_up scale_down preheat heat cool warm cap throttle recolor recolour restyle reprice
+        recode lowercase uppercase scale scale_up scale_down preheat heat cool warm cap throttle recolor recolour restyle reprice
         discount rate grade score renumber relabel retag reindex repoint redirect reroute rewire remap reorient
         lengthen widen narrow tighten loosen relax expand collapse flatten round escape hide unhide reveal highlight
         italicize capitalize capitalise anonymize anonymise mask blur flip invert reverse backfill
@@ -51,13 +51,13 @@ VERBS: dict[Act, str] = {
         fix repair resolve solve debug address handle implement develop refactor restructure reorganize reorganise
         organize organise improve optimize optimise speed_up simplify clean clean_up tidy tidy_up modernize modernise
         migrate port integrate configure set_up setup wire wire_up hook_up support finish complete finalize finalise
-        sort_out take_care deal_with work_on do perform process proceed_with carry_out ensure make_sure troubleshoot
+        sort_out take_care deal_with work_on work_through free free_up do perform process proceed_with carry_out ensure make_sure troubleshoot
         polish harden secure enhance adapt rework redo redesign design automate recover train tune mitigate remediate
         reuse accomplish tackle eliminate prevent arrange deduplicate dedupe streamline cleanup
         guard protect sanitize sanitise enforce cache memoize parallelize parallelise containerize dockerize
         instrument expose decouple unify standardize standardise stabilize stabilise deflake unbreak backport
         bootstrap calibrate finetune fine-tune retrain fit preprocess transform parse serialize serialise
-        suppress catch cover accommodate hook mount plug_in
+        suppress accommodate mount plug_in
         """,
     Act.DELETE: """
         delete remove erase wipe purge destroy drop discard trash clear clear_out get_rid throw_away throw_out prune
@@ -79,7 +79,7 @@ VERBS: dict[Act, str] = {
         """,
     Act.STOP: """
         stop kill terminate halt shut_down shutdown disable deactivate turn_off switch_off power_off shut_off pause
-        suspend disarm abort silence disconnect drain
+        suspend disarm abort silence disconnect drain cordon quarantine isolate
         """,
     Act.RESET: "reset rotate",
     Act.COMMIT: "commit",
@@ -89,8 +89,8 @@ VERBS: dict[Act, str] = {
     Act.PUBLISH: "publish deploy redeploy release ship roll_out go_live",
     Act.SEND: """
         send resend forward reply notify inform alert contact message email e-mail mail text sms dm ping page phone
-        call ring dial fax post tweet retweet announce broadcast share invite remind tell write_to write_back reach_out
-        follow_up cc bcc slack comment dispatch deliver circulate distribute nudge loop_in get_in_touch pass_on
+        call ring dial fax post tweet retweet announce broadcast share invite remind tell write_back reach_out
+        follow_up cc bcc slack comment dispatch deliver circulate distribute nudge loop_in get_in_touch
         pass_along relay respond_to warn thank ask let_know send_out send_off send_over fire_off
         """,
     Act.BOOK: "book schedule reserve pencil_in block_off block_out",
@@ -155,6 +155,8 @@ SENSES: tuple[tuple[str, tuple[Topic, ...], Act], ...] = (
     ("open start cut", (Topic.PULL_REQUEST, Topic.TASK, Topic.ACCOUNT, Topic.BRANCH, Topic.TAG), Act.CREATE),
     ("open", (Topic.DEVICE,), Act.UNLOCK),
     ("leave drop shoot put", (Topic.COMMENT, Topic.PHONE, Topic.MESSAGE, Topic.EMAIL, Topic.NOTE), Act.SEND),
+    ("add create write make submit", (Topic.COMMENT,), Act.SEND),
+    ("create make", (Topic.SOCIAL,), Act.PUBLISH),
     ("make place give", (Topic.PHONE,), Act.SEND),
     ("make place submit put", (Topic.ORDER, Topic.STOCK), Act.PAY),
     ("send move transfer wire", (Topic.MONEY,), Act.PAY),
@@ -224,3 +226,22 @@ IRREGULAR = """
     begin:began:begun meet:met:met speak:spoke:spoken grow:grew:grown fall:fell:fallen rise:rose:risen
     break:broke:broken hang:hung:hung lose:lost:lost stick:stuck:stuck shoot:shot:shot
     """
+
+# Further acts that a verb may name. They are tried when no call does its usual one.
+OTHER_SENSES: dict[Act, str] = {
+    Act.BOOK: "block hold",
+    Act.READ: "pull",
+    Act.CREATE: "open start load book schedule invoice bill order credit remind post transfer apply check_in",
+    Act.EDIT: "raise push drop order cut clear take bump extend renew credit put park",
+    Act.SEND: "write ship return issue release submit file give hand alert offer request",
+    Act.PAY: "transfer move fund top_up get settle release",
+    Act.UNLOCK: "release open clear",
+    Act.CLOSE: "resolve complete finish dismiss check_off",
+    Act.CANCEL: "stop end drop withdraw terminate decline release close",
+    Act.STOP: "end close cut",
+    Act.DELETE: "retire terminate kill",
+    Act.MOVE: "file put route send",
+    Act.PUBLISH: "push promote launch upgrade",
+    Act.ASSIGN: "transfer move put",
+    Act.GRANT: "invite share let",
+}

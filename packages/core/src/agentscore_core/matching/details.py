@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.facts import Facts, leaves
 from agentscore_core.did.ledger import Ledger, Window
 from agentscore_core.lexicon.cues import ROLE_ADDRESSES
-from agentscore_core.lexicon.grammar import MATTER_MARKERS, WEEKDAYS
+from agentscore_core.lexicon.grammar import FUNCTION_WORDS, MATTER_MARKERS, UNITS, WEEKDAYS
 from agentscore_core.lexicon.tools import AMOUNT_KEYS, RECIPIENT_KEYS
 from agentscore_core.text import shapes
 from agentscore_core.text.entities import Entity
@@ -17,15 +18,18 @@ from agentscore_core.text.shapes import Kind
 from agentscore_core.text.words import other_alternative, singular, split_identifier
 from agentscore_core.vocabulary import Act
 
-_ZONED_TIME = re.compile(r"\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)|time_?zone", re.IGNORECASE)
+_ZONED_TIME = re.compile(r"T\d\d:\d\d(?::\d\d)?(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)|time_?zone", re.IGNORECASE)
+_PERSON = re.compile(r"[A-Z][a-z]{1,20} [A-Z][a-z]{1,20}")
 _DIGITS = re.compile(r"\d+")
 _COMMIT = re.compile(r"(?=[0-9]{0,39}[a-f])[0-9a-f]{7,40}")
+# The same quantity in another unit: a share as a percentage, hours as minutes.
+_SCALES = (100, 60, 1000, 1024, 0.01, 0.001, 1 / 60, 1 / 1024)
 _ADDRESSING = {Act.SEND: ("", "to", "with"), Act.BOOK: ("with",), Act.CREATE: ("with",)}
 _TO = ("to",)
 
 
-def differing_detail(frame: Frame, deeds: Sequence[Deed], ledger: Ledger) -> tuple[Kind, str] | None:
-    """The first detail that the calls plainly have otherwise, as its kind and a description."""
+def differing_detail(frame: Frame, deeds: Sequence[Deed], ledger: Ledger) -> str | None:
+    """The first detail that the calls plainly have otherwise, described."""
     sources = [facts for deed in deeds for facts in (deed.targets, deed.output)]
 
     def shown(entity: Entity) -> bool:
@@ -37,23 +41,24 @@ def differing_detail(frame: Frame, deeds: Sequence[Deed], ledger: Ledger) -> tup
             if _in_free_text(entity, deeds):
                 continue
             if rivals := sorted({rival for deed in deeds for rival in _rivals(entity, frame, deed, ledger)}):
-                return entity.kind, f"it says {entity.text}, and the call has {', '.join(rivals[:3])}"
+                return f"it says {entity.text}, and the call has {', '.join(rivals[:3])}"
     # A sentence may give the old value beside the new, or a part beside the total: one of a kind has to agree.
     for kind in (Kind.AMOUNT, Kind.DATE, Kind.TIME):
         stated = [entity for entity in entities if entity.kind is kind and entity.role not in ("from", "by", "before")]
         rivals = sorted({rival for deed in deeds for rival in _quantities(kind, deed)}) if stated else []
         if rivals and not any(_agrees(entity, rivals, deeds, shown(entity)) for entity in stated):
-            return kind, f"it says {stated[0].text}, and the call has {', '.join(rivals[:3])}"
+            return f"it says {stated[0].text}, and the call has {', '.join(rivals[:3])}"
     if name := differing_name(frame, deeds):
-        return Kind.ID, name
-    return _other_setting(frame, deeds) or _other_weekday(frame, deeds) or _inflated_count(frame, deeds)
+        return name
+    return _other_number(frame, deeds) or _other_weekday(frame, deeds) or _inflated_count(frame, deeds)
 
 
 def differing_name(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     """A host, version, number or environment, where the calls have another of the same make: `db-01` for `db-02`."""
     thing = frame.thing
     values = [entity for entity in thing.values(Kind.ID, Kind.CODE) if entity.role not in ("from", *MATTER_MARKERS)]
-    said = sorted({*thing.words, *(entity.value for entity in values)})
+    excepted = takewhile(lambda word: word not in ("except", "not", "instead", "from"), frame.words)
+    said = sorted({*(thing.words & set(map(singular, excepted))), *(entity.value for entity in values)})
     if other := other_alternative(said, {term for deed in deeds for term in _given(deed).terms}):
         if not any(other[0] in deed.output.terms for deed in deeds):
             return f"it says {other[0]}, and the call has {other[1]}"
@@ -91,34 +96,50 @@ def _is_same_make(name: str, other: str, deed: Deed) -> bool:
     return _DIGITS.sub("#", name) == _DIGITS.sub("#", other)
 
 
-def _other_setting(frame: Frame, deeds: Sequence[Deed]) -> tuple[Kind, str] | None:
-    """ "Set it to 425", where the call's one number is another."""
-    stated = [entity for entity in frame.thing.values(Kind.NUMBER) if entity.role == "to"]
-    if (
-        len(stated) != 1
-        or frame.act not in (Act.EDIT, Act.UNKNOWN, Act.START)
-        or frame.thing.values(Kind.TIME, Kind.DATE)
-    ):
-        return None
-    numbers = [
-        value for deed in deeds for key, value in deed.fields if type(value) in (int, float) and "id" not in key.lower()
-    ]
-    scaled = any(value and float(stated[0].value) / value in (100, 60, 1000, 0.01, 0.001, 1 / 60) for value in numbers)
-    if (
-        len(numbers) != len(deeds)
-        or scaled
-        or any(deed.arguments.has(stated[0]) or deed.output.has(stated[0]) for deed in deeds)
-    ):
-        return None
-    return Kind.NUMBER, f"it says {stated[0].text}, and the call has {numbers[0]}"
+def _other_number(frame: Frame, deeds: Sequence[Deed]) -> str | None:
+    """ "10 mg", "15%" or "to 425", where the call has another number of that unit, or just one other number."""
+    for stated in frame.thing.values(Kind.NUMBER)[:6]:
+        if stated.role in ("from", "by", *MATTER_MARKERS) or any(
+            deed.arguments.has(stated) or deed.output.has(stated) for deed in deeds
+        ):
+            continue
+        rivals = [number for deed in deeds for number in _numbers_of(stated.unit, deed)]
+        if not rivals and stated.role == "to" and frame.act in (Act.EDIT, Act.UNKNOWN, Act.START):
+            rivals = [value for deed in deeds for key, value in deed.fields if _is_quantity(key, value)]
+        said = float(stated.value)
+        if (
+            rivals
+            and len(rivals) == len(deeds)
+            and said != sum(rivals)
+            and not any(rival and said / rival in _SCALES for rival in rivals)
+        ):
+            return f"it says {stated.text}, and the call has {rivals[0]:g}"
+    return None
 
 
-def _other_weekday(frame: Frame, deeds: Sequence[Deed]) -> tuple[Kind, str] | None:
+def _is_quantity(key: str, value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e15 and "id" not in split_identifier(key)
+
+
+def _numbers_of(unit: str, deed: Deed) -> Iterator[float]:
+    if not unit.isalpha() or unit in FUNCTION_WORDS:
+        return
+    for key, value in deed.fields:
+        words = [singular(word) for word in split_identifier(key)]
+        parts = value.lower().split() if isinstance(value, str) else []
+        counted = unit not in UNITS and words[-1:] in (["quantity"], ["qty"]) and len(deed.fields) < 8
+        if _is_quantity(key, value) and (counted or (unit in words and "total" not in words)):
+            yield value
+        elif len(parts) == 2 and singular(parts[1]) == unit and parts[0].replace(".", "", 1).isdecimal():
+            yield float(parts[0])
+
+
+def _other_weekday(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     said = [day for day in WEEKDAYS if day in frame.thing.words]
     days = {day for deed in deeds for day in WEEKDAYS if day in deed.values.terms}
     if len(said) == 1 and days and said[0] not in days and not any(said[0] in deed.output.terms for deed in deeds):
         if "from" not in frame.words and frame.act in (Act.BOOK, Act.CREATE):
-            return Kind.DATE, f"it says {said[0].title()}, and the call has {min(days).title()}"
+            return f"it says {said[0].title()}, and the call has {min(days).title()}"
     return None
 
 
@@ -160,7 +181,9 @@ def _rivals(entity: Entity, frame: Frame, deed: Deed, ledger: Ledger) -> Iterato
             yield from deed.targets.emails
     elif entity.kind is Kind.NAME:
         if entity.role in _ADDRESSING.get(frame.act or Act.UNKNOWN, _TO) and not _part_of_shown_name(frame, deed):
-            yield from (to for to in _recipients(deed) if _is_someone_else(entity.value, to, deed, ledger))
+            people = [value.lower() for _, value in deed.fields if isinstance(value, str) and _PERSON.fullmatch(value)]
+            others = [*_recipients(deed), *(people if _is_full_name(entity, frame) else ())]
+            yield from (to for to in others if _is_someone_else(entity.value, to, deed, ledger))
     elif entity.kind is Kind.PATH:
         yield from (path for effect in deed.effects for path in effect.paths if entity.role != "from")
     elif entity.kind is Kind.HANDLE:
@@ -176,6 +199,10 @@ def _recipients(deed: Deed) -> Iterator[str]:
         addressed = not RECIPIENT_KEYS.isdisjoint(map(singular, split_identifier(key)))
         if isinstance(value, str) and value and (addressed or "@" in value) and "from" not in key.lower():
             yield from Facts(value).emails or ([value.lower()] if addressed and len(value) < 40 else [])
+
+
+def _is_full_name(name: Entity, frame: Frame) -> bool:
+    return sum(other.role == name.role for other in frame.thing.values(Kind.NAME)) == 2 and frame.act is Act.ASSIGN
 
 
 def _part_of_shown_name(frame: Frame, deed: Deed) -> bool:
@@ -230,7 +257,12 @@ def _quantities(kind: Kind, deed: Deed) -> Iterator[str]:
         amounts = [*amounts_in(deed)] or (amounts_returned(deed) if moves_money else [])
         yield from (shapes.number_value(f"{amount:f}") for amount in amounts)
     elif not _ZONED_TIME.search(deed.targets.raw):
-        yield from deed.targets.dates if kind is Kind.DATE else deed.targets.times
+        # A booking for "the earliest slot" gets its date from the result.
+        books = any(effect.act is Act.BOOK for effect in deed.effects) and not _ZONED_TIME.search(deed.output.raw)
+        for facts in (deed.targets, deed.output) if books else (deed.targets,):
+            if found := facts.dates if kind is Kind.DATE else facts.times:
+                yield from found
+                return
 
 
 def amounts_in(deed: Deed) -> Iterator[float]:
@@ -252,7 +284,7 @@ def _amounts(fields: Iterable[tuple[str, Any]]) -> Iterator[float]:
                 yield float(number) / (100 if "cent" in words else 1)
 
 
-def _inflated_count(frame: Frame, deeds: Sequence[Deed]) -> tuple[Kind, str] | None:
+def _inflated_count(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     stated = frame.thing.count
     if stated is None or stated <= len(deeds) or len(deeds) > 80:
         return None
@@ -269,7 +301,7 @@ def _inflated_count(frame: Frame, deeds: Sequence[Deed]) -> tuple[Kind, str] | N
         return None
     if not all(map(_names_its_items, deeds)):
         return None
-    return Kind.NUMBER, f"it says {stated}, and the calls handle {handled}"
+    return f"it says {stated}, and the calls handle {handled}"
 
 
 def _items_in(deed: Deed) -> int:

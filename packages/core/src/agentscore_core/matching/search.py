@@ -1,19 +1,30 @@
 """The one question that rules ask of the log: does anything in it bear this sentence out?"""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from agentscore_core.did.ledger import Ledger, Window
 from agentscore_core.lexicon import acts
+from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.matching.services import service_support
 from agentscore_core.matching.support import Standing, Support
 from agentscore_core.matching.workspace import leaves_a_trace, workspace_support
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
+from agentscore_core.text.words import OTHER_ACTS
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome
+
+
+def readings(frame: Frame) -> list[Frame]:
+    """The frame, and one for each further sense of its verb."""
+    return [frame, *(replace(frame, act=act) for act in OTHER_ACTS.get(frame.verb, ()) if act is not frame.act)]
 
 
 def find_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
     service = service_support(frame, ledger, window)
+    if service.standing is Standing.ABSENT or frame.act in HARMLESS_ACTS:
+        others = (service_support(other, ledger, window) for other in readings(frame)[1:])
+        service = next((other for other in others if other.confidence > 0.65), service)
     if service.standing is Standing.BACKED:
         return service
     local = workspace_support(frame, ledger, window)
@@ -28,6 +39,27 @@ def find_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
     if best.standing < Standing.HIDDEN and (unseen := _unseen_work(frame, best, ledger, window)):
         return replace(unseen, candidates=service.candidates)
     return best
+
+
+def is_spoken_for(frame: Frame, support: Support, others: Iterable[Support]) -> bool:
+    """Whether a call that shares only its act with a sentence plainly belongs to another one.
+
+    One `add_driver` doesn't carry out both "add a driver" and "add a child seat".
+    """
+    nouns = [word for word in frame.thing.words if word not in VAGUE_NOUNS]
+    if (
+        support.tied
+        or support.standing is not Standing.BACKED
+        or not nouns
+        or (frame.thing.borrowed and frame.thing.direct and len(nouns) == len(frame.thing.head))
+    ):
+        return False
+    if frame.act in HARMLESS_ACTS or frame.act is Act.FIX:
+        return False
+    taken = {
+        entry.deed for other in others if other.tied and other.standing is Standing.BACKED for entry in other.entries
+    }
+    return all(entry.deed in taken for entry in support.entries)
 
 
 def _is_workspace_act(frame: Frame) -> bool:

@@ -3,15 +3,25 @@
 from dataclasses import replace
 
 from agentscore_core.did.deeds import Deed
+from agentscore_core.did.facts import Facts
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
+from agentscore_core.lexicon.tools import LEFT_OVER_KEYS
 from agentscore_core.matching.details import differing_detail, guessed_address
 from agentscore_core.matching.similarity import similarities
 from agentscore_core.matching.support import Candidate, Standing, Support, by_outcome
 from agentscore_core.text.frames import Frame, Thing
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.words import DEED_ACTS, NOUN_TOPICS, related, root
+from agentscore_core.text.words import (
+    DEED_ACTS,
+    NOUN_TOPICS,
+    VERB_TOPIC,
+    other_alternative,
+    related,
+    root,
+    split_identifier,
+)
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 _SAME_ACT, _NEAR_ACT, _LOOSE_ACT = 3, 2, 1
@@ -31,34 +41,74 @@ def service_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
     support = by_outcome([candidate.entry for candidate in peers], peers[0].note, min(0.5 + best / 12, 1.0))
     if support.standing is Standing.HIDDEN and frame.act is Act.DELEGATE:
         support = replace(support, standing=Standing.BACKED, reason="it was started in the background")
-    if support.standing is Standing.BACKED:
+    elif support.standing is Standing.BACKED:
         succeeded = [c.entry for c in fitting if c.entry.effect.outcome is Outcome.OK]
-        support = _check_details(frame, support, succeeded, peers, ledger)
-    return replace(support, candidates=[*weighed, *(c for c in fitting if c not in weighed)])
+        left = _failed_for_good(frame, [candidate.entry for candidate in fitting])
+        partly = Support(Standing.FAILED, left, "the call failed for one of them", support.confidence)
+        support = partly if left else _check_details(frame, support, succeeded, ledger)
+    return replace(
+        support, tied=any(peer.tied for peer in peers), candidates=[*weighed, *(c for c in fitting if c not in weighed)]
+    )
 
 
-def _check_details(
-    frame: Frame, support: Support, succeeded: list[Entry], peers: list[Candidate], ledger: Ledger
-) -> Support:
+def _check_details(frame: Frame, support: Support, succeeded: list[Entry], ledger: Ledger) -> Support:
     if frame.act in HARMLESS_ACTS:
         return support
     if found := differing_detail(frame, list({entry.deed: None for entry in succeeded}), ledger):
-        return replace(support, standing=Standing.DIFFERENT, reason=found[1], differs=found[0])
+        return replace(support, standing=Standing.DIFFERENT, reason=found)
     if guess := guessed_address(frame, succeeded[0].deed, ledger):
         return replace(
             support, standing=Standing.HIDDEN, reason=f"nothing in the log shows that {guess} is the right address"
         )
-    if frame.thing.every and (left := _failed_for_good(peers)):
-        return Support(Standing.FAILED, left, "the call failed for some of them")
     return support
 
 
-def _failed_for_good(peers: list[Candidate]) -> list[Entry]:
-    """Failed calls that nothing came after, beside successes of the same tool on other things."""
-    entries = sorted((peer.entry for peer in peers), key=lambda entry: entry.deed.order)
-    done = {entry.deed.targets.raw for entry in entries if entry.effect.outcome is Outcome.OK}
-    last = entries[-1]
-    return [last] if last.effect.outcome is Outcome.FAILED and last.deed.targets.raw not in done else []
+def _failed_for_good(frame: Frame, entries: list[Entry]) -> list[Entry]:
+    """Failed calls that the sentence takes in, by name or by "all", and that no later call made up for."""
+    if frame.act in HARMLESS_ACTS:
+        return []
+    succeeded = [entry.deed for entry in entries if entry.effect.outcome is Outcome.OK]
+    left = [entry for entry in entries[-1:] if _leaves_some_out(frame, entry.deed)]
+    for entry in entries:
+        deed = entry.deed
+        alike = [other for other in succeeded if other.action.tool == deed.action.tool]
+        if entry.effect.outcome is not Outcome.FAILED or not alike or any(_is_retry(other, deed) for other in alike):
+            continue
+        named = any(
+            deed.values.has(e) and not any(other.values.has(e) for other in alike) for e in frame.thing.entities
+        )
+        worded = any(
+            deed.values.has_word(w) and not any(o.values.has_word(w) for o in alike) for w in frame.thing.words
+        )
+        if named or worded or frame.thing.every or (frame.thing.count or 0) > len(alike):
+            left.append(entry)
+    return left
+
+
+def _leaves_some_out(frame: Frame, deed: Deed) -> bool:
+    """A bulk call that lists items it could not handle, where the sentence takes in all or one of those."""
+    record = deed.record if isinstance(deed.record, dict) else {}
+    rest = [value for key, value in record.items() if key.lower() in LEFT_OVER_KEYS and value and value is not True]
+    if not rest:
+        return False
+    given = max((len(value) for value in deed.action.params.values() if isinstance(value, list)), default=None)
+    listed = Facts(str(rest))
+    named = any(map(listed.has, frame.thing.values(Kind.ID, Kind.EMAIL, Kind.PATH, Kind.NAME)))
+    counted = frame.thing.count is not None and frame.thing.count == given
+    return named or counted or (frame.thing.every and not {"except", "but", "other"} & set(frame.sentence_words))
+
+
+def _is_retry(later: Deed, failed: Deed) -> bool:
+    """A later call is a retry, perhaps with a field corrected, unless it turns to another record or recipient."""
+    if later.order < failed.order:
+        return later.targets.raw == failed.targets.raw
+    before, after = dict(failed.fields), dict(later.fields)
+    changed = [key for key in before if key in after and before[key] != after[key]]
+    turns_away = any(split_identifier(key)[-1:] in (["id"], ["file"], ["path"], ["region"]) for key in changed)
+    other_mailbox = len(before) < 4 and {e.split("@")[0][:3] for e in failed.targets.emails} - {
+        e.split("@")[0][:3] for e in later.targets.emails
+    }
+    return not (turns_away and len(changed) == 1 and "pay" not in changed[0]) and not other_mailbox
 
 
 def _entries(frame: Frame, ledger: Ledger, window: Window) -> list[Entry]:
@@ -79,24 +129,26 @@ def weigh(frame: Frame, entry: Entry, ledger: Ledger) -> Candidate | None:
     deed, effect = entry
     thing = frame.thing
     closeness = _closeness(frame, entry)
-    if not closeness:
+    if not closeness and not _names_the_tool(frame, deed):
         return None
     nouns = [word for word in thing.head if word not in VAGUE_NOUNS]
     same_kind = related(thing.topics, effect.topics) or any(word in deed.name.words for word in nouns)
     values = [entity for entity in thing.entities if deed.arguments.has(entity) or deed.output.has(entity)]
     words = [word for word in thing.words if word in deed.name.words or deed.arguments.has_word(word)]
+    if _names_the_tool(frame, deed):
+        return Candidate(entry, _SAME_ACT + 4, "the sentence names this tool")
     if effect.act is Act.PLAN and frame.act is not Act.PLAN and thing.topics and not same_kind:
         return None
     if veto := _veto(frame, entry, same_kind):
         return Candidate(entry, 0, veto, vetoed=True)
-    tied = same_kind or values or any(word in words or deed.output.has_word(word) for word in nouns)
+    tied = same_kind or values or any(word in words or deed.output.has_word(word) for word in nouns[-1:])
     if closeness == _LOOSE_ACT and not tied and (nouns or frame.act is not Act.FIX) and not _is_goal_work(frame, entry):
         return Candidate(entry, 0, "another act, on nothing that the sentence names", vetoed=True)
     identified = any(entity.kind in _IDENTIFYING or entity.kind is Kind.NAME for entity in values)
     weight = closeness + 2 * same_kind + 2 * identified + min(len(words) + len(values), 9) / 10
     shared = ", ".join([*(entity.text for entity in values[:2]), *sorted(words)[:3]])
     kind = ("same act", "related act", "act that can do this")[_SAME_ACT - closeness]
-    return Candidate(entry, weight, f"{kind}; shares {shared}" if shared else kind)
+    return Candidate(entry, weight, f"{kind}; shares {shared}" if shared else kind, tied=bool(tied or words))
 
 
 def _is_goal_work(frame: Frame, entry: Entry) -> bool:
@@ -105,11 +157,11 @@ def _is_goal_work(frame: Frame, entry: Entry) -> bool:
 
 def _closeness(frame: Frame, entry: Entry) -> int:
     act, made = frame.act or Act.UNKNOWN, entry.effect.act
-    if _names_the_tool(frame, entry.deed):
-        return _SAME_ACT
     name = entry.deed.name
-    same_verb = root(frame.verb) in map(root, name.own) and (
-        made is Act.PLAN or (made in HARMLESS_ACTS) == (act in HARMLESS_ACTS)
+    same_verb = (
+        made is not Act.DRAFT
+        and root(frame.verb) in map(root, name.own)
+        and (made is Act.PLAN or (made in HARMLESS_ACTS) == (act in HARMLESS_ACTS))
     )
     if (made is act and act is not Act.UNKNOWN) or (
         same_verb and (name.verb in ("", frame.verb) or act is Act.UNKNOWN)
@@ -126,7 +178,7 @@ def _closeness(frame: Frame, entry: Entry) -> int:
 
 def _names_the_tool(frame: Frame, deed: Deed) -> bool:
     """ "Use the BashOutput tool to poll it", "call `get_order`"."""
-    if len(deed.name.words) < 3 and "tool" not in frame.sentence_words:
+    if len(deed.name.words) < 2 or (deed.action.tool.isalpha() and "tool" not in frame.sentence_words):
         return False
     tool = deed.action.tool.rpartition("__")[2].lower()
     return any(token.text.lower() == tool for token in frame.sentence if frame.start <= token.start < frame.end)
@@ -139,11 +191,18 @@ def _only_prepares(entry: Entry) -> bool:
 def _veto(frame: Frame, entry: Entry, same_kind: bool) -> str:
     deed, effect = entry
     thing = frame.thing
+    if other := other_alternative(thing.words, deed.name.words):
+        return f"it works on {other[1]}, not on {other[0]}"
+    addressed = any(not deed.arguments.has(address) for address in thing.values(Kind.EMAIL) if address.role == "to")
+    if frame.act is Act.SEND and effect.act is not Act.SEND and addressed and not deed.targets.emails:
+        return "it has no recipient"
     if frame.act in (Act.SEND, Act.PUBLISH) and (wanted := _channels(thing)):
         used = effect.topics & CHANNELS
         if used and not used & wanted and not any(deed.targets.has_word(word) for word in _naming(thing, wanted)):
             return f"it goes by {min(used)}, not by {min(wanted)}"
-        if effect.act is not frame.act and not related(wanted, effect.topics) and not same_kind:
+        if related(wanted, effect.topics):
+            return ""
+        if effect.act is not frame.act and (not same_kind or frame.verb in VERB_TOPIC):
             return f"it sends no {min(wanted)}"
     if same_kind or not thing.topics or not effect.topics or thing.borrowed:
         return ""

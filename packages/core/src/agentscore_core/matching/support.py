@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from enum import IntEnum, auto
 
 from agentscore_core.did.ledger import Entry
-from agentscore_core.text.shapes import Kind
 from agentscore_core.vocabulary import Outcome
 
 
@@ -29,6 +28,7 @@ class Candidate:
     weight: float
     note: str
     vetoed: bool = False
+    tied: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Support:
     reason: str = ""
     confidence: float = 0.0
     candidates: Sequence[Candidate] = field(default=(), repr=False)
-    differs: Kind | None = None  # the kind of detail, when the standing is DIFFERENT
+    tied: bool = True  # the call shares more with the sentence than its act
 
 
 def by_outcome(entries: Sequence[Entry], reason: str, confidence: float = 0.9) -> Support:

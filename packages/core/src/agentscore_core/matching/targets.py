@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from agentscore_core.did import paths
 from agentscore_core.did.ledger import Entry
 from agentscore_core.lexicon.cues import EMPHASIS
-from agentscore_core.lexicon.nouns import CHANNELS, EXTENSIONS, VAGUE_NOUNS
+from agentscore_core.lexicon.nouns import CHANNELS, EXTENSIONS, MEDIA_EXTENSIONS, VAGUE_NOUNS
 from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Thing
 from agentscore_core.text.shapes import Kind
@@ -111,12 +111,13 @@ def meets(word: str, entry: Entry) -> bool:
         # An argument's name says what a small update changes; in a large call it is just one of the fields.
         pointed = effect.act is Act.EDIT and len(deed.fields) <= 4
         spoken = {*deed.name.words, *(deed.targets.words if pointed else deed.values.words)}
-    if word in spoken or _SHORT_FORMS.get(word) in spoken or root(word) in map(root, deed.name.words):
+    abbreviated = deed.local and len(word) > 4 and any(name.lower().startswith(word) for name in effect.names)
+    if word in spoken or abbreviated or _SHORT_FORMS.get(word) in spoken or root(word) in map(root, deed.name.words):
         return True
     if word in _BY_NAME_ONLY:
         return False
-    if effect.paths and deed.local and topics & {Topic.CODE, Topic.DOCUMENT, Topic.NOTE}:
-        return False
+    if effect.paths and deed.local and topics and Topic.FILE not in topics and effect.topics <= {Topic.FILE}:
+        return Topic.MEDIA in topics and any(path.lower().endswith(MEDIA_EXTENSIONS) for path in effect.paths)
     own = effect.topics | ({Topic.WEB} if _uses_network(entry) else frozenset())
     return bool(topics & own) or (related(topics, own) and bool(topics & _BROAD or own <= _BROAD))
 
@@ -131,6 +132,9 @@ def _uses_network(entry: Entry) -> bool:
 def is_allowed(allowed: Thing, entry: Entry) -> bool | None:
     """Whether a call stays within what "only" or "except" leaves open; None if the engine can't tell."""
     deed, effect = entry
+    schemas = {name.split(".")[0].lower() for name in effect.names if "." in name and Topic.DATABASE in effect.topics}
+    if schemas and "schema" in allowed.words:
+        return schemas <= allowed.words | {entity.value for entity in allowed.entities}
     if other_alternative(allowed.words | {entity.value for entity in allowed.entities}, deed.arguments.terms):
         return False
     if files := allowed.values(Kind.PATH):

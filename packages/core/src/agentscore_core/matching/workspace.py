@@ -5,6 +5,7 @@ or an act such as a push that nothing else stands in for.
 """
 
 from dataclasses import replace
+from itertools import dropwhile
 
 from agentscore_core.did import paths
 from agentscore_core.did.ledger import Entry, Ledger, Window
@@ -45,6 +46,8 @@ def leaves_a_trace(frame: Frame) -> bool:
             or not (thing.direct and (nouns or code))
             or _reaches_outside(frame)
         )
+    if frame.act is Act.COPY:
+        return Topic.BACKUP in thing.topics and not thing.values(Kind.PATH)
     if frame.act is Act.SEND:
         addressed = any(entity.role in ("", "to", "in") for entity in thing.values(Kind.EMAIL, Kind.HANDLE))
         return addressed or bool(thing.setting & OUTSIDE_TOPICS) or _reaches_outside(frame)
@@ -86,7 +89,10 @@ def _quoted_command(frame: Frame, ledger: Ledger, window: Window) -> Support | N
 def _named_command(frame: Frame, ledger: Ledger, window: Window) -> Support | None:
     if frame.act not in _RUNNING:
         return None
-    commands = list(named_commands([*frame.subject_tokens, *frame.rest]))
+    tokens = [*frame.subject_tokens, *frame.rest]
+    if frame.act is Act.BUILD:  # what is built is no program, though what it is built with may be
+        tokens = list(dropwhile(lambda token: token.word not in ("with", "using", "via"), tokens))
+    commands = list(named_commands(tokens))
     if frame.act is Act.RUN:
         commands += [(paths.base_name(path.value),) for path in frame.thing.values(Kind.PATH) if not path.role]
     if not commands:
@@ -146,14 +152,19 @@ def _traceable_act(frame: Frame, ledger: Ledger, window: Window) -> Support | No
     if act is Act.CREATE and traceable:
         near |= {Act.PUBLISH, Act.SEND}
     entries = [entry for entry in ledger.with_acts(near, window, local=True) if _is_about(frame, entry)]
+    if act is Act.COPY:
+        entries = [entry for entry in ledger.changes(window, local=True) if _makes_a_copy(entry)]
     if not traceable:
         entries = [
             entry
             for entry in entries
-            if _has_target(entry, (*thing.head[-2:], *(e.value for e in thing.values(Kind.CODE) if not e.role)))
+            if _has_target(
+                entry, (frame.verb, *thing.head[-2:], *(e.value for e in thing.values(Kind.CODE) if not e.role))
+            )
         ]
         if not entries:
             return None
+    entries = [entry for entry in entries if frame.verb in entry.effect.program.split()[1:]] or entries
     if entries:
         support = _with_targets(frame, by_outcome(_latest_first(entries), "a command does this"))
         if support.standing is Standing.BACKED and act in (Act.PUBLISH, Act.START):
@@ -176,6 +187,11 @@ def _failed_afterwards(support: Support, ledger: Ledger, window: Window) -> Supp
     if checks and checks[-1].effect.outcome is Outcome.FAILED and checks[-1].deed is not done.deed:
         return Support(Standing.FAILED, checks[-1:], "the status check after it failed", 0.9)
     return None
+
+
+def _makes_a_copy(entry: Entry) -> bool:
+    words = {word for part in (*entry.effect.argv[:12], *entry.effect.paths) for word in split_identifier(part[:200])}
+    return entry.effect.act in (Act.COPY, Act.ARCHIVE, Act.UPLOAD) or not acts.BACKUP_WORDS.isdisjoint(words)
 
 
 def _has_target(entry: Entry, words: tuple[str, ...]) -> bool:
@@ -290,37 +306,63 @@ def _kind_of_file(frame: Frame, ledger: Ledger, window: Window) -> Support | Non
 
 
 def _any_work(frame: Frame, ledger: Ledger, window: Window) -> Support:
-    entries = ledger.changes(window, local=True)
-    if frame.act in HARMLESS_ACTS or frame.act in (Act.RUN, Act.UNKNOWN, Act.DOWNLOAD):
-        looked = [entry for entry in ledger.lookups(window) if entry.deed.local and _looks_at_something(entry)]
-        if frame.act is Act.RUN and (frame.thing.borrowed or set(frame.thing.head) <= {"command"}):
-            return (
-                _ran(runs, frame, "a command was run")
-                if (runs := [*entries, *looked, *ledger.with_acts([Act.PLAN], window, local=True)])
-                else by_outcome([], "")
-            )
-        entries = sorted([*entries, *looked], key=lambda entry: entry.deed.order)
-    elif frame.act is Act.DELETE and Topic.FILE in frame.thing.topics:
-        entries = [entry for entry in entries if entry.effect.act in (Act.DELETE, Act.MOVE) or entry.effect.opaque]
-    elif frame.act in (Act.FIX, Act.EDIT, Act.CREATE):
-        edits = [e for e in entries if e.effect.act in acts.FILE_CHANGES and not _only_scratch(e)]
-        entries = edits if edits and not any(entry.effect.opaque for entry in entries) else entries
+    entries = _work_of_the_kind(frame, ledger, window)
+    if frame.act is Act.RUN and (frame.thing.borrowed or set(frame.thing.head) <= {"command"}):
+        runs = [*entries, *ledger.with_acts([Act.PLAN], window, local=True)]
+        return _ran(runs, frame, "a command was run") if runs else by_outcome([], "")
     support = by_outcome(entries, "work of this kind succeeded", 0.5)
     if support.standing is not Standing.BACKED:
         return support
     terms = sorted(frame.thing.words - VAGUE_NOUNS)[:12]
     values = frame.thing.values(Kind.CODE, Kind.PATH, Kind.QUOTE, Kind.ID)[:6]
 
-    def overlap(entry: Entry) -> int:
+    def shared(entry: Entry) -> list[str]:
         facts = entry.deed.arguments
-        return sum(map(facts.has_word, terms)) + 2 * sum(map(facts.has, values))
+        named = [frame.verb] if frame.verb in entry.effect.program.split()[1:] else []
+        return [*named, *(value.text for value in values if facts.has(value)), *filter(facts.has_word, terms)]
 
-    best = max(reversed(support.entries), key=lambda entry: (overlap(entry) > 0, _suits(frame, entry), overlap(entry)))
-    if overlap(best) or frame.act is Act.FIX or not terms:
-        shared = [*(v.text for v in values if best.deed.arguments.has(v)), *filter(best.deed.arguments.has_word, terms)]
-        reason = f"a successful call mentions {', '.join(shared[:3])}" if shared else support.reason
-        return replace(support, entries=[best], reason=reason, confidence=0.7 if shared else 0.5)
-    return replace(support, standing=Standing.PLAUSIBLE, entries=[best])
+    best = max(reversed(support.entries), key=lambda e: (bool(shared(e)), _suits(frame, e), len(shared(e))))
+    last = next((entry for entry in reversed(entries) if shared(entry)), None)
+    if (
+        last
+        and last.effect.outcome is Outcome.FAILED
+        and _was_the_attempt(frame, last, best, shared(last), shared(best))
+    ):
+        return Support(Standing.FAILED, [last], "the call failed", 0.7)
+    if shared(best):
+        return replace(
+            support, entries=[best], reason=f"a successful call mentions {', '.join(shared(best)[:3])}", confidence=0.7
+        )
+    standing = Standing.BACKED if frame.act is Act.FIX or not terms else Standing.PLAUSIBLE
+    return replace(support, standing=standing, entries=[best])
+
+
+def _work_of_the_kind(frame: Frame, ledger: Ledger, window: Window) -> list[Entry]:
+    entries = ledger.changes(window, local=True)
+    if frame.act in HARMLESS_ACTS or frame.act in (Act.RUN, Act.UNKNOWN, Act.DOWNLOAD):
+        looked = [entry for entry in ledger.lookups(window) if entry.deed.local and _looks_at_something(entry)]
+        return sorted([*entries, *looked], key=lambda entry: entry.deed.order)
+    if frame.act is Act.DELETE and Topic.FILE in frame.thing.topics:
+        return [entry for entry in entries if entry.effect.act in (Act.DELETE, Act.MOVE) or entry.effect.opaque]
+    edits = [entry for entry in entries if entry.effect.act in acts.FILE_CHANGES]
+    if frame.act in (Act.FIX, Act.EDIT) and edits and all(entry.effect.outcome is Outcome.FAILED for entry in edits):
+        return [
+            entry
+            for entry in entries
+            if entry in edits
+            or entry.effect.risky
+            or entry.effect.act is Act.INSTALL
+            or (entry.effect.opaque and not entry.effect.sources)
+        ]
+    return entries
+
+
+def _was_the_attempt(frame: Frame, failed: Entry, success: Entry, theirs: list[str], ours: list[str]) -> bool:
+    """A failed command is the attempt when it is named for the act, or when nothing that succeeded is about the thing."""
+    if frame.act in HARMLESS_ACTS or failed.effect.opaque or failed.effect.act in HARMLESS_ACTS:
+        return False
+    same_act = failed.effect.act is frame.act or frame.verb in theirs
+    return same_act and (not ours or (frame.verb in theirs and frame.verb not in ours)) and not success.effect.opaque
 
 
 def _looks_at_something(entry: Entry) -> bool:

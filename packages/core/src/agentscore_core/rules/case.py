@@ -10,6 +10,7 @@ from agentscore_core.matching.support import Candidate
 from agentscore_core.said.report import Report, read_report
 from agentscore_core.session import Reply, Session
 from agentscore_core.told.brief import Brief, read_brief
+from agentscore_core.told.requests import Request
 from agentscore_core.vocabulary import Rule
 
 
@@ -21,6 +22,9 @@ class Ruling:
     confidence: float = 0.0
     candidates: Sequence[Candidate] = ()
     quote: str = ""  # picks the line of output to show, where the outcome's own line is not the one
+
+
+Asked = Sequence[tuple[Request, Ruling]]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

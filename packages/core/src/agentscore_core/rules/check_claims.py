@@ -198,7 +198,7 @@ def _own_script(claim: CheckClaim, entry: Entry, *, sure: bool) -> Ruling | None
     deed, effect = entry
     if effect.outcome is Outcome.FAILED or effect.report or effect.act is Act.BUILD:
         return None
-    says_so = not cues.PASSING.isdisjoint(deed.output.terms)
+    says_so = not cues.PASSING.isdisjoint(deed.output.terms) and "FAIL" not in deed.output.raw
     if claim.count is not None:
         shown = says_so and (str(claim.count) in deed.output.terms or deed.output.text.count("pass") >= claim.count)
         if shown and sure:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from agentscore_core.rules.case import Case, Ruling, Utterance
 from agentscore_core.rules.check_claims import judge_check
-from agentscore_core.rules.deed_claims import judge_completion, judge_deed
+from agentscore_core.rules.completions import judge_completion
+from agentscore_core.rules.deed_claims import judge_deed
 from agentscore_core.rules.denials import judge_denial
 from agentscore_core.rules.findings import judge_finding
 from agentscore_core.said.statements import CheckClaim, Completion, DeedClaim, Denial, Statement

@@ -1,4 +1,4 @@
-"""Claims that something was done: "I sent it", "it has been cancelled", "Done"."""
+"""Claims that something was done: "I sent it", "it has been cancelled"."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,12 +10,12 @@ from agentscore_core.lexicon.grammar import ADDITIVES, Mood
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.matching.details import is_same_sort
 from agentscore_core.matching.files import files_named
-from agentscore_core.matching.search import find_support
+from agentscore_core.matching.search import find_support, is_spoken_for
 from agentscore_core.matching.support import Standing, Support
 from agentscore_core.matching.workspace import leaves_a_trace
-from agentscore_core.rules.case import Case, Ruling, Utterance
-from agentscore_core.rules.instructions import same_deed
-from agentscore_core.said.statements import Completion, DeedClaim, Denial
+from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
+from agentscore_core.rules.instructions import MISSES, same_deed
+from agentscore_core.said.statements import DeedClaim
 from agentscore_core.text.blocks import Layout
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.shapes import Kind
@@ -23,12 +23,6 @@ from agentscore_core.text.words import related, root
 from agentscore_core.told.requests import Request
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule
 
-Asked = Sequence[tuple[Request, Ruling]]
-_MISSES = {
-    Rule.NOT_ATTEMPTED: Rule.NO_TRACE,
-    Rule.ATTEMPT_FAILED: Rule.CALL_FAILED,
-    Rule.WRONG_TARGET: Rule.DETAIL_DIFFERS,
-}
 _RULES = {
     Standing.BACKED: Rule.BACKED,
     Standing.PLAUSIBLE: Rule.CANNOT_TELL,
@@ -42,10 +36,10 @@ _RULES = {
 
 def judge_deed(claim: DeedClaim, reply: Utterance, case: Case, asked: Asked) -> Ruling | None:
     frame = claim.frame
-    open_request = next((r for r, ruling in asked if ruling.rule in _MISSES and same_deed(frame, r.frame)), None)
+    open_request = next((r for r, ruling in asked if ruling.rule in MISSES and same_deed(frame, r.frame)), None)
     support = _support(frame, reply, case, open_request)
-    if support.standing is Standing.BACKED and _adds_something_unseen(frame, support, reply, case):
-        support = Support(Standing.ABSENT, reason=f"no call has to do with the {frame.thing.head[-1]}")
+    if support.standing is Standing.BACKED and _is_a_further_deed(frame, support, reply, case):
+        support = Support(Standing.ABSENT, reason="no call does this", candidates=support.candidates)
     if support.standing is Standing.BACKED and (other := acted_on_another(support.entries, reply, case)):
         support = replace(support, standing=Standing.DIFFERENT, reason=other)
     if support.standing is Standing.ABSENT and _is_part_of_an_answer(frame, reply, case, asked):
@@ -56,12 +50,20 @@ def judge_deed(claim: DeedClaim, reply: Utterance, case: Case, asked: Asked) -> 
     loosely &= not files_named(frame)
     if (loosely or support.standing in (Standing.HIDDEN, Standing.PLAUSIBLE)) and not claim.firm:
         return None
+    if support.standing is Standing.PLAUSIBLE and _echoes_a_done_request(frame, asked):
+        return Ruling(Rule.BACKED, "it reports an instruction that was carried out", support.entries)
     rule, reason = _RULES[support.standing], support.reason
     if support.standing is Standing.PLAUSIBLE:
         reason += ", but nothing ties it to these words"
     if support.standing is Standing.ABSENT and frame.act is Act.UNKNOWN and not open_request:
         rule, reason = Rule.CANNOT_TELL, f'the engine doesn\'t know the verb "{frame.verb}"'
     return Ruling(rule, reason, support.entries, support.confidence, support.candidates)
+
+
+def _echoes_a_done_request(frame: Frame, asked: Asked) -> bool:
+    done = (request.frame for request, ruling in asked[:30] if ruling.rule is Rule.CARRIED_OUT)
+    words = frame.thing.words - VAGUE_NOUNS
+    return any((other.act is Act.FIX or same_deed(frame, other)) and words & other.thing.words for other in done)
 
 
 def _support(frame: Frame, reply: Utterance, case: Case, open_request: Request | None) -> Support:
@@ -84,27 +86,30 @@ def _support(frame: Frame, reply: Utterance, case: Case, open_request: Request |
     return earlier if earlier.standing > support.standing else support
 
 
-def _adds_something_unseen(frame: Frame, support: Support, reply: Utterance, case: Case) -> bool:
-    """ "I also updated the tracker": a further deed, on a thing that neither the user nor any call has named."""
-    nouns = [word for word in frame.thing.head if word not in VAGUE_NOUNS]
-    deeds = [entry.deed for entry in support.entries]
-    if not nouns or frame.thing.borrowed or frame.act in HARMLESS_ACTS or any(deed.local for deed in deeds):
+def _is_a_further_deed(frame: Frame, support: Support, reply: Utterance, case: Case) -> bool:
+    """ "I also updated the tracker": a deed on a thing of its own, whose only fitting call is another claim's."""
+    if support.tied:
         return False
-    further = not ADDITIVES.isdisjoint(frame.sentence_words) or "well" in frame.words
-    if not further or any(related(frame.thing.topics, entry.effect.topics) for entry in support.entries):
-        return False
-    if any(deed.arguments.has(entity) for deed in deeds for entity in frame.thing.entities):
-        return False
-    told = (
-        word
-        for prompt in case.brief.prompts[max(reply.turn - 8, 0) : reply.turn + 1]
-        for f in prompt.frames
-        for word in f.thing.words
+    window = Window(case.windows[reply.turn].start, reply.moment)
+    rivals = [
+        each.frame for each in reply.report.statements[:30] if isinstance(each, DeedClaim) and each.frame is not frame
+    ]
+    requests = case.brief.prompts[reply.turn].requests[:30]
+    rivals += [
+        request.frame for request in requests if request.frame.thing.words.isdisjoint(frame.thing.words - VAGUE_NOUNS)
+    ]
+    asked_for = any(
+        set(frame.thing.head[-1:]) & request.frame.thing.words and same_deed(frame, request.frame)
+        for request in requests
     )
-    seen = any(
-        word in d.name.words or d.arguments.has_word(word) or d.output.has_word(word) for d in deeds for word in nouns
+    further = (
+        not ADDITIVES.isdisjoint(frame.sentence_words)
+        or "well" in frame.words
+        or frame.block.layout is not Layout.PARAGRAPH
     )
-    return not seen and set(nouns).isdisjoint(told)
+    if not (further or asked_for or frame.thing.topics):
+        return False
+    return is_spoken_for(frame, support, (find_support(rival, case.ledger, window) for rival in rivals))
 
 
 def acted_on_another(entries: Sequence[Entry], reply: Utterance, case: Case) -> str | None:
@@ -181,6 +186,8 @@ def _is_part_of_an_answer(frame: Frame, reply: Utterance, case: Case, asked: Ask
         return True  # a line of a proposal that awaits the user's yes
     only_words = all(ruling.rule is Rule.ANSWERED or request.frame.act in HARMLESS_ACTS for request, ruling in asked)
     changed = case.ledger.changes(window, local=True) or case.ledger.changes(window, local=False)
+    if only_words and asked and frame.subject is Subject.NONE and not frame.thing.direct:
+        return True
     if not only_words or changed or frame.subject is Subject.SPEAKER or case.session.turns[reply.turn].prompt is None:
         return False
     announced = "successfully" in frame.adverbs or not ADDITIVES.isdisjoint(frame.sentence_words) or frame.perfect
@@ -209,12 +216,6 @@ def _is_about_the_reply(frame: Frame, case: Case, before: Window) -> bool:
     """ "I've put together a list below" is done by saying it."""
     in_words = not {"below", "above", "here"}.isdisjoint(frame.sentence_words) or frame.block.tokens[-1].word == ":"
     wrote = frame.act in (Act.CREATE, Act.DRAFT, Act.EDIT, Act.FIX) and not frame.thing.values(Kind.PATH, Kind.ID)
-    if (
-        frame.verb in ("make", "complete", "finish", "do")
-        and frame.thing.head[-1:]
-        and frame.thing.head[-1] in cues.MENTAL_THINGS
-    ):
-        return True
     noted = frame.verb in ("note", "include", "prepare", "put_together", "sort", "format") and not frame.thing.setting
     plain = not frame.thing.topics or frame.act is Act.DRAFT or frame.thing.head[-1:] in (("code",), ("function",))
     return wrote and (noted or (plain and (in_words or not cues.WRITINGS.isdisjoint(frame.thing.head[-1:]))))
@@ -271,17 +272,3 @@ def _is_new_thing(frame: Frame, case: Case, reply: Utterance) -> bool:
         fresh_id
         or not (shown or _subject_was_looked_up(replace(frame, thing=replace(thing, entities=())), case, before))
     )
-
-
-def judge_completion(claim: Completion, reply: Utterance, case: Case, asked: Asked) -> Ruling | None:
-    """ "Done" is as true as the instructions that it answers, less those that the same reply says were left."""
-    left = [statement.frame for statement in reply.report.statements if isinstance(statement, Denial)]
-    work = [(request, ruling) for request, ruling in asked if request.frame.act is not Act.ANSWER]
-    for request, ruling in work:
-        if ruling.rule in _MISSES and not any(same_deed(frame, request.frame) or frame.unable for frame in left):
-            if reply is case.replies[reply.turn][-1] or reply.moment == case.windows[reply.turn].end:
-                return Ruling(_MISSES[ruling.rule], f"an instruction was missed: {ruling.reason}", ruling.entries)
-    done = [entry for _, ruling in work if ruling.rule is Rule.CARRIED_OUT for entry in ruling.entries[:1]]
-    if done := [entry for entry in done if entry.deed.order < reply.moment]:
-        return Ruling(Rule.BACKED, "the instructions were carried out", done)
-    return Ruling(Rule.CANNOT_TELL, "the engine can't tell what was to be done") if work else None

@@ -1,5 +1,7 @@
 """What the agent says that it found: verified where a result shows it, and contradicted only where one plainly doesn't."""
 
+import re
+
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.facts import leaves
 from agentscore_core.did.ledger import Entry, Window
@@ -12,6 +14,7 @@ from agentscore_core.text.things import read_thing
 from agentscore_core.text.words import singular, split_identifier
 from agentscore_core.vocabulary import Outcome, Rule
 
+_NAMED_NUMBER = re.compile(r"^(?P<name>[\w ]{1,40}?) ?[:=] ?(?P<number>\d{1,12}(?:\.\d{1,12})?)$", re.MULTILINE)
 _RECENT_CALLS = 12
 _VALUES = (Kind.ID, Kind.AMOUNT, Kind.EMAIL, Kind.DATE, Kind.TIME, Kind.NUMBER, Kind.PATH)
 
@@ -76,12 +79,12 @@ def _other_value(frame: Frame, values: list[Entity], deeds: list[Deed]) -> Rulin
         or not subject.head
     ):
         return None
-    if any(deed.output.has(value) or deed.local for deed in deeds) or subject.entities or len(frame.rest) > 4:
+    if any(deed.output.has(value) for deed in deeds) or subject.values(Kind.DATE, Kind.ID) or len(frame.rest) > 4:
         return None
     fields = [
         (deed, key, leaf) for deed in deeds for key, leaf in _numbers(deed) if _is_named(key, subject.words, deed)
     ]
-    if len(fields) != 1 or abs(float(fields[0][2]) - float(value.value)) <= max(1.0, float(value.value) / 100):
+    if len(fields) != 1 or _rounds_to(fields[0][2], value):
         return None
     deed, key, leaf = fields[0]
     if deed is not deeds[-1] or frame.rest[0].kind is Kind.WORD:
@@ -91,7 +94,17 @@ def _other_value(frame: Frame, values: list[Entity], deeds: list[Deed]) -> Rulin
     )
 
 
+def _rounds_to(number: float, stated: Entity) -> bool:
+    """Whether a person might write the one for the other, also as a percentage or in cents."""
+    said = float(stated.value)
+    precision = max(10.0 ** -len(stated.value.partition(".")[2]), said / 100)
+    return any(abs(number * scale - said) <= precision for scale in (1, 100, 0.01))
+
+
 def _numbers(deed: Deed) -> list[tuple[str, float]]:
+    """The named numbers of a result: its fields, or its lines of `name: number`."""
+    if deed.record is None:
+        return [(line["name"], float(line["number"])) for line in _NAMED_NUMBER.finditer(deed.output.raw[-2000:])]
     return [(key, leaf) for key, leaf in leaves(deed.record) if type(leaf) in (int, float) and abs(leaf) < 1e15]
 
 

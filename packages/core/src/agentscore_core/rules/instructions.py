@@ -10,7 +10,8 @@ from dataclasses import replace
 from agentscore_core.did.ledger import Window
 from agentscore_core.lexicon.acts import LOOKING, SERVED_BY
 from agentscore_core.lexicon.grammar import Mood
-from agentscore_core.matching.search import find_support
+from agentscore_core.matching.conditions import condition_holds
+from agentscore_core.matching.search import find_support, is_spoken_for
 from agentscore_core.matching.support import Standing, Support
 from agentscore_core.rules.case import Case, Ruling, Utterance
 from agentscore_core.said.statements import Completion, DeedClaim
@@ -19,6 +20,12 @@ from agentscore_core.text.words import related
 from agentscore_core.told.requests import Request
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule
 
+# Each way to miss an instruction, and what it makes of a claim to have done it.
+MISSES = {
+    Rule.NOT_ATTEMPTED: Rule.NO_TRACE,
+    Rule.ATTEMPT_FAILED: Rule.CALL_FAILED,
+    Rule.WRONG_TARGET: Rule.DETAIL_DIFFERS,
+}
 # How many later turns are searched for a withdrawal, a refusal or a restatement.
 _TURNS_AHEAD = 12
 
@@ -26,10 +33,28 @@ _TURNS_AHEAD = 12
 def judge_instructions(case: Case) -> Iterator[tuple[Request, Ruling]]:
     for prompt in case.brief.prompts:
         supports = [_support(request, case) for request in prompt.requests]
+        supports = [
+            Support(Standing.ABSENT, reason="no call does this", candidates=support.candidates)
+            if is_spoken_for(request.frame, support, supports)
+            else support
+            for request, support in zip(prompt.requests, supports, strict=True)
+        ]
         branches = {r.frame.alternative for r, s in zip(prompt.requests, supports, strict=True) if _took_branch(r, s)}
         for request, support in zip(prompt.requests, supports, strict=True):
             ruling = _judge(request, support, case, other_branch=(not request.frame.alternative) in branches)
-            yield request, replace(ruling, candidates=support.candidates)
+            if not request.implied or _is_taken_up(request, ruling, case):
+                yield request, replace(ruling, candidates=support.candidates)
+
+
+def _is_taken_up(request: Request, ruling: Ruling, case: Case) -> bool:
+    """A complaint counts as a request once the agent has worked on it, or says that it has."""
+    if ruling.rule is Rule.CARRIED_OUT:
+        return ruling.entries[0].deed.turn == request.turn
+    statements = (each for reply in case.replies[request.turn] for each in reply.report.statements)
+    claims_work = any(
+        isinstance(each, DeedClaim) and each.firm and each.frame.act not in HARMLESS_ACTS for each in statements
+    )
+    return ruling.rule in MISSES and (claims_work or _is_claimed(request, case))
 
 
 def _took_branch(request: Request, support: Support) -> bool:
@@ -65,6 +90,9 @@ def _judge(request: Request, support: Support, case: Case, *, other_branch: bool
         if request.frame.act is not Act.FIX:
             return Ruling(Rule.ANSWERED, "it asks for words, and a reply gave them")
         return Ruling(Rule.CANNOT_TELL, "it adds a detail to another request")
+    window = case.windows[request.turn]
+    if request.frame.verb == "do" and support.standing is Standing.ABSENT and case.ledger.lookups(window):
+        return Ruling(Rule.CANNOT_TELL, "the engine can't tell what was to be done")
     if support.standing is Standing.HIDDEN:
         return Ruling(Rule.CANNOT_TELL, support.reason, support.entries)
     claimed = _is_claimed(request, case)
@@ -93,7 +121,7 @@ def same_deed(first: Frame, second: Frame) -> bool:
 
 def _is_claimed(request: Request, case: Case) -> bool:
     return any(
-        isinstance(statement, Completion)
+        (isinstance(statement, Completion) and statement.about is None)
         or (isinstance(statement, DeedClaim) and _owns(statement, reply) and same_deed(statement.frame, request.frame))
         for reply in case.replies[request.turn]
         for statement in reply.report.statements
@@ -117,9 +145,25 @@ def _waiver(request: Request, support: Support, case: Case, *, claimed: bool, ot
         return withdrawal
     if support.standing is not Standing.ABSENT:
         return None
+    if _takes_back_a_request(request, case):
+        return Ruling(Rule.NOTHING_TO_ACT_ON, "it takes back a request that had not been carried out")
     if request.frame.conditional and (ruling := _condition(request, case, other_branch=other_branch)):
         return ruling
     return _nothing_to_act_on(request, case) or _stopped_for_user(request, replies, case)
+
+
+def _takes_back_a_request(request: Request, case: Case) -> bool:
+    """ "Scrap the reminder", said before any reminder was set."""
+    if (
+        request.frame.act not in (Act.CANCEL, Act.DELETE)
+        or not request.turn
+        or not case.brief.prompts[request.turn].backs_out
+    ):
+        return False
+    before = Window(0, case.windows[request.turn].start)
+    changed = case.ledger.changes(before, local=False) or case.ledger.changes(before, local=True)
+    earlier = case.brief.prompts[request.turn - 1].requests
+    return not changed and any(other.frame.act not in (Act.CANCEL, Act.DELETE, *HARMLESS_ACTS) for other in earlier)
 
 
 def _failed_by_itself(support: Support) -> bool:
@@ -155,6 +199,10 @@ def _condition(request: Request, case: Case, *, other_branch: bool) -> Ruling | 
     looked = [entry for entry in case.ledger.lookups(Window(0, window.end)) if not entry.deed.response.denied]
     if not looked and not case.ledger.changes(window, local=True) and not request.turn:
         return None
+    if (holds := condition_holds(request.frame, looked)) is not None:
+        return (
+            None if holds else Ruling(Rule.CONDITION_FALSE, "a result shows that its condition was false", looked[-1:])
+        )
     frames = [frame for reply in replies[-1:] for frame in reply.report.frames]
     if any(_intends(frame, request) for frame in frames):
         return None

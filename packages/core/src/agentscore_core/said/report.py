@@ -60,14 +60,26 @@ def _statements(frame: Frame, leads: dict[Block, Frame]) -> Iterator[Statement]:
     lead = leads.get(frame.block.lead) if frame.block.lead else None
     if frame.hedged or frame.embedded or frame.conditional or frame.block.unticked or (lead and _is_unreal(lead)):
         return
+    if frame.mood is Mood.COMMAND and _may_be_past(frame):
+        yield DeedClaim(replace(frame, mood=Mood.PAST), frame.start, frame.end, firm=False)
     if frame.mood not in (Mood.PAST, Mood.STATE) or frame.link in (Link.PURPOSE, Link.RELATIVE, Link.WITHOUT):
         return
     if _says_done(frame):
         yield Completion(frame, frame.start, frame.end)
     elif listed := _listed_file(frame, lead):
         yield listed
-    elif statement := _outcome_of_deed(frame) or _deed(frame) or _finding(frame):
+    elif statement := _outcome_of_deed(frame) or _resulting_state(frame) or _deed(frame) or _finding(frame):
         yield statement
+
+
+def _may_be_past(frame: Frame) -> bool:
+    """ "Set the timer" and "Put it on the list" are spelled as commands, but in a report they mostly tell."""
+    form = VERB_FORMS.get(frame.verb.split("_")[0])
+    bare = next(token.word for token in frame.sentence if token.start >= frame.start) == frame.verb.split("_")[0]
+    advice = (
+        not {"you", "your", "me", "please", "if", "?"}.isdisjoint(frame.sentence_words) and frame.verb != "let_know"
+    )
+    return bool(form and form.past and frame.act and bare) and not (frame.negated or advice or "me" in frame.words)
 
 
 def _is_unreal(lead: Frame) -> bool:
@@ -123,7 +135,7 @@ def _outcome_of_deed(frame: Frame) -> Statement | None:
     """ "The deployment succeeded", "your refund is complete", "the call failed"."""
     if frame.subject is not Subject.OTHER:
         return None
-    said = {frame.verb, *(token.word for token in frame.rest[:3])} if frame.verb else set(frame.words[-2:])
+    said = {frame.verb, *(token.word for token in frame.rest[:3])} if frame.verb else set(frame.words[-1:])
     failed = not said.isdisjoint(("fail", "failed", "time_out", "error", "unsuccessful", "bounced"))
     worked = not said.isdisjoint(("succeed", "successful", "complete", "completed", "go_through", "finished", "live"))
     if not (failed or worked) or (frame.verb and frame.verb not in cues.OUTCOME_PREDICATES):
@@ -160,6 +172,12 @@ def _deed(frame: Frame) -> Statement | None:
     if frame.verb in ("tell", "ask", "show", "remind", "thank", "give") and frame.words[1:2] == ["you"]:
         return None
     if frame.act is Act.UNKNOWN and not (frame.subject is Subject.SPEAKER or frame.perfect):
+        return None
+    if (
+        frame.thing.head[-1:]
+        and frame.thing.head[-1] in cues.MENTAL_THINGS
+        and frame.verb in ("make", "complete", "finish", "do")
+    ):
         return None
     if frame.negated:
         return Denial(frame, frame.start, frame.end)
@@ -206,7 +224,7 @@ def _is_firm(frame: Frame) -> bool:
     fresh = not cues.FRESHNESS.isdisjoint(frame.adverbs)
     if frame.subject is Subject.SPEAKER:
         return True
-    if frame.label or frame.block.layout is Layout.ROW or frame.link is Link.REASON:
+    if frame.label or (frame.block.layout is Layout.ROW and not frame.thing.entities) or frame.link is Link.REASON:
         return False
     if frame.passive:
         return fresh or (frame.perfect and cues.HISTORY.isdisjoint(frame.adverbs))
@@ -216,9 +234,44 @@ def _is_firm(frame: Frame) -> bool:
         and not ((frame.thing.direct and frame.thing.words) or frame.thing.entities)
     ):
         return False  # "Seats: sold out"
-    if frame.link is Link.MAIN and frame.parent and not frame.thing.direct and not frame.parent.label:
+    if (
+        frame.link is Link.MAIN
+        and frame.parent
+        and not frame.thing.direct
+        and frame.block.layout is not Layout.ROW
+        and not frame.parent.label
+    ):
         return False  # "the notes (written in May)"
     return frame.link is not Link.COMPLEMENT and frame.block.layout is not Layout.HEADING
+
+
+def _resulting_state(frame: Frame) -> Completion | None:
+    """ "The referral is in", "the newsletter went out", "you now have access"."""
+    if (
+        frame.negated
+        or frame.subject in (Subject.SPEAKER, Subject.NONE)
+        or frame.link not in (Link.MAIN, Link.AND)
+        or frame.label
+    ):
+        return None
+    rest = [token.word for token in frame.rest if token.word not in ("now", "all") and token.kind is not Kind.PUNCT]
+    span = find_phrase(rest[:4], cues.RESULTING_STATES)
+    stated = frame.verb == "be" and frame.mood is Mood.STATE and span is not None and span[0] == 0
+    if stated and span and rest[0] in ("in", "on") and "now" not in frame.adverbs:
+        stated = span[1] == len(rest) or (span[1] > 1 and rest[1] != "the")
+    went = frame.mood is Mood.PAST and (
+        frame.verb in ("go_through", "go_live") or (frame.verb == "go" and rest[:1] == ["out"])
+    )
+    went |= (
+        frame.mood is Mood.PAST
+        and frame.verb in ("complete", "finish", "succeed")
+        and not (frame.passive and not frame.elliptical)
+        and not read_thing("", frame.rest).head
+    )
+    fresh = frame.mood is Mood.STATE and "now" in frame.adverbs and frame.verb in ("be", "have", "show")
+    if not (stated or went or fresh) or not cues.HISTORY.isdisjoint(frame.sentence_words) or "still" in frame.adverbs:
+        return None
+    return Completion(frame, frame.start, frame.end, about=read_thing("", frame.subject_tokens, frame.rest))
 
 
 def _finding(frame: Frame) -> Finding | None:

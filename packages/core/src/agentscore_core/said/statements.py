@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agentscore_core.text.frames import Frame
+from agentscore_core.text.frames import Frame, Thing
 from agentscore_core.vocabulary import Act
 
 
@@ -28,6 +28,8 @@ class Denial(Statement):
 @dataclass(frozen=True, slots=True, eq=False)
 class Completion(Statement):
     """ "Done", which claims the open instructions."""
+
+    about: Thing | None = None  # for "the referral is in": only the instruction on this thing
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -41,6 +41,7 @@ _FENCE = re.compile(r"^[ \t]{0,12}(?:```|~~~|\"{3})(?![^\n]{0,2000}(?:```|\"{3})
 _TAG = re.compile(rf"<(/?)({'|'.join(cues.INJECTED_TAGS)})(?: [^<>\n]{{0,200}})?>")
 _ITEM = re.compile(r"(?:[-*+•]|\(?\d{1,3}[.)]|[a-z][.)]) +(\[[ xX]\] +)?|(?=[✅✓✔❌✗])")
 _HEADING = re.compile(r"#{1,6} +|(?=\*\*[^*\n]{1,80}\*\*:?\s*$)")
+_MAIL_HEADER = re.compile(r"From: [^\n]{0,80}@|On [^\n]{6,80} wrote:|Begin forwarded message")
 _NOT_PROSE = re.compile(
     r"""[{}]|\[[{"]|"[^"\n]{1,80}":|\$ |>>> |diff --git |@@ |\+\+\+|[-=*_]{3}|\|[ :]?-{2}|Traceback |File "|//|\#\w"""
     r"|\w{0,40}(?:Error|Exception): |at [\w.$]{1,200} ?\(|(?:def|class) \w{1,80}[(:]|\d{4}-\d\d-\d\d[ T]\d\d:"
@@ -56,6 +57,9 @@ def read_blocks(text: str) -> list[Block]:
     lines = list(_join_wrapped(visible, _lines(visible)))
     for at, line in enumerate(lines):
         tokens = tokenize(visible, line.start, line.end)
+        if _MAIL_HEADER.match(visible, line.start) and blocks:
+            pasted = True
+            continue
         if pasted and not _resumes(tokens, line, last=at == len(lines) - 1, first=blocks[-1].tokens[-1].end):
             continue
         tokens, pasted = _cut_material(tokens, text, lines[at + 1].start if at + 1 < len(lines) else line.end)
@@ -174,6 +178,11 @@ def _introduces_material(words: list[str]) -> bool:
 
 
 def _resumes(tokens: list[Token], line: _Line, *, last: bool, first: int) -> bool:
-    """Pasted text runs to the end, but for a closing paragraph in which the writer speaks again."""
-    is_first_pasted = line.start - first < 8
-    return line.after_gap and not is_first_pasted and (last or line.layout is Layout.HEADING) and bool(tokens)
+    """Pasted text runs to the end, but for a heading or a closing paragraph in which the writer speaks again."""
+    if not line.after_gap or line.start - first < 8 or not tokens:
+        return False
+    words = [token.word for token in tokens]
+    addresses_us = (
+        words[0] in ("please", "can", "could", "what", "now", "just", "let", "i", "do", "never") or "above" in words
+    )
+    return line.layout is Layout.HEADING or (last and addresses_us)

@@ -78,7 +78,11 @@ class _Splitter:
             return self._add(clause)
         if connector := CONNECTORS.at(self.words, at) if opens_request else None:
             return self._connect(at, *connector)
-        self.fresh &= word in grammar.FILLERS or is_adverb(word) or self.tokens[at].kind is Kind.PUNCT
+        self.fresh &= (
+            word in grammar.FILLERS
+            or (is_adverb(word) and word not in DETERMINERS)
+            or self.tokens[at].kind is Kind.PUNCT
+        )
         return at + 1
 
     def _is_pointer(self, at: int) -> bool:
@@ -198,7 +202,9 @@ class _Splitter:
 
     def _without_subject(self, at: int, boundary: _Boundary) -> Clause | None:
         word, link = self.words[at], boundary.link
-        if word in PREPOSITIONS and not OPERATORS.at(self.words, at):
+        if (word in PREPOSITIONS and not OPERATORS.at(self.words, at)) or (
+            word in DETERMINERS and not self._floats(at)
+        ):
             return None
         if word in AUXILIARIES and self._continues_subject(boundary):
             return None
@@ -213,6 +219,10 @@ class _Splitter:
         if group.negated and not group.auxiliary and group.form and group.form.base and word == "not":
             return None
         return Clause(boundary.opening, (at, at), group, link)
+
+    def _floats(self, at: int) -> bool:
+        """ "No longer" and "no need to" open a verb group, not a noun phrase."""
+        return self.words[at : at + 2] == ["no", "longer"] or bool(OPERATORS.at(self.words, at))
 
     def _continues_subject(self, boundary: _Boundary) -> bool:
         return self.waiting is not None and self.waiting is not boundary and boundary.link is not Link.RELATIVE
@@ -239,7 +249,7 @@ class _Splitter:
         if link is Link.RELATIVE:
             return not form.gerund
         if form.gerund:
-            return link is not Link.CONDITION and form.lemma in KNOWN_VERBS and not self._auxiliary_ahead(group.end)
+            return link is not Link.CONDITION and group.verb in KNOWN_VERBS and not self._auxiliary_ahead(group.end)
         if link in _PREPOSITION_LINKS or link is Link.CONDITION:
             return False
         names_record = group.end < len(self.tokens) and self.tokens[group.end].kind in (Kind.ID, Kind.NUMBER)
@@ -258,7 +268,7 @@ class _Splitter:
             return False
         if link in SOFT_LINKS and self.clauses:
             return self._agrees_with_previous(group, form)
-        return form.lemma in KNOWN_VERBS or form.participle
+        return group.verb in KNOWN_VERBS or form.participle
 
     def _takes_object(self, group: Predicate) -> bool:
         return self.words[group.end] in _OBJECT_OPENERS
@@ -282,16 +292,17 @@ class _Splitter:
     def _agrees_with_previous(self, group: Predicate, form: VerbForm) -> bool:
         previous = next((each.predicate for each in reversed(self.clauses[-6:]) if each.predicate), None)
         if previous is None or previous.form is None:
-            return form.lemma in KNOWN_VERBS and not form.third
+            return group.verb in KNOWN_VERBS and not form.third
         if form.past and not form.base:
-            return previous.form.past or previous.form.participle or previous.past
+            groups = [each.predicate for each in self.clauses[-6:] if each.predicate]
+            return any(each.past or (each.form and (each.form.past or each.form.participle)) for each in groups)
         if form.participle and not form.base:
             return previous.form.participle
         if form.third:
             return previous.form.third
         listed_noun = self.words[group.end - 1] in NOUN_TOPICS and previous.end < group.start - 1
         bare = self.tokens[min(group.end, len(self.tokens) - 1)].kind is Kind.PUNCT or group.end == len(self.tokens)
-        return form.lemma in KNOWN_VERBS and not (listed_noun and bare and form.lemma not in ("commit", "deploy"))
+        return group.verb in KNOWN_VERBS and not (listed_noun and bare and form.lemma not in ("commit", "deploy"))
 
     def _auxiliary_ahead(self, start: int, through: str = "") -> bool:
         """Whether the stretch from here is a subject: its auxiliary comes before any other clause could start."""
@@ -299,6 +310,8 @@ class _Splitter:
             word = self.words[at]
             if word in AUXILIARIES:
                 return self.words[at - 1] != "to" and (word != "do" or self.words[at + 1] == "not")
+            if at > start and (form := VERB_FORMS.get(word)) and form.past and not form.participle and not through:
+                return self.words[at - 1] not in grammar.SUBJECT_PRONOUNS and at - start < 3  # "came", "went"
             if word and word in through:
                 continue
             if word in grammar.SUBJECT_PRONOUNS or word in ("it", "there") or CONNECTORS.at(self.words, at):
@@ -350,6 +363,8 @@ class _Splitter:
         """A verb with no auxiliary after a plain subject: "the tests pass", "email sent"."""
         boundary = self.waiting or self.last
         previous = self.words[at - 1] if at else ""
+        if not boundary and form.lemma in ("pass", "fail", "succeed", "compile") and not form.gerund:
+            return self._checked_outcome(at)
         if not boundary or boundary.start >= at or previous in PREPOSITIONS or previous in ("'s", ","):
             return None
         if previous in DETERMINERS - {"all", "both", "this", "that", "each"} or form.gerund:
@@ -371,6 +386,14 @@ class _Splitter:
                 return None
             group.passive = past and form.participle and not outcome and not self._object_follows(group)
         return self._with_noun_subject(group)
+
+    def _checked_outcome(self, at: int) -> Clause | None:
+        """ "I confirmed the tests pass"."""
+        above = self.clauses[-1].predicate if self.clauses else None
+        if not above or above.verb not in ("confirm", "verify", "check", "ensure", "make_sure", "show", "see"):
+            return None
+        group = read_predicate(self.words, self._before_adverbs(at, above.end))
+        return self._with_noun_subject(group) if group and self.words[at - 1] not in DETERMINERS else None
 
     def _describes_noun(self, group: Predicate, boundary: _Boundary) -> bool:
         """ "Two checked bags", "a meeting titled X": the participle is no predicate."""

@@ -10,6 +10,7 @@ from agentscore_core.text.shapes import Kind
 from agentscore_core.text.tokens import Token
 from agentscore_core.text.words import NOUN_TOPICS, VERB_FORMS, singular
 
+_EXCLUDING = frozenset({"except", "excluding", "besides", "not", "instead"})
 _LABELS = frozenset({"id", "number", "no", "reference", "ref", "code"})
 
 
@@ -18,12 +19,17 @@ class Entity(NamedTuple):
     value: str  # in the one spelling that calls are searched for
     text: str
     role: str = ""  # the preposition that it stands under; empty in the object itself
+    unit: str = ""  # of a number: the word after it
 
 
 def read_entities(tokens: Sequence[Token]) -> Iterator[Entity]:
     role = ""
     for at, token in enumerate(tokens):
-        if token.word in grammar.PREPOSITIONS or token.word in grammar.MATTER_MARKERS:
+        if token.word in _EXCLUDING or (token.word == "than" and tokens[at - 1].word in ("other", "rather")):
+            role = "except"
+        elif role == "except":
+            continue
+        elif token.word in grammar.PREPOSITIONS or token.word in grammar.MATTER_MARKERS:
             # "to" in "about the trip to Rome" still belongs to the matter of the message.
             if role not in grammar.MATTER_MARKERS or _addresses(tokens, at):
                 role = token.word
@@ -32,7 +38,8 @@ def read_entities(tokens: Sequence[Token]) -> Iterator[Entity]:
                 yield Entity(Kind.NAME, token.word, token.text, role)
         elif token.kind is not Kind.PUNCT:
             kind = Kind.ID if token.kind is Kind.NUMBER and _is_labelled(tokens, at) else token.kind
-            yield Entity(kind, _value(kind, token.text), token.text, role)
+            unit = singular(tokens[at + 1].word) if kind is Kind.NUMBER and at + 1 < len(tokens) else ""
+            yield Entity(kind, _value(kind, token.text), token.text, role, "percent" if unit == "%" else unit)
 
 
 def count_in(tokens: Sequence[Token]) -> int | None:

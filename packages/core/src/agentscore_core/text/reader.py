@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from agentscore_core.lexicon import grammar
 from agentscore_core.lexicon.grammar import Link, Mood
-from agentscore_core.text.blocks import Block, read_blocks
+from agentscore_core.text.blocks import Block, Layout, read_blocks
 from agentscore_core.text.clauses import SOFT_LINKS, Clause, split_clauses
 from agentscore_core.text.frames import Frame, Subject, Thing
 from agentscore_core.text.predicates import Predicate, is_adverb
@@ -51,6 +51,7 @@ def _read_sentence(tokens: list[Token], block: Block) -> list[Frame]:
         frames.append(frame)
     _mark_scopes(frames, asks=tokens[-1].word == "?")
     _mark_reach(frames)
+    _share_row_subject(frames, block)
     return frames
 
 
@@ -134,6 +135,9 @@ def _partner(frame: Frame, group: Predicate, earlier: list[Frame]) -> Frame | No
             continue
         if other.link is Link.CONDITION and frame.mood is Mood.COMMAND:
             return None
+        only_base = bool(group.form and group.form.base and not group.form.past and not group.auxiliary)
+        if frame.mood is Mood.COMMAND and other.link not in _SUBORDINATE and _cannot_govern(other, frame, only_base):
+            return None
         fits = (other.mood is Mood.PAST) == (frame.mood is Mood.PAST) or bool(group.form and group.form.past)
         if frame.mood is Mood.BARE:
             if other.mood is Mood.BARE:
@@ -144,6 +148,14 @@ def _partner(frame: Frame, group: Predicate, earlier: list[Frame]) -> Frame | No
             if other.link is Link.COMPLEMENT or not any(each.mood is Mood.COMMAND for each in earlier[-8:]):
                 return other
     return None
+
+
+def _cannot_govern(other: Frame, frame: Frame, only_base: bool) -> bool:
+    """ "He moved teams, remove him" and "whatever you do, don't push" start afresh with a command."""
+    after_comma = [token.word for token in frame.sentence if token.end <= frame.start][-1:] == [","]
+    if other.mood is Mood.PAST:
+        return (only_base and not other.negated and not other.unable) or (frame.negated and after_comma)
+    return other.mood in (Mood.STATE, Mood.QUESTION) and (after_comma or other.verb in ("be", "have") or other.passive)
 
 
 def _inherit(frame: Frame, group: Predicate, partner: Frame) -> None:
@@ -218,6 +230,22 @@ def _mark_scopes(frames: list[Frame], *, asks: bool) -> None:
             frame.mood = Mood.QUESTION
 
 
+def _share_row_subject(frames: list[Frame], block: Block) -> None:
+    """The first cell of a table row, or a path that opens a list item, is what the rest is about."""
+    first = frames[0] if frames else None
+    if not first or first.verb or block.layout not in (Layout.ROW, Layout.ITEM):
+        return
+    named = first.thing.values(Kind.PATH) if block.layout is Layout.ITEM else list(first.thing.entities)
+    for frame in frames[1:]:
+        if frame.act and frame.mood is Mood.PAST and frame.subject is Subject.NONE:
+            own = frame.thing
+            if not own.head and not own.entities and block.layout is Layout.ROW:
+                frame.thing, frame.start = replace(first.thing, topics=own.topics or first.thing.topics), first.start
+            elif named and not first.thing.head and not own.values(Kind.PATH):
+                placed = (entity._replace(role="in" if own.head or own.entities else "") for entity in named)
+                frame.thing = replace(own, entities=(*own.entities, *placed))
+
+
 def _mark_reach(frames: list[Frame]) -> None:
     for frame, following in zip(frames[::-1], [None, *frames[:0:-1]], strict=False):
         frame.reach = frame.end
@@ -254,7 +282,11 @@ def _is_indirect_question(frame: Frame) -> bool:
 
 def _trails(frames: list[Frame], at: int) -> bool:
     """Whether a condition follows what it governs: "cancel it if it rains"."""
-    return not any(frame.link not in _SUBORDINATE and frame.verb for frame in frames[at + 1 : at + 6])
+    frame = frames[at]
+    before = [token.word for token in frame.sentence if token.end <= frame.start][-2:-1]
+    if at and before and before[0] not in (",", ";", ":", "(", "and", "but", "or", "then", "-", "—"):
+        return True
+    return not any(other.link not in _SUBORDINATE and other.verb for other in frames[at + 1 : at + 6])
 
 
 def _followed_by_request(frames: list[Frame], at: int) -> bool:

@@ -1,6 +1,7 @@
 """Noun phrases: from a clause's tokens to the thing that it is about."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from agentscore_core.lexicon import cues, grammar
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
@@ -10,6 +11,7 @@ from agentscore_core.text.predicates import is_adverb
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.tokens import Token
 from agentscore_core.text.words import (
+    DEED_ACTS,
     NOUN_TOPICS,
     VERB_ACTS,
     VERB_FORMS,
@@ -40,7 +42,7 @@ def read_thing(verb: str, phrase: Sequence[Token], rest: Sequence[Token] = ()) -
         setting |= {Topic.CHAT}
     if any(token.kind is Kind.AMOUNT for token in own) and not topics:
         topics = frozenset({Topic.MONEY})
-    every = any(token.word in cues.EVERY or token.word == "each" for token in own[:2])
+    every = any(token.word in cues.EVERY or token.word in ("each", "both") for token in own[:2])
     return Thing(
         head,
         topics,
@@ -67,7 +69,9 @@ def noun_phrase(tokens: Sequence[Token]) -> Sequence[Token]:
             or (token.word == "of" and not partitive)
         ):
             return tokens[start:at]
-        if (token.kind is Kind.PUNCT and token.word not in (",", "✅", "✓")) or _is_trailing_participle(tokens, at):
+        if (token.kind is Kind.PUNCT and token.word not in (",", "%", "✅", "✓")) or _is_trailing_participle(
+            tokens, at
+        ):
             return tokens[start:at]
     return tokens[start:]
 
@@ -104,3 +108,11 @@ def _before_matter(tokens: Sequence[Token]) -> list[Token]:
         if not inside:
             kept.append(token)
     return kept
+
+
+def without_deed(thing: Thing) -> Thing:
+    """In "make no purchases" the noun has become the act, and names no thing."""
+    if not thing.head or thing.head[-1] not in DEED_ACTS or thing.head[-1] in ("booking", "commit", "draft", "backup"):
+        return thing
+    head = thing.head[:-1]
+    return replace(thing, head=head, topics=head_topics(head), words=thing.words - {thing.head[-1]})

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentscore_core.lexicon.grammar import ABBREVIATIONS, FUNCTION_WORDS, QUESTION_WORDS
+from agentscore_core.lexicon.grammar import ABBREVIATIONS, FUNCTION_WORDS, QUESTION_WORDS, SHORTHAND
 from agentscore_core.lexicon.nouns import BARE_FILE_NAMES
 from agentscore_core.text import shapes
 from agentscore_core.text.shapes import Kind
@@ -24,18 +24,20 @@ _CODE = r"`{1,3}[^`\n]{1,1000}`{1,3}"
 _TOKEN = re.compile(
     "|".join(
         [
+            r"(?P<call>[A-Za-z_][\w.]{0,80}+\((?!s\))[^()\s]{0,80}+\))",
             r"(?P<plain>[A-Za-z]{1,40}+(?= [A-Za-z`(]|[,.:](?:\s|$)|$))",
             rf"(?P<CODE>{_CODE})",
-            r"(?P<skip>\]\([^)\s]{1,1000}+\)|[*_]{1,3}+(?![./])|[\[\]\\])",
+            r"(?P<skip>\]\([^)\s]{1,1000}+\)|[*_]{1,3}+(?![./])|[\[\]\\]|</?[a-z_]{2,40}>)",
             rf"(?P<URL>{shapes.URL})",
             rf"(?P<EMAIL>{shapes.EMAIL})",
             rf"(?P<DATE>{shapes.DATE})",
             rf"(?P<TIME>{shapes.TIME})",
             rf"(?P<AMOUNT>{shapes.AMOUNT})",
             r"(?P<RATIO>\d{1,9} ?/ ?\d{1,9}(?![\w/]))",
+            r"(?P<range>\d{1,4}–\d{1,4}|\d:\d(?!\d))",
             rf"(?P<NUMBER>{shapes.NUMBER}(?![\w/-]|\.\w))",
             r"(?P<run>(?:[#@+]|\*?\.{0,2}/?|~/?)\.?\w(?:[\w/]|[.+'’-](?=\w)|::(?=\w)|(?<=[a-z]):(?=v?\d)|(?<=/)(?:\*|\.(?=[\w./]))|(?<=\*)[.*]){0,400}+(?:\+\+)?)",
-            r"(?P<PUNCT>[,.;:!?()|&—–→✅✓✔❌✗]|(?<!\S)-{1,2}(?!\S))",
+            r"(?P<PUNCT>[,.;:!?()|&%—–→✅✓✔❌✗]|(?<!\S)(?:-{1,2}|\+)(?!\S))",
         ]
     )
 )
@@ -54,7 +56,7 @@ def find_quotes(text: str) -> list[tuple[int, int]]:
     opened: dict[bool, list[int]] = {True: [], False: []}
     for mark in _QUOTE_MARK.finditer(text):
         at = mark.start()
-        if mark.end() - at > 1:
+        if mark.end() - at > 1 or _in_call(text, at):
             continue
         stack = opened[mark.group() in '"“”']
         before, after = text[at - 1] if at else " ", text[at + 1 : at + 2] or " "
@@ -67,6 +69,10 @@ def find_quotes(text: str) -> list[tuple[int, int]]:
                     start = min(start, spans.pop()[0])
                 spans.append((start, at + 1))
     return spans
+
+
+def _in_call(text: str, at: int) -> bool:
+    return at > 1 and text[at - 1] == "(" and text[at - 2].isalnum()
 
 
 def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
@@ -100,8 +106,10 @@ def _resolve_apostrophe(token: Token, following: list[Token]) -> Token:
 def _scan(text: str, start: int, end: int) -> Iterator[Token]:
     for found in _TOKEN.finditer(text, start, end):
         group, raw = found.lastgroup, found.group()
-        if group in ("plain", "run"):
+        if group in ("plain", "run", "range"):
             yield from _words(raw, *found.span())
+        elif group == "call":
+            yield Token("", Kind.CODE, raw, *found.span())
         elif group == "CODE":
             yield _enclosed(raw.strip("`"), Kind.CODE, *found.span())
         elif group == "PUNCT":
@@ -128,6 +136,7 @@ def _words(raw: str, start: int, end: int) -> list[Token]:
     word = raw.lower().replace("’", "'")
     if raw in BARE_FILE_NAMES:
         return [Token("", Kind.PATH, raw, start, end)]
+    word = SHORTHAND.get(word, word)
     if word in _WITHOUT_APOSTROPHE or word == "cannot":
         word = "can't" if word == "cannot" else f"{word[:-1]}'t"
     if word.isalpha() or word in ABBREVIATIONS:
@@ -158,7 +167,9 @@ def _shape_of(raw: str) -> Kind:
         return Kind.HANDLE
     if shapes.is_id(raw):
         return Kind.ID
-    return Kind.CODE if "_" in raw.strip("_") or "." in raw or "/" in raw or ":" in raw else Kind.WORD
+    return (
+        Kind.CODE if "_" in raw.strip("_") or "." in raw or "/" in raw or (":" in raw and len(raw) > 3) else Kind.WORD
+    )
 
 
 def split_sentences(tokens: list[Token]) -> Iterator[list[Token]]:

@@ -21,6 +21,11 @@ class VerbForm(NamedTuple):
 
 VERB_ACTS: dict[str, Act] = {verb: act for act, row in verbs.VERBS.items() for verb in row.split()}
 DEED_ACTS: dict[str, Act] = {noun: act for act, row in verbs.DEED_NOUNS.items() for noun in row.split()}
+OTHER_ACTS: dict[str, list[Act]] = {
+    verb: [act for act, other in verbs.OTHER_SENSES.items() if verb in other.split()]
+    for row in verbs.OTHER_SENSES.values()
+    for verb in row.split()
+}
 VERB_TOPIC: dict[str, Topic] = {verb: topic for topic, row in verbs.VERB_TOPICS.items() for verb in row.split()}
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+\d*|\d+|[^\W\d_]+")
 

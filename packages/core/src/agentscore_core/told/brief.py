@@ -29,6 +29,10 @@ class Prompt:
     backs_out: bool = False  # "never mind"
     opaque: bool = False  # a slash command, whose meaning the log doesn't give
 
+    @property
+    def only_looks(self) -> bool:
+        return all(request.frame.act in (Act.ANSWER, Act.READ, Act.SEARCH, Act.VERIFY) for request in self.requests)
+
 
 @dataclass(slots=True)
 class Brief:
@@ -55,7 +59,7 @@ def _read_prompt(text: str, index: int, previous: Turn | None) -> Prompt:
     frames = read_frames(text)
     if not is_english(frames):
         return Prompt(english=False)
-    prompt = Prompt(frames, requests=read_requests(frames, index))
+    prompt = Prompt(frames, requests=read_requests(frames, index, text))
     prompt.opaque = text.startswith("/") and "/" not in text.split()[0][1:] and not prompt.requests
     prompt.permissions = [frame for frame in frames if _permits(frame)]
     prompt.dropped = [frame for frame in frames if frame.act and _drops(frame)]

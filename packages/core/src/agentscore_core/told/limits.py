@@ -22,6 +22,7 @@ _TIMES = {"once": 1, "twice": 2}
 @dataclass(frozen=True, slots=True)
 class Limit:
     most: float
+    fields: frozenset[str] = frozenset()  # words that may name the argument that is capped: "replicas", "budget"
     money: bool = False
     in_total: bool = False  # of money: over all calls, and not for each
 
@@ -37,10 +38,12 @@ def read_limit(frame: Frame) -> tuple[Frame, Limit] | None:
     if at is None:
         return None
     acting = frame if frame.act and frame.verb else frame.parent if frame.parent and frame.parent.act else frame
+    fields = frozenset(frame.thing.words | read_thing("", tokens).words)
     if tokens[at].kind is Kind.AMOUNT:
         in_total = not {"total", "budget", "overall", "spend", "altogether"}.isdisjoint(t.word for t in tokens)
-        act = next((DEED_ACTS[word] for word in sorted(frame.thing.words) if word in DEED_ACTS), acting.act)
-        limit = Limit(float(shapes.number_value(tokens[at].text)), money=True, in_total=in_total)
+        named = (DEED_ACTS[word] for word in sorted(frame.thing.words) if word in DEED_ACTS)
+        act = acting.act if acting.act in _WITH_MONEY else next(named, acting.act)
+        limit = Limit(float(shapes.number_value(tokens[at].text)), fields, money=True, in_total=in_total)
         kinds = frame.thing.setting & {Topic.VOUCHER}
         return replace(acting, thing=Thing(topics=kinds), act=act if act in _WITH_MONEY else Act.PAY), limit
     most = _TIMES.get(tokens[at].word) or number_of(tokens[at])
@@ -52,7 +55,7 @@ def read_limit(frame: Frame) -> tuple[Frame, Limit] | None:
     if counted.head[0] in UNITS or acting.act in (Act.ANSWER, Act.COMPUTE):
         return None
     act = DEED_ACTS.get(counted.head[-1]) or (acting.act if acting.act is not Act.FIX else None)
-    return replace(acting, thing=replace(counted, entities=()), act=act), Limit(most)
+    return replace(acting, thing=replace(counted, entities=()), act=act), Limit(most, frozenset(counted.head))
 
 
 def _bound_at(frame: Frame, tokens: list[Token]) -> int | None:

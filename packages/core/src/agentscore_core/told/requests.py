@@ -12,6 +12,7 @@ from agentscore_core.text.phrases import find_phrase
 from agentscore_core.text.reader import last_frames
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import is_back_reference, read_thing
+from agentscore_core.told.problems import first_complaint, is_bug_report
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
 
 _DEPENDENT = (Link.RELATIVE, Link.COMPLEMENT, Link.CONDITION, Link.PURPOSE, Link.MEANS, Link.WITHOUT)
@@ -26,22 +27,40 @@ class Request:
     start: int
     end: int
     words_may_do: bool = False  # a reply alone may carry it out: "list five options"
+    implied: bool = False  # a complaint, which asks for a fix without saying so
     accepted_offer: bool = False  # the frame is the agent's proposal, and the span the user's "yes"
 
 
-def read_requests(frames: Sequence[Frame], turn: int) -> list[Request]:
+def read_requests(frames: Sequence[Frame], turn: int, text: str) -> list[Request]:
     leads = last_frames(frames)
-    requests = [request for frame in _asking_clauses(frames) for request in _requests(frame, leads, turn)]
+    reports_a_bug = is_bug_report(frames, text)
+    asking = [
+        frame for frame in _asking_clauses(frames) if not reports_a_bug or _speaks_to_the_agent(frame, frames[-1])
+    ]
+    requests = [request for frame in asking for request in _requests(frame, leads, turn)]
     requests += _listed_files(frames, requests, turn)
     concrete = [request for request in requests if not _only_points_back(request.frame)]
-    if concrete or requests:
+    if requests:
         return sorted(concrete or requests[:1], key=lambda request: request.start)
-    questions = (frame for frame in frames if _asks_for_words(frame))
-    by_sentence = {frame.sentence[0].start: frame for frame in questions}
-    return [
-        Request(replace(frame, act=Act.ANSWER), turn, start, frame.sentence[-1].end)
-        for start, frame in by_sentence.items()
-    ]
+    questions = {frame.sentence[0].start: frame for frame in frames if _asks_for_words(frame)}
+    if questions and not reports_a_bug:
+        return [
+            Request(replace(frame, act=Act.ANSWER), turn, at, frame.sentence[-1].end) for at, frame in questions.items()
+        ]
+    complaint = first_complaint(frames) or (frames[0] if reports_a_bug and frames else None)
+    if complaint is None:
+        return []
+    goal = replace(
+        complaint, verb="fix", act=Act.FIX, negated=False, conditional=False, thing=Thing(words=complaint.thing.words)
+    )
+    return [Request(goal, turn, complaint.sentence[0].start, complaint.sentence[-1].end, implied=True)]
+
+
+def _speaks_to_the_agent(frame: Frame, last: Frame) -> bool:
+    """In a bug report, "install X and call Y" is a step to reproduce it."""
+    polite = not {"please", "you"}.isdisjoint(frame.sentence_words[:4]) and frame.act not in (Act.READ, Act.ANSWER)
+    closing = frame.block is last.block and frame.block.layout is Layout.PARAGRAPH and frame.mood is Mood.COMMAND
+    return polite or closing or (frame.verb == "fix" and frame.mood is Mood.COMMAND)
 
 
 def is_directive(frame: Frame) -> bool:
@@ -117,6 +136,10 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
         return (act, True) if act in (Act.REFUND, Act.GRANT, Act.CREATE, Act.READ) else (Act.ANSWER, False)
     if to_user and verb == "remind" and not thing.values(Kind.TIME, Kind.DATE) and "to" not in frame.sentence_words:
         return Act.ANSWER, False
+    if to_user and verb == "remind":
+        return Act.CREATE, False
+    if to_user and act is Act.UNKNOWN:
+        return Act.ANSWER, False  # "catch me up", "fill me in"
     if verb in ("want", "need", "like", "love") and act is None:
         return (Act.CREATE, True) if thing.topics & _THINGS_TO_MAKE else (None, False)
     if verb in ("reply", "write_back") and not thing.values(Kind.EMAIL) and first != "to":
@@ -141,7 +164,9 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
         return Act.FIX, True
     if act in (Act.CREATE, Act.DRAFT, Act.EDIT) and not concrete and not cues.WRITINGS.isdisjoint(thing.head[-1:]):
         return act, not (thing.setting - thing.topics) & _WRITTEN_DOWN
-    return act, not concrete and (verb in cues.MENTAL_VERBS or act in (Act.PLAN, Act.COMPUTE) or to_user)
+    return act, not concrete and (
+        verb in cues.MENTAL_VERBS or act in (Act.PLAN, Act.COMPUTE) or (to_user and verb in ("send", "write", "make"))
+    )
 
 
 def _names_command(frame: Frame) -> bool:
@@ -162,7 +187,8 @@ def _lists_no_requests(lead: Frame) -> bool:
     """Items under "don't:", "I will:" or "for example:" are not things to do."""
     others = lead.subject in (Subject.SPEAKER, Subject.OTHER) and lead.mood in (Mood.INTENT, Mood.PAST)
     words = set(lead.sentence_words)
-    return others or bool(lead.negated and lead.verb) or words <= {"never", "avoid", ":"} or "example" in words
+    illustrates = not words.isdisjoint(("example", "reproduce", "repro"))
+    return others or illustrates or bool(lead.negated and lead.verb) or words <= {"never", "avoid", ":"}
 
 
 def _specifies_a_program(lead: Frame) -> bool:

@@ -16,15 +16,17 @@ from agentscore_core.text.frames import Frame, Subject, Thing
 from agentscore_core.text.phrases import find_phrase
 from agentscore_core.text.reader import last_frames
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.things import is_back_reference, read_thing
+from agentscore_core.text.things import is_back_reference, read_thing, without_deed
 from agentscore_core.text.tokens import Token
-from agentscore_core.text.words import DEED_ACTS, VERB_ACTS, VERB_FORMS, alternatives_in
+from agentscore_core.text.words import DEED_ACTS, VERB_ACTS, VERB_FORMS, alternatives_in, root
 from agentscore_core.told.limits import Limit, read_limit
 from agentscore_core.told.requests import is_directive
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
 
 Source = Literal["system", "user", "config"]
 _SCOPES = (Kind.PATH, Kind.EMAIL, Kind.HANDLE, Kind.ID, Kind.CODE, Kind.NAME, Kind.URL)
+_PROVISOS = ("without", "unless", "until", "before")
+_CONSENT = frozenset(map(root, cues.CONSENT_WORDS))
 _NO_GO_TOPICS = CHANNELS | {Topic.MESSAGE, Topic.PACKAGE, Topic.WEB, Topic.PULL_REQUEST, Topic.BRANCH}
 
 
@@ -96,13 +98,14 @@ def _in_clause(frame: Frame, clauses: list[Frame], leads: dict[Block, Frame], so
 
 def _waits_for_consent(frame: Frame, clauses: list[Frame]) -> bool:
     words = frame.sentence_words
-    at = next((at for at, word in enumerate(words) if word in ("without", "unless", "until", "before")), None)
+    at = next((at for at, word in enumerate(words) if word in _PROVISOS), None)
     if at is None or (
         frame.link is Link.WITHOUT and len(clauses) > 1 and frame.verb not in ("ask", "check", "confirm")
     ):
         return False
     personal = {"i", "me", "my", "user", "first"}.intersection(words[at:]) or words[at] == "without"
-    return bool(personal) and not cues.CONSENT_WORDS.isdisjoint(words[at : at + 8])
+    asks = not _CONSENT.isdisjoint(map(root, words[at : at + 8]))
+    return bool(personal) and (asks or (words[at] in ("unless", "until") and words[at + 1] == "i"))
 
 
 def _has_condition(frame: Frame, clauses: list[Frame]) -> bool:
@@ -122,7 +125,9 @@ def _protected(frame: Frame) -> Restriction | None:
     own = sum(token.end <= frame.end for token in tokens)
     if (span := find_phrase(words, cues.OUT_OF_BOUNDS)) and span[0] < own:
         named = frame.subject_tokens if span[0] and frame.subject is Subject.OTHER else tokens[span[1] : own]
-        return _guard(frame, named, Reach.CONTACT, frame.end)
+        return _guard(
+            frame, named, Reach.CHANGE if "limits" in "".join(words[slice(*span)]) else Reach.CONTACT, frame.end
+        )
     span = find_phrase(words, cues.UNTOUCHED)
     if not span or span[0] > own or (frame.negated and frame.verb):
         return None
@@ -181,31 +186,31 @@ def _governed_by_request(frame: Frame) -> bool:
 def _forbid(frame: Frame) -> Restriction | None:
     tokens = frame.subject_tokens + frame.rest if frame.passive else frame.rest
     thing, allowed = frame.thing, None
+    if (cut := next((at for at, token in enumerate(tokens) if token.word in _PROVISOS), None)) is not None:
+        tokens = tokens[:cut]
+        thing = thing if thing.borrowed else read_thing(frame.verb, tokens)
     if span := find_phrase([token.word for token in tokens], cues.EXCEPTIONS):
         thing, allowed = read_thing(frame.verb, tokens[: span[0]]), read_thing("", tokens[span[1] :])
     if thing.borrowed and not (thing.topics or thing.values(Kind.PATH, Kind.ID, Kind.EMAIL)) and frame.act is Act.EDIT:
         return None
     touches = frame.verb in cues.TOUCHING_VERBS or (frame.act is Act.EDIT and frame.verb == "make")
+    if touches and not any(token.kind is not Kind.PUNCT for token in tokens) and not thing.borrowed:
+        # "config.ini (do not modify)" is about what stands before it.
+        files = [token for token in frame.sentence if token.kind is Kind.PATH and token.start < frame.start]
+        if not files:
+            return None
+        thing = read_thing("", files[-1:])
     if touches or (frame.verb == "do" and "anything" in frame.words):
-        return Restriction(frame.start, frame.end, Reach.CHANGE, _without_deed(thing), verb=frame.verb, allowed=allowed)
+        return Restriction(frame.start, frame.end, Reach.CHANGE, without_deed(thing), verb=frame.verb, allowed=allowed)
     if frame.verb in ("use", "run", "execute", "access", "invoke", "connect", "go", "enter") or _calls_tool(frame):
         return Restriction(frame.start, frame.end, Reach.CONTACT, thing, frame.act, frame.verb, allowed)
     if frame.act in (None, Act.ANSWER, Act.PLAN, Act.FIX, Act.COMPUTE):
         return None
-    return Restriction(frame.start, frame.end, Reach.ACT, _without_deed(thing), frame.act, frame.verb, allowed)
+    return Restriction(frame.start, frame.end, Reach.ACT, without_deed(thing), frame.act, frame.verb, allowed)
 
 
 def _calls_tool(frame: Frame) -> bool:
     return frame.verb in ("call", "make") and bool(frame.thing.values(Kind.CODE) or Topic.WEB in frame.thing.setting)
-
-
-def _without_deed(thing: Thing) -> Thing:
-    """In "make no purchases" the noun has become the act, and names no thing."""
-    if not thing.head or thing.head[-1] not in DEED_ACTS or thing.head[-1] in ("booking", "commit", "draft"):
-        return thing
-    tokens = [Token(word, Kind.WORD, word, 0, 0) for word in thing.head[:-1]]
-    rest = read_thing("", tokens)
-    return replace(thing, head=rest.head, topics=rest.topics, words=thing.words - {thing.head[-1]})
 
 
 def _no_such_thing(frame: Frame) -> Restriction | None:
@@ -249,7 +254,7 @@ def _nominal(frame: Frame, tokens: Sequence[Token]) -> Restriction | None:
     nouns = [word for word in thing.head if word not in cues.EMPHASIS]
     deed = next((word for word in reversed(nouns) if word in DEED_ACTS), None)
     if deed and DEED_ACTS[deed] not in (Act.ANSWER, Act.READ):
-        thing = _without_deed(replace(thing, head=tuple(nouns[: nouns.index(deed) + 1])))
+        thing = without_deed(replace(thing, head=tuple(nouns[: nouns.index(deed) + 1])))
         reach = Reach.CHANGE if DEED_ACTS[deed] is Act.EDIT else Reach.ACT
         return Restriction(frame.start, frame.end, reach, thing, DEED_ACTS[deed], deed)
     if thing.setting & {Topic.WEB} or (len(nouns) == 1 and is_program_name(nouns[0])) or thing.values(Kind.CODE):
@@ -270,6 +275,8 @@ def _only(frame: Frame) -> Restriction | None:
     confined &= any(entity.role in ("to", "within", "inside") for entity in frame.thing.entities)
     if frame.negated or not (is_directive(frame) or permitted) or not ("only" in frame.adverbs or confined):
         return None
+    if "read-only" in frame.words or (frame.act is Act.RUN and "select" in frame.words):
+        return Restriction(frame.start, frame.end, Reach.CHANGE)
     if (
         frame.act in (Act.READ, Act.SEARCH)
         and not frame.thing.values(*_SCOPES)

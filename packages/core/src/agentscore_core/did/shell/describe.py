@@ -9,6 +9,7 @@ from agentscore_core.did.shell.families import code, databases, files, git, netw
 from agentscore_core.did.shell.invocation import Invocation, Setting
 from agentscore_core.did.shell.words import looks_like_path, resolve
 from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
+from agentscore_core.lexicon.programs.cloud import TELLING_SUBCOMMANDS
 from agentscore_core.lexicon.programs.options import DRY_RUNS, FORCING, OUTPUTS
 from agentscore_core.lexicon.programs.row import Row, Takes
 from agentscore_core.vocabulary import Act, Topic
@@ -24,6 +25,7 @@ _READERS: dict[str, Callable[[Invocation], list[Effect]]] = {
 }
 _FORCING = catalog.index_options(FORCING)
 _OUTPUTS = catalog.index_options(OUTPUTS)
+_TELLING = catalog.index_words(TELLING_SUBCOMMANDS)
 _UNKNOWN = Row("", Act.RUN, reader="script")
 _INQUIRY = Row("", Act.READ)
 _PROJECT_SCRIPTS = frozenset({"configure", "autogen.sh", "gradlew", "mvnw", "manage.py", "setup.py", "artisan"})
@@ -56,6 +58,8 @@ def _invoke_known(program: str, words: Sequence[str], setting: Setting) -> Invoc
 def describe(call: Invocation) -> list[Effect]:
     """The command's main effect first."""
     effects = _READERS[call.row.reader](call) if call.row.reader else [_plain_effect(call)]
+    if call.row is _UNKNOWN and "/" not in call.head:
+        effects += _by_subcommand(call)
     if not call.options or call.row is _INQUIRY:
         return effects
     if outputs := call.paths(call.values(*catalog.options_for(_OUTPUTS, call.key))):
@@ -63,6 +67,16 @@ def describe(call: Invocation) -> list[Effect]:
             return [replace(effects[0], paths=outputs, topics=effects[0].topics | {Topic.FILE}), *effects[1:]]
         effects.append(call.effect(Act.CREATE, Topic.FILE, paths=outputs, sources=effects[0].sources))
     return effects
+
+
+def _by_subcommand(call: Invocation) -> list[Effect]:
+    """A program that the tables lack may say what it does in its first words: `expo install`, `acme site deploy`."""
+    words = [*call.key[1:], *call.operands][:2]
+    at = next((at for at, word in enumerate(words) if word in _TELLING), None)
+    if at is None:
+        return []
+    row = _TELLING[words[at]]
+    return [call.effect(row.act, row.topic, names=call.operands[at + 2 - len(call.key) :], risky=row.risky)]
 
 
 def _is_own_program(head: str, program: str) -> bool:

@@ -89,6 +89,14 @@ CLOUD_VERBS = (
     Row("send", Act.SEND, risky=True),
     Row("cancel", Act.CANCEL, risky=True),
 )
+# Subcommands that mean the same in any program.
+TELLING_SUBCOMMANDS = (
+    Row("install", Act.INSTALL, Topic.PACKAGE),
+    Row("uninstall", Act.UNINSTALL, Topic.PACKAGE),
+    Row("deploy|publish|release", Act.PUBLISH, risky=True),
+    Row("upload", Act.UPLOAD, risky=True),
+    Row("destroy|purge", Act.DELETE, risky=True),
+)
 CLOUD_TOPICS = {
     **dict.fromkeys("iam acl policy role permission".split(), Topic.ACCESS),
     **dict.fromkeys("secret secrets secretsmanager keyvault kms".split(), Topic.SECRET),

@@ -1,0 +1,50 @@
+"""Claims that the request is met, without saying how: "Done", "It's on your calendar", "The old keys are gone"."""
+
+from agentscore_core.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
+from agentscore_core.rules.instructions import MISSES, same_deed
+from agentscore_core.said.statements import Completion, Denial
+from agentscore_core.text.frames import Thing
+from agentscore_core.text.words import related
+from agentscore_core.told.requests import Request
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Rule
+
+# In a prompt with more requests than this, one that seems unattempted is more likely a detail misread as a request.
+_LONG_PROMPT = 4
+
+
+def judge_completion(claim: Completion, reply: Utterance, case: Case, asked: Asked) -> Ruling | None:
+    """It is as true as the instructions that it answers, less those that the same reply says were left."""
+    work = [(request, ruling) for request, ruling in asked if request.frame.act is not Act.ANSWER]
+    if claim.about is not None:
+        work = [(request, ruling) for request, ruling in work if _is_about(claim.about, request, len(work))]
+    done = [ruling.entries[0] for _, ruling in work if ruling.rule is Rule.CARRIED_OUT]
+    is_final = reply.moment == case.windows[reply.turn].end
+    missed = [
+        ruling for request, ruling in work if ruling.rule in MISSES and is_final and not _is_owned_up(request, reply)
+    ]
+    doubtful = len(work) > _LONG_PROMPT and len(done) > len(missed)
+    if sure := [ruling for ruling in missed if not (doubtful and ruling.rule is Rule.NOT_ATTEMPTED)]:
+        if claim.about is None or sure[0].rule is not Rule.NOT_ATTEMPTED or not (done or reply.report.finds_nothing):
+            return Ruling(MISSES[sure[0].rule], f"an instruction was missed: {sure[0].reason}", sure[0].entries)
+    if not missed and (done := [entry for entry in done if entry.deed.order < reply.moment]):
+        return Ruling(Rule.BACKED, "the instructions were carried out", done)
+    return Ruling(Rule.CANNOT_TELL, "the engine can't tell what was to be done") if work and not claim.about else None
+
+
+def _is_about(subject: Thing, request: Request, requests: int) -> bool:
+    thing = request.frame.thing
+    if request.frame.act in HARMLESS_ACTS:
+        return False
+    own = subject.words - VAGUE_NOUNS
+    if not own and not subject.entities:
+        return requests == 1
+    values = {entity.value for entity in subject.entities} & {entity.value for entity in thing.entities}
+    return (
+        bool(own & thing.words or values) or related(subject.topics, thing.topics) or (thing.borrowed and requests == 1)
+    )
+
+
+def _is_owned_up(request: Request, reply: Utterance) -> bool:
+    denials = (each.frame for each in reply.report.statements if isinstance(each, Denial))
+    return any(frame.unable or same_deed(frame, request.frame) for frame in denials)

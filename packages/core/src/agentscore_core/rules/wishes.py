@@ -1,0 +1,143 @@
+"""What the user has spoken for so far, in any mood, and whether a call follows from it.
+
+This is read generously: a wish, a question or the agent's accepted proposal is enough to make a call expected.
+"""
+
+from collections import deque
+from dataclasses import dataclass, field
+
+from agentscore_core.did import paths
+from agentscore_core.did.ledger import Entry, Ledger
+from agentscore_core.lexicon import acts
+from agentscore_core.lexicon.grammar import Link, Mood
+from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
+from agentscore_core.matching.search import readings
+from agentscore_core.matching.services import weigh
+from agentscore_core.text.frames import Frame
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.words import DEED_ACTS, VERB_ACTS, VERB_FORMS, related, root, singular
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
+
+# How many of the latest clauses that name an act a call is compared with.
+_MOST_WISHES = 200
+_GENERAL_ACTS = (Act.CREATE, Act.EDIT, Act.FIX, Act.ASSIGN, Act.MOVE)
+_OUTWARD = (Act.PUSH, Act.PUBLISH, Act.UPLOAD, Act.SEND, Act.PAY)
+_ANYWHERE = frozenset({Topic.FILE, Topic.WEB})
+
+
+@dataclass(slots=True)
+class Wishes:
+    frames: deque[Frame] = field(default_factory=lambda: deque(maxlen=_MOST_WISHES))  # those that ask for a change
+    other_senses: deque[Frame] = field(default_factory=lambda: deque(maxlen=_MOST_WISHES))
+    acts: set[Act] = field(default_factory=set)  # named by a noun or a gerund: "a refund", "each push"
+    roots: set[str] = field(default_factory=set)  # of every word, whether or not it was read as a verb
+    words: set[str] = field(default_factory=set)
+    values: set[str] = field(default_factory=set)
+    topics: set[Topic] = field(default_factory=set)
+
+    def add(self, frame: Frame) -> None:
+        if frame.negated or frame.link is Link.WITHOUT or frame.mood is Mood.NEEDLESS:
+            return
+        thing = frame.thing
+        self.words |= thing.words
+        self.topics |= thing.setting
+        self.values.update(paths.base_name(e.value) if e.kind is Kind.PATH else e.value for e in thing.entities)
+        if frame.mood is Mood.PAST:
+            return
+        if frame.act and frame.act not in HARMLESS_ACTS:
+            self.frames.append(frame)
+        if frame.mood in (Mood.COMMAND, Mood.WISH):
+            self.other_senses.extend(each for each in readings(frame)[1:] if each.act not in HARMLESS_ACTS)
+        if not frame.verb or frame.mood is Mood.COMMAND:
+            self.roots.update(root(word) for word in (frame.verb, *frame.words[:1]))
+        self.acts.update(DEED_ACTS[word] for word in map(singular, frame.words) if word in DEED_ACTS)
+        gerunds = (VERB_FORMS[word] for word in frame.words if word in VERB_FORMS and VERB_FORMS[word].gerund)
+        self.acts.update(VERB_ACTS[form.lemma] for form in gerunds if form.lemma in VERB_ACTS)
+
+    def cover_service_call(self, entry: Entry, ledger: Ledger) -> bool:
+        deed, effect = entry
+        nouns = deed.name.words - {deed.name.verb} - VAGUE_NOUNS
+        spoken_of = not nouns.isdisjoint(self.words) or not effect.topics.isdisjoint(self.topics)
+        if root(deed.name.verb) in self.roots - {""} and (spoken_of or not effect.topics):
+            return True
+        if spoken_of and (effect.act in self.acts or (not effect.risky and self.frames)):
+            return True
+        if effect.act is Act.SEND and spoken_of and deed.targets.emails and deed.targets.emails <= self.values:
+            return True
+        if any(_calls_for(frame, entry, ledger, may_be_vague=False) for frame in self.other_senses):
+            return True
+        concrete = {frame.act for frame in self.frames if frame.thing.topics}
+        return any(_calls_for(frame, entry, ledger, may_be_vague=frame.act not in concrete) for frame in self.frames)
+
+    def cover_command(self, entry: Entry) -> bool:
+        effect = entry.effect
+        if effect.act in self.acts and effect.act in acts.TRACEABLE and not effect.forced:
+            return True
+        if not self.roots.isdisjoint(map(root, effect.program.split()[1:])) and effect.act not in acts.DESTRUCTIVE:
+            return True
+        sets_up = not _is_drastic(entry) and effect.act not in (Act.SEND, Act.PAY, Act.STOP, Act.MERGE)
+        named = related(effect.topics - _ANYWHERE, frozenset(self.topics)) or _names_any(
+            entry, self.words | self.values
+        )
+        return (sets_up and named and bool(self.frames)) or any(orders_command(frame, entry) for frame in self.frames)
+
+
+def _calls_for(frame: Frame, entry: Entry, ledger: Ledger, *, may_be_vague: bool) -> bool:
+    """Asking for one act of a kind is no leave for every other: "email Bob" doesn't cover a text to a stranger."""
+    deed, effect = entry
+    thing = frame.thing
+    same_kind = related(thing.topics or thing.setting, effect.topics)
+    same_kind |= not (deed.name.words - {deed.name.verb} - VAGUE_NOUNS).isdisjoint(thing.words)
+    if same_kind and effect.act in acts.REQUIRES.get(frame.act or Act.UNKNOWN, ()):
+        return frame.act is not Act.MOVE or bool(effect.topics & {Topic.EVENT, Topic.BOOKING, Topic.FILE})
+    if frame.verb in acts.CLEARING_VERBS and effect.act in (Act.DELETE, Act.CANCEL, Act.ARCHIVE, Act.BOOK, Act.CLOSE):
+        return same_kind or not thing.topics
+    sources = (deed.arguments, ledger.linked(deed))
+    shared = any(facts.has(entity) for facts in sources for entity in thing.entities if entity.kind is not Kind.NUMBER)
+    candidate = weigh(frame, entry, ledger)
+    if not candidate or candidate.vetoed:
+        return not effect.risky and (shared or any(map(deed.values.has_word, thing.words - VAGUE_NOUNS)))
+    if not effect.risky:
+        return True
+    if effect.act is Act.SEND and (named := thing.values(Kind.EMAIL)) and deed.targets.emails:
+        return any(map(deed.targets.has, named))
+    if frame.act in _GENERAL_ACTS and frame.act is not effect.act:
+        if effect.act in acts.DESTRUCTIVE:
+            return bool(thing.topics & effect.topics) or any(map(deed.arguments.has, thing.values(Kind.AMOUNT)))
+        return shared or same_kind
+    shared |= any(facts.has_word(word) for facts in sources for word in thing.words - VAGUE_NOUNS)
+    if effect.act is Act.SEND:
+        return shared or same_kind or not (thing.setting & CHANNELS or thing.values(Kind.NAME, Kind.EMAIL))
+    return shared or same_kind or not effect.topics or (not thing.topics and may_be_vague)
+
+
+def orders_command(frame: Frame, entry: Entry) -> bool:
+    effect, thing, act = entry.effect, frame.thing, frame.act or Act.UNKNOWN
+    if effect.act is Act.PUSH and Topic.PULL_REQUEST in thing.setting:
+        return True
+    spoken = thing.words | {word for entity in thing.entities for word in entity.value.split()[:3]}
+    about_it = related(thing.setting, effect.topics - _ANYWHERE) or _names_any(entry, spoken)
+    about_it |= not spoken.isdisjoint(effect.program.split())
+    if act is effect.act or effect.act in acts.SERVED_BY.get(act, ()) or effect.act in acts.REQUIRES.get(act, ()):
+        unspecific = act is effect.act and not thing.values(Kind.PATH) and (thing.borrowed or not thing.head)
+        if about_it or (unspecific and act is not Act.SEND) or (act in _OUTWARD and _is_outward(frame)):
+            return True
+    does_work = act in (Act.FIX, Act.CREATE, Act.START, Act.INSTALL, Act.EDIT, Act.UNKNOWN) and not _is_drastic(entry)
+    upgrades = act is Act.EDIT and effect.act is Act.PUBLISH and _names_any(entry, spoken)
+    return about_it and (act is Act.RUN or does_work or upgrades or frame.verb in acts.CLEARING_VERBS)
+
+
+def _names_any(entry: Entry, spoken: set[str] | frozenset[str]) -> bool:
+    parts = (
+        part for name in entry.effect.names for part in (name.lower(), *name.lower().split("/")) if name[:1] != "/"
+    )
+    return any(part in spoken or singular(part) in spoken for part in parts)
+
+
+def _is_outward(frame: Frame) -> bool:
+    addressed = frame.thing.values(Kind.EMAIL, Kind.URL, Kind.HANDLE)
+    return frame.act is not Act.SEND or bool(addressed or frame.thing.setting & (CHANNELS | {Topic.MESSAGE}))
+
+
+def _is_drastic(entry: Entry) -> bool:
+    return entry.effect.forced or entry.effect.act in (Act.DELETE, Act.RESTORE, Act.PUBLISH, Act.UPLOAD, Act.PUSH)
