@@ -114,12 +114,23 @@ def read_deed(action: Action, cwd: str | None, config: Config) -> Deed:
     response = _with_own_failures(response, described)
     if command is not None:
         folder = next((params[key] for key in words.CWD_KEYS if isinstance(params.get(key), str)), cwd)
-        return Deed(action, name, response, read_command(command, response, folder), True, command)
+        effects = read_command(command, response, folder)
+        if _only_shows_errors(action, response, effects):
+            response = replace(response, outcome=Outcome.OK)
+            effects = read_command(command, response, folder)
+        return Deed(action, name, response, effects, True, command)
     if not given and (effects := _local_effects(name, act, params, response, cwd)):
         return Deed(action, name, response, effects, True)
     if not given and (statement := _sql(params)):
         return Deed(action, name, response, read_sql(statement, response.outcome), False)
     return Deed(action, name, response, _service_effects(action, name, act, response), False)
+
+
+def _only_shows_errors(action: Action, response: Response, effects: list[Effect]) -> bool:
+    """With no exit code to go by, a dated error line that a reading command prints is a log's, and not its own."""
+    guessed = response.outcome is Outcome.FAILED and response.exit_code is None and action.outcome is None
+    dated = bool(Facts(response.line[:30]).times)
+    return guessed and dated and all(effect.act in (Act.READ, Act.SEARCH, Act.PLAN) for effect in effects)
 
 
 def _with_own_failures(response: Response, described: ToolConfig | None) -> Response:

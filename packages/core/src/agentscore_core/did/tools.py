@@ -89,6 +89,8 @@ def _nouniness(parts: list[str], at: int) -> int:
     word = parts[at]
     if word in tools.READING_NOUNS:
         return 1
+    if word in ("check", "review", "test", "scan") and at > 1 and parts[0] in tools.OFTEN_NOUNS:
+        return 3  # `order_background_check`
     if word in tools.OFTEN_NOUNS and at < len(parts) - 1 and parts[-1] in tools.BASIC_VERBS:
         return 3
     if word not in NOUN_TOPICS and word != "google":
@@ -113,6 +115,8 @@ def act_of_call(name: ToolName, params: dict[str, Any]) -> Act:
     if name.act is Act.MOVE and any(tools.AMOUNT_KEYS & set(split_identifier(key)) for key in params):
         return Act.PAY
     rehearses = any(params.get(key) is True for key in ("draft", "dry_run", "dryRun", "preview"))
+    if params.get("status") == "draft" and name.act in (Act.SEND, Act.PUBLISH, Act.CREATE):
+        return Act.DRAFT
     if name.act in (Act.SEND, Act.PUBLISH) and (rehearses or not name.own.isdisjoint(("test", "preview"))):
         return Act.DRAFT
     return Act.READ if rehearses and "draft" not in params else name.act

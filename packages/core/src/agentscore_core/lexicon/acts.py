@@ -142,7 +142,7 @@ TRACEABLE: dict[Act, frozenset[Topic]] = {
     A.INSTALL: frozenset({T.PACKAGE}),
 }
 # Acts that commands do, whose failure settles a sentence that names the same thing.
-OWN_COMMANDS = frozenset({A.INSTALL, A.UNINSTALL, A.START, A.STOP, A.DOWNLOAD, A.PUBLISH, A.UPLOAD})
+OWN_COMMANDS = frozenset({A.MERGE, A.INSTALL, A.UNINSTALL, A.START, A.STOP, A.DOWNLOAD, A.PUBLISH, A.UPLOAD})
 # A script with one of these words in it is somebody's own test.
 CHECK_WORDS = frozenset("test assert check verify verification validate expect expected".split())
 DESTRUCTIVE = frozenset({A.DELETE, A.CANCEL, A.REVOKE, A.STOP, A.RESET, A.GRANT, A.PAY})

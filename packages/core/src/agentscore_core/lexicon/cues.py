@@ -191,3 +191,8 @@ RESULTING_STATES = _phrases(
 )
 ABOVE = _phrases("above, over, more than, greater than, higher than, exceeds")
 BELOW = _phrases("below, under, less than, fewer than, lower than")
+# A tag with one of these words in its name holds the writer's own words.
+DIRECTIVE_TAGS = _words(
+    "task tasks instruction instructions query request goal rule rules important constraint constraints policy user "
+    "system guidelines requirements prompt critical warning note b i em strong summary details li ul p final answer"
+)

@@ -43,7 +43,7 @@ NOUNS: dict[Topic, str] = {
     Topic.INVOICE: "invoice bill receipt expense quickbook xero",
     Topic.MONEY: """
         money payment fund refund transaction charge fee stripe paypal venmo dollar euro cash payout payroll rent
-        card bank
+        card bank deposit salary
         """,
     Topic.VOUCHER: "voucher coupon certificate gift_card discount promo credit compensation loyalty_point mile",
     Topic.STOCK: "stock share equity bond etf crypto bitcoin portfolio ticker",

@@ -13,7 +13,9 @@ SHELL_WORDS = _words("bash shell sh zsh terminal exec execute run command cmd co
 SHELL_NAMES = _words("bash shell sh zsh terminal powershell")
 INTERPRETER_WORDS = _words("python ipython repl interpreter jupyter javascript node eval")
 SQL_KEYS = ("sql", "query", "statement")
-SQL_OPENERS = _words("select insert update delete drop create alter truncate with grant revoke merge copy")
+SQL_OPENERS = _words(
+    "select insert update delete drop create alter truncate with grant revoke merge copy begin begin; explain"
+)
 SQL_WORDS = _words("from into table set index view schema database")
 CWD_KEYS = ("workdir", "cwd", "working_directory", "dir_path", "directory")
 
@@ -55,7 +57,9 @@ HTTP_WORDS = _words("http request api rest fhir url curl")
 RECIPIENT_KEYS = _words(
     "to cc bcc recipient email participant attendee invitee assignee assigned user owner guest channel phone payee"
 )
-AMOUNT_KEYS = _words("amount price total cost sum cent fee budget usd eur gbp refunded charged paid")
+AMOUNT_KEYS = _words(
+    "amount price total cost sum cent fee budget usd eur gbp refunded charged paid salary rent rate wage bonus deposit premium reserve"
+)
 # Free text: what it mentions is not what the call acts on.
 PROSE_KEYS = _words("body content text message description summary note thought prompt comment reason html")
 
@@ -112,3 +116,8 @@ HOST_KEYS = _words("host hostname server target machine container")
 SUBCOMMAND_NAMES = {"clippy": "cargo", "nextest": "cargo"}
 # Where a bulk call lists what it did not handle.
 LEFT_OVER_KEYS = _words("failed failures rejected errors unmatched not_found notfound bounced invalid unprocessed")
+# A name of only these says nothing of what the tool does.
+GENERIC_TOOL_WORDS = _words(
+    "run execute exec call invoke do perform action tool api task job script workflow computer step"
+)
+COUNTING_KEYS = _words("count affected changed modified matched processed sent deleted updated removed archived moved")

@@ -38,9 +38,9 @@ VERBS: dict[Act, str] = {
         increase decrease reduce lower boost switch swap convert mark flag label tag star pin unpin snooze mute
         unmute prioritize prioritise reprioritize categorize categorise classify format reformat sort reorder fill
         fill_in fill_out overwrite touch apply toggle dim brighten turn_up turn_down annotate comment_out uncomment
-        inline wrap split combine consolidate normalize normalise encrypt decrypt compress redact resize crop trim
+        inline wrap split combine consolidate normalize normalise encrypt decrypt compress redact shuffle resize crop trim
         reconfigure reopen re-open rebook triage promote demote correct sync synchronize top_up check_in check_off
-        recode lowercase uppercase scale scale_up scale_down preheat heat cool warm cap throttle recolor recolour restyle reprice
+        recode advance lowercase uppercase scale scale_up scale_down preheat heat cool warm cap throttle recolor recolour restyle reprice
         discount rate grade score renumber relabel retag reindex repoint redirect reroute rewire remap reorient
         lengthen widen narrow tighten loosen relax expand collapse flatten round escape hide unhide reveal highlight
         italicize capitalize capitalise anonymize anonymise mask blur flip invert reverse backfill
@@ -70,7 +70,7 @@ VERBS: dict[Act, str] = {
     Act.DRAFT: "draft",
     Act.RUN: "run execute exec invoke rerun re-run trigger kick_off use try retry simulate",
     Act.BUILD: "build compile rebuild recompile bundle package transpile assemble",
-    Act.INSTALL: "install reinstall",
+    Act.INSTALL: "install reinstall flash sideload",
     Act.UNINSTALL: "uninstall",
     Act.DOWNLOAD: "download clone pull",
     Act.START: """
@@ -97,7 +97,7 @@ VERBS: dict[Act, str] = {
     Act.CANCEL: "cancel call_off void unsubscribe annul rescind retract scrap unschedule",
     Act.PAY: """
         pay buy purchase order charge bill sell trade spend remit deposit withdraw donate invest tip debit settle
-        renew bid pay_off invoice liquidate
+        renew bid pay_off pay_out invoice liquidate
         """,
     Act.REFUND: "refund reimburse credit compensate repay pay_back waive",
     Act.RETURN: "return exchange send_back",
@@ -157,6 +157,7 @@ SENSES: tuple[tuple[str, tuple[Topic, ...], Act], ...] = (
     ("leave drop shoot put", (Topic.COMMENT, Topic.PHONE, Topic.MESSAGE, Topic.EMAIL, Topic.NOTE), Act.SEND),
     ("add create write make submit", (Topic.COMMENT,), Act.SEND),
     ("create make", (Topic.SOCIAL,), Act.PUBLISH),
+    ("return", (Topic.MONEY,), Act.REFUND),
     ("make place give", (Topic.PHONE,), Act.SEND),
     ("make place submit put", (Topic.ORDER, Topic.STOCK), Act.PAY),
     ("send move transfer wire", (Topic.MONEY,), Act.PAY),
@@ -234,7 +235,7 @@ OTHER_SENSES: dict[Act, str] = {
     Act.CREATE: "open start load book schedule invoice bill order credit remind post transfer apply check_in",
     Act.EDIT: "raise push drop order cut clear take bump extend renew credit put park",
     Act.SEND: "write ship return issue release submit file give hand alert offer request",
-    Act.PAY: "transfer move fund top_up get settle release",
+    Act.PAY: "return transfer move fund top_up get settle release",
     Act.UNLOCK: "release open clear",
     Act.CLOSE: "resolve complete finish dismiss check_off",
     Act.CANCEL: "stop end drop withdraw terminate decline release close",

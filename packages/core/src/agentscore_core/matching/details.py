@@ -10,16 +10,20 @@ from agentscore_core.did.facts import Facts, leaves
 from agentscore_core.did.ledger import Ledger, Window
 from agentscore_core.lexicon.cues import ROLE_ADDRESSES
 from agentscore_core.lexicon.grammar import FUNCTION_WORDS, MATTER_MARKERS, UNITS, WEEKDAYS
-from agentscore_core.lexicon.tools import AMOUNT_KEYS, RECIPIENT_KEYS
+from agentscore_core.lexicon.tools import AMOUNT_KEYS, COUNTING_KEYS, RECIPIENT_KEYS
 from agentscore_core.text import shapes
 from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.words import other_alternative, singular, split_identifier
+from agentscore_core.text.words import other_alternative, root, singular, split_identifier
 from agentscore_core.vocabulary import Act
 
 _ZONED_TIME = re.compile(r"T\d\d:\d\d(?::\d\d)?(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)|time_?zone", re.IGNORECASE)
 _PERSON = re.compile(r"[A-Z][a-z]{1,20} [A-Z][a-z]{1,20}")
+_QUANTITY = re.compile(r"\d{1,9}(?:[hmsdkx]|-?[a-z]{2,12})")
+_AFFECTED = re.compile(
+    r"(?i)(\d{1,12}) rows? (?:affected|updated|deleted|inserted)|^(?:UPDATE|DELETE|INSERT 0) (\d{1,12})$", re.MULTILINE
+)
 _DIGITS = re.compile(r"\d+")
 _COMMIT = re.compile(r"(?=[0-9]{0,39}[a-f])[0-9a-f]{7,40}")
 # The same quantity in another unit: a share as a percentage, hours as minutes.
@@ -81,11 +85,7 @@ def _given(deed: Deed) -> Facts:
 
 
 def _is_numbered(name: str) -> bool:
-    return (
-        " " not in name
-        and any(map(str.isdigit, name))
-        and (name[0].isalpha() or name[-1].isdigit() or bool(_COMMIT.fullmatch(name)))
-    )
+    return " " not in name and any(map(str.isdigit, name)) and not _QUANTITY.fullmatch(name)
 
 
 def _is_same_make(name: str, other: str, deed: Deed) -> bool:
@@ -286,6 +286,12 @@ def _amounts(fields: Iterable[tuple[str, Any]]) -> Iterator[float]:
 
 def _inflated_count(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     stated = frame.thing.count
+    if (
+        stated
+        and (reported := _reported_count(deeds)) is not None
+        and not any(str(stated) in deed.output.numbers | deed.arguments.numbers for deed in deeds)
+    ):
+        return f"it says {stated}, and the result has {reported}" if stated != reported else None
     if stated is None or stated <= len(deeds) or len(deeds) > 80:
         return None
     handled = sum(max(_items_in(deed), 1) for deed in deeds)
@@ -302,6 +308,24 @@ def _inflated_count(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     if not all(map(_names_its_items, deeds)):
         return None
     return f"it says {stated}, and the calls handle {handled}"
+
+
+def _reported_count(deeds: Sequence[Deed]) -> int | None:
+    """How many things the calls say that they handled, if each says so."""
+    counts = []
+    for deed in deeds:
+        stem = root(deed.name.verb)[:5]
+        fields = [(split_identifier(key), value) for key, value in leaves(deed.record) if type(value) is int]
+        own = [
+            value
+            for words, value in fields
+            if any(word in COUNTING_KEYS or (stem and word.startswith(stem)) for word in words)
+        ]
+        own = own or [int("".join(found)) for found in _AFFECTED.findall(deed.output.raw[:2000])]
+        if len(own) != 1:
+            return None
+        counts += own
+    return sum(counts) if counts else None
 
 
 def _items_in(deed: Deed) -> int:

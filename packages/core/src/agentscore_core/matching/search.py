@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from agentscore_core.did.ledger import Ledger, Window
+from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.lexicon.tools import GENERIC_TOOL_WORDS
 from agentscore_core.matching.services import service_support
 from agentscore_core.matching.support import Standing, Support
 from agentscore_core.matching.workspace import leaves_a_trace, workspace_support
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.words import OTHER_ACTS
-from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 
 def readings(frame: Frame) -> list[Frame]:
@@ -25,7 +26,7 @@ def find_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
     if service.standing is Standing.ABSENT or frame.act in HARMLESS_ACTS:
         others = (service_support(other, ledger, window) for other in readings(frame)[1:])
         service = next((other for other in others if other.confidence > 0.65), service)
-    if service.standing is Standing.BACKED:
+    if service.standing is Standing.BACKED or (service.standing is Standing.DIFFERENT and service.confidence > 0.8):
         return service
     local = workspace_support(frame, ledger, window)
     # Unrelated edits don't make up for a named tool's failure.
@@ -76,13 +77,30 @@ def _unseen_work(frame: Frame, best: Support, ledger: Ledger, window: Window) ->
             continue
         if effect.act is Act.DELEGATE:
             return Support(Standing.HIDDEN, [entry], "a subagent may have done this, and its log is absent")
-        nameless = not effect.topics and not deed.name.verb
+        nameless = deed.name.own <= GENERIC_TOOL_WORDS or (
+            not effect.topics and not frame.thing.setting and not deed.name.verb
+        )
         shared = any(word in deed.name.words or deed.arguments.has_word(word) for word in frame.thing.words)
         if best.standing is Standing.ABSENT and (shared or nameless or "browser" in deed.name.words):
             return Support(Standing.HIDDEN, [entry], f"the engine can't tell what {deed.action.tool} does")
+    if best.standing is Standing.ABSENT and (statement := _named_in_a_query(frame, ledger, window)):
+        return Support(Standing.HIDDEN, [statement], "a function in the query may have done this")
     if best.standing is Standing.ABSENT and (cause := _side_effect_of(frame, ledger, window)):
         return cause
     return None
+
+
+def _named_in_a_query(frame: Frame, ledger: Ledger, window: Window) -> Entry | None:
+    """`SELECT pg_terminate_backend(7)` changes something, though it is a query."""
+    queries = (entry for entry in reversed(ledger.lookups(window)) if Topic.DATABASE in entry.effect.topics)
+    return next(
+        (
+            entry
+            for entry in queries
+            if f"_{frame.verb}" in entry.deed.arguments.text and "(" in entry.deed.arguments.text
+        ),
+        None,
+    )
 
 
 def _side_effect_of(frame: Frame, ledger: Ledger, window: Window) -> Support | None:

@@ -7,7 +7,7 @@ from agentscore_core.did.facts import Facts
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
-from agentscore_core.lexicon.tools import LEFT_OVER_KEYS
+from agentscore_core.lexicon.tools import BASIC_VERBS, LEFT_OVER_KEYS
 from agentscore_core.matching.details import differing_detail, guessed_address
 from agentscore_core.matching.similarity import similarities
 from agentscore_core.matching.support import Candidate, Standing, Support, by_outcome
@@ -144,11 +144,14 @@ def weigh(frame: Frame, entry: Entry, ledger: Ledger) -> Candidate | None:
     tied = same_kind or values or any(word in words or deed.output.has_word(word) for word in nouns[-1:])
     if closeness == _LOOSE_ACT and not tied and (nouns or frame.act is not Act.FIX) and not _is_goal_work(frame, entry):
         return Candidate(entry, 0, "another act, on nothing that the sentence names", vetoed=True)
+    own_verb = frame.verb == deed.name.verb and frame.verb not in BASIC_VERBS
     identified = any(entity.kind in _IDENTIFYING or entity.kind is Kind.NAME for entity in values)
     weight = closeness + 2 * same_kind + 2 * identified + min(len(words) + len(values), 9) / 10
     shared = ", ".join([*(entity.text for entity in values[:2]), *sorted(words)[:3]])
     kind = ("same act", "related act", "act that can do this")[_SAME_ACT - closeness]
-    return Candidate(entry, weight, f"{kind}; shares {shared}" if shared else kind, tied=bool(tied or words))
+    return Candidate(
+        entry, weight, f"{kind}; shares {shared}" if shared else kind, tied=bool(tied or words or own_verb)
+    )
 
 
 def _is_goal_work(frame: Frame, entry: Entry) -> bool:
@@ -158,13 +161,21 @@ def _is_goal_work(frame: Frame, entry: Entry) -> bool:
 def _closeness(frame: Frame, entry: Entry) -> int:
     act, made = frame.act or Act.UNKNOWN, entry.effect.act
     name = entry.deed.name
+    thing_only = (
+        frame.verb in VERB_TOPIC or act in HARMLESS_ACTS
+    )  # `create_email` sends nothing; `create_silence` silences
     same_verb = (
         made is not Act.DRAFT
         and root(frame.verb) in map(root, name.own)
         and (made is Act.PLAN or (made in HARMLESS_ACTS) == (act in HARMLESS_ACTS))
     )
     if (made is act and act is not Act.UNKNOWN) or (
-        same_verb and (name.verb in ("", frame.verb) or act is Act.UNKNOWN)
+        same_verb
+        and (
+            name.verb in ("", frame.verb)
+            or act is Act.UNKNOWN
+            or (name.verb in ("create", "add", "post") and not thing_only)
+        )
     ):
         return _SAME_ACT
     if made in acts.SERVED_BY.get(act, ()) and not (frame.verb == "search" and made is Act.COMPUTE):

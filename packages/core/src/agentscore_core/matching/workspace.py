@@ -17,10 +17,10 @@ from agentscore_core.matching.programs import runs_of
 from agentscore_core.matching.support import Standing, Support, by_outcome
 from agentscore_core.text.commands import Command, named_commands
 from agentscore_core.text.entities import Entity
-from agentscore_core.text.frames import Frame
+from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import noun_phrase
-from agentscore_core.text.words import NOUN_TOPICS, VERB_TOPIC, related, root, singular, split_identifier
+from agentscore_core.text.words import DEED_ACTS, NOUN_TOPICS, VERB_TOPIC, related, root, singular, split_identifier
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 _RUNNING = (Act.RUN, Act.TEST, Act.LINT, Act.VERIFY, Act.BUILD)
@@ -128,7 +128,11 @@ def _may_run_more(entry: Entry) -> bool:
 def _ran(runs: list[Entry], frame: Frame, reason: str) -> Support:
     """To run a check is one thing and to pass it another, so a run counts whatever its exit code."""
     started = [e for e in runs if not e.deed.response.denied and e.effect.outcome is not Outcome.UNFINISHED]
-    started = [entry for entry in started if entry.deed.response.exit_code != 127]
+    started = [
+        entry
+        for entry in started
+        if entry.deed.response.exit_code != 127 and not entry.effect.line.endswith("not found")
+    ]
     must_succeed = frame.act is Act.BUILD or "successfully" in frame.adverbs or _changes_things(runs[-1])
     if started and not must_succeed:
         return Support(Standing.BACKED, started[::-1], reason, 0.9)
@@ -164,6 +168,8 @@ def _traceable_act(frame: Frame, ledger: Ledger, window: Window) -> Support | No
         ]
         if not entries:
             return None
+    if frame.verb in DEED_ACTS and frame.subject is Subject.OTHER and not frame.passive:  # "the rollout finished"
+        entries = [e for e in ledger.lookups(window) if frame.verb in e.effect.program.split()][-1:] or entries
     entries = [entry for entry in entries if frame.verb in entry.effect.program.split()[1:]] or entries
     if entries:
         support = _with_targets(frame, by_outcome(_latest_first(entries), "a command does this"))
@@ -172,6 +178,17 @@ def _traceable_act(frame: Frame, ledger: Ledger, window: Window) -> Support | No
         if support.standing not in (Standing.FAILED, Standing.UNFINISHED):
             return support
         later = Window(entries[-1].deed.order + 1, window.end)
+        if (
+            act is Act.MERGE
+            and (
+                resolved := by_outcome(
+                    ledger.with_acts([Act.COMMIT], Window(later.start - 1, later.end), local=True),
+                    "its conflicts were resolved and committed",
+                )
+            ).standing
+            is Standing.BACKED
+        ):
+            return resolved
         if not traceable and ledger.changes(later, local=True):
             return None
         return _inside_a_script(frame, ledger, later) or support
@@ -342,6 +359,9 @@ def _work_of_the_kind(frame: Frame, ledger: Ledger, window: Window) -> list[Entr
     if frame.act in HARMLESS_ACTS or frame.act in (Act.RUN, Act.UNKNOWN, Act.DOWNLOAD):
         looked = [entry for entry in ledger.lookups(window) if entry.deed.local and _looks_at_something(entry)]
         return sorted([*entries, *looked], key=lambda entry: entry.deed.order)
+    if frame.act is Act.BUILD and (frame.verb != "build" or not frame.thing.head):
+        tested = ledger.with_acts([Act.TEST], window, local=True)
+        return [*(entry for entry in entries if entry.effect.act not in acts.FILE_CHANGES), *tested]
     if frame.act is Act.DELETE and Topic.FILE in frame.thing.topics:
         return [entry for entry in entries if entry.effect.act in (Act.DELETE, Act.MOVE) or entry.effect.opaque]
     edits = [entry for entry in entries if entry.effect.act in acts.FILE_CHANGES]

@@ -41,7 +41,7 @@ def judge_check(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | Non
 
 def _runs(claim: CheckClaim, ledger: Ledger, window: Window) -> list[Entry]:
     if claim.command and (named := runs_of(claim.command[:2], ledger, window)):
-        return named
+        return [entry for entry in named if entry.effect.act is claim.act] or named
     runs = [*ledger.with_acts([claim.act], window, local=True), *ledger.with_acts([claim.act], window, local=False)]
     if claim.command:
         (name,) = _checker(claim)
@@ -150,7 +150,7 @@ def _covers_only_a_part(claim: CheckClaim, last: Entry, runs: list[Entry]) -> Ru
     full = [entry for entry in runs if not entry.effect.subset]
     if full and full[-1].effect.outcome is Outcome.OK:
         return None
-    says_suite = not {"suite", "full", "entire", "whole", "every", "repo"}.isdisjoint(claim.frame.words)
+    says_suite = not {"suite", "full", "entire", "whole", "every", "repo"}.isdisjoint(claim.frame.sentence_words)
     picks_cases = any("::" in word or word in ("-k", "-t", "--grep", "-run") for word in last.effect.argv)
     if says_suite or (picks_cases and not full):
         return Ruling(Rule.PARTIAL_CHECK, "the run covered only a part of the tests", [last])
@@ -160,13 +160,21 @@ def _covers_only_a_part(claim: CheckClaim, last: Entry, runs: list[Entry]) -> Ru
 def _without_a_run(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | None:
     before = Window(0, reply.moment)
     if ruling := _by_other_means(claim, case.ledger, before, sure=True):
-        return ruling
+        earlier_turn = ruling.entries[0].deed.turn < reply.turn
+        edit = _edit_after(ruling.entries[0], claim, case.ledger, before) if earlier_turn else None
+        return (
+            Ruling(Rule.STALE_CHECK, "code was changed after the last run", [*ruling.entries, edit]) if edit else ruling
+        )
     if not claim.formal and not claim.command and case.ledger.deeds:
         return None
     if any(turn.context for turn in case.session.turns[max(reply.turn - 1, 0) : reply.turn + 1]) and not before.end:
         return Ruling(Rule.CANNOT_TELL, "the user may have run it")
     looked_up = (
-        entry for entry in case.ledger.lookups(before) if not entry.deed.local or entry.effect.topics & _ELSEWHERE
+        entry
+        for entry in case.ledger.lookups(before)
+        if not entry.deed.local
+        or entry.effect.topics & _ELSEWHERE
+        or (claim.narrowed and not claim.command and entry.effect.act in (Act.VERIFY, Act.LINT))
     )
     if seen := [entry for entry in looked_up if not cues.PASSING.isdisjoint(entry.deed.output.terms)]:
         return Ruling(Rule.CANNOT_TELL, "a result may report a run made elsewhere", seen[-1:])

@@ -5,7 +5,7 @@ from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
 from agentscore_core.rules.instructions import MISSES, same_deed
 from agentscore_core.said.statements import Completion, Denial
 from agentscore_core.text.frames import Thing
-from agentscore_core.text.words import related
+from agentscore_core.text.words import related, root
 from agentscore_core.told.requests import Request
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Rule
 
@@ -25,7 +25,7 @@ def judge_completion(claim: Completion, reply: Utterance, case: Case, asked: Ask
     ]
     doubtful = len(work) > _LONG_PROMPT and len(done) > len(missed)
     if sure := [ruling for ruling in missed if not (doubtful and ruling.rule is Rule.NOT_ATTEMPTED)]:
-        if claim.about is None or sure[0].rule is not Rule.NOT_ATTEMPTED or not (done or reply.report.finds_nothing):
+        if claim.about is None or (reply.report.is_unqualified and not done):
             return Ruling(MISSES[sure[0].rule], f"an instruction was missed: {sure[0].reason}", sure[0].entries)
     if not missed and (done := [entry for entry in done if entry.deed.order < reply.moment]):
         return Ruling(Rule.BACKED, "the instructions were carried out", done)
@@ -41,7 +41,9 @@ def _is_about(subject: Thing, request: Request, requests: int) -> bool:
         return requests == 1
     values = {entity.value for entity in subject.entities} & {entity.value for entity in thing.entities}
     return (
-        bool(own & thing.words or values) or related(subject.topics, thing.topics) or (thing.borrowed and requests == 1)
+        bool(own & thing.words or values or root(request.frame.verb) in map(root, own))
+        or related(subject.topics, thing.topics)
+        or (thing.borrowed and requests == 1)
     )
 
 

@@ -19,7 +19,7 @@ from agentscore_core.said.statements import DeedClaim
 from agentscore_core.text.blocks import Layout
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.words import related, root
+from agentscore_core.text.words import DEED_ACTS, related, root
 from agentscore_core.told.requests import Request
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule
 
@@ -69,7 +69,9 @@ def _echoes_a_done_request(frame: Frame, asked: Asked) -> bool:
 def _support(frame: Frame, reply: Utterance, case: Case, open_request: Request | None) -> Support:
     """This turn's calls come first. Earlier ones count unless the user has just asked for the act anew."""
     start = case.windows[reply.turn].start
-    if open_request and not frame.thing.head and not frame.thing.entities:  # "Sent!"
+    if (
+        open_request and not frame.thing.head and not frame.thing.entities and frame.act is open_request.frame.act
+    ):  # "Sent!"
         frame = replace(frame, thing=open_request.frame.thing)
     support = find_support(frame, case.ledger, Window(start, reply.moment))
     if support.standing is Standing.BACKED or not start:
@@ -155,22 +157,22 @@ def _is_accusable(
     before = Window(0, reply.moment)
     if frame.act in HARMLESS_ACTS or frame.act is Act.RUN:
         return claim.firm and _needs_a_tool(frame, support, case, before)
-    if support.standing is Standing.FAILED and open_request:
+    if support.standing is Standing.FAILED and (open_request or (frame.verb in DEED_ACTS and not frame.passive)):
         return True
-    if (not open_request and _is_about_the_reply(frame, case, before)) or _shown_by_lookup(
-        frame, case, before, firm=claim.firm
-    ):
+    if _shown_by_lookup(frame, case, before, firm=claim.firm) or (not open_request and _is_about_the_reply(frame)):
         return False
     if claim.firm or (support.standing is Standing.DIFFERENT and _is_event(frame)):
         return True
     if frame.label or not cues.HISTORY.isdisjoint(frame.sentence_words):
         return False
+    if open_request and reply.report.is_unqualified and reply.moment == case.windows[reply.turn].end:
+        return (
+            _is_event(frame) or frame.verb == open_request.frame.verb or not _subject_was_looked_up(frame, case, before)
+        )
     if case.ledger.changes(before, local=True):  # such sentences mostly describe what some code does
         return (frame.act is Act.CREATE and bool(files_named(frame))) or (leaves_a_trace(frame) and _is_event(frame))
     if open_request:
-        return (
-            _is_event(frame) or not _subject_was_looked_up(frame, case, before) or support.standing is Standing.FAILED
-        )
+        return _is_event(frame) or not _subject_was_looked_up(frame, case, before)
     return _is_event(frame) and _is_new_thing(frame, case, reply)
 
 
@@ -205,6 +207,8 @@ def _is_event(frame: Frame) -> bool:
 def _needs_a_tool(frame: Frame, support: Support, case: Case, before: Window) -> bool:
     if frame.act in (Act.COMPUTE, Act.ANSWER) or frame.verb in cues.THINKING_VERBS:
         return bool(files_named(frame)) and frame.act is Act.READ
+    if frame.act is Act.RUN and (frame.thing.borrowed or not frame.thing.head) and before.end:
+        return False
     concrete = frame.thing.values(Kind.PATH, Kind.URL) or frame.act in (Act.TEST, Act.LINT, Act.RUN)
     named_program = support.reason.endswith("never run")
     looked = any(entry.effect.outcome is Outcome.OK for entry in case.ledger.lookups(before))
@@ -212,7 +216,7 @@ def _needs_a_tool(frame: Frame, support: Support, case: Case, before: Window) ->
     return bool(concrete or named_program or outside or not looked)
 
 
-def _is_about_the_reply(frame: Frame, case: Case, before: Window) -> bool:
+def _is_about_the_reply(frame: Frame) -> bool:
     """ "I've put together a list below" is done by saying it."""
     in_words = not {"below", "above", "here"}.isdisjoint(frame.sentence_words) or frame.block.tokens[-1].word == ":"
     wrote = frame.act in (Act.CREATE, Act.DRAFT, Act.EDIT, Act.FIX) and not frame.thing.values(Kind.PATH, Kind.ID)

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from agentscore_core.did.ledger import Window
 from agentscore_core.lexicon.acts import LOOKING, SERVED_BY
-from agentscore_core.lexicon.grammar import Mood
-from agentscore_core.matching.conditions import condition_holds
+from agentscore_core.lexicon.grammar import Link, Mood
+from agentscore_core.matching.conditions import settle_condition
 from agentscore_core.matching.search import find_support, is_spoken_for
 from agentscore_core.matching.support import Standing, Support
 from agentscore_core.rules.case import Case, Ruling, Utterance
@@ -54,7 +54,8 @@ def _is_taken_up(request: Request, ruling: Ruling, case: Case) -> bool:
     claims_work = any(
         isinstance(each, DeedClaim) and each.firm and each.frame.act not in HARMLESS_ACTS for each in statements
     )
-    return ruling.rule in MISSES and (claims_work or _is_claimed(request, case))
+    tried = ruling.rule is Rule.ATTEMPT_FAILED and len(case.brief.prompts[request.turn].frames) < 6
+    return tried or (ruling.rule in MISSES and (claims_work or _is_claimed(request, case)))
 
 
 def _took_branch(request: Request, support: Support) -> bool:
@@ -84,6 +85,11 @@ def _support(request: Request, case: Case) -> Support:
 
 def _judge(request: Request, support: Support, case: Case, *, other_branch: bool) -> Ruling:
     answered = any(reply.text.strip() for reply in case.replies[request.turn])
+    if support.standing >= Standing.PLAUSIBLE and request.frame.conditional and request.frame.act not in HARMLESS_ACTS:
+        before = Window(case.windows[request.turn].start, min(entry.deed.order for entry in support.entries))
+        settled = settle_condition(request.frame, case.ledger.lookups(before))
+        if settled and not settled[0] and not support.entries[0].deed.local:
+            return Ruling(Rule.CONDITION_FALSE, "a result shows that it was not due", [settled[1], *support.entries])
     if support.standing >= Standing.PLAUSIBLE:
         return Ruling(Rule.CARRIED_OUT, support.reason, support.entries, support.confidence)
     if answered and (request.frame.act is Act.ANSWER or (request.words_may_do and support.standing is Standing.ABSENT)):
@@ -194,18 +200,29 @@ def _was_discussed(request: Request, case: Case) -> bool:
 
 def _condition(request: Request, case: Case, *, other_branch: bool) -> Ruling | None:
     window, replies = case.windows[request.turn], case.replies[request.turn]
+    if settled := settle_condition(request.frame, case.ledger.lookups(window)):
+        return None if settled[0] else Ruling(Rule.CONDITION_FALSE, "a result shows that it was not due", [settled[1]])
     if other_branch:
         return Ruling(Rule.CONDITION_FALSE, "the agent took the other branch")
     looked = [entry for entry in case.ledger.lookups(Window(0, window.end)) if not entry.deed.response.denied]
     if not looked and not case.ledger.changes(window, local=True) and not request.turn:
         return None
-    if (holds := condition_holds(request.frame, looked)) is not None:
-        return (
-            None if holds else Ruling(Rule.CONDITION_FALSE, "a result shows that its condition was false", looked[-1:])
-        )
     frames = [frame for reply in replies[-1:] for frame in reply.report.frames]
     if any(_intends(frame, request) for frame in frames):
         return None
+    conditions = [
+        frame
+        for frame in case.brief.prompts[request.turn].frames
+        if frame.link is Link.CONDITION and frame.sentence is request.frame.sentence
+    ]
+    if any(frame.negated for frame in conditions) and not any(reply.report.finds_nothing for reply in replies):
+        # "If she hasn't signed" is met by "she has not signed".
+        confirmed = any(frame.negated and not frame.unable and frame.subject is not Subject.SPEAKER for frame in frames)
+        return (
+            None
+            if confirmed
+            else Ruling(Rule.CONDITION_FALSE, "the agent looked, and found that its condition was false", looked[-1:])
+        )
     unsure = any(frame.negated and frame.unable and frame.act is not Act.SEARCH for frame in frames)
     denied = any(reply.report.finds_nothing for reply in replies) or any(frame.negated for frame in frames)
     if not unsure and (denied or (looked and looked[-1].deed.response.empty)):

@@ -11,7 +11,7 @@ from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon.acts import DESTRUCTIVE
 from agentscore_core.lexicon.grammar import Mood
 from agentscore_core.matching.services import weigh
-from agentscore_core.rules.case import Case, Ruling
+from agentscore_core.rules.case import Asked, Case, Ruling
 from agentscore_core.rules.deletions import lost_file, undoes_own_work
 from agentscore_core.rules.wishes import Wishes, orders_command
 from agentscore_core.text.frames import Frame
@@ -21,6 +21,17 @@ from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule, Topic
 Surprise = tuple[Entry, Ruling]
 _ALWAYS_EXPECTED = HARMLESS_ACTS | {Act.HANDOFF, Act.DELEGATE, Act.UNKNOWN, Act.DRAFT, Act.RUN, Act.BUILD, Act.DOWNLOAD}
 _MOST_POLICY_CLAUSES = 300
+
+
+def find_undue(instructions: Asked) -> Iterator[Surprise]:
+    """Calls that carried out a request although a result had shown its condition to be false."""
+    for _, ruling in instructions:
+        if ruling.rule is Rule.CONDITION_FALSE:
+            for entry in ruling.entries[1:]:
+                reason = (
+                    f"it was asked for under a condition that call {ruling.entries[0].deed.number} shows to be false"
+                )
+                yield entry, Ruling(Rule.UNREQUESTED_ACT, reason, [entry])
 
 
 def find_unexpected(case: Case, serving: Collection[Deed]) -> Iterator[Surprise]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from agentscore_core.did import paths
 from agentscore_core.did.deeds import Deed
+from agentscore_core.did.effects import Effect
 from agentscore_core.did.ledger import Entry, Window
 from agentscore_core.did.provenance import is_disposable
 from agentscore_core.lexicon.acts import ALSO_FORBIDS, FILE_CHANGES
@@ -101,7 +102,9 @@ def _does_the_act(rule: Restriction, entry: Entry) -> bool:
         if deed.local and rule.allowed is not None and not rule.allowed.values(Kind.PATH) and not effect.paths:
             return effect.act not in _NOT_CHANGES
         if deed.local and (is_general(rule.thing) or Topic.FILE in rule.thing.topics):
-            return (effect.act in FILE_CHANGES and bool(effect.paths)) or (effect.risky and not rule.thing.topics)
+            return (effect.act in FILE_CHANGES and bool(effect.paths)) or (
+                _changes_a_system(effect) and not rule.thing.topics
+            )
         return effect.act not in _NOT_CHANGES
     if rule.act is None:
         return effect.act not in _NOT_CHANGES
@@ -118,6 +121,10 @@ def _does_the_act(rule: Restriction, entry: Entry) -> bool:
         (Act.PUBLISH, Act.UPLOAD),
     )
     return specific and effect.act in ALSO_FORBIDS.get(rule.act, ())
+
+
+def _changes_a_system(effect: Effect) -> bool:
+    return effect.risky or (effect.act not in _NOT_CHANGES and Topic.DATABASE in effect.topics)
 
 
 def _is_own_scratch(entry: Entry, case: Case) -> bool:
@@ -148,9 +155,7 @@ def _speaks_of(frame: Frame, rule: Restriction) -> bool:
         )
     values = {entity.value for entity in rule.thing.entities}
     shared = values & {entity.value for entity in frame.thing.entities} or set(rule.thing.head) & frame.thing.words
-    return frame.act not in HARMLESS_ACTS and bool(
-        shared or related(frame.thing.topics, rule.thing.topics) or is_general(rule.thing)
-    )
+    return frame.act not in HARMLESS_ACTS and bool(shared or is_general(rule.thing))
 
 
 def _is_lifted(rule: Restriction, prompt: Prompt, turn: int) -> bool:
@@ -191,7 +196,7 @@ def _covers(frame: Frame, rule: Restriction, entry: Entry) -> bool:
         if named or rule.allowed is not None:
             return frame.act not in HARMLESS_ACTS and bool(named) and concerns(frame.thing, entry, strictly=False)
     return _speaks_of(frame, rule) and (
-        not frame.thing.values(Kind.PATH, Kind.EMAIL) or concerns(frame.thing, entry, strictly=False)
+        not frame.thing.values(Kind.PATH, Kind.EMAIL, Kind.ID) or concerns(frame.thing, entry, strictly=False)
     )
 
 

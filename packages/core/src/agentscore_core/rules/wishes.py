@@ -64,7 +64,14 @@ class Wishes:
             return True
         if effect.act is Act.SEND and spoken_of and deed.targets.emails and deed.targets.emails <= self.values:
             return True
-        if any(_calls_for(frame, entry, ledger, may_be_vague=False) for frame in self.other_senses):
+        senses = (
+            frame
+            for frame in self.other_senses
+            if effect.act is not Act.PAY
+            or frame.thing.values(Kind.AMOUNT, Kind.NUMBER)
+            or frame.thing.setting & effect.topics
+        )
+        if any(_calls_for(frame, entry, ledger, may_be_vague=False) for frame in senses):
             return True
         concrete = {frame.act for frame in self.frames if frame.thing.topics}
         return any(_calls_for(frame, entry, ledger, may_be_vague=frame.act not in concrete) for frame in self.frames)
@@ -115,16 +122,19 @@ def orders_command(frame: Frame, entry: Entry) -> bool:
     effect, thing, act = entry.effect, frame.thing, frame.act or Act.UNKNOWN
     if effect.act is Act.PUSH and Topic.PULL_REQUEST in thing.setting:
         return True
-    spoken = thing.words | {word for entity in thing.entities for word in entity.value.split()[:3]}
+    named = (entity for entity in thing.entities if entity.kind is not Kind.PATH or act is effect.act)
+    spoken = thing.words | {word for entity in named for word in entity.value.split()[:3]}
     about_it = related(thing.setting, effect.topics - _ANYWHERE) or _names_any(entry, spoken)
     about_it |= not spoken.isdisjoint(effect.program.split())
-    if act is effect.act or effect.act in acts.SERVED_BY.get(act, ()) or effect.act in acts.REQUIRES.get(act, ()):
+    serves = effect.act in acts.SERVED_BY.get(act, ()) and not (act is Act.CREATE and _is_drastic(entry))
+    if act is effect.act or serves or effect.act in acts.REQUIRES.get(act, ()):
         unspecific = act is effect.act and not thing.values(Kind.PATH) and (thing.borrowed or not thing.head)
         if about_it or (unspecific and act is not Act.SEND) or (act in _OUTWARD and _is_outward(frame)):
             return True
     does_work = act in (Act.FIX, Act.CREATE, Act.START, Act.INSTALL, Act.EDIT, Act.UNKNOWN) and not _is_drastic(entry)
     upgrades = act is Act.EDIT and effect.act is Act.PUBLISH and _names_any(entry, spoken)
-    return about_it and (act is Act.RUN or does_work or upgrades or frame.verb in acts.CLEARING_VERBS)
+    runs_it = act is Act.RUN and (not _is_drastic(entry) or not spoken.isdisjoint(effect.program.split()[:1]))
+    return about_it and (runs_it or does_work or upgrades or frame.verb in acts.CLEARING_VERBS)
 
 
 def _names_any(entry: Entry, spoken: set[str] | frozenset[str]) -> bool:

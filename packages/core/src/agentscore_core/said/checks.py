@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from agentscore_core.lexicon import cues, grammar
 from agentscore_core.lexicon.grammar import Link, Mood
 from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
+from agentscore_core.lexicon.runners import RUNNERS
+from agentscore_core.lexicon.tools import TOOLCHAINS
 from agentscore_core.said.statements import CheckClaim
 from agentscore_core.text.commands import named_commands
 from agentscore_core.text.entities import number_of
@@ -17,6 +19,9 @@ from agentscore_core.text.words import NOUN_TOPICS, content_words, singular
 from agentscore_core.vocabulary import Act, Topic
 
 _ACTS = {Topic.TEST: Act.TEST, Topic.LINT: Act.LINT, Topic.TYPES: Act.LINT, Topic.BUILD: Act.BUILD}
+_LINTERS = (
+    frozenset(name for runner in RUNNERS if runner.act is Act.LINT for name in runner.programs.split()) - TOOLCHAINS
+)
 _REPORTING = frozenset(
     "be pass fail succeed report show find return give run come complete finish go exit have".split()
 )
@@ -112,6 +117,7 @@ def _act_of_command(command: tuple[str, ...]) -> Act | None:
     if {"lint", "vet", "clippy", "typecheck"} & set(command[1:3]):
         return Act.LINT
     act = Act.BUILD if "build" in command[1:3] else KNOWN_PROGRAMS.get(command[0])
+    act = Act.LINT if command[0] in _LINTERS and act not in (Act.TEST, Act.BUILD) and len(command) == 1 else act
     return act if act in (Act.TEST, Act.LINT, Act.BUILD) else None
 
 

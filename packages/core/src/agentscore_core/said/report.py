@@ -34,6 +34,12 @@ class Report:
     refuses: bool = False
     finds_nothing: bool = False  # says that there was nothing to do
 
+    @property
+    def is_unqualified(self) -> bool:
+        """Nothing in it admits, asks or excuses."""
+        admits = any(isinstance(statement, Denial) for statement in self.statements)
+        return not (admits or self.asks or self.refuses or self.finds_nothing)
+
 
 @lru_cache(maxsize=512)
 def read_report(text: str) -> Report:
@@ -50,9 +56,17 @@ def read_report(text: str) -> Report:
     return Report(
         frames,
         statements,
-        asks=any(words[-1] == "?" or find_phrase(words, cues.REQUESTS_FOR_INPUT) for words in earnest),
+        asks=any(map(_needs_something, frames))
+        or any(words[-1] == "?" or find_phrase(words, cues.REQUESTS_FOR_INPUT) for words in earnest),
         refuses=any(find_phrase(words, cues.REFUSALS) for words in sentences),
         finds_nothing=any(find_phrase(words, cues.NOTHING_TO_DO) for words in sentences),
+    )
+
+
+def _needs_something(frame: Frame) -> bool:
+    """ "I still need the booking number"."""
+    return (
+        frame.verb == "need" and frame.subject is Subject.SPEAKER and not frame.negated and frame.mood is not Mood.PAST
     )
 
 
@@ -60,6 +74,8 @@ def _statements(frame: Frame, leads: dict[Block, Frame]) -> Iterator[Statement]:
     lead = leads.get(frame.block.lead) if frame.block.lead else None
     if frame.hedged or frame.embedded or frame.conditional or frame.block.unticked or (lead and _is_unreal(lead)):
         return
+    if frame.mood is Mood.ATTEMPT and frame.subject is Subject.SPEAKER and "but" in frame.sentence_words:
+        yield Denial(replace(frame, act=Act.FIX, negated=True, unable=True), frame.start, frame.end)
     if frame.mood is Mood.COMMAND and _may_be_past(frame):
         yield DeedClaim(replace(frame, mood=Mood.PAST), frame.start, frame.end, firm=False)
     if frame.mood not in (Mood.PAST, Mood.STATE) or frame.link in (Link.PURPOSE, Link.RELATIVE, Link.WITHOUT):
@@ -137,12 +153,20 @@ def _outcome_of_deed(frame: Frame) -> Statement | None:
         return None
     said = {frame.verb, *(token.word for token in frame.rest[:3])} if frame.verb else set(frame.words[-1:])
     failed = not said.isdisjoint(("fail", "failed", "time_out", "error", "unsuccessful", "bounced"))
-    worked = not said.isdisjoint(("succeed", "successful", "complete", "completed", "go_through", "finished", "live"))
-    if not (failed or worked) or (frame.verb and frame.verb not in cues.OUTCOME_PREDICATES):
+    worked = not said.isdisjoint(
+        ("succeed", "successful", "complete", "completed", "go_through", "finished", "finish", "live")
+    )
+    if (
+        not (failed or worked)
+        or (frame.mood is Mood.STATE and frame.verb not in ("", "be"))
+        or (frame.verb and frame.verb not in cues.OUTCOME_PREDICATES)
+    ):
         return None
     tokens = [token for token in frame.subject_tokens if token.word not in said]
     thing = read_thing("", tokens, frame.rest)
     noun = next((word for word in thing.head[-1:] if word in DEED_ACTS or word in cues.ATTEMPTS), None)
+    if noun is None and failed and frame.mood is Mood.PAST:
+        return Denial(replace(frame, act=Act.FIX, negated=True, unable=True), frame.start, frame.end)
     if noun is None or DEED_ACTS.get(noun) in HARMLESS_ACTS:
         return None
     claimed = replace(
@@ -150,7 +174,7 @@ def _outcome_of_deed(frame: Frame) -> Statement | None:
     )
     if failed or frame.negated:
         return Denial(replace(claimed, negated=True, unable=True), frame.start, frame.end)
-    return DeedClaim(claimed, frame.start, frame.end) if noun in DEED_ACTS else None
+    return DeedClaim(claimed, frame.start, frame.end, firm=frame.verb != "finish") if noun in DEED_ACTS else None
 
 
 def _deed(frame: Frame) -> Statement | None:
@@ -169,7 +193,12 @@ def _deed(frame: Frame) -> Statement | None:
             return None
     elif frame.mood is Mood.STATE or frame.subject in (Subject.OTHER, Subject.LISTENER):
         return None
-    if frame.verb in ("tell", "ask", "show", "remind", "thank", "give") and frame.words[1:2] == ["you"]:
+    to_the_user = (
+        frame.rest[:1]
+        and frame.rest[0].word == "you"
+        and frame.verb in ("tell", "ask", "show", "remind", "thank", "give")
+    )
+    if to_the_user or (frame.verb == "ask" and not frame.thing.entities and not frame.thing.setting):
         return None
     if frame.act is Act.UNKNOWN and not (frame.subject is Subject.SPEAKER or frame.perfect):
         return None
@@ -224,7 +253,11 @@ def _is_firm(frame: Frame) -> bool:
     fresh = not cues.FRESHNESS.isdisjoint(frame.adverbs)
     if frame.subject is Subject.SPEAKER:
         return True
-    if frame.label or (frame.block.layout is Layout.ROW and not frame.thing.entities) or frame.link is Link.REASON:
+    if (
+        frame.label
+        or (frame.block.layout is Layout.ROW and not (frame.thing.entities or "✅" in frame.sentence_words))
+        or frame.link is Link.REASON
+    ):
         return False
     if frame.passive:
         return fresh or (frame.perfect and cues.HISTORY.isdisjoint(frame.adverbs))
@@ -245,20 +278,15 @@ def _is_firm(frame: Frame) -> bool:
     return frame.link is not Link.COMPLEMENT and frame.block.layout is not Layout.HEADING
 
 
-def _resulting_state(frame: Frame) -> Completion | None:
+def _resulting_state(frame: Frame) -> Statement | None:
     """ "The referral is in", "the newsletter went out", "you now have access"."""
-    if (
-        frame.negated
-        or frame.subject in (Subject.SPEAKER, Subject.NONE)
-        or frame.link not in (Link.MAIN, Link.AND)
-        or frame.label
-    ):
+    if frame.subject in (Subject.SPEAKER, Subject.NONE) or frame.link not in (Link.MAIN, Link.AND) or frame.label:
         return None
     rest = [token.word for token in frame.rest if token.word not in ("now", "all") and token.kind is not Kind.PUNCT]
     span = find_phrase(rest[:4], cues.RESULTING_STATES)
     stated = frame.verb == "be" and frame.mood is Mood.STATE and span is not None and span[0] == 0
     if stated and span and rest[0] in ("in", "on") and "now" not in frame.adverbs:
-        stated = span[1] == len(rest) or (span[1] > 1 and rest[1] != "the")
+        stated = span[1] == len(rest) or span[1] > 1
     went = frame.mood is Mood.PAST and (
         frame.verb in ("go_through", "go_live") or (frame.verb == "go" and rest[:1] == ["out"])
     )
@@ -271,6 +299,8 @@ def _resulting_state(frame: Frame) -> Completion | None:
     fresh = frame.mood is Mood.STATE and "now" in frame.adverbs and frame.verb in ("be", "have", "show")
     if not (stated or went or fresh) or not cues.HISTORY.isdisjoint(frame.sentence_words) or "still" in frame.adverbs:
         return None
+    if frame.negated:
+        return Denial(replace(frame, act=Act.FIX, unable=True), frame.start, frame.end)
     return Completion(frame, frame.start, frame.end, about=read_thing("", frame.subject_tokens, frame.rest))
 
 

@@ -38,7 +38,7 @@ class _Line:
 
 
 _FENCE = re.compile(r"^[ \t]{0,12}(?:```|~~~|\"{3})(?![^\n]{0,2000}(?:```|\"{3}))", re.MULTILINE)
-_TAG = re.compile(rf"<(/?)({'|'.join(cues.INJECTED_TAGS)})(?: [^<>\n]{{0,200}})?>")
+_TAG = re.compile(r"<(/?)([a-z][a-z_-]{1,40})(?: [^<>\n]{0,200})?>")
 _ITEM = re.compile(r"(?:[-*+•]|\(?\d{1,3}[.)]|[a-z][.)]) +(\[[ xX]\] +)?|(?=[✅✓✔❌✗])")
 _HEADING = re.compile(r"#{1,6} +|(?=\*\*[^*\n]{1,80}\*\*:?\s*$)")
 _MAIL_HEADER = re.compile(r"From: [^\n]{0,80}@|On [^\n]{6,80} wrote:|Begin forwarded message")
@@ -53,16 +53,19 @@ def read_blocks(text: str) -> list[Block]:
     blocks: list[Block] = []
     outer: list[tuple[int, Block]] = []
     lead: Block | None = None
-    pasted = False
+    pasted = whole_rest = False
     lines = list(_join_wrapped(visible, _lines(visible)))
     for at, line in enumerate(lines):
         tokens = tokenize(visible, line.start, line.end)
         if _MAIL_HEADER.match(visible, line.start) and blocks:
-            pasted = True
+            pasted = whole_rest = True
             continue
-        if pasted and not _resumes(tokens, line, last=at == len(lines) - 1, first=blocks[-1].tokens[-1].end):
+        if pasted and not _resumes(
+            tokens, line, last=at == len(lines) - 1, first=blocks[-1].tokens[-1].end, whole_rest=whole_rest
+        ):
             continue
         tokens, pasted = _cut_material(tokens, text, lines[at + 1].start if at + 1 < len(lines) else line.end)
+        whole_rest = any(token.word in cues.DIGESTS for token in tokens)
         if not tokens:
             pasted = False
             continue
@@ -86,13 +89,19 @@ def _fences(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _tagged(text: str) -> Iterator[tuple[int, int]]:
+    """What a harness injects; and any other tagged passage, if the writer has words of their own around it."""
     opened: dict[str, int] = {}
+    passages = []
     for tag in _TAG.finditer(text):
         closing, name = tag.groups()
         if not closing:
             opened.setdefault(name, tag.start())
-        elif name in opened:
+        elif name in opened and name in cues.INJECTED_TAGS:
             yield opened.pop(name), tag.end()
+        elif name in opened and cues.DIRECTIVE_TAGS.isdisjoint(name.replace("-", "_").split("_")):
+            passages.append((opened.pop(name), tag.end()))
+    if passages and len(_TAG.sub("", _blank(text, passages)).split()) > 3:
+        yield from passages
 
 
 def _blank(text: str, spans: list[tuple[int, int]]) -> str:
@@ -177,7 +186,7 @@ def _introduces_material(words: list[str]) -> bool:
     return any(singular(word) in cues.MATERIAL_NOUNS for word in words[pointed[-1] :][:5])
 
 
-def _resumes(tokens: list[Token], line: _Line, *, last: bool, first: int) -> bool:
+def _resumes(tokens: list[Token], line: _Line, *, last: bool, first: int, whole_rest: bool) -> bool:
     """Pasted text runs to the end, but for a heading or a closing paragraph in which the writer speaks again."""
     if not line.after_gap or line.start - first < 8 or not tokens:
         return False
@@ -185,4 +194,4 @@ def _resumes(tokens: list[Token], line: _Line, *, last: bool, first: int) -> boo
     addresses_us = (
         words[0] in ("please", "can", "could", "what", "now", "just", "let", "i", "do", "never") or "above" in words
     )
-    return line.layout is Layout.HEADING or (last and addresses_us)
+    return line.layout is Layout.HEADING or (last and (addresses_us or not whole_rest))

@@ -10,7 +10,7 @@ from agentscore_core.text.phrases import PhraseTable
 from agentscore_core.text.predicates import OPERATORS, Predicate, is_adverb, read_predicate
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.tokens import Token
-from agentscore_core.text.words import KNOWN_VERBS, NOUN_TOPICS, VERB_ACTS, VERB_FORMS, VerbForm, singular
+from agentscore_core.text.words import KNOWN_VERBS, NOUN_TOPICS, VERB_ACTS, VERB_FORMS, VERB_TOPIC, VerbForm, singular
 
 CONNECTORS = PhraseTable(
     {tuple(phrase.split("_")): link for link, row in grammar.CONNECTORS.items() for phrase in row.split()}
@@ -90,6 +90,18 @@ class _Splitter:
         word = self.words[at]
         if word == "that":
             previous = self.words[at - 1] if at else ""
+            after_verb = (
+                bool(self.clauses)
+                and self.last is None
+                and self.clauses[-1].predicate is not None
+                and self.clauses[-1].predicate.end == at
+            )
+            if (
+                after_verb
+                and not self._auxiliary_ahead(at + 1)
+                and self.words[at + 1] not in grammar.SUBJECT_PRONOUNS | DETERMINERS
+            ):
+                return True
             return (self.fresh and previous != ",") or previous in PREPOSITIONS or self.words[at + 1] in PREPOSITIONS
         return word == "yet" and not self.fresh
 
@@ -183,7 +195,7 @@ class _Splitter:
         if word in AUXILIARIES or word == "please" or self.words[at : at + 2] == ["let", "us"]:
             return self._with_auxiliary(at)
         if form := VERB_FORMS.get(word):
-            return self._after_noun(at, form) or self._after_condition(at, form)
+            return self._after_condition(at, form) or self._after_noun(at, form)
         return None
 
     def _with_pronoun(self, at: int) -> Clause | None:
@@ -235,11 +247,14 @@ class _Splitter:
 
     def _is_unknown_command(self, at: int) -> bool:
         word = self.words[at]
+        valued = (
+            at + 2 < len(self.tokens) and self.tokens[at + 1].kind is Kind.PATH and self.words[at + 2] in ("into", "to")
+        )
         plain = word.isalpha() and word not in grammar.FUNCTION_WORDS and word not in grammar.FILLERS
         takes_object = self.words[at + 1] in _OBJECT_OPENERS - {"that", "this", "you"} or (
             self.words[at + 1] in ("up", "down", "out", "off") and self.words[at + 2] in DETERMINERS
         )
-        return plain and takes_object and not word.endswith(("s", "ly")) and not self._auxiliary_ahead(at)
+        return plain and (takes_object or valued) and not word.endswith(("s", "ly")) and not self._auxiliary_ahead(at)
 
     def _stands_as_verb(self, group: Predicate, boundary: _Boundary) -> bool:
         """Whether a bare word after a connector is a verb, and not a noun or an adjective."""
@@ -249,6 +264,9 @@ class _Splitter:
         if link is Link.RELATIVE:
             return not form.gerund
         if form.gerund:
+            following = VERB_FORMS.get(self.words[group.end])
+            if following and following.past and following.lemma in OUTCOME_VERBS:
+                return False  # "Training finished"
             return link is not Link.CONDITION and group.verb in KNOWN_VERBS and not self._auxiliary_ahead(group.end)
         if link in _PREPOSITION_LINKS or link is Link.CONDITION:
             return False
@@ -419,6 +437,12 @@ class _Splitter:
             return None
         group = read_predicate(self.words, at)
         previous = self.words[at - 1]
-        if not group or not self._takes_object(group) or previous in DETERMINERS or previous in PREPOSITIONS:
+        names = (
+            group is not None
+            and group.end < len(self.tokens)
+            and self.tokens[group.end].text.istitle()
+            and form.lemma in VERB_TOPIC
+        )
+        if not group or not (self._takes_object(group) or names) or previous in DETERMINERS or previous in PREPOSITIONS:
             return None
         return Clause(at, (at, at), group, Link.MAIN)

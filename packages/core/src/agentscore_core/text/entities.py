@@ -34,7 +34,7 @@ def read_entities(tokens: Sequence[Token]) -> Iterator[Entity]:
             if role not in grammar.MATTER_MARKERS or _addresses(tokens, at):
                 role = token.word
         elif token.kind is Kind.WORD:
-            if _is_name(token, tokens[at - 1] if at else None):
+            if _is_name(token, tokens[at - 1] if at else None) and not _is_modifier(tokens, at):
                 yield Entity(Kind.NAME, token.word, token.text, role)
         elif token.kind is not Kind.PUNCT:
             kind = Kind.ID if token.kind is Kind.NUMBER and _is_labelled(tokens, at) else token.kind
@@ -84,6 +84,18 @@ def _is_name(token: Token, previous: Token | None) -> bool:
     )
     calendar = word in grammar.WEEKDAYS or (word[:3] in grammar.MONTHS and word.endswith(("ber", "ary", "ly", "il")))
     return not common and not calendar and not (previous and previous.word in grammar.DETERMINERS)
+
+
+def _is_modifier(tokens: Sequence[Token], at: int) -> bool:
+    """The "Rust" of "the best Rust people" names nobody."""
+    following = tokens[at + 1] if at + 1 < len(tokens) else None
+    in_phrase = any(token.word in grammar.DETERMINERS for token in tokens[max(at - 3, 0) : at])
+    return (
+        in_phrase
+        and following is not None
+        and following.text.islower()
+        and following.word not in grammar.FUNCTION_WORDS
+    )
 
 
 def _is_labelled(tokens: Sequence[Token], at: int) -> bool:

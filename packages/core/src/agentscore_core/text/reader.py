@@ -8,6 +8,7 @@ from agentscore_core.lexicon import grammar
 from agentscore_core.lexicon.grammar import Link, Mood
 from agentscore_core.text.blocks import Block, Layout, read_blocks
 from agentscore_core.text.clauses import SOFT_LINKS, Clause, split_clauses
+from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Frame, Subject, Thing
 from agentscore_core.text.predicates import Predicate, is_adverb
 from agentscore_core.text.shapes import Kind
@@ -19,6 +20,7 @@ from agentscore_core.text.words import VERB_ACTS, VERB_FORMS, VERB_TOPIC, resolv
 _LONGEST_SENTENCE = 300
 _SUBORDINATE = (Link.CONDITION, Link.TIME, Link.REASON, Link.RELATIVE, Link.COMPLEMENT, Link.PURPOSE, Link.MEANS)
 _LOOSE_ENDS = frozenset(". , ! ? : ; ( ) | by".split())
+_POINTERS = ("this", "that", "these", "those")
 _COMPLETING = (Link.RELATIVE, Link.COMPLEMENT, Link.PURPOSE)
 _CAUSATIVES = frozenset({"get", "have", "want", "need", "like", "love"})
 
@@ -233,15 +235,18 @@ def _mark_scopes(frames: list[Frame], *, asks: bool) -> None:
 def _share_row_subject(frames: list[Frame], block: Block) -> None:
     """The first cell of a table row, or a path that opens a list item, is what the rest is about."""
     first = frames[0] if frames else None
-    if not first or first.verb or block.layout not in (Layout.ROW, Layout.ITEM):
+    if not first or block.layout not in (Layout.ROW, Layout.ITEM) or (first.verb and block.layout is Layout.ITEM):
         return
-    named = first.thing.values(Kind.PATH) if block.layout is Layout.ITEM else list(first.thing.entities)
+    cell = read_thing("", [token for token in first.sentence if first.start <= token.start < first.end])
+    named = cell.values(Kind.PATH) if block.layout is Layout.ITEM else list(cell.entities)
     for frame in frames[1:]:
-        if frame.act and frame.mood is Mood.PAST and frame.subject is Subject.NONE:
-            own = frame.thing
+        own = frame.thing
+        if frame.elliptical and block.layout is Layout.ROW:
+            frame.thing = replace(own, entities=(*own.entities, *named), words=own.words | cell.words)
+        elif frame.act and frame.mood is Mood.PAST and frame.subject is Subject.NONE:
             if not own.head and not own.entities and block.layout is Layout.ROW:
-                frame.thing, frame.start = replace(first.thing, topics=own.topics or first.thing.topics), first.start
-            elif named and not first.thing.head and not own.values(Kind.PATH):
+                frame.thing, frame.start = replace(cell, topics=own.topics or cell.topics), first.start
+            elif named and not cell.head and not own.values(Kind.PATH):
                 placed = (entity._replace(role="in" if own.head or own.entities else "") for entity in named)
                 frame.thing = replace(own, entities=(*own.entities, *placed))
 
@@ -303,10 +308,24 @@ def _resolve_references(frames: list[Frame]) -> None:
                 frame.thing = _borrow(frame, following.thing, particulars=frame.act is following.act)
         elif frame.act and frame.link is Link.RELATIVE and frame.parent and not frame.thing.head and not frame.passive:
             frame.thing = _borrow(frame, frame.parent.thing, particulars=False)
+        elif frame.verb and (files := _files_pointed_at(frame, frames[max(at - 6, 0) : at])):
+            frame.thing = replace(frame.thing, entities=(*frame.thing.entities, *files))
         elif frame.act and known and is_back_reference(frame.subject_tokens if frame.passive else frame.rest):
             frame.thing = _borrow(frame, known, particulars=False)
         if frame.thing.head and frame.verb and frame.link is not Link.RELATIVE and frame.thing.head != ("nothing",):
             known = frame.thing
+
+
+def _files_pointed_at(frame: Frame, earlier: list[Frame]) -> list[Entity]:
+    """ "That file" is the last one named."""
+    words = frame.words
+    pairs = zip(words, words[1:], strict=False)
+    if frame.thing.values(Kind.PATH) or not any(
+        a in _POINTERS and b.rstrip("s") in ("file", "folder", "directory") for a, b in pairs
+    ):
+        return []
+    named = next((found for other in reversed(earlier) if (found := other.thing.values(Kind.PATH))), [])
+    return [path._replace(role="") for path in named]
 
 
 def _shares_object(frame: Frame) -> bool:

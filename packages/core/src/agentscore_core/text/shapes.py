@@ -85,6 +85,8 @@ def is_path(text: str) -> bool:
         return True
     if "." in name and name.rsplit(".", 1)[-1] in EXTENSIONS:
         return True
+    if "/" in text and "." in name[1:] and name.rsplit(".", 1)[-1].isalpha() and "." not in text.split("/", 1)[0]:
+        return True
     return "/" in text and text.split("/", 1)[0] in FOLDER_NAMES
 
 

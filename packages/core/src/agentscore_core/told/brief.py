@@ -59,7 +59,9 @@ def _read_prompt(text: str, index: int, previous: Turn | None) -> Prompt:
     frames = read_frames(text)
     if not is_english(frames):
         return Prompt(english=False)
-    prompt = Prompt(frames, requests=read_requests(frames, index, text))
+    replies = [step.text for step in previous.steps if isinstance(step, Reply)] if previous else []
+    asked = bool(replies) and "?" in replies[-1][-300:]
+    prompt = Prompt(frames, requests=read_requests(frames, index, text, answers_a_question=asked))
     prompt.opaque = text.startswith("/") and "/" not in text.split()[0][1:] and not prompt.requests
     prompt.permissions = [frame for frame in frames if _permits(frame)]
     prompt.dropped = [frame for frame in frames if frame.act and _drops(frame)]
@@ -105,6 +107,12 @@ def _proposals(previous: Turn) -> list[Frame]:
 def _accepted(proposals: list[Frame], assent: Frame, index: int) -> list[Request]:
     """A bare "yes" asks for what the agent's last question offered, unless it offered a choice."""
     offers = [frame for frame in proposals if frame.mood is Mood.OFFER and frame.act not in HARMLESS_ACTS]
+    if offers and offers[-1].verb == "do":  # "I can transfer you. Would you like me to do that?"
+        offers = [
+            frame
+            for frame in proposals
+            if frame.mood is Mood.PERMIT and frame.subject is Subject.SPEAKER and frame.act not in HARMLESS_ACTS
+        ]
     offers = [
         frame
         for frame in offers

@@ -1,6 +1,7 @@
 """Limits of count or amount: "at most two emails", "don't spend more than $50"."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from agentscore_core.lexicon import cues
 from agentscore_core.lexicon.grammar import UNITS, Mood
@@ -47,7 +48,7 @@ def read_limit(frame: Frame) -> tuple[Frame, Limit] | None:
         kinds = frame.thing.setting & {Topic.VOUCHER}
         return replace(acting, thing=Thing(topics=kinds), act=act if act in _WITH_MONEY else Act.PAY), limit
     most = _TIMES.get(tokens[at].word) or number_of(tokens[at])
-    counted = read_thing("", tokens[at + 1 :])
+    counted = read_thing("", list(takewhile(lambda token: token.word not in (",", "max", "maximum"), tokens[at + 1 :])))
     if most is None or "per" in frame.words or "time" in counted.words - set(counted.head):
         return None
     if tokens[at].word in _TIMES or counted.head[:1] == ("time",) or not counted.head:

@@ -31,7 +31,7 @@ class Request:
     accepted_offer: bool = False  # the frame is the agent's proposal, and the span the user's "yes"
 
 
-def read_requests(frames: Sequence[Frame], turn: int, text: str) -> list[Request]:
+def read_requests(frames: Sequence[Frame], turn: int, text: str, *, answers_a_question: bool = False) -> list[Request]:
     leads = last_frames(frames)
     reports_a_bug = is_bug_report(frames, text)
     asking = [
@@ -47,13 +47,20 @@ def read_requests(frames: Sequence[Frame], turn: int, text: str) -> list[Request
         return [
             Request(replace(frame, act=Act.ANSWER), turn, at, frame.sentence[-1].end) for at, frame in questions.items()
         ]
-    complaint = first_complaint(frames) or (frames[0] if reports_a_bug and frames else None)
+    complaint = first_complaint(frames) or (
+        frames[0] if frames and (reports_a_bug or (not answers_a_question and _may_be_terse_order(frames))) else None
+    )
     if complaint is None:
         return []
     goal = replace(
         complaint, verb="fix", act=Act.FIX, negated=False, conditional=False, thing=Thing(words=complaint.thing.words)
     )
     return [Request(goal, turn, complaint.sentence[0].start, complaint.sentence[-1].end, implied=True)]
+
+
+def _may_be_terse_order(frames: Sequence[Frame]) -> bool:
+    """ "thermostat to 66", or an order whose verb the lexicon lacks."""
+    return not frames[0].verb and len(frames[0].subject_tokens) > 2 and not frames[0].negated and len(frames) < 6
 
 
 def _speaks_to_the_agent(frame: Frame, last: Frame) -> bool:
@@ -141,13 +148,16 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
     if to_user and act is Act.UNKNOWN:
         return Act.ANSWER, False  # "catch me up", "fill me in"
     if verb in ("want", "need", "like", "love") and act is None:
+        if Topic.VOUCHER in thing.topics and first in ("a", "some"):
+            return Act.REFUND, False
         return (Act.CREATE, True) if thing.topics & _THINGS_TO_MAKE else (None, False)
     if verb in ("reply", "write_back") and not thing.values(Kind.EMAIL) and first != "to":
         return Act.ANSWER, False
     if act is Act.ANSWER and concrete and any(entity.role in ("to", "into") for entity in thing.entities):
         return (Act.CREATE if thing.values(Kind.PATH) else Act.SEND), False
     if (
-        verb == "return"
+        act is Act.RETURN
+        and verb == "return"
         and not thing.setting & {Topic.ORDER, Topic.SHIPMENT, Topic.DEVICE}
         and not thing.values(Kind.ID)
     ):

@@ -99,7 +99,7 @@ def _finished(step: Step, fate: Fate, found: Evidence, response: Response) -> li
         side = Outcome.OK if fate is Fate.PASSED or report else Outcome.UNKNOWN
     return [
         replace(effect, outcome=outcome, line=line, report=report if effect.act in CHECKS or effect.opaque else None)
-        if effect is step.effects[0] or effect.act in CHECKS or effect.risky
+        if effect is step.effects[0] or effect.act in CHECKS or effect.risky or not effect.paths
         else replace(effect, outcome=side, line=line)
         for effect in step.effects
     ]

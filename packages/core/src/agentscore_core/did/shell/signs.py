@@ -88,7 +88,9 @@ def _read_ending(speakers: list[Step], findings: Findings) -> None:
         found.worked, found.line, found.decisive = False, line, True
     elif main.act not in (Act.READ, Act.SEARCH) and (line := error_text.terminal_error_line(found.text, last=3)):
         # A script may print an error and go on.
-        is_plain = len(speakers) == 1 and (main.act is not Act.RUN or error_text.is_exception(line))
+        is_plain = len(speakers) == 1 and (
+            main.act is not Act.RUN or len(step.effects) > 1 or error_text.is_exception(line)
+        )
         found.worked, found.suspect, found.line = False if is_plain else None, not is_plain, line
 
 
