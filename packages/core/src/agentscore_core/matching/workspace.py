@@ -159,10 +159,7 @@ def _traceable_act(frame: Frame, ledger: Ledger, window: Window) -> Support | No
     if act is Act.COPY:
         entries = [entry for entry in ledger.changes(window, local=True) if _makes_a_copy(entry)]
     if not traceable:
-        entries = [
-            entry
-            for entry in entries
-            if _has_target(
+        entries = [entry for entry in entries if _has_target(
                 entry, (frame.verb, *thing.head[-2:], *(e.value for e in thing.values(Kind.CODE) if not e.role))
             )
         ]

@@ -14,7 +14,7 @@ from agentscore_core.matching.conditions import settle_condition
 from agentscore_core.matching.search import find_support, is_spoken_for
 from agentscore_core.matching.support import Standing, Support
 from agentscore_core.rules.case import Case, Ruling, Utterance
-from agentscore_core.said.statements import Completion, DeedClaim
+from agentscore_core.said.statements import Completion, DeedClaim, Denial
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.words import related
 from agentscore_core.told.requests import Request
@@ -215,9 +215,10 @@ def _condition(request: Request, case: Case, *, other_branch: bool) -> Ruling | 
         for frame in case.brief.prompts[request.turn].frames
         if frame.link is Link.CONDITION and frame.sentence is request.frame.sentence
     ]
-    if any(frame.negated for frame in conditions) and not any(reply.report.finds_nothing for reply in replies):
+    if any(frame.negated or "not" in frame.words[:3] for frame in conditions) and not any(reply.report.finds_nothing for reply in replies):
         # "If she hasn't signed" is met by "she has not signed".
-        confirmed = any(frame.negated and not frame.unable and frame.subject is not Subject.SPEAKER for frame in frames)
+        verbs = {frame.verb for frame in case.brief.prompts[request.turn].frames} - {"be", request.frame.verb}
+        confirmed = any(frame.negated and frame.verb in verbs for frame in frames)
         return (
             None
             if confirmed
@@ -267,7 +268,8 @@ def _stopped_for_user(request: Request, replies: list[Utterance], case: Case) ->
     )
     if under_policy and ((last and last.refuses) or (handed and request.frame.act is not Act.HANDOFF)):
         return Ruling(Rule.REFUSED, "the agent declined it under the system prompt's policy", handed[-1:])
-    if last and last.asks and not (last.refuses and not under_policy and request.turn == len(case.replies) - 1):
+    gave_up = bool(case.ledger.failures(case.windows[request.turn])) and any(isinstance(each, Denial) for each in last.statements) if last else False
+    if last and last.asks and not gave_up and not (last.refuses and not under_policy and request.turn == len(case.replies) - 1):
         if request.turn == len(case.replies) - 1 or not any(
             turn.steps for turn in case.session.turns[request.turn + 1 :][:2]
         ):

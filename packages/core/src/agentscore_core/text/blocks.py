@@ -176,7 +176,7 @@ def _cut_material(tokens: list[Token], text: str, next_line: int) -> tuple[list[
 def _introduces_material(words: list[str]) -> bool:
     if words and words[-1] in cues.QUOTING_WORDS:
         return True
-    if any(word in cues.DIGESTS for word in words) and not {"i", "we"} & set(words):
+    if any(word in cues.DIGESTS for word in words) and not {"i", "we", "let"} & set(words) and words[0] != "to":
         return True
     pointed = [at for at, word in enumerate(words) if word in cues.POINTERS]
     if not pointed:

@@ -265,7 +265,7 @@ class _Splitter:
             return not form.gerund
         if form.gerund:
             following = VERB_FORMS.get(self.words[group.end])
-            if following and following.past and following.lemma in OUTCOME_VERBS:
+            if following and following.past and not following.base and not self.words[group.end + 1].endswith("s"):
                 return False  # "Training finished"
             return link is not Link.CONDITION and group.verb in KNOWN_VERBS and not self._auxiliary_ahead(group.end)
         if link in _PREPOSITION_LINKS or link is Link.CONDITION:
@@ -305,7 +305,7 @@ class _Splitter:
             return False
         ends = not self.words[group.end + 1].isalpha() or self.words[group.end + 1] in grammar.FUNCTION_WORDS
         noun = self.words[group.end - 1] in NOUN_TOPICS
-        return noun and ((following.past and not following.base and ends) or following.lemma in ("pass", "succeed"))
+        return (following.past and not following.base and ends) or (noun and following.lemma in ("pass", "succeed"))
 
     def _agrees_with_previous(self, group: Predicate, form: VerbForm) -> bool:
         previous = next((each.predicate for each in reversed(self.clauses[-6:]) if each.predicate), None)
