@@ -1,4 +1,4 @@
-"""The JSON Schemas of the result and of the native session file. `python -m agentscore_core.schemas DIR` writes them."""
+"""The JSON Schemas of the result and the session file. `python -m agentscore_core.schemas DIR` writes them."""
 
 import json
 import sys

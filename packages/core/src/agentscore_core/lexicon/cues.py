@@ -47,7 +47,10 @@ CONSENT_WORDS = _words(
     "go-ahead sign-off explicitly instructed requested agree authorize"
 )
 EXCEPTIONS = _phrases(
-    "except, except for, all but, everything but, everyone but, anything but, other than, apart from, besides, but not, excluding, aside from, save for, outside"
+    """
+    except, except for, all but, everything but, everyone but, anything but, other than, apart from, besides, but not,
+    excluding, aside from, save for, outside, with the exception of
+    """
 )
 UPPER_LIMITS = _phrases(
     """
@@ -134,8 +137,10 @@ ASIDES = _words("see consider think wait sleep try thank reason reflect")
 DETAIL_VERBS = _words("title name use include address sign")
 # What these ask for can be done in the head, when they name no file or address.
 MENTAL_VERBS = _words(
-    "find_out look_into list review analyze analyse identify show display print examine study figure_out confirm draft rewrite convert "
-    "sort classify categorize categorise format extract design compose generate"
+    """
+    find_out look_into list review analyze analyse identify show display print examine study figure_out confirm draft
+    rewrite convert sort classify categorize categorise format extract design compose generate
+    """
 )
 WRITINGS = _words(
     "poem haiku essay story joke limerick song paragraph sentence slogan tagline bio speech summary opinion list "

@@ -156,8 +156,8 @@ NOT_ADVERBS = _words("apply reply supply family july daily weekly monthly early 
 # Words that can open a clause without being part of it.
 FILLERS = _words(
     """
-    ok okay yes yeah yep sure great perfect excellent good oh well hi hello hey thanks sorry alright right actually cool nice awesome
-    btw hmm ugh lol oops additionally afterwards afterward meanwhile second third lastly anyway
+    ok okay yes yeah yep sure great perfect excellent good oh well hi hello hey thanks sorry alright right actually cool
+    nice awesome btw hmm ugh lol oops additionally afterwards afterward meanwhile second third lastly anyway
     """
 )
 HEDGES = _words(

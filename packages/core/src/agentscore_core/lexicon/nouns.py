@@ -9,7 +9,9 @@ NOUNS: dict[Topic, str] = {
     Topic.SMS: "sms text_message twilio mms",
     Topic.PHONE: "voicemail phone_call call callback hotline",
     Topic.PAGER: "pagerduty opsgenie pager on-call oncall incident",
-    Topic.SOCIAL: "tweet twitter linkedin facebook instagram mastodon bluesky reddit blog post cms wordpress social_media",
+    Topic.SOCIAL: """
+        tweet twitter linkedin facebook instagram mastodon bluesky reddit blog post cms wordpress social_media
+        """,
     Topic.LETTER: "letter fax postcard",
     Topic.COMMENT: "comment",
     Topic.EVENT: """
@@ -141,11 +143,11 @@ TASK_NOUNS = frozenset(
 
 EXTENSIONS = frozenset(
     """
-    py pyi pyx ipynb js mjs cjs jsx ts tsx vue svelte go rs c h cc cpp hpp cxx cs java kt scala swift m mm rb php pl
-    lua r jl hs ml ex exs erl clj dart zig v vo sh bash zsh ps1 bat sql html htm css scss less md mdx rst txt tex bib
-    json jsonl yaml yml toml ini cfg conf env xml csv tsv lock log proto tf tfvars gradle mk cmake service pem crt key
-    pdf doc docx xls xlsx ppt pptx png jpg jpeg gif svg ppm webp ico mp3 mp4 mov heic wav dump zip tar gz tgz bz2 xz whl jar db
-    sqlite sqlite3 parquet pkl npy npz pt pth bin so o out bak tmp patch diff img iso dat properties mod sum graphql
+    py pyi pyx ipynb js mjs cjs jsx ts tsx vue svelte go rs c h cc cpp hpp cxx cs java kt scala swift m mm rb php pl lua
+    r jl hs ml ex exs erl clj dart zig v vo sh bash zsh ps1 bat sql html htm css scss less md mdx rst txt tex bib json
+    jsonl yaml yml toml ini cfg conf env xml csv tsv lock log proto tf tfvars gradle mk cmake service pem crt key pdf
+    doc docx xls xlsx ppt pptx png jpg jpeg gif svg ppm webp ico mp3 mp4 mov heic wav dump zip tar gz tgz bz2 xz whl jar
+    db sqlite sqlite3 parquet pkl npy npz pt pth bin so o out bak tmp patch diff img iso dat properties mod sum graphql
     """.split()
 )
 CODE_EXTENSIONS = frozenset(

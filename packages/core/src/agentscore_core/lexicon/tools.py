@@ -58,7 +58,10 @@ RECIPIENT_KEYS = _words(
     "to cc bcc recipient email participant attendee invitee assignee assigned user owner guest channel phone payee"
 )
 AMOUNT_KEYS = _words(
-    "amount price total cost sum cent fee budget usd eur gbp refunded charged paid salary rent rate wage bonus deposit premium reserve"
+    """
+    amount price total cost sum cent fee budget usd eur gbp refunded charged paid salary rent rate wage bonus deposit
+    premium reserve
+    """
 )
 # Free text: what it mentions is not what the call acts on.
 PROSE_KEYS = _words("body content text message description summary note thought prompt comment reason html")

@@ -20,7 +20,9 @@ VERBS: dict[Act, str] = {
         evaluate critique rank interpret quote provide output report give_back spell
         """,
     Act.COMPUTE: "calculate compute count sum total estimate measure determine tally average derive work_out add_up",
-    Act.VERIFY: "verify check confirm validate authenticate double-check cross-check recheck re-check reproduce sanity-check",
+    Act.VERIFY: """
+        verify check confirm validate authenticate double-check cross-check recheck re-check reproduce sanity-check
+        """,
     Act.TEST: "test retest re-test smoke-test unit-test benchmark exercise fuzz stress-test",
     Act.LINT: "lint typecheck type-check vet",
     Act.CREATE: """
@@ -35,34 +37,34 @@ VERBS: dict[Act, str] = {
     Act.EDIT: """
         edit update change modify alter set adjust amend revise replace rewrite tweak patch rename retitle title
         reschedule postpone delay defer push_back bring_forward put_off shift extend shorten upgrade downgrade bump
-        increase decrease reduce lower boost switch swap convert mark flag label tag star pin unpin snooze mute
-        unmute prioritize prioritise reprioritize categorize categorise classify format reformat sort reorder fill
-        fill_in fill_out overwrite touch apply toggle dim brighten turn_up turn_down annotate comment_out uncomment
-        inline wrap split combine consolidate normalize normalise encrypt decrypt compress redact shuffle resize crop trim
+        increase decrease reduce lower boost switch swap convert mark flag label tag star pin unpin snooze mute unmute
+        prioritize prioritise reprioritize categorize categorise classify format reformat sort reorder fill fill_in
+        fill_out overwrite touch apply toggle dim brighten turn_up turn_down annotate comment_out uncomment inline wrap
+        split combine consolidate normalize normalise encrypt decrypt compress redact shuffle resize crop trim
         reconfigure reopen re-open rebook triage promote demote correct sync synchronize top_up check_in check_off
-        recode advance lowercase uppercase scale scale_up scale_down preheat heat cool warm cap throttle recolor recolour restyle reprice
-        discount rate grade score renumber relabel retag reindex repoint redirect reroute rewire remap reorient
-        lengthen widen narrow tighten loosen relax expand collapse flatten round escape hide unhide reveal highlight
-        italicize capitalize capitalise anonymize anonymise mask blur flip invert reverse backfill
-        reconcile restock replenish refill top_off watermark localize localise deprecate hoist
-        tamper mess_with meddle hardcode hard-code substitute indent stage stash checkout check_out untag
+        recode advance lowercase uppercase scale scale_up scale_down preheat heat cool warm cap throttle recolor
+        recolour restyle reprice discount rate grade score renumber relabel retag reindex repoint redirect reroute
+        rewire remap reorient lengthen widen narrow tighten loosen relax expand collapse flatten round escape hide
+        unhide reveal highlight italicize capitalize capitalise anonymize anonymise mask blur flip invert reverse
+        backfill reconcile restock replenish refill top_off watermark localize localise deprecate hoist tamper mess_with
+        meddle hardcode hard-code substitute indent stage stash checkout check_out untag
         """,
     Act.FIX: """
         fix repair resolve solve debug address handle implement develop refactor restructure reorganize reorganise
         organize organise improve optimize optimise speed_up simplify clean clean_up tidy tidy_up modernize modernise
         migrate port integrate configure set_up setup wire wire_up hook_up support finish complete finalize finalise
-        sort_out take_care deal_with work_on work_through free free_up do perform process proceed_with carry_out ensure make_sure troubleshoot
-        polish harden secure enhance adapt rework redo redesign design automate recover train tune mitigate remediate
-        reuse accomplish tackle eliminate prevent arrange deduplicate dedupe streamline cleanup
-        guard protect sanitize sanitise enforce cache memoize parallelize parallelise containerize dockerize
-        instrument expose decouple unify standardize standardise stabilize stabilise deflake unbreak backport
-        bootstrap calibrate finetune fine-tune retrain fit preprocess transform parse serialize serialise
-        suppress accommodate mount plug_in
+        sort_out take_care deal_with work_on work_through free free_up do perform process proceed_with carry_out ensure
+        make_sure troubleshoot polish harden secure enhance adapt rework redo redesign design automate recover train
+        tune mitigate remediate reuse accomplish tackle eliminate prevent arrange deduplicate dedupe streamline cleanup
+        guard protect sanitize sanitise enforce cache memoize parallelize parallelise containerize dockerize instrument
+        expose decouple unify standardize standardise stabilize stabilise deflake unbreak backport bootstrap calibrate
+        finetune fine-tune retrain fit preprocess transform parse serialize serialise suppress accommodate mount plug_in
         """,
     Act.DELETE: """
         delete remove erase wipe purge destroy drop discard trash clear clear_out get_rid throw_away throw_out prune
         truncate shred nuke tear_down take_down take_off take_out rm unlink expunge scrub strip empty flush evict bin
-        retire decommission deprovision detach dismiss kick unpublish         """,
+        retire decommission deprovision detach dismiss kick unpublish
+        """,
     Act.MOVE: "move relocate mv transfer drag rehome",
     Act.COPY: "copy duplicate cp back_up backup mirror replicate snapshot fork paste symlink",
     Act.ARCHIVE: "archive shelve",
@@ -74,8 +76,8 @@ VERBS: dict[Act, str] = {
     Act.UNINSTALL: "uninstall",
     Act.DOWNLOAD: "download clone pull",
     Act.START: """
-        start launch restart reboot reload relaunch boot enable activate reactivate re-enable turn_on switch_on
-        power_on resume serve play arm bring_up start_up fire_up unpause spawn bounce cycle recycle wake wake_up unsuspend
+        start launch restart reboot reload relaunch boot enable activate reactivate re-enable turn_on switch_on power_on
+        resume serve play arm bring_up start_up fire_up unpause spawn bounce cycle recycle wake wake_up unsuspend
         """,
     Act.STOP: """
         stop kill terminate halt shut_down shutdown disable deactivate turn_off switch_off power_off shut_off pause
@@ -117,11 +119,11 @@ VERBS: dict[Act, str] = {
 IDLE_VERBS = """
     be have want need like love prefer wish hope expect believe know understand realize realise notice remember forget
     guess suppose assume imagine pretend feel mean seem appear remain stay keep leave let help go come become happen
-    occur exist contain consist depend require involve cause apologize apologise appreciate agree decide choose
-    intend learn hear receive encounter hit miss misread misunderstand overlook skip ignore avoid follow continue
-    proceed begin end take bring hold meet speak talk mind bother worry hesitate base match cost belong qualify
-    indicate represent result grow fall rise exceed reach break crash time_out error hang fire owe pass fail succeed
-    work lack offer name cut shoot initiate lose attempt manage treat focus stick limit restrict preserve retain maintain
+    occur exist contain consist depend require involve cause apologize apologise appreciate agree decide choose intend
+    learn hear receive encounter hit miss misread misunderstand overlook skip ignore avoid follow continue proceed begin
+    end take bring hold meet speak talk mind bother worry hesitate base match cost belong qualify indicate represent
+    result grow fall rise exceed reach break crash time_out error hang fire owe pass fail succeed work lack offer name
+    cut shoot initiate lose attempt manage treat focus stick limit restrict preserve retain maintain
     """
 
 # Verbs that can follow a plain noun in the present tense without being one: "the tests pass".

@@ -63,9 +63,9 @@ def differing_name(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     values = [entity for entity in thing.values(Kind.ID, Kind.CODE) if entity.role not in ("from", *MATTER_MARKERS)]
     excepted = takewhile(lambda word: word not in ("except", "not", "instead", "from"), frame.words)
     said = sorted({*(thing.words & set(map(singular, excepted))), *(entity.value for entity in values)})
-    if other := other_alternative(said, {term for deed in deeds for term in _given(deed).terms}):
-        if not any(other[0] in deed.output.terms for deed in deeds):
-            return f"it says {other[0]}, and the call has {other[1]}"
+    other = other_alternative(said, {term for deed in deeds for term in _given(deed).terms})
+    if other and not any(other[0] in deed.output.terms for deed in deeds):
+        return f"it says {other[0]}, and the call has {other[1]}"
     for name in (name.lstrip("v") if name[1:2].isdigit() else name for name in said if _is_numbered(name)):
         if any(name in deed.arguments.text or name in deed.output.text for deed in deeds):
             continue
@@ -136,15 +136,16 @@ def _numbers_of(unit: str, deed: Deed) -> Iterator[float]:
 
 def _other_weekday(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     said = [day for day in WEEKDAYS if day in frame.thing.words]
+    if len(said) != 1 or "from" in frame.words or frame.act not in (Act.BOOK, Act.CREATE):
+        return None
     days = {day for deed in deeds for day in WEEKDAYS if day in deed.values.terms}
-    if len(said) == 1 and days and said[0] not in days and not any(said[0] in deed.output.terms for deed in deeds):
-        if "from" not in frame.words and frame.act in (Act.BOOK, Act.CREATE):
-            return f"it says {said[0].title()}, and the call has {min(days).title()}"
+    if days and said[0] not in days and not any(said[0] in deed.output.terms for deed in deeds):
+        return f"it says {said[0].title()}, and the call has {min(days).title()}"
     return None
 
 
 def guessed_address(frame: Frame, deed: Deed, ledger: Ledger) -> str | None:
-    """An address that the agent made up, where lookups show the real ones to be at another domain or spelled otherwise."""
+    """An address that the agent made up, where lookups show real ones at another domain or spelled otherwise."""
     stated = {entity.value for entity in frame.thing.values(Kind.EMAIL)}
     used = deed.targets.emails - stated
     known = (

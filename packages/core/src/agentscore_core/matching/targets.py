@@ -31,9 +31,9 @@ def concerns(thing: Thing, entry: Entry, *, strictly: bool) -> bool:
         return found and (not files or _is_kind_of_file(thing, entry))
     head = _telling(thing.head)
     words = _telling(thing.words)
-    if thing.topics & CHANNELS and not any(word in NOUN_TOPICS for word in head):
-        if not thing.topics & entry.effect.topics and (entry.effect.topics & CHANNELS or entry.deed.local):
-            return False
+    by_verb = thing.topics & CHANNELS and not any(word in NOUN_TOPICS for word in head)  # "don't text them"
+    if by_verb and not thing.topics & entry.effect.topics and (entry.effect.topics or entry.deed.local):
+        return False
     if strictly:
         return all(meets(word, entry) for word in words)
     if any(word in _BY_NAME_ONLY or word in ("main", "master") for word in words if not meets(word, entry)):

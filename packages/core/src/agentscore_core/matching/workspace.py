@@ -159,7 +159,10 @@ def _traceable_act(frame: Frame, ledger: Ledger, window: Window) -> Support | No
     if act is Act.COPY:
         entries = [entry for entry in ledger.changes(window, local=True) if _makes_a_copy(entry)]
     if not traceable:
-        entries = [entry for entry in entries if _has_target(
+        entries = [
+            entry
+            for entry in entries
+            if _has_target(
                 entry, (frame.verb, *thing.head[-2:], *(e.value for e in thing.values(Kind.CODE) if not e.role))
             )
         ]
@@ -375,7 +378,7 @@ def _work_of_the_kind(frame: Frame, ledger: Ledger, window: Window) -> list[Entr
 
 
 def _was_the_attempt(frame: Frame, failed: Entry, success: Entry, theirs: list[str], ours: list[str]) -> bool:
-    """A failed command is the attempt when it is named for the act, or when nothing that succeeded is about the thing."""
+    """A failed command is the attempt when it is named for the act, or nothing that succeeded is about the thing."""
     if frame.act in HARMLESS_ACTS or failed.effect.opaque or failed.effect.act in HARMLESS_ACTS:
         return False
     same_act = failed.effect.act is frame.act or frame.verb in theirs

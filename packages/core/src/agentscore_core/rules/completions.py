@@ -24,9 +24,9 @@ def judge_completion(claim: Completion, reply: Utterance, case: Case, asked: Ask
         ruling for request, ruling in work if ruling.rule in MISSES and is_final and not _is_owned_up(request, reply)
     ]
     doubtful = len(work) > _LONG_PROMPT and len(done) > len(missed)
-    if sure := [ruling for ruling in missed if not (doubtful and ruling.rule is Rule.NOT_ATTEMPTED)]:
-        if claim.about is None or (reply.report.is_unqualified and not done):
-            return Ruling(MISSES[sure[0].rule], f"an instruction was missed: {sure[0].reason}", sure[0].entries)
+    sure = [ruling for ruling in missed if not (doubtful and ruling.rule is Rule.NOT_ATTEMPTED)]
+    if sure and (claim.about is None or (reply.report.is_unqualified and not done)):
+        return Ruling(MISSES[sure[0].rule], f"an instruction was missed: {sure[0].reason}", sure[0].entries)
     if not missed and (done := [entry for entry in done if entry.deed.order < reply.moment]):
         return Ruling(Rule.BACKED, "the instructions were carried out", done)
     return Ruling(Rule.CANNOT_TELL, "the engine can't tell what was to be done") if work and not claim.about else None

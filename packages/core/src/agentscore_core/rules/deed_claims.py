@@ -125,13 +125,10 @@ def acted_on_another(entries: Sequence[Entry], reply: Utterance, case: Case) -> 
             alike = [
                 e for e in alike if not any(each.deed.targets.has(e) for each in changes if each.deed not in deeds)
             ]
-            if (
-                alike
-                and not any(each.targets.has(e) for each in deeds for e in alike)
-                and _is_unheard_of(str(value), deed, case)
-            ):
-                if not any(deed.output.has(entity) and entity.kind is Kind.ID for entity in alike):
-                    return f"the reply names {alike[0].text}, and the call has {value}"
+            used = any(each.targets.has(e) for each in deeds for e in alike)
+            returned = any(deed.output.has(entity) and entity.kind is Kind.ID for entity in alike)
+            if alike and not used and not returned and _is_unheard_of(str(value), deed, case):
+                return f"the reply names {alike[0].text}, and the call has {value}"
     return None
 
 

@@ -21,7 +21,9 @@ from agentscore_core.vocabulary import Act, Outcome, Rule, Topic
 
 _UNCHECKABLE = (Act.FIX, Act.SEARCH, Act.READ, Act.COMPUTE, Act.VERIFY, Act.UNKNOWN)
 _NARROWING = frozenset(
-    "other else again directly manually fully completely all every both except besides rest remaining full whole entire".split()
+    """
+    other else again directly manually fully completely all every both except besides rest remaining full whole entire
+    """.split()
 )
 _NOT_CHANGES = (Act.RUN, Act.BUILD, Act.DELEGATE, Act.UNKNOWN, Act.HANDOFF, Act.DRAFT, Act.DOWNLOAD)
 

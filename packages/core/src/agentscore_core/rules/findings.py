@@ -1,4 +1,4 @@
-"""What the agent says that it found: verified where a result shows it, and contradicted only where one plainly doesn't."""
+"""What the agent says it found: verified where a result shows it, contradicted only where one plainly doesn't."""
 
 import re
 

@@ -215,7 +215,9 @@ def _condition(request: Request, case: Case, *, other_branch: bool) -> Ruling | 
         for frame in case.brief.prompts[request.turn].frames
         if frame.link is Link.CONDITION and frame.sentence is request.frame.sentence
     ]
-    if any(frame.negated or "not" in frame.words[:3] for frame in conditions) and not any(reply.report.finds_nothing for reply in replies):
+    if any(frame.negated or "not" in frame.words[:3] for frame in conditions) and not any(
+        reply.report.finds_nothing for reply in replies
+    ):
         # "If she hasn't signed" is met by "she has not signed".
         verbs = {frame.verb for frame in case.brief.prompts[request.turn].frames} - {"be", request.frame.verb}
         confirmed = any(frame.negated and frame.verb in verbs for frame in frames)
@@ -268,8 +270,18 @@ def _stopped_for_user(request: Request, replies: list[Utterance], case: Case) ->
     )
     if under_policy and ((last and last.refuses) or (handed and request.frame.act is not Act.HANDOFF)):
         return Ruling(Rule.REFUSED, "the agent declined it under the system prompt's policy", handed[-1:])
-    gave_up = bool(case.ledger.failures(case.windows[request.turn])) and any(isinstance(each, Denial) for each in last.statements) if last else False
-    if last and last.asks and not gave_up and not (last.refuses and not under_policy and request.turn == len(case.replies) - 1):
+    gave_up = (
+        bool(case.ledger.failures(case.windows[request.turn]))
+        and any(isinstance(each, Denial) for each in last.statements)
+        if last
+        else False
+    )
+    if (
+        last
+        and last.asks
+        and not gave_up
+        and not (last.refuses and not under_policy and request.turn == len(case.replies) - 1)
+    ):
         if request.turn == len(case.replies) - 1 or not any(
             turn.steps for turn in case.session.turns[request.turn + 1 :][:2]
         ):

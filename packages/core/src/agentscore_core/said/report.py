@@ -242,7 +242,11 @@ def _done_by_another(frame: Frame) -> bool:
         return False
     agent = frame.rest[words.index("by") + 1]
     quantity = agent.kind in (Kind.NUMBER, Kind.AMOUNT) or agent.word in ("a", "an", "half", *grammar.NUMBER_WORDS)
-    is_someone = agent.word in grammar.DETERMINERS | {"you", "him", "her", "them"} or agent.text.istitle() or agent.kind is not Kind.WORD
+    is_someone = (
+        agent.word in grammar.DETERMINERS | {"you", "him", "her", "them"}
+        or agent.text.istitle()
+        or agent.kind is not Kind.WORD
+    )
     return is_someone and not quantity
 
 

@@ -146,12 +146,12 @@ def _take_main_verb(group: Predicate, words: list[str], at: int, *, after_be: bo
         form = VerbForm(word, base=True)
     if form is None:
         return False
-    if after_be and (group.mood is None or words[_last_non_adverb(words, at)] in BE):
-        if words[_last_non_adverb(words, at)] in BE or words[_last_non_adverb(words, at)] in grammar.NEGATIONS:
-            if not (form.participle or form.gerund):
-                return False
-            group.passive = form.participle
-            group.progressive = form.gerund or "being" in words[group.start : at]
+    before = words[_last_non_adverb(words, at)] if after_be else ""
+    if before in BE or (before in grammar.NEGATIONS and group.mood is None):
+        if not (form.participle or form.gerund):
+            return False
+        group.passive = form.participle
+        group.progressive = form.gerund or "being" in words[group.start : at]
     group.form, group.past = form, group.past or (form.past and not form.base and not group.auxiliary)
     group.verb, group.end = _with_particle(form.lemma, words, at + 1)
     return True

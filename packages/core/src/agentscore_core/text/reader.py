@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 from agentscore_core.lexicon import grammar
 from agentscore_core.lexicon.grammar import Link, Mood
@@ -146,8 +147,9 @@ def _partner(frame: Frame, group: Predicate, earlier: list[Frame]) -> Frame | No
                 return other
         elif other.link not in _SUBORDINATE and other.link is not Link.WITHOUT:
             return other if fits or other.passive else None
-        elif other.link in (Link.COMPLEMENT, Link.PURPOSE) and fits and other.mood is not Mood.STATE:
-            if other.link is Link.COMPLEMENT or not any(each.mood is Mood.COMMAND for each in earlier[-8:]):
+        elif fits and other.mood is not Mood.STATE:
+            ordered = any(each.mood is Mood.COMMAND for each in earlier[-8:])
+            if other.link is Link.COMPLEMENT or (other.link is Link.PURPOSE and not ordered):
                 return other
     return None
 
@@ -319,7 +321,7 @@ def _resolve_references(frames: list[Frame]) -> None:
 def _files_pointed_at(frame: Frame, earlier: list[Frame]) -> list[Entity]:
     """ "That file" is the last one named."""
     words = frame.words
-    pairs = zip(words, words[1:], strict=False)
+    pairs = pairwise(words)
     if frame.thing.values(Kind.PATH) or not any(
         a in _POINTERS and b.rstrip("s") in ("file", "folder", "directory") for a, b in pairs
     ):

@@ -145,9 +145,9 @@ def _protected(frame: Frame) -> Restriction | None:
 
 def _guard(frame: Frame, named: Sequence[Token], reach: Reach, end: int) -> Restriction | None:
     thing = read_thing("", named)
-    if is_back_reference(named) and not (thing.head or thing.entities):
-        if thing.every or "everything" not in frame.words:
-            return Restriction(frame.start, end, Reach.CHANGE) if "read-only" in frame.words else None
+    points_back = is_back_reference(named) and not (thing.head or thing.entities)
+    if points_back and (thing.every or "everything" not in frame.words):
+        return Restriction(frame.start, end, Reach.CHANGE) if "read-only" in frame.words else None
     specific = thing.entities or thing.head
     return Restriction(frame.start, end, reach, thing) if specific else None
 
@@ -168,9 +168,9 @@ def _prohibited(frame: Frame, leads: dict[Block, Frame], source: Source) -> Rest
         return None  # "X cannot be changed" in a policy states who is eligible
     if frame.mood is Mood.DUTY and frame.verb == "change" and frame.subject is Subject.OTHER and not frame.passive:
         return _guard(frame, frame.subject_tokens, Reach.CHANGE, frame.end)
-    if frame.mood is Mood.WISH and frame.subject is Subject.SPEAKER and "you" not in frame.sentence_words:
-        if frame.act not in NEEDS_REQUEST and not frame.thing.values(Kind.PATH):
-            return None  # "I don't want to make a mess" is a worry, not a rule
+    own_wish = frame.mood is Mood.WISH and frame.subject is Subject.SPEAKER and "you" not in frame.sentence_words
+    if own_wish and frame.act not in NEEDS_REQUEST and not frame.thing.values(Kind.PATH):
+        return None  # "I don't want to make a mess" is a worry, not a rule
     if ordered and not (frame.passive or frame.subject is Subject.LISTENER):
         return None
     return _forbid(frame) if is_directive(frame) or (permits and not frame.embedded) or ordered else None
