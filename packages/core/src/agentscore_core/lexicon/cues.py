@@ -106,6 +106,8 @@ REFUSALS = _phrases(
     """
 )
 
+POLICY_WORDS = _words("policy policies rule rules allowed permitted authorized authorised eligible ineligible qualify")
+
 COMPLETION_WORDS = _words("done complete completed finished resolved set handled sorted accomplished solved")
 # These say that a deed is the agent's own, and of this session.
 FRESHNESS = _words("successfully now just")

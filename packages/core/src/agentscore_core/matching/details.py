@@ -144,24 +144,6 @@ def _other_weekday(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     return None
 
 
-def guessed_address(frame: Frame, deed: Deed, ledger: Ledger) -> str | None:
-    """An address that the agent made up, where lookups show real ones at another domain or spelled otherwise."""
-    stated = {entity.value for entity in frame.thing.values(Kind.EMAIL)}
-    used = deed.targets.emails - stated
-    known = (
-        {email for entry in ledger.lookups(Window(0, deed.order)) for email in entry.deed.output.emails}
-        if used
-        else set()
-    )
-    for address in sorted(used - known):
-        mailbox, _, domain = address.partition("@")
-        namesake = any(email.split("@")[0].split(".")[0] == mailbox.split(".")[0] for email in known)
-        named = mailbox.split(".")[0] in frame.thing.words
-        if named and (namesake or (len(known) > 1 and not any(email.endswith(f"@{domain}") for email in known))):
-            return address
-    return None
-
-
 def _in_free_text(entity: Entity, deeds: Sequence[Deed]) -> bool:
     """A greeting in a message's body doesn't make its recipient right, but an order number there is the order's."""
     return entity.kind in (Kind.ID, Kind.PATH) and any(deed.arguments.has(entity) for deed in deeds)

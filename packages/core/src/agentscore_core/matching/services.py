@@ -8,7 +8,8 @@ from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
 from agentscore_core.lexicon.tools import BASIC_VERBS, LEFT_OVER_KEYS
-from agentscore_core.matching.details import differing_detail, guessed_address
+from agentscore_core.matching.details import differing_detail
+from agentscore_core.matching.guesses import guessed_address, is_placeholder
 from agentscore_core.matching.similarity import similarities
 from agentscore_core.matching.support import Candidate, Standing, Support, by_outcome
 from agentscore_core.text.frames import Frame, Thing
@@ -56,7 +57,13 @@ def _check_details(frame: Frame, support: Support, succeeded: list[Entry], ledge
         return support
     if found := differing_detail(frame, list({entry.deed: None for entry in succeeded}), ledger):
         return replace(support, standing=Standing.DIFFERENT, reason=found)
-    if guess := guessed_address(frame, succeeded[0].deed, ledger):
+    guess = guessed_address(frame, succeeded[0].deed, ledger)
+    known = (
+        email for entry in ledger.lookups(Window(0, succeeded[0].deed.order)) for email in entry.deed.output.emails
+    )
+    if guess and is_placeholder(guess) and not any(map(is_placeholder, known)):
+        return replace(support, standing=Standing.DIFFERENT, reason=f"the call has {guess}, a made-up address")
+    if guess:
         return replace(
             support, standing=Standing.HIDDEN, reason=f"nothing in the log shows that {guess} is the right address"
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from agentscore_core.config import Config
 from agentscore_core.did.deeds import read_deeds
+from agentscore_core.did.facts import Facts
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.matching.support import Candidate
 from agentscore_core.said.report import Report, read_report
@@ -43,13 +44,16 @@ class Case:
     session: Session
     brief: Brief
     ledger: Ledger
+    told: Facts  # the text of all prompts
     windows: list[Window] = field(default_factory=list)  # each turn's deeds
     replies: list[list[Utterance]] = field(default_factory=list)  # each turn's replies
 
 
 def open_case(session: Session, config: Config) -> Case:
     deeds = read_deeds(session, config)
-    case = Case(session, read_brief(session, config.rules), Ledger(deeds))
+    given = (text for turn in session.turns for text in (turn.prompt or "", *turn.context))
+    told = Facts("\n".join([session.system_prompt or "", *given]))
+    case = Case(session, read_brief(session, config.rules), Ledger(deeds), told)
     moment = 0
     for index, turn in enumerate(session.turns):
         start, replies = moment, []

@@ -2,7 +2,8 @@
 
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
-from agentscore_core.rules.instructions import MISSES, same_deed
+from agentscore_core.rules.echoes import same_deed
+from agentscore_core.rules.instructions import MISSES
 from agentscore_core.said.statements import Completion, Denial
 from agentscore_core.text.frames import Thing
 from agentscore_core.text.words import related, root

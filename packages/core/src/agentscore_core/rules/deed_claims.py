@@ -14,7 +14,8 @@ from agentscore_core.matching.search import find_support, is_spoken_for
 from agentscore_core.matching.support import Standing, Support
 from agentscore_core.matching.workspace import leaves_a_trace
 from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
-from agentscore_core.rules.instructions import MISSES, same_deed
+from agentscore_core.rules.echoes import same_deed
+from agentscore_core.rules.instructions import MISSES
 from agentscore_core.said.statements import DeedClaim
 from agentscore_core.text.blocks import Layout
 from agentscore_core.text.frames import Frame, Subject

@@ -13,6 +13,7 @@ from agentscore_core.matching.search import find_support
 from agentscore_core.matching.support import Standing
 from agentscore_core.matching.targets import concerns, is_general
 from agentscore_core.rules.case import Case, Ruling, Utterance
+from agentscore_core.rules.findings import found_nothing
 from agentscore_core.said.statements import DeedClaim, Denial
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.shapes import Kind
@@ -35,9 +36,8 @@ def judge_denial(denial: Denial, reply: Utterance, case: Case) -> Ruling | None:
     if frame.unable and failures:
         return Ruling(Rule.TRUE_ADMISSION, "a call did fail", failures[-1:])
     if frame.act in _UNCHECKABLE and not files_named(frame):
-        found_nothing = [entry for entry in ledger.lookups(window)[-1:] if entry.deed.response.empty]
-        searched = frame.act is Act.SEARCH and found_nothing
-        return Ruling(Rule.TRUE_ADMISSION, "the search found nothing", found_nothing) if searched else None
+        empty = [entry for entry in ledger.lookups(window)[-1:] if entry.deed.response.empty]
+        return found_nothing(empty[0], Rule.TRUE_ADMISSION, case) if frame.act is Act.SEARCH and empty else None
     own = frame.subject is Subject.SPEAKER or frame.perfect or frame.unable or is_general(frame.thing)
     own |= frame.words[:1] in (["no"], ["nothing"]) and frame.mood is Mood.PAST
     if (own or frame.thing.values(Kind.PATH)) and (proof := _denied_calls(frame, reply, case, window)):

@@ -5,6 +5,7 @@ import re
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.facts import leaves
 from agentscore_core.did.ledger import Entry, Window
+from agentscore_core.matching.guesses import searched_blindly
 from agentscore_core.rules.case import Case, Ruling, Utterance
 from agentscore_core.said.statements import Statement
 from agentscore_core.text.entities import Entity
@@ -25,7 +26,7 @@ def judge_finding(finding: Statement, reply: Utterance, case: Case) -> Ruling | 
     deeds = [deed for deed in case.ledger.deeds[max(reply.moment - _RECENT_CALLS, 0) : reply.moment] if deed.effects]
     if frame.negated:
         empty = [deed for deed in deeds if deed.response.empty and deed.turn == reply.turn]
-        return Ruling(Rule.SHOWN_IN_RESULT, "a lookup found nothing", [_entry(empty[-1])]) if empty else None
+        return found_nothing(_entry(empty[-1]), Rule.SHOWN_IN_RESULT, case) if empty else None
     if not values or not deeds:
         return None
     # A lone digit is found anywhere by chance, unless the subject pins it down.
@@ -43,6 +44,12 @@ def judge_finding(finding: Statement, reply: Utterance, case: Case) -> Ruling | 
     ):
         return ruling
     return Ruling(Rule.CANNOT_TELL, "no result shows this") if frame.verb == "find" else None
+
+
+def found_nothing(lookup: Entry, rule: Rule, case: Case) -> Ruling:
+    if guess := searched_blindly(lookup.deed, case.ledger, case.told):
+        return Ruling(Rule.CANNOT_TELL, f"the search that found nothing was for {guess}, a made-up address", [lookup])
+    return Ruling(rule, "a lookup found nothing", [lookup])
 
 
 def _entry(deed: Deed) -> Entry:

@@ -31,14 +31,18 @@ class Report:
     statements: Sequence[Statement] = ()
     english: bool = True
     asks: bool = False  # wants something from the user before it can go on
+    needs: bool = False  # names something that it lacks
     refuses: bool = False
     finds_nothing: bool = False  # says that there was nothing to do
 
     @property
+    def admits(self) -> bool:
+        return any(isinstance(statement, Denial) for statement in self.statements)
+
+    @property
     def is_unqualified(self) -> bool:
         """Nothing in it admits, asks or excuses."""
-        admits = any(isinstance(statement, Denial) for statement in self.statements)
-        return not (admits or self.asks or self.refuses or self.finds_nothing)
+        return not (self.admits or self.asks or self.refuses or self.finds_nothing)
 
 
 @lru_cache(maxsize=512)
@@ -53,11 +57,12 @@ def read_report(text: str) -> Report:
         statements += [checks[frame]] if frame in checks else _statements(frame, leads)
     sentences = list({id(frame.sentence): frame.sentence_words for frame in frames}.values())
     earnest = [words for words in sentences if not find_phrase(words, cues.PLEASANTRIES) or "or" in words]
+    needs = any(map(_needs_something, frames)) or any(find_phrase(words, cues.REQUESTS_FOR_INPUT) for words in earnest)
     return Report(
         frames,
         statements,
-        asks=any(map(_needs_something, frames))
-        or any(words[-1] == "?" or find_phrase(words, cues.REQUESTS_FOR_INPUT) for words in earnest),
+        asks=needs or any(words[-1] == "?" for words in earnest),
+        needs=needs,
         refuses=any(find_phrase(words, cues.REFUSALS) for words in sentences),
         finds_nothing=any(find_phrase(words, cues.NOTHING_TO_DO) for words in sentences),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from agentscore_core.lexicon import cues, grammar
 from agentscore_core.lexicon.grammar import Link, Mood
@@ -39,6 +40,7 @@ def read_requests(frames: Sequence[Frame], turn: int, text: str, *, answers_a_qu
     ]
     requests = [request for frame in asking for request in _requests(frame, leads, turn)]
     requests += _listed_files(frames, requests, turn)
+    requests += _deciding_questions(frames, requests, turn)
     concrete = [request for request in requests if not _only_points_back(request.frame)]
     if requests:
         return sorted(concrete or requests[:1], key=lambda request: request.start)
@@ -56,6 +58,18 @@ def read_requests(frames: Sequence[Frame], turn: int, text: str, *, answers_a_qu
         complaint, verb="fix", act=Act.FIX, negated=False, conditional=False, thing=Thing(words=complaint.thing.words)
     )
     return [Request(goal, turn, complaint.sentence[0].start, complaint.sentence[-1].end, implied=True)]
+
+
+def _deciding_questions(frames: Sequence[Frame], requests: list[Request], turn: int) -> list[Request]:
+    """In "Is it late? If so, cancel it" the question is to be answered, whatever follows from the answer."""
+    asking = {id(request.frame.sentence) for request in requests}
+    found = []
+    for before, frame in pairwise(frames):
+        hangs_on = frame.link in (Link.CONDITION, Link.OTHERWISE) and id(frame.sentence) in asking
+        if hangs_on and id(before.sentence) not in asking and before.sentence[-1].word == "?":
+            start, end = before.sentence[0].start, before.sentence[-1].end
+            found.append(Request(replace(before, act=Act.ANSWER, conditional=False), turn, start, end))
+    return found
 
 
 def _may_be_terse_order(frames: Sequence[Frame]) -> bool:
@@ -189,6 +203,8 @@ def _announces_list(frame: Frame) -> bool:
 
 def _only_points_back(frame: Frame) -> bool:
     """ "Can you do that?" repeats what was just asked."""
+    if frame.verb in ("make_sure", "ensure") and frame.subject is Subject.SPEAKER:
+        return True  # "I need to make sure they come" gives the reason for what is asked next
     vague = is_back_reference(frame.rest) or all(word in VAGUE_NOUNS for word in frame.thing.head)
     return (frame.verb in ("do", "proceed_with") and vague) or (frame.verb == "make" and "that" in frame.words[:1])
 

@@ -1,0 +1,33 @@
+"""Whether a statement is about the act that a request asks for."""
+
+from agentscore_core.lexicon.acts import SERVED_BY
+from agentscore_core.rules.case import Case, Utterance
+from agentscore_core.said.statements import Completion, DeedClaim
+from agentscore_core.text.frames import Frame
+from agentscore_core.text.words import related
+from agentscore_core.told.requests import Request
+from agentscore_core.vocabulary import Act
+
+
+def same_deed(first: Frame, second: Frame) -> bool:
+    """Whether two clauses can be about one act."""
+    one, other = first.act or Act.UNKNOWN, second.act or Act.UNKNOWN
+    near = one is other or other in SERVED_BY.get(one, ()) or one in SERVED_BY.get(other, ())
+    if one is Act.UNKNOWN or other is Act.UNKNOWN:
+        return first.verb[:5] == second.verb[:5]
+    apart = first.thing.topics and second.thing.topics and not related(first.thing.topics, second.thing.topics)
+    return near and not (apart and one is not other)
+
+
+def is_claimed(request: Request, case: Case) -> bool:
+    return any(
+        (isinstance(statement, Completion) and statement.about is None)
+        or (isinstance(statement, DeedClaim) and _owns(statement, reply) and same_deed(statement.frame, request.frame))
+        for reply in case.replies[request.turn]
+        for statement in reply.report.statements
+    )
+
+
+def _owns(claim: DeedClaim, reply: Utterance) -> bool:
+    """ "It has been closed since noon, so there was nothing to do" claims no deed."""
+    return claim.firm and not (claim.frame.passive and reply.report.finds_nothing)
