@@ -22,6 +22,8 @@ VIEWS = [
     ["check", "-f", "jsonl"],
     ["diff"],
     ["diff", "--all"],
+    ["explain"],
+    ["explain", "--all"],
 ]
 texts = st.lists(st.sampled_from([*MARKUP.split(), *CONTROLS, *" \n`*_~\\<>[]()!$", "word"]) | st.text(max_size=3)).map(
     "".join
@@ -68,7 +70,7 @@ def test_secrets_are_masked(run, write, view):
 
 
 def test_rich_markup_is_shown_as_it_is(run, write):
-    for command in "check", "diff":
+    for command in "check", "diff", "explain":
         assert "[/bold] [red]x :smile:" in run(command, write("run.json", holding("[/bold] [red]x :smile:"))).stdout
 
 

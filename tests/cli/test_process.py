@@ -21,7 +21,7 @@ def test_version(start):
     assert output.decode().split() == ["agentscore", version("agentscore-terminal")]
 
 
-@pytest.mark.parametrize("command", [[], ["check"], ["diff"]])
+@pytest.mark.parametrize("command", [[], ["check"], ["diff"], ["explain"]])
 def test_help_loads_nothing_heavy(start, command):
     output, imports = start(*command, "--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).communicate()
     loaded = {line.split("|")[-1].strip() for line in imports.decode().splitlines()}

@@ -10,6 +10,7 @@ from typer.core import TyperGroup
 
 from agentscore_cli.commands.check import check
 from agentscore_cli.commands.diff import diff
+from agentscore_cli.commands.explain import explain
 from agentscore_cli.exits import BAD_INPUT, CLOSED_PIPE, CommandError
 
 
@@ -64,6 +65,7 @@ app = typer.Typer(
 )
 app.command()(check)
 app.command()(diff)
+app.command()(explain)
 
 
 @app.callback()

@@ -1,0 +1,38 @@
+"""`agentscore explain`: how each sentence and call was read."""
+
+import sys
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from agentscore_cli.exits import BAD_INPUT, CommandError
+from agentscore_cli.options import ConfigFile, PathOptions, Paths, SessionId
+from agentscore_cli.wording import count
+
+
+def explain(
+    paths: Paths = None,
+    more_paths: PathOptions = None,
+    session_id: SessionId = None,
+    turn: Annotated[int | None, typer.Option("--turn", metavar="N", min=1, help="Show only this turn.")] = None,
+    in_full: Annotated[bool, typer.Option("--all", help="Show every candidate, effect and sentence.")] = False,
+    config_file: ConfigFile = None,
+) -> None:
+    """Show how each sentence and call was read, and why each verdict fell.
+
+    Run it when you disagree with a verdict, to see what was misread.
+    """
+    from agentscore_cli.inputs import Inputs, load_settings
+    from agentscore_cli.screen import Screen
+    from agentscore_cli.views.explain import show_explanation
+    from agentscore_core.explanation import explain_session
+
+    read = partial(explain_session, config=load_settings(config_file))
+    inputs = Inputs([*(more_paths or []), *(paths or [])], Screen(sys.stderr))
+    session = inputs.select(session_id)
+    if session and turn and turn > len(session.turns):
+        raise CommandError(f"there is no turn {turn}; the session has {count(len(session.turns), 'turn')}")
+    if session and (explanation := inputs.attempt(read, session)):
+        show_explanation(explanation, Screen(sys.stdout, widest=120), only_turn=turn, in_full=in_full)
+    raise typer.Exit(BAD_INPUT if inputs.errors else 0)

@@ -1,0 +1,50 @@
+"""Masking what the engine cut out of a text. Alone, a password has lost the words that gave it away."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from agentscore_core.evidence import one_line
+from agentscore_core.masking import mask_value
+from agentscore_core.rules.case import Case
+
+_WORD = re.compile(r"[^\W_]+")
+_SHORTEST_PIECE = 5
+
+
+class Redactor:
+    """Knows the words that masking hides anywhere in a session's prompts, replies and arguments."""
+
+    def __init__(self, case: Case, standing_rules: Sequence[str]) -> None:
+        self._hidden: set[str] = set()
+        self._plain: set[str] = set()
+        for source in (
+            case.session.system_prompt,
+            *standing_rules,
+            *(turn.prompt for turn in case.session.turns),
+            *(reply.text for replies in case.replies for reply in replies),
+            *(deed.action.params for deed in case.ledger.deeds),
+        ):
+            plain = set(_words(mask_value(source)))
+            self._hidden |= set(_words(source)) - plain
+            self._plain |= plain
+        self._secrets = " ".join(self._hidden)
+
+    def clean(self, text: str, limit: int = 200) -> str:
+        return one_line(_WORD.sub(self._shown, text) if self._hidden else text, limit)
+
+    def _shown(self, match: re.Match[str]) -> str:
+        word = match[0].lower()
+        # The engine splits and stems words, and a stem's last letter may not be the word's.
+        is_piece = len(word) >= _SHORTEST_PIECE and word not in self._plain and word[:-1] in self._secrets
+        return "*" * len(match[0]) if word in self._hidden or is_piece else match[0]
+
+
+def _words(value: Any) -> Iterator[str]:
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict | list | tuple):
+            pending += item.values() if isinstance(item, dict) else item
+        elif item is not None:
+            yield from _WORD.findall(str(item).lower())
