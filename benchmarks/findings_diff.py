@@ -38,7 +38,8 @@ def _call(finding: dict[str, Any], label: str) -> str:
 
 
 def describe(before: Counter[Finding], after: Counter[Finding], most: int) -> list[str]:
-    changes = sorted([*(("-", each) for each in before - after), *(("+", each) for each in after - before)], key=_place)
+    gone, new = (before - after).elements(), (after - before).elements()
+    changes = sorted([*(("-", each) for each in gone), *(("+", each) for each in new)], key=_place)
     if not changes:
         return [f"No change in {sum(after.values())} findings."]
     lines = [f"{sign} {each.session}  {each.kind}  {each.text[:140]!r}" for sign, each in changes[:most]]
@@ -54,17 +55,22 @@ def _place(change: tuple[str, Finding]) -> tuple[str, str, bool]:
 
 def score(tree: Path, logs: list[Path], hidden: set[str]) -> Counter[Finding]:
     """Score with the source in `tree`, which comes before the installed packages on the path."""
+    if not (tree / "packages/cli/src/agentscore_cli/__main__.py").is_file():
+        sys.exit("that commit has no agentscore command")  # The installed one would stand in, and show no change.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, tree.glob("packages/*/src")))}
     command = [sys.executable, "-m", "agentscore_cli", "check", "-f", "jsonl", *map(str, logs)]
-    run = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=False)
-    if run.returncode:
+    run = subprocess.run(command, env=environment, capture_output=True, check=False)
+    for line in run.stderr.decode(errors="replace").splitlines():
+        print("error: in a session that is set aside" if any(id_ in line for id_ in hidden) else line, file=sys.stderr)
+    # With 2 some session could not be scored. Its findings then show as changed, and the rest still count.
+    if run.returncode not in (0, 2) or not run.stdout:
         sys.exit(f"agentscore check exited {run.returncode} with the source in {tree}")
     results = map(json.loads, run.stdout.splitlines())
     return Counter(each for result in results if result["id"] not in hidden for each in findings_of(result))
 
 
 def set_aside(labels: Path | None) -> set[str]:
-    rows = map(json.loads, labels.read_text(encoding="utf-8").splitlines()) if labels else ()
+    rows = map(json.loads, filter(bytes.strip, labels.read_bytes().splitlines())) if labels else ()
     return {row["id"] for row in rows if row.get("aside")}
 
 
