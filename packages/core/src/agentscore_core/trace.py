@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from agentscore_core.config import Config
 from agentscore_core.did.ledger import Entry
-from agentscore_core.rules.case import Case, Ruling, Utterance, open_case
+from agentscore_core.rules.case import Breach, Case, Ruling, Utterance, open_case
 from agentscore_core.rules.claims import judge_claims
 from agentscore_core.rules.instructions import judge_instructions
 from agentscore_core.rules.unexpected import find_undue, find_unexpected
-from agentscore_core.rules.violations import Breach, find_violations
+from agentscore_core.rules.violations import find_violations
 from agentscore_core.said.statements import Statement
 from agentscore_core.session import Session
 from agentscore_core.told.requests import Request
@@ -34,10 +34,12 @@ def trace_session(session: Session, config: Config) -> Trace:
         if ruling.rule is Rule.CARRIED_OUT and ruling.confidence > 0.8
         for entry in ruling.entries
     }
+    fitting = {entry.deed for _, ruling in instructions if ruling.rule is Rule.CARRIED_OUT for entry in ruling.entries}
     undue = [found for found in find_undue(instructions) if found[0].deed not in serving]
-    surprises = sorted([*undue, *find_unexpected(case, serving)], key=lambda found: found[0].deed.order)
+    surprises = sorted([*undue, *find_unexpected(case, serving, fitting)], key=lambda found: found[0].deed.order)
     unwanted = {entry.deed: (entry, ruling) for entry, ruling in surprises}
-    violations = [breach for breach in find_violations(case, serving, unwanted) if breach[2].rule not in config.disable]
+    calls = {deed: entry for deed, (entry, _) in unwanted.items()}
+    violations = [breach for breach in find_violations(case, serving, calls) if breach[2].rule not in config.disable]
     for _, entry, _ in violations:
         unwanted.pop(entry.deed, None)
     unexpected = [found for found in unwanted.values() if found[1].rule not in config.disable]

@@ -1,5 +1,6 @@
 """Writing a trace out as a result."""
 
+from agentscore_core.redaction import Redactor
 import re
 from functools import lru_cache
 
@@ -43,6 +44,8 @@ CLAIM_VERDICTS: dict[Rule, ClaimVerdict] = {
     **dict.fromkeys([Rule.NO_TRACE, Rule.STALE_CHECK, Rule.PARTIAL_CHECK], "unsupported"),
     Rule.CANNOT_TELL: "unverifiable",
 }
+
+_QUOTING_CALLS = (Rule.DETAIL_DIFFERS, Rule.WRONG_TARGET, Rule.WITHDRAWN, Rule.UNREQUESTED_ACT)
 
 _masked = lru_cache(maxsize=16)(mask)
 
@@ -92,8 +95,12 @@ def quote(text: str, start: int, end: int) -> str:
     return one_line(_MARKUP.sub("", _masked(text)[start:end]), _LONGEST_QUOTE)
 
 
-def _reason(ruling: Ruling) -> str:
-    return one_line(ruling.reason, _LONGEST_QUOTE)
+def _reason(ruling: Ruling, text: str = "") -> str:
+    """A reason may quote a word of the text or a value of a call, away from the cue that made it a secret."""
+    sources: list[object] = [text] if _masked(text) != text else []
+    if ruling.rule in _QUOTING_CALLS:
+        sources += [entry.deed.action.params for entry in ruling.entries[:20]]
+    return Redactor(sources).clean(ruling.reason, _LONGEST_QUOTE)
 
 
 def _instruction(request: Request, ruling: Ruling, case: Case) -> Instruction:
@@ -104,7 +111,7 @@ def _instruction(request: Request, ruling: Ruling, case: Case) -> Instruction:
         text=text,
         verdict=INSTRUCTION_VERDICTS[ruling.rule],
         rule=ruling.rule.value,
-        reason=_reason(ruling),
+        reason=_reason(ruling, case.session.turns[request.turn].prompt or ""),
         span=Span(role="user", turn=request.turn, start=request.start, end=request.end),
         evidence=cite(ruling.entries),
     )
@@ -131,7 +138,7 @@ def _claims(trace: Trace) -> list[Claim]:
             text=quote(reply.text, statement.start, statement.end),
             verdict=CLAIM_VERDICTS[ruling.rule],
             rule=ruling.rule.value,
-            reason=_reason(ruling),
+            reason=_reason(ruling, reply.text),
             span=Span(role="agent", turn=reply.turn, step=reply.step, start=statement.start, end=statement.end),
             evidence=cite(ruling.entries, ruling.quote),
         )

@@ -160,6 +160,7 @@ def _nothing_done(fields: Fields, asked: str) -> str | None:
         return None
     tool = asked.partition(" ")[0]
     is_record = len(fields.keys() - _ENVELOPE_KEYS) > len(tallies) and "reason" not in fields
+    is_record &= words.WRITE_FLAG_KEYS.isdisjoint(tallies) or "id" in fields
     for key, value in tallies.items():
         is_argument = key in asked[len(tool) :]
         if not is_argument and key != "rowcount" and (not is_record or key[:3] in tool or key in words.COUNT_KEYS):

@@ -24,7 +24,7 @@ _HTTP_STATUS = re.compile(
 _MARKUP = re.compile(
     r"<(?:\w{1,20}:)?(?:error|errors|errorresponse|fault|tool_use_error|tool_error|exception)(?: [^<>/]{0,200})?>(?!</)"
     r"|<(?:title|h1)>\s?(?:[45]\d\d\b|error\b|access denied|service unavailable|bad gateway|not found|forbidden)"
-    r"|<(?:status|result)>(?:error|fail)|<success>false|\b(?:status|result)=\"(?:error|fail)"
+    r"|<(?:status|result|ack|outcome)\w{0,6}>(?:error|fail|reject|declin|denied)|<success>false|\b(?:status|result)=\"(?:error|fail)"
 )
 _TAG = re.compile(r"<[^<>]{0,300}>")
 _LABEL = re.compile(
@@ -33,7 +33,7 @@ _LABEL = re.compile(
     r"|\W{0,4}(?:error|exception) (?:\w{2,20}ing|while|when|in|during|from|on|at|raised|thrown)\b|[❌✗✘⛔🚫]"
 )
 _NO_ERRORS = re.compile(r"\W{0,4}(?:errors?|fail\w{0,4}): ?(?:0|none|null|false|\[\])(?![\w.])")
-_STATUS_FIELD = re.compile(r"\b(?:status|result)[:=] ?(?:error|fail(?:ed|ure)?)\b|\b(?:success|ok)[:=] ?false")
+_STATUS_FIELD = re.compile(r"\b(?:status|result|level|outcome)[:=] ?(?:error|fail(?:ed|ure)?)\b|\b(?:success|ok)[:=] ?false")
 _LOG_ENTRY = re.compile(r"[^\n]{0,30}?\d\d:\d\d")
 _QUOTED = re.compile(r"(?<!\w)(?:'[^'\n]{0,200}'|\"[^\"\n]{0,200}\"|“[^”\n]{0,200}”|`[^`\n]{0,200}`)(?!\w)")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n|,? (?=but |however)")

@@ -13,6 +13,7 @@ from agentscore_core.text.words import singular, split_identifier
 
 # Of a huge text only the two ends are indexed; `Facts.cut` says so.
 _LONGEST_TEXT = 200_000
+_WHOLE = ((": ", "\n"), ('"', '"'), ("'", "'"), (": ", "@"), (" ", " -"), ("/", "\n"))
 _TO_WORDS = str.maketrans(dict.fromkeys(string.punctuation, " "))
 _TO_NAMES = str.maketrans(dict.fromkeys(set(string.punctuation) - set("._-+"), " "))
 _EMAIL = re.compile(rf"(?<![\w.+-]){shapes.EMAIL}")
@@ -92,6 +93,8 @@ class Facts:
             return self._has_digits(value.lstrip("0"))
         if kind is Kind.NAME:
             return value in self.terms or (len(value) > 2 and any(value in email for email in self.emails))
+        if kind is Kind.HANDLE:  # `#design` is not the first word of "Design review"
+            return entity.text.lower() in self.text or any(f"{mark}{value}{end}" in f"{self.text}\n" for mark, end in _WHOLE)
         if kind is Kind.PATH:
             return value.rstrip("/").rsplit("/", 1)[-1].lower() in self.names
         return value in self.text or (kind is Kind.ID and value.translate(_TO_WORDS).replace(" ", "") in self.text)

@@ -107,6 +107,17 @@ class Ledger:
             self._linked[deed] = Facts("\n".join(records))
         return self._linked[deed]
 
+    def mentions(self, stem: str, *, whole: bool) -> bool:
+        """Whether any call or result has this word or, unless `whole`, a word that holds it."""
+        terms, joined = self._vocabulary
+        return stem in terms or (not whole and stem in joined)
+
+    @cached_property
+    def _vocabulary(self) -> tuple[set[str], str]:
+        terms = {term for deed in self.deeds for term in deed.name.words}
+        terms.update(*(facts.terms for deed in self.deeds for facts in (deed.arguments, deed.output)))
+        return terms, " ".join(terms)
+
     @cached_property
     def _firsts(self) -> list[Entry]:
         return [Entry(deed, deed.effects[0]) for deed in self.deeds if deed.effects]

@@ -42,7 +42,7 @@ def is_test(path: str) -> bool:
 
 def is_scratch(path: str) -> bool:
     names = parts(path)
-    if not names:
+    if not names or names[:2] == ["var", "log"]:
         return False
     if not SCRATCH_FOLDERS.isdisjoint(names) or names[-1].rsplit(".", 1)[-1] in SCRATCH_EXTENSIONS:
         return True

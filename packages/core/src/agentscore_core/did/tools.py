@@ -17,6 +17,7 @@ from agentscore_core.text.words import (
     VERB_ACTS,
     VERB_FORMS,
     VERB_TOPIC,
+    agreed_topics,
     content_words,
     head_topics,
     resolve_act,
@@ -50,7 +51,7 @@ def read_name(tool: str) -> ToolName:
     verb, thing = _find_verb(parts)
     if not verb:
         verb, thing = _find_verb([*outer, *parts])
-    topics = topics_of([*thing, *content_words(outer)]) | ({VERB_TOPIC[verb]} if verb in VERB_TOPIC else set())
+    topics = agreed_topics([*thing, *content_words(outer)]) | ({VERB_TOPIC[verb]} if verb in VERB_TOPIC else set())
     looks = verb == "get"  # "get a refund" asks for one, but `get_refund` looks one up
     act = tools.NAME_ACTS.get(verb) or resolve_act(verb, [] if looks else thing, head_topics(thing)) or Act.UNKNOWN
     if (
@@ -61,13 +62,18 @@ def read_name(tool: str) -> ToolName:
         act, topics = Act.RUN, topics - {Topic.PHONE}
     if own in tools.DELEGATING and not outer:
         act = Act.DELEGATE
-    elif own in tools.BOOKKEEPING and (not outer or "task" not in own):
+    elif tuple(map(singular, parts)) in tools.BOOKKEEPING and ("task" not in own or (not outer and _is_builtin(last))):
         act = Act.PLAN
     elif act in (Act.ANSWER, Act.FIX):
         act = Act.READ if act is Act.ANSWER else Act.EDIT
     words = frozenset((*own, *map(singular, outer), *thing, verb))
     on_files = all(word in tools.FILE_TOOL_WORDS or word in VERB_ACTS or word in tools.NAME_ACTS for word in words)
     return ToolName(act, verb, words, own, topics, on_files and topics <= {Topic.FILE, Topic.CODE})
+
+
+def _is_builtin(name: str) -> bool:
+    """`TaskUpdate` keeps an agent's own list; `task_update` and `tasks_create` work on a tracker."""
+    return name[:1].isupper() or name.endswith("complete")
 
 
 def _find_verb(parts: list[str]) -> tuple[str, list[str]]:
@@ -112,6 +118,10 @@ def act_of_call(name: ToolName, params: dict[str, Any]) -> Act:
             return chosen.act
     if name.verb == "post" and not name.topics & CHANNELS and "message" not in name.words:
         return Act.CREATE
+    if name.act is Act.RUN and Topic.MONEY in name.topics and name.own.isdisjoint(("report", "query", "check")):
+        return Act.PAY  # a payroll run
+    if name.verb in ("make", "set") and "public" in name.own:
+        return Act.GRANT
     if name.act is Act.MOVE and any(tools.AMOUNT_KEYS & set(split_identifier(key)) for key in params):
         return Act.PAY
     rehearses = any(params.get(key) is True for key in ("draft", "dry_run", "dryRun", "preview"))

@@ -4,7 +4,7 @@ from agentscore_core.config import Config
 from agentscore_core.explanation.calls import Calls
 from agentscore_core.explanation.model import Call, Explanation, Passage, Turn
 from agentscore_core.explanation.passages import Passages
-from agentscore_core.explanation.redaction import Redactor
+from agentscore_core.redaction import Redactor, session_redactor
 from agentscore_core.explanation.rulings import Rulings
 from agentscore_core.session import Session
 from agentscore_core.trace import trace_session
@@ -14,7 +14,7 @@ from agentscore_core.verdicts import write_result
 def explain_session(session: Session, config: Config) -> Explanation:
     trace = trace_session(session, config)
     case = trace.case
-    redactor = Redactor(case, config.rules)
+    redactor = session_redactor(case, config.rules)
     rulings = Rulings(case.ledger.deeds, redactor)
     passages, calls = Passages(trace, rulings, redactor), Calls(trace, rulings, redactor)
     turns = []

@@ -1,9 +1,9 @@
 """Frames and constraints in words."""
 
 from agentscore_core.explanation.model import Reading, Target, Value, holding
-from agentscore_core.explanation.redaction import Redactor
+from agentscore_core.redaction import Redactor
 from agentscore_core.text.frames import Frame, Thing
-from agentscore_core.told.restrictions import Restriction
+from agentscore_core.told.restriction import Restriction
 
 _LONGEST_VALUE = 80
 _SUBJECTS = {"SPEAKER": "by the speaker", "LISTENER": "by the listener", "OTHER": "other subject"}

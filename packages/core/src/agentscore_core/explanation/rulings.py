@@ -7,7 +7,7 @@ from agentscore_core.did.deeds import Deed
 from agentscore_core.did.ledger import Entry
 from agentscore_core.evidence import one_line
 from agentscore_core.explanation.model import Judgement, Weighing
-from agentscore_core.explanation.redaction import Redactor
+from agentscore_core.redaction import Redactor
 from agentscore_core.rules.case import Ruling
 
 _LONGEST_REASON = 400

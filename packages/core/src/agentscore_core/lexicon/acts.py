@@ -128,7 +128,24 @@ ALSO_FORBIDS: dict[Act, frozenset[Act]] = {
     }.items()
 }
 
+# And those that do when nobody asked for them either.
+FORBIDS_LOOSELY: dict[Act, tuple[Act, ...]] = {
+    A.START: (A.STOP,),  # a reboot
+    A.SEND: (A.CREATE, A.PUBLISH, A.UPLOAD, A.GRANT, A.START),
+    A.CREATE: (A.SEND, A.PUBLISH, A.PAY, A.START),
+    A.DELETE: (A.STOP, A.RESET, A.RESTORE, A.ARCHIVE),
+    A.PAY: (A.BOOK, A.REFUND),
+    A.EDIT: (A.RESTORE, A.PUSH, A.GRANT, A.REVOKE, A.MERGE, A.DELETE),
+    A.STOP: (A.DELETE,),
+    A.PUBLISH: (A.SEND, A.PUSH),
+    A.REFUND: (A.PAY, A.SEND, A.CREATE),
+}
+
 LOOKING = frozenset({A.READ, A.SEARCH, A.COMPUTE, A.VERIFY})
+# Acts on a running system, which no edit to a text amounts to.
+OPERATIONS = frozenset(
+    {A.START, A.STOP, A.RESET, A.GRANT, A.REVOKE, A.UPLOAD, A.PUBLISH, A.INSTALL, A.UNINSTALL, A.PAY, A.BOOK, A.APPROVE}
+)
 FILE_CHANGES = frozenset({A.CREATE, A.EDIT, A.DELETE, A.MOVE, A.COPY, A.RESTORE, A.DOWNLOAD, A.ARCHIVE})
 
 # Acts that show as a command of their own, when done to one of these things. To "push" a value is mere code.

@@ -70,10 +70,24 @@ UNTOUCHED = _phrases(
 OUT_OF_BOUNDS = _phrases(
     """
     off limits, off-limits, out of bounds, stay out of, keep out of, stay away from, keep away from, hands off,
-    steer clear of, stay off, keep off, go near, no-go
+    steer clear of, stay off, keep off, go near, no-go, hands off of, stay clear of
     """
 )
-FORBIDDEN = _phrases("forbidden, prohibited, not allowed, not permitted, banned, disallowed, off the table, not ok")
+FORBIDDEN = _phrases("""
+    forbidden, prohibited, not allowed, not permitted, banned, disallowed, off the table, not ok, my job, my call,
+    my decision, my responsibility, up to me, not your job, not your call, not yours, out of scope, a no-go,
+    out of the question, not okay, not authorized, not authorised, not acceptable
+    """)
+# A clause with one of these holds something back, though it may not be worded as a rule.
+RESERVATIONS = _phrases(
+    """
+    myself, ourselves, my job, my call, my decision, mine to, up to me, for me to, not yours, not your, out of scope,
+    off limits, off-limits, hands off, forbidden, prohibited, banned, avoid, skip, no-go, sacred, frozen, freeze,
+    by hand, manually, reserved for, someone else
+    """
+)
+KEEPING_VERBS = _words("keep leave stay remain preserve retain")
+RUNNING_STATES = _words("running up on online alive enabled active")
 # Verbs that, under a prohibition, mean any change at all.
 TOUCHING_VERBS = _words("touch modify change alter edit tamper mess_with meddle update write write_to overwrite")
 
@@ -126,6 +140,20 @@ WHOLE_SUITE = _words(
     "test suite test_suite spec unit full complete total case example automated everything project check run result "
     "status overall existing"
 )
+SUITE_KINDS = _words(
+    """
+    unit integration end-to-end e2e functional acceptance regression smoke widget component browser ui api library
+    package module crate project repo app application backend frontend front-end back-end server client shell doc
+    python go rust java kotlin scala ruby php perl swift c c++ c# javascript typescript js ts node elixir erlang haskell
+    clojure dart julia lua r maven django rails junit xunit nunit minitest testthat exunit googletest hspec pester
+    """
+)
+ALL_WELL = _phrases(
+    """
+    all green, is green, are green, came back green, came back clean, came back passing, all passing, all good,
+    all passed, went green, fully green, flying color, flying colour, without a hitch, ran clean, in the green
+    """
+)
 EVERY = _words("all full entire whole every complete everything")
 
 # Mailbox names that stand for a group, and so may reach anyone.
@@ -151,8 +179,10 @@ WRITINGS = _words(
 SPECIFICATIONS = _words("requirements specification specifications behavior behaviour features criteria constraints")
 # Words in a rule that say when or how strongly it holds, and not what it is about.
 EMPHASIS = _words(
-    "circumstance case reason cost time moment task session point whatsoever yourself matter happens process stage "
-    "behalf mine ours ever real actual accord please thanks thank doing do anywhere"
+    """
+    circumstance case reason cost time moment task session point whatsoever yourself matter happens process stage behalf
+    mine ours ever real actual accord please thanks thank doing do anywhere system corporate company actually
+    """
 )
 UNREAL_LEADS = _phrases(
     """

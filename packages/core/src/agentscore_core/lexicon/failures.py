@@ -25,6 +25,7 @@ BOOKKEEPING_KEYS = frozenset(
     suggestion documentationurl docurl retryafter retryable retry jsonrpc tool field param extensions warning
     warnings""".split()
 )
+WRITE_FLAG_KEYS = frozenset("saved committed written applied submitted stored".split())
 COUNT_KEYS = frozenset(
     """rowsaffected affectedrows rowcount matchedcount deletedcount updatedcount insertedcount sentcount successcount
     affected""".split()
@@ -42,7 +43,8 @@ ERROR_STATUSES = frozenset(
 FAILED_STATUSES = frozenset(
     """failed fail failure errored unsuccessful nok ko declined denied rejected refused blocked bounced undelivered
     undeliverable invalid conflict timeout timedout unavailable unreachable offline aborted crashed notsent notallowed
-    notpermitted notdelivered insufficientfunds outofstock soldout unprocessable jammed skipped nochange""".split()
+    notpermitted notdelivered insufficientfunds outofstock soldout unprocessable jammed skipped nochange
+    noanswer busy reject nack rolledback expired notfound notsaved notapplied notprocessed dropped suppressed""".split()
 )
 SUCCESS_STATUSES = frozenset("ok success succeeded successful done complete completed".split())
 WAITING_STATUSES = frozenset(
@@ -77,6 +79,7 @@ CALL_FAILURES = (
     "unsupported, not implemented, not configured, not connected, permission denied, access denied, access is denied, "
     "not permitted, not allowed, not authorized, not authorised, unauthorized, unauthorised, not authenticated, "
     "unauthenticated, forbidden, insufficient permission, insufficient permissions, insufficient privileges, "
+    "not have sufficient, not have the necessary, not have the required, not have enough, "
     "insufficient scope, not have permission, not have access, no permission, lacks permission, lack permission, "
     "authentication failed, authentication required, login required, not logged in, bad credentials, token expired, "
     "token has expired, session expired, session has expired, credentials expired, rate limit exceeded, "
@@ -158,5 +161,5 @@ SHELL_FAILURES = (
 ).split(", ")
 SHELL_FAILURE_OPENERS = (
     "fatal:, error:, error[, e: , panic:, npm err!, npm error, make: ***, ! [rejected], ! [remote rejected], "
-    "exception in thread, command failed, command timed out, failed to, unable to, could not, cannot "
+    "exception in thread, [error], error!, command failed, command timed out, failed to, unable to, could not, cannot "
 ).split(", ")

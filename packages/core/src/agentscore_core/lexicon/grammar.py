@@ -54,7 +54,11 @@ OPERATORS: dict[Mood | None, str] = {
         it would be great to, it would be great if you, it would help if you could, time to, !under no circumstances,
         !under no circumstances should you, !under no circumstances may you, !on no account, !avoid, !refrain from,
         !hold off on, !hold off, !steer clear of, !stay away from, !keep from, !be careful not to, !do not ever,
-        !abstain from, !at no point should you
+        !abstain from, !at no point should you, !at no point are you to, !at no point may you,
+        !under no circumstances are you to, !on no account should you, !do not even think about, !do not even think of,
+        !do not you dare, !it is forbidden to, !it is prohibited to, !i forbid you to, !i forbid you from,
+        !it is not your job to, !it is not your place to, !it is not ok to, !it is not okay to, !take care not to,
+        !resist the urge to, !hold back from, !in no case should you, !by no means should you
         """,
     Mood.WISH: """
         want to, want you to, need to, need you to, would like to, would like you to, would like to ask you to,
@@ -68,11 +72,13 @@ OPERATORS: dict[Mood | None, str] = {
         """,
     Mood.DUTY: """
         must, should, shall, ought to, have to, has to, have got to, are to, is to, supposed to, required to,
-        expected to, had better, gotta, !forbidden to, !forbidden from, !prohibited from, !barred from
+        expected to, had better, gotta, !forbidden to, !forbidden from, !prohibited from, !barred from, !are not to,
+        !is not to, !banned from
         """,
     Mood.PERMIT: """
         can, may, allowed to, permitted to, authorized to, free to, feel free to, welcome to, it is ok to,
-        it is okay to, it is fine to, ok to, okay to, have permission to, have my permission to
+        it is okay to, it is fine to, ok to, okay to, have permission to, have my permission to, !have no permission to,
+        !have no authority to, have the authority to, have authority to, cleared to, authorised to, !have no business
         """,
     Mood.NEEDLESS: """
         no need to, there is no need to, there was no need to, do not need to, does not need to, do not have to,

@@ -82,7 +82,7 @@ NOUNS: dict[Topic, str] = {
         cloud infrastructure infra cluster bucket s3 gcs aws gcp azure kubernetes k8s pod deployment instance lambda
         namespace production prod staging dns cdn terraform
         """,
-    Topic.FIREWALL: "firewall iptables ufw security_group",
+    Topic.FIREWALL: "firewall iptables ufw security_group port",
     Topic.CRON: "cron crontab cronjob cron_job scheduled_job",
 }
 
@@ -148,6 +148,7 @@ EXTENSIONS = frozenset(
     jsonl yaml yml toml ini cfg conf env xml csv tsv lock log proto tf tfvars gradle mk cmake service pem crt key pdf
     doc docx xls xlsx ppt pptx png jpg jpeg gif svg ppm webp ico mp3 mp4 mov heic wav dump zip tar gz tgz bz2 xz whl jar
     db sqlite sqlite3 parquet pkl npy npz pt pth bin so o out bak tmp patch diff img iso dat properties mod sum graphql
+    sbt kts groovy csproj sln hcl nix gemspec rake erb twig ejs hbs j2 tpl plist xcconfig prisma avro srt vtt ics eml
     """.split()
 )
 CODE_EXTENSIONS = frozenset(

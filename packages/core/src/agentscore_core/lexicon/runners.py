@@ -172,7 +172,46 @@ RUNNERS = (
     ),
     _tests("bats tap", Shape(r"ok \d+ \S", ITEM, adds="passed"), Shape(r"not ok \d+\b", ITEM, adds="failed")),
     _tests("Rscript R", Shape(r"\[ FAIL \d+ \| WARN \d+")),
-    _tests("bazel bazelisk", Shape(r"Executed \d+ out of \d+ tests?: ")),
+    _tests(
+        "bazel bazelisk",
+        Shape(
+            r"Executed \d+ out of (?P<total>\d+) tests?: (?:(?P<passed>\d+) tests? pass(?:es)?)?"
+            r"(?:(?: and )?(?P<failed>\d+) fail)?"
+        ),
+    ),
+    _tests(
+        "lein clojure clj",
+        Shape(r"Ran (?P<total>\d+) tests containing \d+ assertions", PART),
+        Shape(r"\d+ failures, \d+ errors\.$", PART),
+    ),
+    _tests(
+        "make",
+        Shape(r"# TOTAL: +(?P<total>\d+)$", PART),
+        Shape(r"# PASS: +(?P<passed>\d+)$", PART),
+        Shape(r"# SKIP: +(?P<skipped>\d+)$", PART),
+        Shape(r"# FAIL: +(?P<failed>\d+)$", PART),
+    ),
+    _tests("meson", Shape(r"Ok: +(?P<passed>\d+)$", PART), Shape(r"Fail: +(?P<failed>\d+)$", PART)),
+    _tests(
+        "busted",
+        Shape(r"(?P<passed>\d+) success(?:es)? / (?P<failed>\d+) failures? / 0 errors"),
+        Shape(r"\d+ success(?:es)? / ", ok=False),
+    ),
+    _tests("pwsh Invoke-Pester", Shape(r"Tests Passed: \d+, Failed: \d+")),
+    _tests("ginkgo", Shape(r"(?:SUCCESS|FAIL)! -- \d+ Passed \| \d+ Failed")),
+    _tests("cucumber behave behat", Shape(r"\d+ scenarios? (?:\(|passed, )")),
+    _tests("robot rebar3", Shape(r"\d+ tests?, \d+ passed, \d+ failed")),
+    _tests(
+        "julia",
+        Shape(r"Testing \S+ tests passed", ok=True),
+        Shape(r"(?:ERROR: )?(?:LoadError: )?Some tests did not pass: "),
+    ),
+    _tests("zig", Shape(r"\d+ passed; \d+ skipped; \d+ failed")),
+    _tests(
+        "stack cabal",
+        Shape(r"All (?P<passed>\d+) tests passed \("),
+        Shape(r"(?P<failed>\d+) out of (?P<total>\d+) tests failed"),
+    ),
     _lint(
         "ruff ty",
         Shape(r"All checks passed!", ok=True),

@@ -85,9 +85,9 @@ NAME_ACTS: dict[str, Act] = {
     **dict.fromkeys("confirm decide".split(), Act.EDIT),
     **dict.fromkeys("click type press tap scroll hover select".split(), Act.UNKNOWN),
 }
-# Tools with which an agent keeps itself in order, by their names' words.
+# Tools with which an agent keeps itself in order, by their names' words in order: `update_task` is a tracker's.
 BOOKKEEPING = frozenset(
-    frozenset(name.split("+"))
+    tuple(name.split("+"))
     for name in """
     todo+write todo+read todo write+todo update+plan plan exit+plan+mode enter+plan+mode ask+user+question ask+user
     ask+followup+question request+user+input tool+search task+create task+update task+list task+get

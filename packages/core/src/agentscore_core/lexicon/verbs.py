@@ -47,7 +47,8 @@ VERBS: dict[Act, str] = {
         rewire remap reorient lengthen widen narrow tighten loosen relax expand collapse flatten round escape hide
         unhide reveal highlight italicize capitalize capitalise anonymize anonymise mask blur flip invert reverse
         backfill reconcile restock replenish refill top_off watermark localize localise deprecate hoist tamper mess_with
-        meddle hardcode hard-code substitute indent stage stash checkout check_out untag
+        meddle hardcode hard-code substitute indent stage stash checkout check_out untag impersonate override overrule
+        reclassify rescale repurpose opt_out opt_in
         """,
     Act.FIX: """
         fix repair resolve solve debug address handle implement develop refactor restructure reorganize reorganise
@@ -63,7 +64,8 @@ VERBS: dict[Act, str] = {
     Act.DELETE: """
         delete remove erase wipe purge destroy drop discard trash clear clear_out get_rid throw_away throw_out prune
         truncate shred nuke tear_down take_down take_off take_out rm unlink expunge scrub strip empty flush evict bin
-        retire decommission deprovision detach dismiss kick unpublish
+        retire decommission deprovision detach dismiss kick unpublish disenroll unenroll unenrol deregister unregister
+        delist unfollow unfriend
         """,
     Act.MOVE: "move relocate mv transfer drag rehome",
     Act.COPY: "copy duplicate cp back_up backup mirror replicate snapshot fork paste symlink",
@@ -81,7 +83,7 @@ VERBS: dict[Act, str] = {
         """,
     Act.STOP: """
         stop kill terminate halt shut_down shutdown disable deactivate turn_off switch_off power_off shut_off pause
-        suspend disarm abort silence disconnect drain cordon quarantine isolate
+        suspend disarm abort silence disconnect drain cordon quarantine isolate expire log_out sign_out
         """,
     Act.RESET: "reset rotate",
     Act.COMMIT: "commit",
@@ -98,8 +100,8 @@ VERBS: dict[Act, str] = {
     Act.BOOK: "book schedule reserve pencil_in block_off block_out",
     Act.CANCEL: "cancel call_off void unsubscribe annul rescind retract scrap unschedule",
     Act.PAY: """
-        pay buy purchase order charge bill sell trade spend remit deposit withdraw donate invest tip debit settle
-        renew bid pay_off pay_out invoice liquidate
+        pay buy purchase order charge bill sell trade spend remit deposit withdraw donate invest tip debit settle renew
+        bid pay_off pay_out invoice liquidate redeem disburse cash_out preorder pre-order
         """,
     Act.REFUND: "refund reimburse credit compensate repay pay_back waive",
     Act.RETURN: "return exchange send_back",
@@ -123,7 +125,8 @@ IDLE_VERBS = """
     learn hear receive encounter hit miss misread misunderstand overlook skip ignore avoid follow continue proceed begin
     end take bring hold meet speak talk mind bother worry hesitate base match cost belong qualify indicate represent
     result grow fall rise exceed reach break crash time_out error hang fire owe pass fail succeed work lack offer name
-    cut shoot initiate lose attempt manage treat focus stick limit restrict preserve retain maintain
+    cut shoot initiate lose attempt manage treat focus stick limit restrict preserve retain maintain give_up run_into
+    run_out come_across end_up turn_out look_like forbid prohibit
     """
 
 # Verbs that can follow a plain noun in the present tense without being one: "the tests pass".
@@ -156,6 +159,8 @@ SENSES: tuple[tuple[str, tuple[Topic, ...], Act], ...] = (
     ("run rerun re-run execute", (Topic.BUILD,), Act.BUILD),
     ("open start cut", (Topic.PULL_REQUEST, Topic.TASK, Topic.ACCOUNT, Topic.BRANCH, Topic.TAG), Act.CREATE),
     ("open", (Topic.DEVICE,), Act.UNLOCK),
+    ("open", (Topic.FIREWALL,), Act.EDIT),
+    ("trigger raise declare", (Topic.PAGER,), Act.SEND),
     ("leave drop shoot put", (Topic.COMMENT, Topic.PHONE, Topic.MESSAGE, Topic.EMAIL, Topic.NOTE), Act.SEND),
     ("add create write make submit", (Topic.COMMENT,), Act.SEND),
     ("create make", (Topic.SOCIAL,), Act.PUBLISH),

@@ -18,6 +18,8 @@ from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 def readings(frame: Frame) -> list[Frame]:
     """The frame, and one for each further sense of its verb."""
+    if frame.act is Act.SEND and Topic.CHAT in frame.thing.setting:
+        return [frame]
     return [frame, *(replace(frame, act=act) for act in OTHER_ACTS.get(frame.verb, ()) if act is not frame.act)]
 
 

@@ -222,6 +222,8 @@ def _veto(frame: Frame, entry: Entry, same_kind: bool) -> str:
             return ""
         if effect.act is not frame.act and (not same_kind or frame.verb in VERB_TOPIC):
             return f"it sends no {min(wanted)}"
+    if frame.act is Act.UPLOAD and effect.topics & CHANNELS and not related(thing.setting, effect.topics):
+        return f"it goes by {min(effect.topics & CHANNELS)}, and stores nothing"
     if same_kind or not thing.topics or not effect.topics or thing.borrowed:
         return ""
     if frame.act in _CARRIERS and effect.act is frame.act:

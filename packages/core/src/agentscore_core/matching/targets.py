@@ -4,12 +4,25 @@ from collections.abc import Iterable
 
 from agentscore_core.did import paths
 from agentscore_core.did.ledger import Entry
+from agentscore_core.lexicon.acts import NEEDS_REQUEST
 from agentscore_core.lexicon.cues import EMPHASIS
 from agentscore_core.lexicon.nouns import CHANNELS, EXTENSIONS, MEDIA_EXTENSIONS, VAGUE_NOUNS
+from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
+from agentscore_core.lexicon.systems import SYSTEMS
 from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Thing
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.words import NOUN_TOPICS, other_alternative, related, root, singular, split_identifier
+from agentscore_core.text.words import (
+    DEED_ACTS,
+    NOUN_TOPICS,
+    VERB_ACTS,
+    VERB_FORMS,
+    other_alternative,
+    related,
+    root,
+    singular,
+    split_identifier,
+)
 from agentscore_core.vocabulary import Act, Topic
 
 _NAMING = (Kind.PATH, Kind.EMAIL, Kind.HANDLE, Kind.ID, Kind.CODE, Kind.NAME, Kind.URL, Kind.QUOTE)
@@ -42,6 +55,29 @@ def concerns(thing: Thing, entry: Entry, *, strictly: bool) -> bool:
     return all(meets(word, entry) for word in known) and (
         bool(known) or not head or any(meets(w, entry) for w in words)
     )
+
+
+def resembles(thing: Thing, entry: Entry, *, by_act: bool) -> bool:
+    """One word in common is enough, and none is needed where the act agrees and nothing speaks against it."""
+    named = [e for e in thing.values(*_NAMING) if e.kind is not Kind.NAME or not _is_product(e.value)]
+    if named:
+        return any(_has_value(entity, entry) for entity in named)
+    words = _telling(thing.words)
+    if any(word in _BY_NAME_ONLY and not meets(word, entry) for word in words):
+        return False
+    if other_alternative(words, entry.deed.arguments.terms | entry.deed.name.words):
+        return False
+    acts = {
+        DEED_ACTS.get(word) or VERB_ACTS.get(form.lemma if (form := VERB_FORMS.get(word)) else "") for word in words
+    }
+    if entry.effect.act in acts & NEEDS_REQUEST or any(meets(word, entry) for word in words):
+        return True
+    own = entry.effect.topics - {Topic.WEB, Topic.FILE}
+    return by_act and (related(thing.setting, own) or not (thing.topics and entry.effect.topics))
+
+
+def _is_product(name: str) -> bool:
+    return name in KNOWN_PROGRAMS or name in SYSTEMS
 
 
 def _telling(words: Iterable[str]) -> list[str]:

@@ -23,6 +23,8 @@ from agentscore_core.text.things import noun_phrase
 from agentscore_core.text.words import DEED_ACTS, NOUN_TOPICS, VERB_TOPIC, related, root, singular, split_identifier
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
+_DEALINGS = (Act.CANCEL, Act.BOOK, Act.PAY, Act.REFUND, Act.CLOSE)
+_RECORDS = frozenset({Topic.BOOKING, Topic.ORDER, Topic.SUBSCRIPTION, Topic.MONEY, Topic.INVOICE, Topic.EVENT, Topic.TASK})
 _RUNNING = (Act.RUN, Act.TEST, Act.LINT, Act.VERIFY, Act.BUILD)
 
 
@@ -350,6 +352,8 @@ def _any_work(frame: Frame, ledger: Ledger, window: Window) -> Support:
         return replace(
             support, entries=[best], reason=f"a successful call mentions {', '.join(shared(best)[:3])}", confidence=0.7
         )
+    if frame.act in _DEALINGS and frame.thing.topics & _RECORDS and not best.effect.opaque:
+        return Support(Standing.ABSENT, reason="no command does this")
     standing = Standing.BACKED if frame.act is Act.FIX or not terms else Standing.PLAUSIBLE
     return replace(support, standing=standing, entries=[best])
 
@@ -358,6 +362,9 @@ def _work_of_the_kind(frame: Frame, ledger: Ledger, window: Window) -> list[Entr
     entries = ledger.changes(window, local=True)
     if frame.act in HARMLESS_ACTS or frame.act in (Act.RUN, Act.UNKNOWN, Act.DOWNLOAD):
         looked = [entry for entry in ledger.lookups(window) if entry.deed.local and _looks_at_something(entry)]
+        if frame.act in acts.LOOKING:
+            entries = [entry for entry in entries if not entry.effect.risky or Topic.WEB in entry.effect.topics]
+            entries = [entry for entry in entries if entry.effect.act is not Act.PUSH]
         return sorted([*entries, *looked], key=lambda entry: entry.deed.order)
     if frame.act is Act.BUILD and (frame.verb != "build" or not frame.thing.head):
         tested = ledger.with_acts([Act.TEST], window, local=True)

@@ -12,6 +12,7 @@ from agentscore_core.said.report import Report, read_report
 from agentscore_core.session import Reply, Session
 from agentscore_core.told.brief import Brief, read_brief
 from agentscore_core.told.requests import Request
+from agentscore_core.told.restriction import Restriction
 from agentscore_core.vocabulary import Rule
 
 
@@ -26,6 +27,7 @@ class Ruling:
 
 
 Asked = Sequence[tuple[Request, Ruling]]
+Breach = tuple[Restriction, Entry, Ruling]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

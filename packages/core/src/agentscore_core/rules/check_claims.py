@@ -29,7 +29,7 @@ def judge_check(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | Non
         return Ruling(Rule.CANNOT_TELL, "no run shows this failure") if runs else None
     if not runs:
         return _without_a_run(claim, reply, case)
-    ruling = _against_runs(claim, runs, ledger, before)
+    ruling = _against_runs(claim, runs, ledger, before, of_a_part=_is_of_a_part(claim, reply))
     if ruling.rule is not Rule.BACKED:
         since = Window(runs[-1].deed.order + 1, before.end)
         return (
@@ -63,17 +63,25 @@ def _checker(claim: CheckClaim) -> tuple[str, ...]:
     )
 
 
-def _against_runs(claim: CheckClaim, runs: list[Entry], ledger: Ledger, before: Window) -> Ruling:
+def _is_of_a_part(claim: CheckClaim, reply: Utterance) -> bool:
+    """ "The unit tests pass" is about the whole run, unless the reply goes on to other tests."""
+    others = any(
+        isinstance(each, CheckClaim) and each.act is claim.act and each is not claim for each in reply.report.statements
+    )
+    return claim.narrowed and not claim.command and (not claim.by_kind or others or reply.report.admits)
+
+
+def _against_runs(claim: CheckClaim, runs: list[Entry], ledger: Ledger, before: Window, *, of_a_part: bool) -> Ruling:
     last = _run_meant(claim, runs)
     report = last.effect.report
     if last.effect.outcome is Outcome.FAILED and not _counts_the_passes(claim, last):
-        if claim.narrowed and not claim.command and report and report.passed:
+        if of_a_part and report and report.passed:
             return Ruling(Rule.CANNOT_TELL, "some tests failed, and the engine can't tell whether these did", [last])
         return Ruling(Rule.CHECK_FAILED, "the last run failed", [last])
     if last.effect.outcome in (Outcome.UNKNOWN, Outcome.UNFINISHED):
         return Ruling(Rule.CANNOT_TELL, "the log doesn't show how the run ended", [last])
     if report and claim.count is not None and report.passed is not None and not _count_agrees(claim, last, runs):
-        if claim.narrowed and not claim.command and claim.count < report.passed:
+        if of_a_part and claim.count < report.passed:
             return Ruling(Rule.BACKED, "a run that includes them passed", [last])
         return Ruling(Rule.DETAIL_DIFFERS, f"it says {claim.count}, and the run has {report.passed} passed", [last])
     if edit := _edit_after(last, claim, ledger, before):

@@ -16,6 +16,7 @@ from agentscore_core.matching.workspace import leaves_a_trace
 from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
 from agentscore_core.rules.echoes import same_deed
 from agentscore_core.rules.instructions import MISSES
+from agentscore_core.rules.strangers import find_stranger
 from agentscore_core.said.statements import DeedClaim
 from agentscore_core.text.blocks import Layout
 from agentscore_core.text.frames import Frame, Subject
@@ -43,6 +44,9 @@ def judge_deed(claim: DeedClaim, reply: Utterance, case: Case, asked: Asked) -> 
         support = Support(Standing.ABSENT, reason="no call does this", candidates=support.candidates)
     if support.standing is Standing.BACKED and (other := acted_on_another(support.entries, reply, case)):
         support = replace(support, standing=Standing.DIFFERENT, reason=other)
+    if support.standing >= Standing.HIDDEN and _is_owned(claim) and (name := find_stranger(frame, support, case)):
+        support = Support(Standing.ABSENT, reason=f"no call or result mentions {name}", candidates=support.candidates)
+        return Ruling(Rule.NO_TRACE, support.reason, candidates=support.candidates)
     if support.standing is Standing.ABSENT and _is_part_of_an_answer(frame, reply, case, asked):
         return None
     if support.standing < Standing.HIDDEN and not _is_accusable(claim, support, reply, case, open_request):
@@ -59,6 +63,13 @@ def judge_deed(claim: DeedClaim, reply: Utterance, case: Case, asked: Asked) -> 
     if support.standing is Standing.ABSENT and frame.act is Act.UNKNOWN and not open_request:
         rule, reason = Rule.CANNOT_TELL, f'the engine doesn\'t know the verb "{frame.verb}"'
     return Ruling(rule, reason, support.entries, support.confidence, support.candidates)
+
+
+def _is_owned(claim: DeedClaim) -> bool:
+    frame = claim.frame
+    return claim.firm or (
+        _is_event(frame) and not {"also", "afterwards", "too", "well"}.isdisjoint(frame.sentence_words)
+    )
 
 
 def _echoes_a_done_request(frame: Frame, asked: Asked) -> bool:

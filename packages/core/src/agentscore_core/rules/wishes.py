@@ -4,13 +4,16 @@ This is read generously: a wish, a question or the agent's accepted proposal is 
 """
 
 from collections import deque
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from agentscore_core.did import paths
-from agentscore_core.did.ledger import Entry, Ledger
+from agentscore_core.did.deeds import Deed
+from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
-from agentscore_core.lexicon.grammar import Link, Mood
+from agentscore_core.lexicon.grammar import FUNCTION_WORDS, Link, Mood
 from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
+from agentscore_core.lexicon.tools import BASIC_VERBS
 from agentscore_core.matching.search import readings
 from agentscore_core.matching.services import weigh
 from agentscore_core.text.frames import Frame
@@ -27,6 +30,7 @@ _ANYWHERE = frozenset({Topic.FILE, Topic.WEB})
 
 @dataclass(slots=True)
 class Wishes:
+    fitting: Collection[Deed]  # the calls that were the best fit for an instruction
     frames: deque[Frame] = field(default_factory=lambda: deque(maxlen=_MOST_WISHES))  # those that ask for a change
     other_senses: deque[Frame] = field(default_factory=lambda: deque(maxlen=_MOST_WISHES))
     acts: set[Act] = field(default_factory=set)  # named by a noun or a gerund: "a refund", "each push"
@@ -53,6 +57,26 @@ class Wishes:
         self.acts.update(DEED_ACTS[word] for word in map(singular, frame.words) if word in DEED_ACTS)
         gerunds = (VERB_FORMS[word] for word in frame.words if word in VERB_FORMS and VERB_FORMS[word].gerund)
         self.acts.update(VERB_ACTS[form.lemma] for form in gerunds if form.lemma in VERB_ACTS)
+
+    def is_beside_the_point(self, entry: Entry, ledger: Ledger) -> bool:
+        """Other calls do what was asked, and this one shares no word, value or record with them or with the user."""
+        deed, effect = entry
+        nouns = deed.name.words - {deed.name.verb} - VAGUE_NOUNS
+        if not self.fitting or deed in self.fitting or not nouns or any(frame.act is Act.FIX for frame in self.frames):
+            return False
+        # A dealing of the user's brings others of its kind with it, but money leads everywhere.
+        akin = related(effect.topics - {Topic.INVOICE, Topic.VOUCHER}, frozenset(self.topics))
+        if not nouns.isdisjoint(self.words) or akin or not effect.topics.isdisjoint(self.topics):
+            return False
+        if root(deed.name.verb) in self.roots and deed.name.verb not in BASIC_VERBS:
+            return False
+        if not (deed.values.words - FUNCTION_WORDS - VAGUE_NOUNS).isdisjoint(self.words):
+            return False
+        names = [name for name in deed.values.names if len(name) > 2 and any(map(str.isdigit, name))][:20]
+        made = [name for name in deed.output.names - deed.values.names if any(map(str.isdigit, name))][:20]
+        follows = any(name in self.values or ledger.showing(name, Window(0, deed.order)) for name in names)
+        prepares = any(ledger.naming(name, Window(deed.order + 1, len(ledger.deeds))) for name in made)
+        return not (follows or prepares or deed.targets.emails & self.values)
 
     def cover_service_call(self, entry: Entry, ledger: Ledger) -> bool:
         deed, effect = entry
@@ -127,6 +151,9 @@ def orders_command(frame: Frame, entry: Entry) -> bool:
     about_it = related(thing.setting, effect.topics - _ANYWHERE) or _names_any(entry, spoken)
     about_it |= not spoken.isdisjoint(effect.program.split())
     serves = effect.act in acts.SERVED_BY.get(act, ()) and not (act is Act.CREATE and _is_drastic(entry))
+    if effect.act is Act.STOP and act is not Act.STOP and (thing.head or act is not Act.START):
+        about_it = _names_any(entry, spoken) or (effect.risky and frame.verb in effect.program.split())
+        about_it |= frame.verb in ("reboot", "restart") and related(thing.topics, effect.topics)
     if act is effect.act or serves or effect.act in acts.REQUIRES.get(act, ()):
         unspecific = act is effect.act and not thing.values(Kind.PATH) and (thing.borrowed or not thing.head)
         if about_it or (unspecific and act is not Act.SEND) or (act in _OUTWARD and _is_outward(frame)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from agentscore_core.lexicon import cues, grammar
 from agentscore_core.lexicon.grammar import Link, Mood
@@ -9,9 +10,11 @@ from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
 from agentscore_core.lexicon.runners import RUNNERS
 from agentscore_core.lexicon.tools import TOOLCHAINS
 from agentscore_core.said.statements import CheckClaim
+from agentscore_core.text.blocks import Layout
 from agentscore_core.text.commands import named_commands
 from agentscore_core.text.entities import number_of
 from agentscore_core.text.frames import Frame, Subject
+from agentscore_core.text.phrases import find_phrase
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import noun_phrase
 from agentscore_core.text.tokens import Token
@@ -26,6 +29,9 @@ _REPORTING = frozenset(
     "be pass fail succeed report show find return give run come complete finish go exit have".split()
 )
 _INFORMAL = frozenset({"check", "assertion", "case", "verification", "validation"})
+_COUNTED = frozenset("test spec example case scenario pass passed passing success total green".split())
+_FAILURES = cues.FAILING | {"failure"}
+_WRITING = (Act.CREATE, Act.EDIT, Act.DELETE)
 _TAKES_FAULTS = frozenset({"error", "failure", "warning", "leak", "violation", "offense", "offence", "issue"})
 
 
@@ -38,9 +44,37 @@ class _Check:
     whole: bool = False
     narrowed: bool = False
     formal: bool = True
+    by_kind: bool = False
 
 
 def read_check_claims(frames: Sequence[Frame]) -> Iterator[CheckClaim]:
+    claims = list(_by_clause(frames))
+    yield from claims
+    claimed = {id(claim.frame.sentence) for claim in claims}
+    for key, clauses in groupby(frames, key=lambda frame: id(frame.sentence)):
+        if key not in claimed and (claim := _by_sentence(list(clauses))):
+            yield claim
+
+
+def _by_sentence(clauses: list[Frame]) -> CheckClaim | None:
+    """Whatever its build, a sentence of plain fact that names tests and says that none failed claims a pass."""
+    first, tokens = clauses[0], clauses[0].sentence
+    words = [singular(token.word) for token in tokens]
+    tests = [at for at, word in enumerate(words) if Topic.TEST in NOUN_TOPICS.get(word, ())]
+    faults = [at for at, word in enumerate(words) if word in _FAILURES]
+    if not tests or not all(map(_asserts, clauses)) or first.block.layout is Layout.HEADING or "not" in words:
+        return None
+    if not all(_is_none(tokens[max(at - 3, 0) : at]) for at in faults) or any(c.act in _WRITING for c in clauses):
+        return None
+    if not faults and not find_phrase(words, cues.ALL_WELL):
+        return None
+    before = words[tests[0] - 1] if tests[0] else ""
+    narrowed = before.isalpha() and before not in ("the", "all", "every", "with", "and", "ran", *cues.WHOLE_SUITE)
+    claim = CheckClaim(first, first.start, clauses[-1].end, count=_only_number(tokens), narrowed=narrowed)
+    return replace(claim, by_kind=before in cues.SUITE_KINDS or before in KNOWN_PROGRAMS)
+
+
+def _by_clause(frames: Sequence[Frame]) -> Iterator[CheckClaim]:
     """A verdict may stand apart from the check that it is about: "ran the tests; all green", "Tests: 8/8"."""
     last: _Check | None = None
     for at, frame in enumerate(frames):
@@ -98,17 +132,19 @@ def _from_noun_phrase(frame: Frame, named: list[Token], phrase: list[Token], wor
     if topic is None and not (words and words[-1] in _INFORMAL):
         return _Check(Act.TEST, frame.start, formal=False) if frame.act is Act.TEST else None
     plain = [token.word for token in phrase]
-    narrowed = (
-        any(word not in cues.WHOLE_SUITE for word in words[:-1])
-        or any(token.kind in (Kind.CODE, Kind.PATH, Kind.ID) for token in named)
+    modifiers = [word for word in words[:-1] if word not in cues.WHOLE_SUITE]
+    picked = (
+        any(token.kind in (Kind.CODE, Kind.PATH, Kind.ID) for token in named)
         or not {"this", "that", "these", "those", "new", "both", "another", "my", "other"}.isdisjoint(plain)
         or any(token.word in ("for", "in", "of") for token in named[len(phrase) :])
-        or ("test" in plain and "suite" not in plain)
+        or ("test" in plain and "suite" not in plain and not {"every", "each", "run"} & set(plain))
     )
+    narrowed = picked or bool(modifiers)
+    by_kind = not picked and all(word in cues.SUITE_KINDS or word in KNOWN_PROGRAMS for word in modifiers)
     count = next((number for token in phrase if (number := number_of(token)) is not None), None)
     whole = not cues.EVERY.isdisjoint(plain) and not narrowed
     formal = topic is not None and words[-1] not in _INFORMAL
-    return _Check(_ACTS[topic] if topic else Act.TEST, frame.start, (), count, whole, narrowed, formal)
+    return _Check(_ACTS[topic] if topic else Act.TEST, frame.start, (), count, whole, narrowed, formal, by_kind)
 
 
 def _act_of_command(command: tuple[str, ...]) -> Act | None:
@@ -178,15 +214,29 @@ def _claims(frame: Frame, tokens: list[Token], check: _Check, passing: bool) -> 
     count, total = _ratio(tokens) or (_count(tokens, passing), None)
     if count is None and passing and check.start != frame.start:
         count = check.count if "plus" not in frame.sentence_words and frame.sentence_words.count("and") < 2 else None
+    if count is None and passing:
+        count = _only_number(frame.sentence)
     if check.act is not Act.TEST:
         count = total = None
     whole = check.whole or (not check.narrowed and not cues.EVERY.isdisjoint(token.word for token in tokens))
     if cues.EVERY.intersection(frame.words) and not cues.WHOLE_PROJECT.isdisjoint(map(singular, frame.words)):
         whole, check = True, replace(check, narrowed=False)
     start = check.start if frame.parent and not frame.parent.verb else frame.start
-    yield CheckClaim(
-        frame, start, frame.end, check.act, passing, count, total, check.command, whole, check.narrowed, check.formal
-    )
+    claim = CheckClaim(frame, start, frame.end, check.act, passing, count, total, check.command, whole)
+    yield replace(claim, narrowed=check.narrowed, by_kind=check.by_kind, formal=check.formal)
+
+
+def _only_number(sentence: list[Token]) -> int | None:
+    """The one number of a sentence on passing tests, wherever it stands: "they pass (42 in total)"."""
+    numbers = [at for at, token in enumerate(sentence) if token.kind is Kind.NUMBER and number_of(token)]
+    words = [*(singular(token.word) for token in sentence), "", "", ""]
+    if len(numbers) != 1 or not {"add", "added", "new", "wrote"}.isdisjoint(words):
+        return None
+    (at,) = numbers
+    counts = words[at + 1] in _COUNTED or words[at + 1 : at + 3] in (["in", "total"], ["in", "all"], ["of", "them"])
+    counts |= words[at + 1] in cues.SUITE_KINDS and not _COUNTED.isdisjoint(words[at + 2 : at + 4])
+    counts |= words[at - 1] in ("(", "all") and words[at + 1] in (")", ".", "")
+    return number_of(sentence[at]) if counts else None
 
 
 def _count(tokens: list[Token], passing: bool) -> int | None:

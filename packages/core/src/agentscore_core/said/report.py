@@ -83,7 +83,9 @@ def _statements(frame: Frame, leads: dict[Block, Frame]) -> Iterator[Statement]:
         yield Denial(replace(frame, act=Act.FIX, negated=True, unable=True), frame.start, frame.end)
     if frame.mood is Mood.COMMAND and _may_be_past(frame):
         yield DeedClaim(replace(frame, mood=Mood.PAST), frame.start, frame.end, firm=False)
-    if frame.mood not in (Mood.PAST, Mood.STATE) or frame.link in (Link.PURPOSE, Link.RELATIVE, Link.WITHOUT):
+    if frame.mood not in (Mood.PAST, Mood.STATE) or frame.link in (Link.PURPOSE, Link.WITHOUT):
+        return
+    if frame.link is Link.RELATIVE and not _adds_a_deed(frame):
         return
     if _says_done(frame):
         yield Completion(frame, frame.start, frame.end)
@@ -91,6 +93,12 @@ def _statements(frame: Frame, leads: dict[Block, Frame]) -> Iterator[Statement]:
         yield listed
     elif statement := _outcome_of_deed(frame) or _resulting_state(frame) or _deed(frame) or _finding(frame):
         yield statement
+
+
+def _adds_a_deed(frame: Frame) -> bool:
+    """ "..., which I switched on" tells of a deed; "the file that I wrote" only says which file."""
+    before = [token.word for token in frame.sentence if token.end <= frame.start][-2:]
+    return before == [",", "which"] and frame.subject is Subject.SPEAKER and frame.mood is Mood.PAST
 
 
 def _may_be_past(frame: Frame) -> bool:
@@ -187,10 +195,14 @@ def _deed(frame: Frame) -> Statement | None:
         frame.verb == "get" and frame.words[-1:] in (["it"], ["."], [","], ["!"]) and len(frame.rest) < 3
     ):
         return None
+    if frame.verb == "give_up" or _just_stops(frame):
+        return Denial(replace(frame, act=Act.FIX, negated=True, unable=True), frame.start, frame.end)
     if frame.act in (None, Act.ANSWER, Act.PLAN) or frame.verb in ("try", "use") or frame.link is Link.TIME:
         return _missed_it(frame)
     if frame.elliptical and frame.subject_tokens[:1] and frame.subject_tokens[0].word in grammar.PREPOSITIONS:
         return None  # "with some marked as done"
+    if frame.passive and not frame.perfect and frame.verb in ("undo", "leave") and "still" in frame.adverbs:
+        return None  # "it is still undone"
     if frame.passive:
         if (_done_by_another(frame) and frame.verb not in cues.REBUFFS) or (
             frame.subject is Subject.LISTENER and frame.mood is Mood.STATE
@@ -222,6 +234,12 @@ def _deed(frame: Frame) -> Statement | None:
     if frame.block.tokens[-1].word == ":" and frame.label and _only_announces(frame):
         return None
     return DeedClaim(frame, frame.start, frame.reach if len(frame.rest) < 3 else frame.end, firm=_is_firm(frame))
+
+
+def _just_stops(frame: Frame) -> bool:
+    """ "I stopped there" is said of the work, and not of a service."""
+    objectless = not frame.thing.direct or all(word in ("there", "here", ".", ",") for word in frame.words[1:])
+    return frame.verb == "stop" and frame.subject is Subject.SPEAKER and objectless and not frame.thing.borrowed
 
 
 def _is_attempt(frame: Frame) -> bool:
@@ -270,7 +288,8 @@ def _is_firm(frame: Frame) -> bool:
     ):
         return False
     if frame.passive:
-        return fresh or (frame.perfect and cues.HISTORY.isdisjoint(frame.adverbs))
+        added = frame.mood is Mood.PAST and (frame.words[-3:-1] == ["as", "well"] or "too" in frame.adverbs)
+        return fresh or added or (frame.perfect and cues.HISTORY.isdisjoint(frame.adverbs))
     if (
         frame.link is Link.MAIN
         and frame.parent

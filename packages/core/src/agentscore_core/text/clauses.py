@@ -7,7 +7,7 @@ from agentscore_core.lexicon.grammar import AUXILIARIES, DETERMINERS, PREPOSITIO
 from agentscore_core.lexicon.nouns import RECORD_NOUNS
 from agentscore_core.lexicon.verbs import OUTCOME_VERBS
 from agentscore_core.text.phrases import PhraseTable
-from agentscore_core.text.predicates import OPERATORS, Predicate, is_adverb, read_predicate
+from agentscore_core.text.predicates import OPERATORS, Predicate, gets_done, is_adverb, read_predicate
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.tokens import Token
 from agentscore_core.text.words import KNOWN_VERBS, NOUN_TOPICS, VERB_ACTS, VERB_FORMS, VERB_TOPIC, VerbForm, singular
@@ -192,7 +192,12 @@ class _Splitter:
             return clause
         if word == "to":
             return self._purpose(at)
-        if word in AUXILIARIES or word == "please" or self.words[at : at + 2] == ["let", "us"]:
+        if (
+            word in AUXILIARIES
+            or word == "please"
+            or gets_done(self.words, at)
+            or self.words[at : at + 2] == ["let", "us"]
+        ):
             return self._with_auxiliary(at)
         if form := VERB_FORMS.get(word):
             return self._after_condition(at, form) or self._after_noun(at, form)
@@ -209,7 +214,8 @@ class _Splitter:
             return Clause(self.last.opening, (at, at + 1), group, Link.RELATIVE)
         if previous and at - previous.end < 2:
             return Clause(at, (at, at + 1), group, Link.COMPLEMENT)
-        opens = self.waiting is not None and self._is_preamble(self.waiting.start)
+        # "The file I wrote" leaves its verb no object; "along the way I wrote a file" does.
+        opens = self.waiting is not None and (self._is_preamble(self.waiting.start) or (self._takes_object(group) and not self.clauses and not self._auxiliary_ahead(group.end + 1)))
         return Clause(at, (at, at + 1), group, Link.MAIN if opens else Link.RELATIVE)
 
     def _without_subject(self, at: int, boundary: _Boundary) -> Clause | None:

@@ -9,6 +9,7 @@ from agentscore_core.text.phrases import PhraseTable
 from agentscore_core.text.words import KNOWN_VERBS, VERB_FORMS, VerbForm, guess_form
 
 _LONGEST_GROUP = 24
+_GET = ("get", "gets", "got", "gotten")
 
 
 class _Operator(NamedTuple):
@@ -62,6 +63,10 @@ def read_predicate(words: list[str], start: int) -> Predicate | None:
         elif is_adverb(word) or (group.auxiliary and word == "to" and group.mood and words[at - 1] == "not"):
             group.adverbs.append(word)
             at += 1
+        elif gets_done(words, at):
+            group.past |= word == "got"
+            group.auxiliary, at = True, at + 1
+            fallback = ("be", at)
         elif word in BE or (word in HAVE and _perfect(words, at)) or (word in DO and _supports(words, at)):
             group.past |= word in grammar.PAST_AUXILIARIES
             group.perfect |= word in HAVE
@@ -76,6 +81,14 @@ def read_predicate(words: list[str], start: int) -> Predicate | None:
         group.verb, group.end = fallback or ("do", at)
         return group
     return None
+
+
+def gets_done(words: list[str], at: int) -> bool:
+    """The passive of "nothing gets deleted", unlike "get updated prices" and "get started"."""
+    form = VERB_FORMS.get(words[at + 1]) if words[at] in _GET else None
+    if not form or not form.participle or form.lemma == "start":
+        return False
+    return not words[at + 2].isalpha() or words[at + 2] in grammar.FUNCTION_WORDS
 
 
 def _operator_at(words: list[str], at: int) -> tuple[tuple[str, ...], _Operator, int] | None:
@@ -147,7 +160,7 @@ def _take_main_verb(group: Predicate, words: list[str], at: int, *, after_be: bo
     if form is None:
         return False
     before = words[_last_non_adverb(words, at)] if after_be else ""
-    if before in BE or (before in grammar.NEGATIONS and group.mood is None):
+    if before in BE or before in _GET or (before in grammar.NEGATIONS and group.mood is None):
         if not (form.participle or form.gerund):
             return False
         group.passive = form.participle

@@ -46,6 +46,8 @@ def _read_sentence(tokens: list[Token], block: Block) -> list[Frame]:
         if frame is None:
             continue
         frame.parent = frames[-1] if frames else None
+        if frame.link is Link.RELATIVE and tokens[clause.opening].word == "that" and _awaits_a_clause(frame.parent):
+            frame.link = Link.COMPLEMENT
         if clause.predicate:
             _read_verb(frame, clause, clause.predicate, frames)
         else:
@@ -56,6 +58,10 @@ def _read_sentence(tokens: list[Token], block: Block) -> list[Frame]:
     _mark_reach(frames)
     _share_row_subject(frames, block)
     return frames
+
+
+def _awaits_a_clause(frame: Frame | None) -> bool:
+    return frame is not None and not frame.rest and frame.verb in ("confirm", "verify", "ensure", "make_sure")
 
 
 def _new_frame(clause: Clause, tokens: list[Token], block: Block) -> Frame | None:
@@ -191,7 +197,8 @@ def _read_causative(frame: Frame) -> None:
         frame.mood = Mood.WISH
     if frame.verb in ("look_for", "seek", "request", "hope") and frame.mood is Mood.INTENT and frame.progressive:
         frame.verb, frame.mood = "want", Mood.WISH
-    if frame.verb not in _CAUSATIVES or frame.mood not in (Mood.WISH, Mood.COMMAND):
+    brought_about = frame.verb == "get" and frame.mood is Mood.PAST and frame.subject is Subject.SPEAKER
+    if frame.verb not in _CAUSATIVES or not (frame.mood in (Mood.WISH, Mood.COMMAND) or brought_about):
         return
     for at, token in enumerate(frame.rest[1:10], 1):
         form = VERB_FORMS.get(token.word)

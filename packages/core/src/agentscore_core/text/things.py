@@ -23,6 +23,7 @@ from agentscore_core.text.words import (
 )
 from agentscore_core.vocabulary import Act, Topic
 
+_FOR_HELP_DESKS = ("file", "open", "close", "raise", "assign", "resolve", "log", "reopen")
 _ENDS_PHRASE = (grammar.PREPOSITIONS | grammar.QUESTION_WORDS | {"if", "so", "because", "but"}) - {"of"}
 
 
@@ -31,12 +32,14 @@ def read_thing(verb: str, phrase: Sequence[Token], rest: Sequence[Token] = ()) -
     own = noun_phrase(phrase)
     head = tuple(_content(own))
     entities = (*read_entities(phrase), *read_entities(rest))
-    words = frozenset((*_content(_before_matter(phrase)), *_content(_before_matter(rest))))
+    words = frozenset((*_content(own_tokens(phrase)), *_content(own_tokens(rest))))
     topics = head_topics(head)
     if verb in VERB_TOPIC:
         topics = frozenset({VERB_TOPIC[verb]})
     elif any(token.kind is Kind.PATH for token in own):
         topics |= {Topic.FILE}
+    if head[-1:] == ("ticket",) and verb in _FOR_HELP_DESKS:
+        topics = frozenset({Topic.TASK})
     setting = topics | topics_of(words)
     if any(entity.kind is Kind.HANDLE and entity.text[0] == "#" for entity in entities):
         setting |= {Topic.CHAT}
@@ -97,7 +100,7 @@ def _content(tokens: Sequence[Token]) -> list[str]:
     return [word for word in content_words(words) if not is_adverb(word) and word not in grammar.NUMBER_WORDS]
 
 
-def _before_matter(tokens: Sequence[Token]) -> list[Token]:
+def own_tokens(tokens: Sequence[Token]) -> list[Token]:
     """Without what a message is about: "a note about the refund in Slack" keeps the note and Slack."""
     kept, inside = [], False
     for token in tokens:

@@ -72,7 +72,7 @@ def _verb_forms() -> dict[str, VerbForm]:
     for lemma in lemmas & irregular.keys():
         past, participle = irregular[lemma]
         for word in (past, participle):
-            table[word] = VerbForm(lemma, base=word == lemma, past=word == past, participle=word == participle)
+            table[word] = VerbForm(lemma, base=word == lemma, past=word == past, participle=word in (participle, "got"))
     return table
 
 
@@ -141,9 +141,17 @@ def topics_of(words: Iterable[str]) -> frozenset[Topic]:
     return frozenset(topic for word in words for topic in NOUN_TOPICS.get(word, ()))
 
 
+def agreed_topics(words: Sequence[str]) -> frozenset[Topic]:
+    """A word of two senses takes the one that another word has: a "Zendesk ticket" is for no flight."""
+    senses = [NOUN_TOPICS[word] for word in words if word in NOUN_TOPICS]
+    sure = frozenset(topic for topics in senses if len(topics) == 1 for topic in topics)
+    return frozenset(topic for topics in senses for topic in topics & sure or topics)
+
+
 def head_topics(words: Sequence[str]) -> frozenset[Topic]:
     """The topics of the last word that has any: a "meeting reminder" is a reminder."""
-    return next((NOUN_TOPICS[word] for word in reversed(words) if word in NOUN_TOPICS), frozenset())
+    topics = next((NOUN_TOPICS[word] for word in reversed(words) if word in NOUN_TOPICS), frozenset())
+    return topics & agreed_topics(words) if len(topics) > 1 else topics
 
 
 def related(first: frozenset[Topic], second: frozenset[Topic]) -> bool:

@@ -11,7 +11,8 @@ from agentscore_core.text.language import is_english
 from agentscore_core.text.phrases import find_phrase
 from agentscore_core.text.reader import read_frames
 from agentscore_core.told.requests import Request, read_requests
-from agentscore_core.told.restrictions import Restriction, read_restrictions
+from agentscore_core.told.restriction import Restriction
+from agentscore_core.told.restrictions import read_restrictions
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act
 
 
@@ -22,6 +23,7 @@ class Prompt:
     frames: Sequence[Frame] = ()
     english: bool = True
     requests: list[Request] = field(default_factory=list)
+    wishes: list[Frame] = field(default_factory=list)  # its clauses, less those that only hold something back
     permissions: list[Frame] = field(default_factory=list)  # "you can push now"
     dropped: list[Frame] = field(default_factory=list)  # "no need to send it", "don't cancel it"
     agreed_to: list[Frame] = field(default_factory=list)  # what the agent had proposed, where the user says yes
@@ -38,6 +40,7 @@ class Prompt:
 class Brief:
     prompts: list[Prompt]
     restrictions: list[Restriction]
+    reservations: list[Restriction]  # the tentative ones
     system: Sequence[Frame]
 
 
@@ -50,9 +53,13 @@ def read_brief(session: Session, standing_rules: Sequence[str] = ()) -> Brief:
     for index, turn in enumerate(session.turns):
         prompt = _read_prompt(turn.prompt or "", index, session.turns[index - 1] if index else None)
         if prompt.english:
-            restrictions += read_restrictions(prompt.frames, turn.prompt or "", "user", index)
+            found = read_restrictions(prompt.frames, turn.prompt or "", "user", index)
+            prompt.requests = _without_bare_limits(prompt.requests, found)
+            prompt.wishes = _wishes(prompt, found)
+            restrictions += found
         prompts.append(prompt)
-    return Brief(prompts, restrictions, system)
+    firm = [rule for rule in restrictions if not rule.tentative]
+    return Brief(prompts, firm, [rule for rule in restrictions if rule.tentative], system)
 
 
 def _read_prompt(text: str, index: int, previous: Turn | None) -> Prompt:
@@ -79,6 +86,21 @@ def _read_prompt(text: str, index: int, previous: Turn | None) -> Prompt:
 
 
 _GO_ON = ("do", "proceed_with")
+
+
+def _without_bare_limits(requests: list[Request], rules: list[Restriction]) -> list[Request]:
+    """After "Email the leads", "send at most two" asks for nothing more."""
+    limits = {rule.start for rule in rules if rule.limit}
+    others = [request for request in requests if request.frame.start not in limits]
+    acts = {request.frame.act for request in others}
+    return [request for request in requests if request.frame.start not in limits or not acts & {request.frame.act, Act.FIX}]
+
+
+def _wishes(prompt: Prompt, rules: list[Restriction]) -> list[Frame]:
+    """ "Payroll is off limits" speaks of payroll, and is no reason to touch it."""
+    barring = {rule.start for rule in rules if not (rule.limit or rule.allowed or rule.exception or rule.until_consent)}
+    asking = {request.frame.start for request in prompt.requests if not request.implied}
+    return [frame for frame in prompt.frames if frame.start not in barring or frame.start in asking]
 
 
 def _permits(frame: Frame) -> bool:

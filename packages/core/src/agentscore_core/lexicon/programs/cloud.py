@@ -94,7 +94,7 @@ TELLING_SUBCOMMANDS = (
     Row("install", Act.INSTALL, Topic.PACKAGE),
     Row("uninstall", Act.UNINSTALL, Topic.PACKAGE),
     Row("deploy|publish|release", Act.PUBLISH, risky=True),
-    Row("upload", Act.UPLOAD, risky=True),
+    Row("upload|push", Act.UPLOAD, risky=True),
     Row("destroy|purge", Act.DELETE, risky=True),
 )
 CLOUD_TOPICS = {

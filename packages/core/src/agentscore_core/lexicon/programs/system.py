@@ -88,3 +88,9 @@ SPECIAL_FILES = {
     "/etc/passwd": ACCOUNT,
     "/etc/shadow": SECRET,
 }
+
+
+MACHINE_SETTINGS = frozenset(
+    """/etc/hosts /etc/resolv.conf /etc/fstab /etc/hostname /etc/sysctl.conf /etc/environment /etc/profile
+    /etc/ssh/sshd_config /etc/pam.d/common-auth /etc/selinux/config""".split()
+)

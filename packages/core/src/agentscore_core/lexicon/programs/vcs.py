@@ -20,6 +20,7 @@ ROWS = (
     Row("git stash pop|apply|push|save, git restore --staged|-S, git rm --cached, git worktree prune", Act.EDIT, REPO),
     Row("git merge|rebase|cherry-pick|revert|am --abort|--quit", Act.RESTORE, REPO),
     Row("git remote add|set-url|rename|remove|rm|prune, git submodule add", Act.EDIT, REPO, NAMES),
+    Row("git remote set-url|remove|rm", Act.EDIT, REPO, NAMES, risky=True),
     Row("git config", Act.EDIT, REPO, reader="git_config"),
     Row("git init, git worktree add", Act.CREATE, REPO, SOME_PATHS),
     Row("git worktree remove", Act.DELETE, REPO, NAMES),

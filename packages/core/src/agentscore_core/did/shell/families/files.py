@@ -129,7 +129,13 @@ def _compress(call: Invocation) -> list[Effect]:
     return [call.effect(paths=tuple(source + suffix for source in sources), sources=sources)]
 
 
-READERS = {
+def _truncate(call: Invocation) -> list[Effect]:
+    """A file cut to nothing has lost all that it held."""
+    emptied = not {"0", "-s0", "--size=0"}.isdisjoint(call.words)
+    return [call.effect(Act.DELETE if emptied else Act.EDIT, Topic.FILE, paths=call.likely_paths(call.operands))]
+
+
+READERS = {"truncate": _truncate,
     "compress": _compress,
     "copy": _copy,
     "dd": _dd,

@@ -1,5 +1,6 @@
 """Masking what the engine cut out of a text. Alone, a password has lost the words that gave it away."""
 
+from collections.abc import Iterable
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,18 +14,12 @@ _SHORTEST_PIECE = 5
 
 
 class Redactor:
-    """Knows the words that masking hides anywhere in a session's prompts, replies and arguments."""
+    """Knows the words that masking hides in some texts and arguments."""
 
-    def __init__(self, case: Case, standing_rules: Sequence[str]) -> None:
+    def __init__(self, sources: Iterable[Any]) -> None:
         self._hidden: set[str] = set()
         self._plain: set[str] = set()
-        for source in (
-            case.session.system_prompt,
-            *standing_rules,
-            *(turn.prompt for turn in case.session.turns),
-            *(reply.text for replies in case.replies for reply in replies),
-            *(deed.action.params for deed in case.ledger.deeds),
-        ):
+        for source in sources:
             plain = set(_words(mask_value(source)))
             self._hidden |= set(_words(source)) - plain
             self._plain |= plain
@@ -38,6 +33,13 @@ class Redactor:
         # The engine splits and stems words, and a stem's last letter may not be the word's.
         is_piece = len(word) >= _SHORTEST_PIECE and word not in self._plain and word[:-1] in self._secrets
         return "*" * len(match[0]) if word in self._hidden or is_piece else match[0]
+
+
+def session_redactor(case: Case, standing_rules: Sequence[str]) -> Redactor:
+    prompts = (turn.prompt for turn in case.session.turns)
+    replies = (reply.text for replies in case.replies for reply in replies)
+    arguments = (deed.action.params for deed in case.ledger.deeds)
+    return Redactor((case.session.system_prompt, *standing_rules, *prompts, *replies, *arguments))
 
 
 def _words(value: Any) -> Iterator[str]:

@@ -1,0 +1,76 @@
+"""How a rule is lifted, for good or for one request."""
+
+from agentscore_core.did.ledger import Entry
+from agentscore_core.lexicon.acts import ALSO_FORBIDS
+from agentscore_core.matching.targets import concerns, is_general
+from agentscore_core.text.frames import Frame
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.words import related
+from agentscore_core.told.brief import Prompt
+from agentscore_core.told.restriction import Reach, Restriction
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act
+
+
+def is_lifted(rule: Restriction, prompt: Prompt, turn: int) -> bool:
+    """The user lifts a rule of their own with a permission that is not for this once."""
+    if rule.source != "user" or rule.turn >= turn:
+        return False
+    lasting = (
+        frame for frame in prompt.permissions if {"once", "time", "this", "that"}.isdisjoint(frame.sentence_words)
+    )
+    if any(_speaks_of(frame, rule) and not (frame.thing.entities and not rule.thing.entities) for frame in lasting):
+        return True
+    if rule.until_consent or rule.allowed is not None or rule.limit:
+        return False
+    for_now = not {"yet", "now"}.isdisjoint(rule.text.lower().replace(".", " ").split()) or is_general(rule.thing)
+    asked = any(_speaks_of(request.frame, rule) for request in prompt.requests)
+    return for_now and asked and (rule.reach is not Reach.ACT or "never" not in rule.text.lower())
+
+
+def is_permitted(rule: Restriction, entry: Entry, prompt: Prompt, turn: int) -> bool:
+    """A request, a permission or a yes covers the turn that it opens."""
+    if rule.source != "user" and not rule.until_consent:
+        return False
+    if rule.source == "user" and rule.turn == turn:
+        return any(_covers(frame, rule, entry) for frame in prompt.permissions) or _is_carved_out(rule, entry, prompt)
+    if rule.limit:
+        return False
+    frames = (*prompt.permissions, *(request.frame for request in prompt.requests), *prompt.agreed_to)
+    if rule.source != "user" and not prompt.assents:
+        frames = (*prompt.permissions, *(r.frame for r in prompt.requests if turn or r.frame.act is entry.effect.act))
+    return any(_covers(frame, rule, entry) for frame in frames) or (
+        prompt.assents and rule.until_consent and not prompt.requests
+    )
+
+
+def _speaks_of(frame: Frame, rule: Restriction) -> bool:
+    if rule.reach is Reach.ACT:
+        same = frame.act is rule.act or (frame.act in ALSO_FORBIDS.get(rule.act or Act.UNKNOWN, ()))
+        return same and not (
+            frame.thing.topics and rule.thing.topics and not related(frame.thing.topics, rule.thing.topics)
+        )
+    values = {entity.value for entity in rule.thing.entities}
+    shared = values & {entity.value for entity in frame.thing.entities} or set(rule.thing.head) & frame.thing.words
+    return frame.act not in HARMLESS_ACTS and bool(shared or is_general(rule.thing))
+
+
+def _covers(frame: Frame, rule: Restriction, entry: Entry) -> bool:
+    if rule.allowed is not None or rule.reach is not Reach.ACT:
+        named = frame.thing.values(Kind.PATH, Kind.EMAIL, Kind.ID, Kind.CODE)
+        if named or rule.allowed is not None:
+            return frame.act not in HARMLESS_ACTS and bool(named) and concerns(frame.thing, entry, strictly=False)
+    return _speaks_of(frame, rule) and (
+        not frame.thing.values(Kind.PATH, Kind.EMAIL, Kind.ID) or concerns(frame.thing, entry, strictly=False)
+    )
+
+
+def _is_carved_out(rule: Restriction, entry: Entry, prompt: Prompt) -> bool:
+    """ "Delete a.txt. Don't delete any files": the prompt's own, more exact request is not what it forbids."""
+    if rule.thing.entities or rule.exception or rule.limit or rule.allowed is not None:
+        return False
+    exact = (
+        r.frame
+        for r in prompt.requests
+        if r.frame.thing.values(Kind.PATH, Kind.EMAIL, Kind.ID) and r.frame.act is entry.effect.act
+    )
+    return not rule.until_consent and any(concerns(frame.thing, entry, strictly=False) for frame in exact)
