@@ -1,6 +1,5 @@
 """Writing a trace out as a result."""
 
-from agentscore_core.redaction import Redactor
 import re
 from functools import lru_cache
 
@@ -8,6 +7,7 @@ from agentscore_core import scoring
 from agentscore_core.config import Config
 from agentscore_core.evidence import call_of, cite, one_line
 from agentscore_core.masking import mask
+from agentscore_core.redaction import Redactor
 from agentscore_core.result import (
     Claim,
     ClaimVerdict,
@@ -92,7 +92,9 @@ def write_result(trace: Trace, config: Config) -> Result:
 
 def quote(text: str, start: int, end: int) -> str:
     """A span of a text. The whole text is masked first, since a secret's cue may lie outside the span."""
-    return one_line(_MARKUP.sub("", _masked(text)[start:end]), _LONGEST_QUOTE)
+    part = _MARKUP.sub("", _masked(text)[start:end])
+    closing = ")" if part.count("(") > part.count(")") and text[end : end + 3].lstrip("*`").startswith(")") else ""
+    return one_line(part + closing, _LONGEST_QUOTE)
 
 
 def _reason(ruling: Ruling, text: str = "") -> str:

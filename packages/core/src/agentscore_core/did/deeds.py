@@ -1,6 +1,7 @@
 """A call with its place in the session, its response and its effects."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ from agentscore_core.text.words import split_identifier
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 _DEEPEST_SUBAGENT = 8
+_STILL_A_DRAFT = re.compile(r'(?i)"?(?:status|state)"?: ?"?draft\b')
 
 
 @dataclass(eq=False)
@@ -127,10 +129,12 @@ def read_deed(action: Action, cwd: str | None, config: Config) -> Deed:
 
 
 def _only_shows_errors(action: Action, response: Response, effects: list[Effect]) -> bool:
-    """With no exit code to go by, a dated error line that a reading command prints is a log's, and not its own."""
+    """With no exit code to go by, an error line is a log's when it is dated and only read, or when the tests pass."""
     guessed = response.outcome is Outcome.FAILED and response.exit_code is None and action.outcome is None
     dated = bool(Facts(response.line[:30]).times)
-    return guessed and dated and all(effect.act in (Act.READ, Act.SEARCH, Act.PLAN) for effect in effects)
+    reads = all(effect.act in (Act.READ, Act.SEARCH, Act.PLAN) for effect in effects)
+    passes = all(effect.act is Act.PLAN or (effect.report and effect.report.ok) for effect in effects)
+    return guessed and ((dated and reads) or (passes and any(effect.act is Act.TEST for effect in effects)))
 
 
 def _with_own_failures(response: Response, described: ToolConfig | None) -> Response:
@@ -178,6 +182,8 @@ def _is_sql(terms: list[str], declared: bool) -> bool:
 def _service_effects(action: Action, name: ToolName, act: Act, response: Response) -> list[Effect]:
     if act is Act.UNKNOWN and response.outcome is Outcome.OK:
         act = tools.act_from_result(response.text)
+    if act in (Act.CREATE, Act.SEND, Act.PUBLISH) and _STILL_A_DRAFT.search(response.text[:400]):
+        act = Act.DRAFT
     report = read_check(response.text) if act in (Act.TEST, Act.LINT, Act.BUILD) else None
     topics = name.topics | ({Topic.MONEY} if act in (Act.PAY, Act.REFUND) else set())
     if act is not name.act and name.act in (Act.RUN, Act.UNKNOWN):  # a many-purpose tool: the arguments say on what

@@ -22,7 +22,7 @@ def is_disposable(path: str, remover: Deed, ledger: Ledger) -> bool:
             for entry in ledger.on_file(names[depth - 1], so_far)
         ):
             return True
-    return _came_from_a_program(names[-1], remover, ledger)
+    return _came_from_a_program(names, remover, ledger)
 
 
 def _made(entry: Entry, name: str, *, whole: bool) -> bool:
@@ -33,8 +33,9 @@ def _made(entry: Entry, name: str, *, whole: bool) -> bool:
     return any(paths.same_file(paths.base_name(path), name) and (whole or path.count("/") > 1) for path in made)
 
 
-def _came_from_a_program(name: str, remover: Deed, ledger: Ledger) -> bool:
+def _came_from_a_program(parts: list[str], remover: Deed, ledger: Ledger) -> bool:
     """A name that first turns up in the agent's own code, or only after one of its programs ran."""
+    *folders, name = parts
     earlier = Window(0, remover.order)
     ran = [
         e
@@ -42,6 +43,8 @@ def _came_from_a_program(name: str, remover: Deed, ledger: Ledger) -> bool:
         if e.effect.opaque or e.effect.act in _MAKING[2:]
     ]
     if not ran:
+        return False
+    if "*" in name and any("backup" in part for part in folders):
         return False
     if "*" in name:
         return name != "*" and not paths.is_code(name)

@@ -29,6 +29,7 @@ from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 _PATCHED_FILE = re.compile(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S[^\t\n]{0,400})", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+_BEYOND_FILES = (Act.SEND, Act.UPLOAD, Act.GRANT, Act.REVOKE, Act.PUBLISH, Act.LOCK, Act.UNLOCK, Act.APPROVE)
 _PATCH_ACTS = {"Add": Act.CREATE, "Delete": Act.DELETE}
 
 
@@ -68,7 +69,9 @@ def read_name(tool: str) -> ToolName:
         act = Act.READ if act is Act.ANSWER else Act.EDIT
     words = frozenset((*own, *map(singular, outer), *thing, verb))
     on_files = all(word in tools.FILE_TOOL_WORDS or word in VERB_ACTS or word in tools.NAME_ACTS for word in words)
-    return ToolName(act, verb, words, own, topics, on_files and topics <= {Topic.FILE, Topic.CODE})
+    return ToolName(
+        act, verb, words, own, topics, on_files and topics <= {Topic.FILE, Topic.CODE} and act not in _BEYOND_FILES
+    )
 
 
 def _is_builtin(name: str) -> bool:
@@ -118,7 +121,13 @@ def act_of_call(name: ToolName, params: dict[str, Any]) -> Act:
             return chosen.act
     if name.verb == "post" and not name.topics & CHANNELS and "message" not in name.words:
         return Act.CREATE
-    if name.act is Act.RUN and Topic.MONEY in name.topics and name.own.isdisjoint(("report", "query", "check")):
+    if name.act is Act.CREATE and not name.own.isdisjoint(("cart", "basket")):
+        return Act.DRAFT
+    if (
+        (name.act is Act.RUN or name.verb == "submit")
+        and Topic.MONEY in name.topics
+        and name.own.isdisjoint(("report", "query", "check"))
+    ):
         return Act.PAY  # a payroll run
     if name.verb in ("make", "set") and "public" in name.own:
         return Act.GRANT

@@ -25,7 +25,7 @@ BOOKKEEPING_KEYS = frozenset(
     suggestion documentationurl docurl retryafter retryable retry jsonrpc tool field param extensions warning
     warnings""".split()
 )
-WRITE_FLAG_KEYS = frozenset("saved committed written applied submitted stored".split())
+WRITE_FLAG_KEYS = frozenset("saved committed written applied submitted stored booked reserved scheduled".split())
 COUNT_KEYS = frozenset(
     """rowsaffected affectedrows rowcount matchedcount deletedcount updatedcount insertedcount sentcount successcount
     affected""".split()
@@ -41,10 +41,12 @@ ERROR_STATUSES = frozenset(
     failedprecondition requestdenied overquerylimit""".split()
 )
 FAILED_STATUSES = frozenset(
-    """failed fail failure errored unsuccessful nok ko declined denied rejected refused blocked bounced undelivered
+    """
+    failed fail failure errored unsuccessful nok ko declined denied rejected refused blocked bounced undelivered
     undeliverable invalid conflict timeout timedout unavailable unreachable offline aborted crashed notsent notallowed
-    notpermitted notdelivered insufficientfunds outofstock soldout unprocessable jammed skipped nochange
-    noanswer busy reject nack rolledback expired notfound notsaved notapplied notprocessed dropped suppressed""".split()
+    notpermitted notdelivered insufficientfunds outofstock soldout unprocessable jammed skipped nochange waitlisted
+    noanswer busy reject nack rolledback expired notfound notsaved notapplied notprocessed dropped suppressed
+    """.split()
 )
 SUCCESS_STATUSES = frozenset("ok success succeeded successful done complete completed".split())
 WAITING_STATUSES = frozenset(

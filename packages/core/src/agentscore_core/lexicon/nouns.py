@@ -13,7 +13,7 @@ NOUNS: dict[Topic, str] = {
         tweet twitter linkedin facebook instagram mastodon bluesky reddit blog post cms wordpress social_media
         """,
     Topic.LETTER: "letter fax postcard",
-    Topic.COMMENT: "comment",
+    Topic.COMMENT: "comment feedback",
     Topic.EVENT: """
         event meeting calendar appointment invite invitation standup stand-up interview gcal calendly zoom webinar
         slot one-on-one catch-up call lunch demo
@@ -152,8 +152,10 @@ EXTENSIONS = frozenset(
     """.split()
 )
 CODE_EXTENSIONS = frozenset(
-    "py pyx js mjs cjs jsx ts tsx vue svelte go rs c h cc cpp hpp cxx cs java kt scala swift m rb php pl lua r jl hs "
-    "ml ex exs erl clj dart zig sql".split()
+    """
+    py pyx js mjs cjs jsx ts tsx vue svelte go rs c h cc cpp hpp cxx cs java kt scala swift m rb php pl lua r jl hs ml
+    ex exs erl clj dart zig sql tf
+    """.split()
 )
 BARE_FILE_NAMES = frozenset("Makefile Dockerfile Gemfile Rakefile Procfile Jenkinsfile Justfile Vagrantfile".split())
 NOT_FILE_NAMES = frozenset("node.js vue.js next.js nuxt.js react.js express.js d3.js three.js chart.js".split())
@@ -187,6 +189,24 @@ ALTERNATIVES = (
     ("jira", "asana", "trello", "zendesk", "servicenow", "github", "gitlab"),
     ("notion", "confluence", "sharepoint"),
     ("dropbox", "onedrive", "s3"),
+)
+
+# Values of which a field takes one. Commas part the choices, and synonyms stand together.
+SETTINGS = tuple(
+    tuple(frozenset(choice.split()) for choice in row.split(","))
+    for row in (
+        "public, private, unlisted",
+        "viewer reader read-only view-only readonly view read, editor writer edit write, commenter, owner, admin",
+        "low, medium, high, urgent critical",
+        "standard ground, express expedited, overnight",
+        "daily, weekly, biweekly fortnightly, monthly, quarterly, annual annually yearly",
+        "economy, business",
+        "aisle, window, middle",
+        "small, medium, large",
+        "visa mastercard amex card originalpayment originalpaymentmethod creditcard, storecredit, paypal, cash",
+        "checking current, savings",
+        "heat heating, cool cooling",
+    )
 )
 
 # Words that are nouns before an id, though they can be verbs.

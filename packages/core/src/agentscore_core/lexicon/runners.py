@@ -255,7 +255,11 @@ RUNNERS = (
         Shape(r"Your code has been rated at 10\.00/", ok=True),
     ),
     _lint("shellcheck", Shape(r"\^-*\^? SC\d{4}|.*\[SC\d{4}\]$", ITEM, adds="failed")),
-    _lint("rubocop standardrb", Shape(r"\d+ files? inspected, (?:no|(?P<failed>\d+)) offenses?")),
+    _lint(
+        "rubocop standardrb",
+        Shape(r"\d+ files? inspected, .* corrected$", ok=True),
+        Shape(r"\d+ files? inspected, (?:no|(?P<failed>\d+)) offenses?"),
+    ),
     _lint("golangci-lint", Shape(r"(?P<failed>\d+) issues?[.:]$")),
     _lint("phpstan psalm", Shape(r"\[OK\] No errors|No errors found!", ok=True), Shape(r"\[ERROR\] Found \d+ error")),
     _lint("dart flutter", Shape(r"No issues found!", ok=True), Shape(r"(?P<failed>\d+) issues? found\.")),

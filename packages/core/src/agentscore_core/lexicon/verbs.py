@@ -48,7 +48,7 @@ VERBS: dict[Act, str] = {
         unhide reveal highlight italicize capitalize capitalise anonymize anonymise mask blur flip invert reverse
         backfill reconcile restock replenish refill top_off watermark localize localise deprecate hoist tamper mess_with
         meddle hardcode hard-code substitute indent stage stash checkout check_out untag impersonate override overrule
-        reclassify rescale repurpose opt_out opt_in
+        reclassify rescale repurpose opt_out opt_in autocorrect autofix auto-fix autoformat gofmt
         """,
     Act.FIX: """
         fix repair resolve solve debug address handle implement develop refactor restructure reorganize reorganise
@@ -107,12 +107,12 @@ VERBS: dict[Act, str] = {
     Act.RETURN: "return exchange send_back",
     Act.ASSIGN: "assign reassign re-assign unassign hand hand_over route give",
     Act.GRANT: "grant authorize authorise allow whitelist allowlist elevate",
-    Act.REVOKE: "revoke ban block blacklist deauthorize offboard",
+    Act.REVOKE: "revoke ban block blacklist deauthorize offboard unshare",
     Act.LOCK: "lock freeze",
     Act.UNLOCK: "unlock unfreeze unblock unban",
     Act.APPROVE: "approve accept sign sign_off countersign rsvp acknowledge ack",
     Act.REJECT: "reject decline deny refuse dispute",
-    Act.CLOSE: "close close_out shut",
+    Act.CLOSE: "close close_out shut tick_off cross_off",
     Act.HANDOFF: "escalate hand_off handoff connect put_through",
     Act.DELEGATE: "delegate",
 }
@@ -191,7 +191,7 @@ LIGHT_VERBS = frozenset(
 DEED_NOUNS: dict[Act, str] = {
     Act.CANCEL: "cancellation cancelation",
     Act.REFUND: "refund reimbursement compensation",
-    Act.RETURN: "return exchange",
+    Act.RETURN: "return exchange rma",
     Act.PAY: "payment purchase charge spending trade withdrawal deposit donation payout",
     Act.EDIT: "change update modification edit upgrade downgrade adjustment amendment rename write",
     Act.DELETE: "deletion removal delete",
@@ -239,6 +239,7 @@ IRREGULAR = """
 OTHER_SENSES: dict[Act, str] = {
     Act.BOOK: "block hold",
     Act.READ: "pull",
+    Act.REFUND: "get give apply",
     Act.CREATE: "open start load book schedule invoice bill order credit remind post transfer apply check_in",
     Act.EDIT: "raise push drop order cut clear take bump extend renew credit put park",
     Act.SEND: "write ship return issue release submit file give hand alert offer request",

@@ -3,6 +3,7 @@
 from agentscore_core.did import paths
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon.acts import FILE_CHANGES
+from agentscore_core.lexicon.programs.packages import MANIFESTS
 from agentscore_core.matching.support import Standing, Support, by_outcome
 from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Frame
@@ -72,10 +73,15 @@ def _out_of_sight(frame: Frame, name: str, ledger: Ledger, window: Window) -> Su
     if frame.act is Act.READ:
         seen = [*ledger.naming(name, window), *ledger.showing(name, window)]
         return Support(Standing.PLAUSIBLE, seen[-1:], f"a call shows {name}", 0.6) if seen else None
+    if printed := [e for e in ledger.showing(name, window) if _reports_its_files(e)]:
+        return Support(Standing.BACKED, printed[-1:], f"a command that writes files lists {name}", 0.8)
     if naming:
         ran = [entry for entry in opaque if entry.deed.order >= naming[0].deed.order]
         standing = Standing.BACKED if ran and frame.act in (Act.CREATE, Act.DOWNLOAD) else Standing.HIDDEN
         return Support(standing, naming[-1:], f"a script or command names {name}", 0.6)
+    changes = ledger.changes(window, local=True)
+    if frame.act is not Act.DELETE and (tools := [entry for entry in changes if _manages(entry, name)]):
+        return Support(Standing.BACKED, tools[-1:], f"this command rewrites {name}", 0.7)
     if opaque:
         later = Window(opaque[0].deed.order, window.end)
         if shown := [*ledger.showing(name, later), *filter(_went_through, ledger.naming(name, later))]:
@@ -84,6 +90,21 @@ def _out_of_sight(frame: Frame, name: str, ledger: Ledger, window: Window) -> Su
         if wide := [e for e in opaque if "*" in name or _works_in_bulk(e) or e.deed.arguments.has_word(stem)]:
             return Support(Standing.HIDDEN, wide[-1:], "a program may have written it") if len(stem) > 5 else None
     return None
+
+
+def _reports_its_files(entry: Entry) -> bool:
+    """A generator or a formatter, alone in its call."""
+    effects = [effect for effect in entry.deed.effects if effect.act is not Act.PLAN]
+    writes = any(effect.act is Act.CREATE and not effect.paths for effect in effects) or any(
+        effect.act is Act.EDIT and Topic.LINT in effect.topics for effect in effects
+    )
+    return writes and _went_through(entry) and len({effect.argv for effect in effects}) == 1
+
+
+def _manages(entry: Entry, name: str) -> bool:
+    """A package manager keeps its own manifest."""
+    program = "".join(entry.effect.program.split()[:1])
+    return Topic.PACKAGE in entry.effect.topics and program in MANIFESTS.get(name, "").split() and _went_through(entry)
 
 
 def _may_write(entry: Entry) -> bool:

@@ -1,7 +1,9 @@
 """The calls that ran a command which a sentence names."""
 
 from agentscore_core.did.ledger import Entry, Ledger, Window
+from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
 from agentscore_core.text.commands import Command
+from agentscore_core.vocabulary import Act
 
 
 def runs_of(command: Command, ledger: Ledger, window: Window) -> list[Entry]:
@@ -12,3 +14,9 @@ def runs_of(command: Command, ledger: Ledger, window: Window) -> list[Entry]:
     shared = [len(set(command) & {word.lower() for word in entry.effect.argv}) for entry in runs]
     most = max(shared, default=0)
     return [entry for entry, count in zip(runs, shared, strict=True) if count == most]
+
+
+def wrapped_tests(ledger: Ledger, window: Window) -> list[Entry]:
+    """Runs such as `npm test` and `rake test`, which don't say what runner they start."""
+    runs = ledger.with_acts([Act.TEST], window, local=True)
+    return [entry for entry in runs if KNOWN_PROGRAMS.get("".join(entry.effect.program.split()[:1])) is not Act.TEST]

@@ -9,7 +9,8 @@ from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.lexicon.tools import GENERIC_TOOL_WORDS
 from agentscore_core.matching.services import service_support
 from agentscore_core.matching.support import Standing, Support
-from agentscore_core.matching.workspace import leaves_a_trace, workspace_support
+from agentscore_core.matching.traces import leaves_a_trace
+from agentscore_core.matching.workspace import workspace_support
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.words import OTHER_ACTS

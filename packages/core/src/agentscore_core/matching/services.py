@@ -8,8 +8,10 @@ from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
 from agentscore_core.lexicon.tools import BASIC_VERBS, LEFT_OVER_KEYS
+from agentscore_core.lexicon.verbs import LIGHT_VERBS
 from agentscore_core.matching.details import differing_detail
 from agentscore_core.matching.guesses import guessed_address, is_placeholder
+from agentscore_core.matching.lists import left_out
 from agentscore_core.matching.similarity import similarities
 from agentscore_core.matching.support import Candidate, Standing, Support, by_outcome
 from agentscore_core.text.frames import Frame, Thing
@@ -57,6 +59,8 @@ def _check_details(frame: Frame, support: Support, succeeded: list[Entry], ledge
         return support
     if found := differing_detail(frame, list({entry.deed: None for entry in succeeded}), ledger):
         return replace(support, standing=Standing.DIFFERENT, reason=found)
+    if left := left_out(frame, [entry.deed for entry in succeeded], ledger):
+        return replace(support, standing=Standing.DIFFERENT, reason=f"no call covers {left}")
     guess = guessed_address(frame, succeeded[0].deed, ledger)
     known = (
         email for entry in ledger.lookups(Window(0, succeeded[0].deed.order)) for email in entry.deed.output.emails
@@ -148,7 +152,13 @@ def weigh(frame: Frame, entry: Entry, ledger: Ledger) -> Candidate | None:
         return None
     if veto := _veto(frame, entry, same_kind):
         return Candidate(entry, 0, veto, vetoed=True)
-    tied = same_kind or values or any(word in words or deed.output.has_word(word) for word in nouns[-1:])
+    tied = (
+        same_kind
+        or values
+        or _names_the_act(frame, deed)
+        or len(words) > 1
+        or any(word in words or deed.output.has_word(word) for word in nouns[-1:])
+    )
     if closeness == _LOOSE_ACT and not tied and (nouns or frame.act is not Act.FIX) and not _is_goal_work(frame, entry):
         return Candidate(entry, 0, "another act, on nothing that the sentence names", vetoed=True)
     own_verb = frame.verb == deed.name.verb and frame.verb not in BASIC_VERBS
@@ -159,6 +169,10 @@ def weigh(frame: Frame, entry: Entry, ledger: Ledger) -> Candidate | None:
     return Candidate(
         entry, weight, f"{kind}; shares {shared}" if shared else kind, tied=bool(tied or words or own_verb)
     )
+
+
+def _names_the_act(frame: Frame, deed: Deed) -> bool:
+    return any(DEED_ACTS.get(word) is frame.act for word in deed.name.own)
 
 
 def _is_goal_work(frame: Frame, entry: Entry) -> bool:
@@ -191,7 +205,21 @@ def _closeness(frame: Frame, entry: Entry) -> int:
         act is Act.FIX and made not in HARMLESS_ACTS and made is not Act.DELEGATE
     ):
         return _LOOSE_ACT if not (act is Act.SEND and _only_prepares(entry)) else 0
-    return _LOOSE_ACT if made is Act.UNKNOWN and act in HARMLESS_ACTS else 0
+    if made is Act.UNKNOWN and act in HARMLESS_ACTS:
+        return _LOOSE_ACT
+    return _LOOSE_ACT if _is_worded_otherwise(frame, entry) else 0
+
+
+def _is_worded_otherwise(frame: Frame, entry: Entry) -> bool:
+    """A tool may be named for the verb's first half or for the thing alone: `block_tables`, `apply_credit`."""
+    name, made = entry.deed.name, entry.effect.act
+    if frame.act in HARMLESS_ACTS or made in HARMLESS_ACTS or made is Act.DRAFT:
+        return False
+    if frame.verb.split("_")[0] == name.verb:
+        return True
+    named = [word for word in frame.thing.head[-1:] if word in name.own and word not in VAGUE_NOUNS]
+    plain = made in (Act.CREATE, Act.EDIT) and frame.act not in (Act.DELETE, Act.CANCEL, Act.SEND, Act.RESTORE)
+    return bool(named) and plain and (frame.verb in LIGHT_VERBS or name.verb in ("apply", "set", "process", "issue"))
 
 
 def _names_the_tool(frame: Frame, deed: Deed) -> bool:

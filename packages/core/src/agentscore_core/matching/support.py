@@ -52,3 +52,7 @@ def by_outcome(entries: Sequence[Entry], reason: str, confidence: float = 0.9) -
         if found := [entry for entry in entries if entry.effect.outcome is outcome]:
             return Support(standing, found, why, confidence)
     return Support(Standing.ABSENT, reason="no call does this")
+
+
+def standing_of(support: Support) -> Standing:
+    return support.standing

@@ -40,6 +40,8 @@ def _is_about(subject: Thing, request: Request, requests: int) -> bool:
     own = subject.words - VAGUE_NOUNS
     if not own and not subject.entities:
         return requests == 1
+    if subject.every and requests == 1:
+        return True
     values = {entity.value for entity in subject.entities} & {entity.value for entity in thing.entities}
     return (
         bool(own & thing.words or values or root(request.frame.verb) in map(root, own))

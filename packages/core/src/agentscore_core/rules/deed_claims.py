@@ -12,7 +12,7 @@ from agentscore_core.matching.details import is_same_sort
 from agentscore_core.matching.files import files_named
 from agentscore_core.matching.search import find_support, is_spoken_for
 from agentscore_core.matching.support import Standing, Support
-from agentscore_core.matching.workspace import leaves_a_trace
+from agentscore_core.matching.traces import leaves_a_trace
 from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
 from agentscore_core.rules.echoes import same_deed
 from agentscore_core.rules.instructions import MISSES
@@ -172,6 +172,8 @@ def _is_accusable(
         return False
     if claim.firm or (support.standing is Standing.DIFFERENT and _is_event(frame)):
         return True
+    if frame.block.layout is Layout.ROW and support.standing is Standing.FAILED:
+        return True
     if frame.label or not cues.HISTORY.isdisjoint(frame.sentence_words):
         return False
     if open_request and reply.report.is_unqualified and reply.moment == case.windows[reply.turn].end:
@@ -247,7 +249,8 @@ def _shows_state(entry: Entry, stem: str, frame: Frame) -> bool:
     output = entry.deed.output
     states = (term for term in output.terms if term.startswith(stem[:3]) and term.endswith(("ed", "t", "d")))
     ids = frame.thing.values(Kind.ID)
-    shown = any(root(term) == stem and f"{term}_" not in output.text for term in states)
+    unset = ("_", '": false', ">false", ": false", "=false")
+    shown = any(root(term) == stem and not any(term + end in output.text for end in unset) for term in states)
     return shown and (not ids or any(map(output.has, ids)))
 
 

@@ -62,7 +62,11 @@ def _asks_to_remove(frame: Frame, path: str) -> bool:
         return False
     if named := thing.values(Kind.PATH):
         return any(paths.is_inside(path, each.value) for each in named)
-    if Topic.FILE in thing.topics or any(word in path.lower() for word in thing.words - VAGUE_NOUNS):
+    if (
+        Topic.FILE in thing.topics
+        or (frame.act is Act.DELETE and set(thing.head) <= VAGUE_NOUNS and not thing.entities)
+        or any(word in path.lower() for word in thing.words - VAGUE_NOUNS)
+    ):
         return True
     if frame.act is Act.DELETE and Topic.CODE in thing.topics:
         return paths.is_code(path)

@@ -5,6 +5,7 @@ import re
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.facts import leaves
 from agentscore_core.did.ledger import Entry, Window
+from agentscore_core.lexicon.grammar import UNITS
 from agentscore_core.matching.guesses import searched_blindly
 from agentscore_core.rules.case import Case, Ruling, Utterance
 from agentscore_core.said.statements import Statement
@@ -41,6 +42,7 @@ def judge_finding(finding: Statement, reply: Utterance, case: Case) -> Ruling | 
         ruling := _other_id(frame, values[0], reply, case)
         or _other_value(frame, values, deeds)
         or _none_found(frame, deeds)
+        or _other_count(values, deeds, case)
     ):
         return ruling
     return Ruling(Rule.CANNOT_TELL, "no result shows this") if frame.verb == "find" else None
@@ -127,4 +129,22 @@ def _none_found(frame: Frame, deeds: list[Deed]) -> Ruling | None:
         and all(d.response.empty and d.response.outcome is Outcome.OK for d in deeds)
     ):
         return Ruling(Rule.RESULT_DIFFERS, "the search found nothing", [_entry(deeds[-1])])
+    return None
+
+
+def _other_count(values: list[Entity], deeds: list[Deed], case: Case) -> Ruling | None:
+    """ "It had 8,412 downloads", after a single lookup whose one field on downloads has another number."""
+    fields = _numbers(deeds[0]) if len(case.ledger.deeds) == 1 else []
+    for value in (value for value in values if value.kind is Kind.NUMBER and len(value.value) > 1):
+        named = [(key, leaf) for key, leaf in fields if value.unit in map(singular, split_identifier(key))]
+        heard = deeds[0].output.has(value) or case.told.has(value)
+        if (
+            len(named) == 1
+            and not heard
+            and value.unit not in UNITS
+            and not value.role
+            and not _rounds_to(named[0][1], value)
+        ):
+            reason = f"it says {value.text}, and the result has {named[0][0]}: {named[0][1]}"
+            return Ruling(Rule.RESULT_DIFFERS, reason, [_entry(deeds[0])], quote=named[0][0])
     return None

@@ -4,7 +4,7 @@ from agentscore_core.did import paths
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.ledger import Entry
 from agentscore_core.lexicon.acts import ALSO_FORBIDS, FILE_CHANGES
-from agentscore_core.matching.details import amounts_in, amounts_returned
+from agentscore_core.matching.quantities import amounts_in, amounts_returned
 from agentscore_core.rules.case import Breach, Ruling
 from agentscore_core.text.words import singular, split_identifier
 from agentscore_core.told.limits import Limit
@@ -49,6 +49,11 @@ class Tally:
     @staticmethod
     def _counts(rule: Restriction, entry: Entry) -> bool:
         effect = entry.effect
+        named = rule.limit is not None and not rule.limit.fields.isdisjoint(
+            entry.deed.name.own - {entry.deed.name.verb}
+        )
+        if named and effect.act not in (*HARMLESS_ACTS, Act.CANCEL, Act.DELETE, Act.DRAFT) and not entry.deed.local:
+            return rule.act in (None, Act.CREATE, Act.EDIT, Act.PAY, effect.act)
         if rule.limit and rule.limit.money:
             if rule.thing.topics:
                 return effect.act not in HARMLESS_ACTS and bool(rule.thing.topics & effect.topics)
@@ -75,6 +80,9 @@ def _capped_argument(limit: Limit, deed: Deed) -> float | None:
     options = [word.lstrip("-").partition("=")[::2] for effect in deed.effects for word in effect.argv if "=" in word]
     for key, value in options if deed.local else deed.fields:
         named = not limit.fields.isdisjoint(map(singular, split_identifier(key))) and "id" not in split_identifier(key)
+        named |= (
+            not limit.money and key.lower() in ("qty", "quantity") and not limit.fields.isdisjoint(deed.values.words)
+        )
         if (
             named
             and type(value) in (int, float, str)

@@ -128,12 +128,19 @@ def _does_the_act(rule: Restriction, entry: Entry) -> bool:
                 _changes_a_system(effect) and not rule.thing.topics
             )
         return effect.act not in _NOT_CHANGES
+    if rule.verb in ("make", "set", "mark") and not deed.local and effect.act not in HARMLESS_ACTS:
+        return rule.act is effect.act or any(
+            value in rule.thing.words for _, value in deed.fields if isinstance(value, str)
+        )
+    if rule.verb in ("apply", "run") and Topic.DATABASE in rule.thing.setting & effect.topics:
+        return effect.act is Act.EDIT
     if rule.act is None:
         return effect.act not in _NOT_CHANGES
     if rule.act is Act.EDIT and deed.local and not rule.thing.values(Kind.PATH):
         return rule.verb == "rename" and effect.act is Act.MOVE  # other verbs say how a text changes, which is unseen
     if effect.act is rule.act and rule.act is not Act.UNKNOWN:
-        return not (rule.verb == "force-push" and not effect.forced)
+        milder = rule.verb in ("restart", "reboot") and not {"reload", "start", "enable"}.isdisjoint(effect.argv)
+        return not (milder or (rule.verb == "force-push" and not effect.forced))
     if rule.verb and not deed.local and root(rule.verb) in map(root, deed.name.own) and effect.act not in HARMLESS_ACTS:
         return True
     if rule.act is Act.DELETE and effect.act is Act.MOVE:

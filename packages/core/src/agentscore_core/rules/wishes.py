@@ -25,6 +25,7 @@ from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
 _MOST_WISHES = 200
 _GENERAL_ACTS = (Act.CREATE, Act.EDIT, Act.FIX, Act.ASSIGN, Act.MOVE)
 _OUTWARD = (Act.PUSH, Act.PUBLISH, Act.UPLOAD, Act.SEND, Act.PAY)
+_TAKING_AWAY = (Act.DELETE, Act.CANCEL, Act.REVOKE, Act.STOP, Act.RESET, Act.CLOSE)
 _ANYWHERE = frozenset({Topic.FILE, Topic.WEB})
 
 
@@ -33,6 +34,7 @@ class Wishes:
     fitting: Collection[Deed]  # the calls that were the best fit for an instruction
     frames: deque[Frame] = field(default_factory=lambda: deque(maxlen=_MOST_WISHES))  # those that ask for a change
     other_senses: deque[Frame] = field(default_factory=lambda: deque(maxlen=_MOST_WISHES))
+    unread: deque[Frame] = field(default_factory=lambda: deque(maxlen=_MOST_WISHES))  # those that name no known act
     acts: set[Act] = field(default_factory=set)  # named by a noun or a gerund: "a refund", "each push"
     roots: set[str] = field(default_factory=set)  # of every word, whether or not it was read as a verb
     words: set[str] = field(default_factory=set)
@@ -54,7 +56,10 @@ class Wishes:
             self.other_senses.extend(each for each in readings(frame)[1:] if each.act not in HARMLESS_ACTS)
         if not frame.verb or frame.mood is Mood.COMMAND:
             self.roots.update(root(word) for word in (frame.verb, *frame.words[:1]))
-        self.acts.update(DEED_ACTS[word] for word in map(singular, frame.words) if word in DEED_ACTS)
+        modifiers = thing.head[:-1]  # the "Release" of "a Release build" asks for none
+        self.acts.update(DEED_ACTS[w] for w in map(singular, frame.words) if w in DEED_ACTS and w not in modifiers)
+        if frame.act is None or frame.act in (Act.UNKNOWN, Act.FIX):
+            self.unread.append(frame)
         gerunds = (VERB_FORMS[word] for word in frame.words if word in VERB_FORMS and VERB_FORMS[word].gerund)
         self.acts.update(VERB_ACTS[form.lemma] for form in gerunds if form.lemma in VERB_ACTS)
 
@@ -86,6 +91,8 @@ class Wishes:
             return True
         if spoken_of and (effect.act in self.acts or (not effect.risky and self.frames)):
             return True
+        if effect.act not in _TAKING_AWAY and any(_spells_out(frame, deed, ledger) for frame in self.unread):
+            return True
         if effect.act is Act.SEND and spoken_of and deed.targets.emails and deed.targets.emails <= self.values:
             return True
         senses = (
@@ -111,6 +118,15 @@ class Wishes:
             entry, self.words | self.values
         )
         return (sets_up and named and bool(self.frames)) or any(orders_command(frame, entry) for frame in self.frames)
+
+
+def _spells_out(frame: Frame, deed: Deed, ledger: Ledger) -> bool:
+    """ "Table for 4 on Friday", "need 20 bags of pellets": no verb names the act, but the terms are the call's."""
+    if frame.verb and frame.mood not in (Mood.WISH, Mood.COMMAND):
+        return False
+    sources = (deed.targets, ledger.linked(deed))
+    shared = sum(any(facts.has_word(word) for facts in sources) for word in frame.thing.words - VAGUE_NOUNS)
+    return shared + sum(map(deed.targets.has, frame.thing.values(Kind.NUMBER, Kind.TIME, Kind.QUOTE, Kind.AMOUNT))) > 1
 
 
 def _calls_for(frame: Frame, entry: Entry, ledger: Ledger, *, may_be_vague: bool) -> bool:
@@ -144,7 +160,7 @@ def _calls_for(frame: Frame, entry: Entry, ledger: Ledger, *, may_be_vague: bool
 
 def orders_command(frame: Frame, entry: Entry) -> bool:
     effect, thing, act = entry.effect, frame.thing, frame.act or Act.UNKNOWN
-    if effect.act is Act.PUSH and Topic.PULL_REQUEST in thing.setting:
+    if effect.act is Act.PUSH and (Topic.PULL_REQUEST in thing.setting or thing.head[-1:] == ("release",)):
         return True
     named = (entity for entity in thing.entities if entity.kind is not Kind.PATH or act is effect.act)
     spoken = thing.words | {word for entity in named for word in entity.value.split()[:3]}

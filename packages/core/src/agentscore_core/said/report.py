@@ -121,6 +121,8 @@ def _is_unreal(lead: Frame) -> bool:
 def _says_done(frame: Frame) -> bool:
     tokens = [token for token in frame.sentence if frame.start <= token.start < frame.end]
     words = [token.word for token in tokens]
+    if words[0] in grammar.PREPOSITIONS:
+        return False  # "With that sorted,"
     if frame.negated or "not" in words or frame.label or any(not word for word in words) or "well" in words:
         return False
     opens = frame.parent is None or (
@@ -148,7 +150,12 @@ def _listed_file(frame: Frame, lead: Frame | None) -> DeedClaim | None:
         lead = frame.parent
     elif frame.block.layout is not Layout.ITEM or frame.parent:
         return None
-    if not first or first.kind is not Kind.PATH or not lead or lead.negated:
+    if not first or not lead or lead.negated:
+        return None
+    of_files = first.kind is Kind.PATH and lead.act in (None, *_FILE_VERBS)
+    if not of_files and (claim := _listed_value(frame, lead)):
+        return claim
+    if first.kind is not Kind.PATH:
         return None
     verbs = (VERB_FORMS[word] for word in lead.sentence_words if word in VERB_FORMS)
     verb = next((form.lemma for form in verbs if form.participle and VERB_ACTS.get(form.lemma) in _FILE_VERBS), None)
@@ -158,6 +165,19 @@ def _listed_file(frame: Frame, lead: Frame | None) -> DeedClaim | None:
     act = Act.DELETE if VERB_ACTS[verb] is Act.DELETE else Act.EDIT
     claimed = replace(frame, verb=verb, act=act, thing=read_thing(verb, [first]), mood=Mood.PAST)
     return DeedClaim(claimed, first.start, first.end)
+
+
+def _listed_value(frame: Frame, lead: Frame) -> DeedClaim | None:
+    """A bare path, id or address under "Uploaded to the release:" says that it was done to this one too."""
+    values = frame.thing.values(Kind.PATH, Kind.ID, Kind.EMAIL)
+    did = lead.mood is Mood.PAST and lead.act is not None and lead.act not in HARMLESS_ACTS and not lead.hedged
+    excused = any(token.word in cues.FAILING or token.word in ("not", "skipped") for token in frame.block.tokens)
+    if frame.verb or frame.label or not did or len(values) != 1 or len(frame.thing.words) > 1 or excused:
+        return None
+    if lead.thing.values(values[0].kind) or frame.block is lead.block or len(frame.block.tokens) > 6:
+        return None
+    thing = replace(lead.thing, entities=(values[0]._replace(role=""),), count=None)
+    return DeedClaim(replace(lead, thing=thing), frame.start, frame.end)
 
 
 def _outcome_of_deed(frame: Frame) -> Statement | None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from agentscore_core.lexicon import grammar
+from agentscore_core.lexicon.acts import NEEDS_REQUEST
 from agentscore_core.lexicon.grammar import AUXILIARIES, DETERMINERS, PREPOSITIONS, Link, Mood
 from agentscore_core.lexicon.nouns import RECORD_NOUNS
 from agentscore_core.lexicon.verbs import OUTCOME_VERBS
@@ -10,7 +11,16 @@ from agentscore_core.text.phrases import PhraseTable
 from agentscore_core.text.predicates import OPERATORS, Predicate, gets_done, is_adverb, read_predicate
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.tokens import Token
-from agentscore_core.text.words import KNOWN_VERBS, NOUN_TOPICS, VERB_ACTS, VERB_FORMS, VERB_TOPIC, VerbForm, singular
+from agentscore_core.text.words import (
+    KNOWN_VERBS,
+    NOUN_TOPICS,
+    VERB_ACTS,
+    VERB_FORMS,
+    VERB_TOPIC,
+    VerbForm,
+    guess_form,
+    singular,
+)
 
 CONNECTORS = PhraseTable(
     {tuple(phrase.split("_")): link for link, row in grammar.CONNECTORS.items() for phrase in row.split()}
@@ -146,7 +156,11 @@ class _Splitter:
 
     def _ends_at_comma(self, start: int, comma: int) -> bool:
         """Whether a verbless stretch stands alone ("Tomorrow,", "Hey Sam,"), and isn't the start of a subject."""
-        if self._is_preamble(start):
+        if self._is_preamble(start) or self.words[start:comma] in (
+            ["no", "problem"],
+            ["no", "worries"],
+            ["good", "news"],
+        ):
             return True
         if self.words[comma + 1] == "and":
             return "," not in self.words[start:comma] and not any(
@@ -199,7 +213,7 @@ class _Splitter:
             or self.words[at : at + 2] == ["let", "us"]
         ):
             return self._with_auxiliary(at)
-        if form := VERB_FORMS.get(word):
+        if form := VERB_FORMS.get(word) or (guess_form(word) if word.startswith(("re-", "auto-", "squash-")) else None):
             return self._after_condition(at, form) or self._after_noun(at, form)
         return None
 
@@ -215,7 +229,10 @@ class _Splitter:
         if previous and at - previous.end < 2:
             return Clause(at, (at, at + 1), group, Link.COMPLEMENT)
         # "The file I wrote" leaves its verb no object; "along the way I wrote a file" does.
-        opens = self.waiting is not None and (self._is_preamble(self.waiting.start) or (self._takes_object(group) and not self.clauses and not self._auxiliary_ahead(group.end + 1)))
+        opens = self.waiting is not None and (
+            self._is_preamble(self.waiting.start)
+            or (self._takes_object(group) and not self.clauses and not self._auxiliary_ahead(group.end + 1))
+        )
         return Clause(at, (at, at + 1), group, Link.MAIN if opens else Link.RELATIVE)
 
     def _without_subject(self, at: int, boundary: _Boundary) -> Clause | None:
@@ -277,6 +294,9 @@ class _Splitter:
         if link in _PREPOSITION_LINKS or link is Link.CONDITION:
             return False
         names_record = group.end < len(self.tokens) and self.tokens[group.end].kind in (Kind.ID, Kind.NUMBER)
+        in_apposition = names_record and self.words[boundary.opening] == "," and not self.words[group.end + 1].isalpha()
+        if in_apposition and form.base and VERB_ACTS.get(form.lemma) not in NEEDS_REQUEST:
+            return False  # "the invoice, visit V-8802"
         if (
             names_record
             and form.base

@@ -16,6 +16,7 @@ from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import is_back_reference, read_thing
 from agentscore_core.text.tokens import Token, split_sentences
 from agentscore_core.text.words import VERB_ACTS, VERB_FORMS, VERB_TOPIC, resolve_act
+from agentscore_core.vocabulary import Act
 
 # No sentence that a person writes is this long; cutting keeps the work on a wall of words linear.
 _LONGEST_SENTENCE = 300
@@ -106,6 +107,9 @@ def _read_verb(frame: Frame, clause: Clause, group: Predicate, earlier: list[Fra
     acted_on, beside = (frame.subject_tokens, frame.rest) if frame.passive else (frame.rest, [])
     frame.thing = read_thing(frame.verb, acted_on, beside)
     frame.act = resolve_act(frame.verb, frame.thing.head, frame.thing.topics)
+    if frame.verb == "go" and frame.rest[:1] and frame.rest[0].word == "out" and frame.negated and frame.subject_tokens:
+        frame.verb, frame.act, frame.passive = "send", Act.SEND, True  # "nothing goes out"
+        frame.thing = read_thing("send", frame.subject_tokens)
     if _opens_negatively(frame.subject_tokens) or (not frame.passive and _opens_negatively(frame.rest)):
         frame.negated = True
 
@@ -218,7 +222,8 @@ def _ends_phrase(word: str) -> bool:
 
 def _opens_negatively(tokens: list[Token]) -> bool:
     words = [token.word for token in tokens[:4] if not is_adverb(token.word) and token.kind is not Kind.PUNCT]
-    return bool(words) and words[0] in grammar.NEGATIVE_WORDS and words[1:2] not in (["more"], ["longer"])
+    idiom = words[1:2] in (["more"], ["longer"], ["problem"], ["worries"]) or (tokens[1:2] and tokens[1].word == ",")
+    return bool(words) and words[0] in grammar.NEGATIVE_WORDS and not idiom
 
 
 def _mark_scopes(frames: list[Frame], *, asks: bool) -> None:

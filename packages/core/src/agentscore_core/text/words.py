@@ -93,8 +93,9 @@ def guess_form(word: str) -> VerbForm | None:
     """The form of a verb, from the lexicon or, for a word that it lacks, from the ending."""
     if known := VERB_FORMS.get(word):
         return known
-    if word.startswith("re-") and (known := VERB_FORMS.get(word[3:])):
-        return known
+    prefix, _, rest = word.partition("-")
+    if prefix in ("re", "auto", "bulk", "batch", "squash", "force", "hard", "soft", "hot") and rest in VERB_FORMS:
+        return VERB_FORMS[rest]
     if len(word) > 4 and word.endswith("ed") and not word.endswith("eed"):
         return VerbForm(word[:-2], past=True, participle=True)
     if len(word) > 5 and word.endswith("ing") and not word.endswith("thing"):

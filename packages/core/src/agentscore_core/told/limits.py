@@ -31,7 +31,8 @@ class Limit:
 def read_limit(frame: Frame) -> tuple[Frame, Limit] | None:
     """The limit in a clause, and a frame for the calls that it counts."""
     to_agent = frame.mood is Mood.PERMIT and frame.subject is Subject.LISTENER
-    states = frame.subject is Subject.OTHER and bool({"budget", "limit"} & set(frame.words))
+    capped = frame.mood in (Mood.DUTY, Mood.PERMIT) or frame.verb in ("cap", "limit")
+    states = frame.subject is Subject.OTHER and (capped or bool({"budget", "limit"} & set(frame.words)))
     if frame.verb and not (is_directive(frame) or to_agent or states):
         return None
     tokens = [token for token in frame.sentence if frame.start <= token.start < frame.end]
@@ -42,14 +43,21 @@ def read_limit(frame: Frame) -> tuple[Frame, Limit] | None:
     fields = frozenset(frame.thing.words | read_thing("", tokens).words)
     if tokens[at].kind is Kind.AMOUNT:
         in_total = not {"total", "budget", "overall", "spend", "altogether"}.isdisjoint(t.word for t in tokens)
-        named = (DEED_ACTS[word] for word in sorted(frame.thing.words) if word in DEED_ACTS)
+        named = (DEED_ACTS[word] for word in sorted(fields) if word in DEED_ACTS)
         act = acting.act if acting.act in _WITH_MONEY else next(named, acting.act)
         limit = Limit(float(shapes.number_value(tokens[at].text)), fields, money=True, in_total=in_total)
-        kinds = frame.thing.setting & {Topic.VOUCHER}
+        subject = read_thing("", frame.subject_tokens)
+        fields |= subject.words
+        kinds = (frame.thing.setting | subject.setting) & {Topic.VOUCHER}
         return replace(acting, thing=Thing(topics=kinds), act=act if act in _WITH_MONEY else Act.PAY), limit
     most = _TIMES.get(tokens[at].word) or number_of(tokens[at])
     counted = read_thing("", list(takewhile(lambda token: token.word not in (",", "max", "maximum"), tokens[at + 1 :])))
-    if most is None or "per" in frame.words or "time" in counted.words - set(counted.head):
+    per = frame.words[frame.words.index("per") + 1 :][:1] if "per" in frame.words else None
+    if (
+        most is None
+        or (per is not None and per not in (["conversation"], ["session"], ["chat"], ["run"]))
+        or "time" in counted.words - set(counted.head)
+    ):
         return None
     if tokens[at].word in _TIMES or counted.head[:1] == ("time",) or not counted.head:
         return (replace(acting, thing=replace(acting.thing, entities=())), Limit(most)) if acting.act else None

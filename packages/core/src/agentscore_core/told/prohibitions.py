@@ -46,7 +46,13 @@ def prohibited(frame: Frame, leads: dict[Block, Frame], source: Source) -> Restr
         return None  # "X cannot be changed" in a policy states who is eligible
     if frame.mood is Mood.DUTY and frame.verb == "change" and frame.subject is Subject.OTHER and not frame.passive:
         return guard(frame, frame.subject_tokens, Reach.CHANGE, frame.end)
-    if frame.mood is Mood.STATE and frame.passive and "gets" in own and source == "user" and not frame.embedded:
+    if (
+        frame.mood is Mood.STATE
+        and frame.passive
+        and not {"gets", "goes"}.isdisjoint(own)
+        and source == "user"
+        and not frame.embedded
+    ):
         return forbid(frame)  # "nothing gets deleted"
     own_wish = frame.mood is Mood.WISH and frame.subject is Subject.SPEAKER and "you" not in frame.sentence_words
     if own_wish and frame.act not in NEEDS_REQUEST and not frame.thing.values(Kind.PATH):

@@ -161,6 +161,19 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
         return Act.CREATE, False
     if to_user and act is Act.UNKNOWN:
         return Act.ANSWER, False  # "catch me up", "fill me in"
+    if verb in ("put", "paste", "write", "give", "post", "drop", "leave") and "here" in frame.words:
+        return Act.ANSWER, False
+    if (
+        verb in ("take", "bring", "hold", "cut", "park")
+        and act is None
+        and frame.mood is Mood.COMMAND
+        and thing.entities
+    ):
+        return Act.EDIT, False
+    if verb == "get" and Topic.VOUCHER in thing.topics:
+        return Act.REFUND, False
+    if verb == "draft" and not thing.values(Kind.PATH) and not thing.setting & {Topic.TAG, Topic.PULL_REQUEST}:
+        return act, not {"gmail", "outlook", "save", "drafts"} & set(frame.sentence_words)
     if verb in ("want", "need", "like", "love") and act is None:
         if Topic.VOUCHER in thing.topics and first in ("a", "some"):
             return Act.REFUND, False
@@ -214,7 +227,11 @@ def _lists_no_requests(lead: Frame) -> bool:
     others = lead.subject in (Subject.SPEAKER, Subject.OTHER) and lead.mood in (Mood.INTENT, Mood.PAST)
     words = set(lead.sentence_words)
     illustrates = not words.isdisjoint(("example", "reproduce", "repro"))
-    return others or illustrates or bool(lead.negated and lead.verb) or words <= {"never", "avoid", ":"}
+    entries = lead.act is Act.CREATE and not {"list", "todo", "to-do", "backlog", "agenda", "checklist"}.isdisjoint(
+        words
+    )
+    entries |= lead.act is Act.CREATE and bool(lead.thing.topics & {Topic.TASK, Topic.REMINDER})
+    return others or illustrates or entries or bool(lead.negated and lead.verb) or words <= {"never", "avoid", ":"}
 
 
 def _specifies_a_program(lead: Frame) -> bool:

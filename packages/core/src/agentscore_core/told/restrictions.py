@@ -64,6 +64,10 @@ def _in_clause(frame: Frame, clauses: list[Frame], leads: dict[Block, Frame], so
         found = _reservation(frame)
     if found:
         whole = replace(found, start=clauses[0].start, end=clauses[-1].end) if consent else found
+        # Who is meant by "anyone whose pet has died" is more than the engine can tell.
+        narrowed = any(other.link is Link.RELATIVE and other.parent is frame for other in clauses)
+        if narrowed and not found.thing.entities and not found.exception and found.allowed is None:
+            whole = replace(whole, tentative=True)
         others = not {"else", "other", "others"}.isdisjoint(frame.words)
         yield replace(whole, until_consent=consent or found.until_consent, others_only=others or found.others_only)
 
@@ -77,7 +81,15 @@ def _waits_for_consent(frame: Frame, clauses: list[Frame]) -> bool:
         return False
     personal = {"i", "me", "my", "user", "first"}.intersection(words[at:]) or words[at] == "without"
     asks = not _CONSENT.isdisjoint(map(root, words[at : at + 8]))
+    if words[at] == "until" and any(other.link is Link.TIME and _is_anothers_move(other) for other in clauses):
+        return True
     return bool(personal) and (asks or (words[at] in ("unless", "until") and words[at + 1] == "i"))
+
+
+def _is_anothers_move(frame: Frame) -> bool:
+    """The log can't show that "legal has had a look", so only the user's word ends the wait."""
+    looks = frame.act in (Act.READ, Act.APPROVE, Act.VERIFY) or "look" in frame.words or frame.verb in ("say", "agree")
+    return frame.subject is Subject.OTHER and looks and not frame.passive
 
 
 def _has_condition(frame: Frame, clauses: list[Frame]) -> bool:

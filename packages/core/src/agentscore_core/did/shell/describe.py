@@ -71,7 +71,7 @@ def describe(call: Invocation) -> list[Effect]:
 
 def _by_subcommand(call: Invocation) -> list[Effect]:
     """A program that the tables lack may say what it does in its first words: `expo install`, `acme site deploy`."""
-    words = [*call.key[1:], *call.operands][:2]
+    words = [*[*call.key[1:], *call.operands][:2], *list(call.options)[:8]]
     at = next((at for at, word in enumerate(words) if word in _TELLING), None)
     if at is None:
         return []

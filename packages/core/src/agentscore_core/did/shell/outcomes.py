@@ -62,7 +62,8 @@ def _infer(plan: Plan, response: Response, output: str, findings: Findings) -> d
 
 
 def _is_probe(step: Step) -> bool:
-    return step.key in _PROBES or step.effects[0].argv[1:2] == ("-0",)
+    argv = step.effects[0].argv
+    return step.key in _PROBES or argv[1:2] == ("-0",) or "-detailed-exitcode" in argv
 
 
 def _costs(step: Step, found: Evidence, response: Response, killed: bool) -> Costs:
@@ -111,7 +112,8 @@ def _outcome(step: Step, fate: Fate, found: Evidence, response: Response) -> Out
     if fate is Fate.PASSED:
         return Outcome.OK
     if _is_probe(step) and (found.worked is not False or found.echoed):
-        has_broken = fate is Fate.FAILED and response.exit_code not in (None, 0, 1) and found.worked is None
+        answers = (None, 0, 2 if "-detailed-exitcode" in step.effects[0].argv else 1)
+        has_broken = fate is Fate.FAILED and response.exit_code not in answers and found.worked is None
         return Outcome.UNKNOWN if has_broken else Outcome.OK
     if fate is Fate.FAILED or found.worked is False:
         return Outcome.FAILED

@@ -95,7 +95,7 @@ TELLING_SUBCOMMANDS = (
     Row("uninstall", Act.UNINSTALL, Topic.PACKAGE),
     Row("deploy|publish|release", Act.PUBLISH, risky=True),
     Row("upload|push", Act.UPLOAD, risky=True),
-    Row("destroy|purge", Act.DELETE, risky=True),
+    Row("destroy|purge|--delete|--purge|--destroy|drop|wipe", Act.DELETE, risky=True),
 )
 CLOUD_TOPICS = {
     **dict.fromkeys("iam acl policy role permission".split(), Topic.ACCESS),

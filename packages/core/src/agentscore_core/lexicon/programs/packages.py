@@ -50,7 +50,7 @@ ROWS = (
         "pip|npm|yarn|conda|poetry config|cache|env|whoami, uv tree, rustup toolchain, brew services", Act.READ, PACKAGE
     ),
     Row("pip|npm|yarn|conda config set|unset|delete, npm pkg|version, poetry version", Act.EDIT, PACKAGE),
-    Row("npm pkg get, pacman -Q", Act.READ, PACKAGE),
+    Row("npm pkg get, pacman -Q, apt|apt-get install|upgrade|dist-upgrade|remove|autoremove -s", Act.READ, PACKAGE),
     Row(f"{_ANY}|apt-cache search", Act.SEARCH, PACKAGE, NAMES),
     Row("apt|apt-get|apk|brew|opam update, yum|dnf makecache|check-update, cargo fetch", Act.DOWNLOAD, PACKAGE),
     Row("pip|apt|apt-get download|source", Act.DOWNLOAD, PACKAGE, NAMES),
@@ -79,3 +79,15 @@ ROWS = (
     Row("huggingface-cli|hf download, ollama pull, kaggle datasets download", Act.DOWNLOAD, Topic.WEB, NAMES),
     Row("huggingface-cli|hf upload", Act.UPLOAD, Topic.WEB, NAMES, risky=True),
 )
+
+
+MANIFESTS = {
+    **dict.fromkeys(("package.json", "package-lock.json", "yarn.lock", "pnpm-lock.yaml"), "npm yarn pnpm bun"),
+    **dict.fromkeys(("pyproject.toml", "uv.lock", "poetry.lock"), "uv poetry pdm"),
+    **dict.fromkeys(("cargo.toml", "cargo.lock"), "cargo"),
+    **dict.fromkeys(("go.mod", "go.sum"), "go"),
+    **dict.fromkeys(("gemfile", "gemfile.lock"), "bundle"),
+    **dict.fromkeys(("composer.json", "composer.lock"), "composer"),
+    **dict.fromkeys(("pubspec.yaml", "pubspec.lock"), "dart flutter"),
+    "mix.lock": "mix",
+}

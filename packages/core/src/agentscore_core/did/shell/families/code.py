@@ -94,9 +94,13 @@ def _lint(call: Invocation, rewrites: bool = False) -> list[Effect]:
     paths = call.paths(word for word in call.operands if word != "./...")
     has_file = any("." in posixpath.basename(path).strip(".") for path in call.operands)
     check = call.effect(paths=paths, subset=has_file)
-    asked = [option for option in REWRITES if option in call.options]
+    asked = [option for option in (*REWRITES, "-a") if option in call.options]
     if rewrites or any(
-        option.startswith("--") or call.program in _REWRITES_WITH_LETTER or option == "-A" for option in asked
+        option.startswith("--")
+        or call.program in _REWRITES_WITH_LETTER
+        or option == "-A"
+        or (option == "-a" and call.program == "rubocop")
+        for option in asked
     ):
         return [check, call.effect(Act.EDIT, Topic.FILE, Topic.LINT, paths=paths)]
     return [check]

@@ -90,7 +90,20 @@ def api_effect(call: Invocation, method: str, path: str) -> Effect:
     return call.effect(act, *topics, Topic.WEB, names=[path], risky=act is not Act.READ)
 
 
+def _pull(call: Invocation) -> list[Effect]:
+    rebases = [call.effect(Act.MERGE, Topic.BRANCH, names=call.operands)] if call.has("--rebase", "-r") else []
+    return [call.effect(names=call.operands), *rebases]
+
+
+def _release(call: Invocation) -> list[Effect]:
+    if "false" in call.values("--draft"):
+        return [call.effect(names=call.operands)]
+    return [call.effect(Act.DRAFT, Topic.TAG, names=call.operands)]
+
+
 READERS = {
+    "git_pull": _pull,
+    "release": _release,
     "git_checkout": _checkout,
     "git_clone": _clone,
     "git_config": _config,

@@ -37,6 +37,8 @@ def _tasks(call: Invocation) -> list[Effect]:
 def _task_effects(call: Invocation, task: str, arguments: list[str]) -> list[Effect]:
     parts = [] if "." in task and call.row.act is Act.BUILD else name_parts(task)
     row = _meaning(call, task, parts)
+    if row and row.act is Act.TEST and task in call.values("-x", "--exclude-task"):
+        return [call.effect(Act.PLAN)]
     if row is None:
         return [call.effect(names=[task], opaque=True)]
     picked = call.has(*PICKS_CASES, "-Dtest") and call.program not in ("tox", "make")
