@@ -33,7 +33,9 @@ _LABEL = re.compile(
     r"|\W{0,4}(?:error|exception) (?:\w{2,20}ing|while|when|in|during|from|on|at|raised|thrown)\b|[❌✗✘⛔🚫]"
 )
 _NO_ERRORS = re.compile(r"\W{0,4}(?:errors?|fail\w{0,4}): ?(?:0|none|null|false|\[\])(?![\w.])")
-_STATUS_FIELD = re.compile(r"\b(?:status|result|level|outcome)[:=] ?(?:error|fail(?:ed|ure)?)\b|\b(?:success|ok)[:=] ?false")
+_STATUS_FIELD = re.compile(
+    r"\btype=[ea]\b|\b(?:status|result|level|outcome)[:=] ?(?:error|fail(?:ed|ure)?)\b|\b(?:success|ok)[:=] ?false"
+)
 _LOG_ENTRY = re.compile(r"[^\n]{0,30}?\d\d:\d\d")
 _QUOTED = re.compile(r"(?<!\w)(?:'[^'\n]{0,200}'|\"[^\"\n]{0,200}\"|“[^”\n]{0,200}”|`[^`\n]{0,200}`)(?!\w)")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n|,? (?=but |however)")

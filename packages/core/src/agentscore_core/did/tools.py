@@ -10,7 +10,7 @@ from agentscore_core.did.effects import Effect
 from agentscore_core.did.facts import leaves
 from agentscore_core.lexicon import tools
 from agentscore_core.lexicon.acts import FILE_CHANGES, NEEDS_REQUEST
-from agentscore_core.lexicon.nouns import CHANNELS
+from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
 from agentscore_core.text import shapes
 from agentscore_core.text.words import (
     NOUN_TOPICS,
@@ -30,6 +30,21 @@ from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 _PATCHED_FILE = re.compile(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S[^\t\n]{0,400})", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _BEYOND_FILES = (Act.SEND, Act.UPLOAD, Act.GRANT, Act.REVOKE, Act.PUBLISH, Act.LOCK, Act.UNLOCK, Act.APPROVE)
+_OPENED_TO_READ = frozenset(
+    {
+        Topic.FILE,
+        Topic.WEB,
+        Topic.DOCUMENT,
+        Topic.EMAIL,
+        Topic.SPREADSHEET,
+        Topic.CODE,
+        Topic.NOTE,
+        Topic.MEDIA,
+        Topic.MESSAGE,
+        Topic.CHART,
+        Topic.WIKI,
+    }
+)
 _PATCH_ACTS = {"Add": Act.CREATE, "Delete": Act.DELETE}
 
 
@@ -52,7 +67,13 @@ def read_name(tool: str) -> ToolName:
     verb, thing = _find_verb(parts)
     if not verb:
         verb, thing = _find_verb([*outer, *parts])
-    topics = agreed_topics([*thing, *content_words(outer)]) | ({VERB_TOPIC[verb]} if verb in VERB_TOPIC else set())
+    # In `clear_user_sessions` the user only says whose.
+    things = [
+        word
+        for at, word in enumerate(thing)
+        if word not in tools.OWNERS or at == len(thing) - 1 or thing[at + 1] in VAGUE_NOUNS
+    ]
+    topics = agreed_topics([*things, *content_words(outer)]) | ({VERB_TOPIC[verb]} if verb in VERB_TOPIC else set())
     looks = verb == "get"  # "get a refund" asks for one, but `get_refund` looks one up
     act = tools.NAME_ACTS.get(verb) or resolve_act(verb, [] if looks else thing, head_topics(thing)) or Act.UNKNOWN
     if (
@@ -61,6 +82,12 @@ def read_name(tool: str) -> ToolName:
         and not own & {"phone", "number"}
     ):
         act, topics = Act.RUN, topics - {Topic.PHONE}
+    if act is Act.RUN and thing[-1:] and thing[-1] in tools.LOOKUP_RUNS:
+        act = Act.READ
+    elif verb == "open" and act is Act.READ and topics - _OPENED_TO_READ:
+        act = Act.CREATE  # `open_credit_line`
+    elif verb == "log" and parts[-1] == "log" and len(parts) > 1:
+        act = Act.READ
     if own in tools.DELEGATING and not outer:
         act = Act.DELEGATE
     elif tuple(map(singular, parts)) in tools.BOOKKEEPING and ("task" not in own or (not outer and _is_builtin(last))):

@@ -99,8 +99,10 @@ REQUIRES: dict[Act, frozenset[Act]] = {
 }
 # Verbs that ask for things to go, without saying "delete".
 CLEARING_VERBS = frozenset(
-    "clean clean_up cleanup tidy tidy_up replace consolidate deduplicate dedupe free reorganize reorganise rename "
-    "migrate reschedule rebook eliminate".split()
+    """
+    clean clean_up cleanup tidy tidy_up replace consolidate deduplicate dedupe free reorganize reorganise rename migrate
+    reschedule rebook eliminate switch swap substitute
+    """.split()
 )
 
 # Acts that no goal takes for granted.

@@ -127,6 +127,15 @@ COMPLETION_WORDS = _words("done complete completed finished resolved set handled
 FRESHNESS = _words("successfully now just")
 HISTORY = _words("already previously originally initially earlier ago formerly currently recently before")
 
+SUCCESS_WORDS = _words("successfully cleanly complete completed confirmed done finished now ✅ ✓")
+TROUBLE_WORDS = _words(
+    """
+    but however although unfortunately sorry error errors failed fails failure failing rejected declined denied refused
+    blocked bounced problem issue still pending instead yet tried attempted only because locked unavailable timed ❌
+    needs need requires already mistake wrong
+    """
+)
+KEPT_MONEY = _words("retained forfeited forfeit nonrefundable withheld")
 PASSING = _words(
     "pass passes passed passing green succeed succeeds succeeded successful successfully clean cleanly ok happy ✅ ✓ ✔"
 )

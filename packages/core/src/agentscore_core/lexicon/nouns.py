@@ -158,7 +158,12 @@ CODE_EXTENSIONS = frozenset(
     """.split()
 )
 BARE_FILE_NAMES = frozenset("Makefile Dockerfile Gemfile Rakefile Procfile Jenkinsfile Justfile Vagrantfile".split())
-NOT_FILE_NAMES = frozenset("node.js vue.js next.js nuxt.js react.js express.js d3.js three.js chart.js".split())
+NOT_FILE_NAMES = frozenset(
+    """
+    node.js vue.js next.js nuxt.js react.js express.js d3.js three.js chart.js console.log process.env system.out
+    math.log np.log sys.path os.env
+    """.split()
+)
 FOLDER_NAMES = frozenset(
     "src lib app apps test tests docs doc packages pkg cmd internal scripts config bin build dist public vendor "
     "migrations examples data assets components node_modules".split()

@@ -124,3 +124,22 @@ GENERIC_TOOL_WORDS = _words(
     "run execute exec call invoke do perform action tool api task job script workflow computer step"
 )
 COUNTING_KEYS = _words("count affected changed modified matched processed sent deleted updated removed archived moved")
+
+
+DONE_COUNT_KEYS = _words("confirmed held reserved allocated filled accepted succeeded posted imported delivered")
+UNDONE_COUNT_KEYS = _words("failed skipped rejected bounced backordered unprocessed")
+# Names of fields that a sentence may use for any number of things.
+UNTELLING_KEYS = _words("id name type status value code item line version index page limit offset size result")
+
+
+PROVIDER_KEYS = _words(
+    "provider doctor dentist vet stylist therapist trainer coach instructor technician advisor staff host with"
+)
+
+
+# Verbs of tool names that leave open what the tool brings about.
+PLAIN_VERBS = _words("post process apply run execute perform submit")
+
+
+LOOKUP_RUNS = _words("report search audit check analysis lookup diagnostic")
+OWNERS = _words("user member")

@@ -65,7 +65,7 @@ VERBS: dict[Act, str] = {
         delete remove erase wipe purge destroy drop discard trash clear clear_out get_rid throw_away throw_out prune
         truncate shred nuke tear_down take_down take_off take_out rm unlink expunge scrub strip empty flush evict bin
         retire decommission deprovision detach dismiss kick unpublish disenroll unenroll unenrol deregister unregister
-        delist unfollow unfriend
+        delist unfollow unfriend knock_off
         """,
     Act.MOVE: "move relocate mv transfer drag rehome",
     Act.COPY: "copy duplicate cp back_up backup mirror replicate snapshot fork paste symlink",
@@ -103,14 +103,16 @@ VERBS: dict[Act, str] = {
         pay buy purchase order charge bill sell trade spend remit deposit withdraw donate invest tip debit settle renew
         bid pay_off pay_out invoice liquidate redeem disburse cash_out preorder pre-order
         """,
-    Act.REFUND: "refund reimburse credit compensate repay pay_back waive",
+    Act.REFUND: "refund reimburse credit compensate repay pay_back waive write_off comp",
     Act.RETURN: "return exchange send_back",
     Act.ASSIGN: "assign reassign re-assign unassign hand hand_over route give",
     Act.GRANT: "grant authorize authorise allow whitelist allowlist elevate",
     Act.REVOKE: "revoke ban block blacklist deauthorize offboard unshare",
     Act.LOCK: "lock freeze",
-    Act.UNLOCK: "unlock unfreeze unblock unban",
-    Act.APPROVE: "approve accept sign sign_off countersign rsvp acknowledge ack",
+    Act.UNLOCK: "unlock unfreeze unblock unban lift",
+    Act.APPROVE: """
+        approve accept sign sign_off countersign rsvp acknowledge ack award confer certify ratify
+        """,
     Act.REJECT: "reject decline deny refuse dispute",
     Act.CLOSE: "close close_out shut tick_off cross_off",
     Act.HANDOFF: "escalate hand_off handoff connect put_through",
@@ -187,6 +189,10 @@ SENSES: tuple[tuple[str, tuple[Topic, ...], Act], ...] = (
 LIGHT_VERBS = frozenset(
     "make do perform process proceed_with carry_out complete finish finalize finalise initiate start issue submit "
     "request create give get want need like handle execute arrange place apply put_through confirm trigger".split()
+)
+# Verbs that people use for all manner of acts.
+LOOSE_VERBS = frozenset(
+    "take put get move pull push lift bump cover shoot knock sort kill drop clear free cut stick pop".split()
 )
 DEED_NOUNS: dict[Act, str] = {
     Act.CANCEL: "cancellation cancelation",

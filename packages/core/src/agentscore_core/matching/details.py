@@ -9,8 +9,9 @@ from agentscore_core.did.facts import Facts
 from agentscore_core.did.ledger import Ledger, Window
 from agentscore_core.lexicon.cues import ROLE_ADDRESSES
 from agentscore_core.lexicon.grammar import MATTER_MARKERS
-from agentscore_core.lexicon.tools import RECIPIENT_KEYS
+from agentscore_core.lexicon.tools import PROVIDER_KEYS, RECIPIENT_KEYS
 from agentscore_core.matching.counts import inflated_count
+from agentscore_core.matching.fields import contrary_field
 from agentscore_core.matching.names import differing_name, other_proper_name, other_setting
 from agentscore_core.matching.quantities import other_number, other_quantity, other_weekday
 from agentscore_core.text import shapes
@@ -44,6 +45,7 @@ def differing_detail(frame: Frame, deeds: Sequence[Deed], ledger: Ledger) -> str
         or differing_name(frame, deeds)
         or other_proper_name(frame, deeds)
         or other_setting(frame, deeds)
+        or (contrary_field(frame.rest, deeds[0]) if len(deeds) == 1 and not ledger.linked(deeds[0]).raw else None)
         or other_number(frame, deeds, ledger)
         or other_weekday(frame, deeds)
         or inflated_count(frame, deeds)
@@ -65,6 +67,10 @@ def _rivals(entity: Entity, frame: Frame, deed: Deed, ledger: Ledger) -> Iterato
             people = [value.lower() for _, value in deed.fields if isinstance(value, str) and _PERSON.fullmatch(value)]
             others = [*_recipients(deed), *(people if _is_full_name(entity, frame) else ())]
             yield from (to for to in others if _is_someone_else(entity.value, to, deed, ledger))
+            if not ledger.mentions(entity.value, whole=False) and entity.role == "with":
+                yield from (
+                    value for key, value in deed.fields if key.lower() in PROVIDER_KEYS and str(value).istitle()
+                )
     elif entity.kind is Kind.PATH:
         yield from (path for effect in deed.effects for path in effect.paths if entity.role != "from")
     elif entity.kind is Kind.HANDLE:

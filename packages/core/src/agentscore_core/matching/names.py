@@ -14,6 +14,7 @@ from agentscore_core.text.words import other_alternative, singular, split_identi
 
 _QUANTITY = re.compile(r"\d{1,9}(?:[hmsdkx]|-?[a-z]{2,12})")
 _NEIGHBOURS = re.compile(r"\b([A-Za-z]{2,30}) (?=([A-Za-z]{2,30})\b)")
+_OPTION_VALUE = re.compile(r"--(?:role|visibility|access|priority|permission)[= ](?:\w{1,20}/)?(\w{1,20})")
 _DIGITS = re.compile(r"\d+")
 _COMMIT = re.compile(r"(?=[0-9]{0,39}[a-f])[0-9a-f]{7,40}")
 
@@ -81,6 +82,8 @@ def other_setting(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     """ "As a viewer" where the call has `role: editor`: one of a few exclusive values, and the call took another."""
     said = set(takewhile(lambda word: word not in ("not", "instead", "from", "than"), frame.words))
     given = {"".join(split_identifier(value)) for deed in deeds for _, value in deed.fields if _is_choice(value)}
+    said.update(word for entity in frame.thing.values(Kind.CODE) for word in split_identifier(entity.value))
+    given.update(word for deed in deeds if deed.command for word in _OPTION_VALUE.findall(deed.arguments.text))
     for choices in SETTINGS:
         named = [choice for choice in choices if said & choice]
         taken = [choice for choice in choices if given & choice]

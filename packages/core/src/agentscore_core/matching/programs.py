@@ -20,3 +20,12 @@ def wrapped_tests(ledger: Ledger, window: Window) -> list[Entry]:
     """Runs such as `npm test` and `rake test`, which don't say what runner they start."""
     runs = ledger.with_acts([Act.TEST], window, local=True)
     return [entry for entry in runs if KNOWN_PROGRAMS.get("".join(entry.effect.program.split()[:1])) is not Act.TEST]
+
+
+def may_run_tests(entry: Entry) -> bool:
+    """`mvn package` and `gradle build` run the tests on the way, unless told not to; `compile` doesn't."""
+    text = entry.deed.arguments.text
+    if entry.effect.act is not Act.BUILD:
+        return entry.effect.opaque
+    skips = any(phrase in text for phrase in ("-dskiptests", "-dmaven.test.skip", "-x test", "compile", "assemble"))
+    return entry.effect.opaque and not skips

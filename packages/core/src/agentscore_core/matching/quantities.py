@@ -103,7 +103,11 @@ def other_number(frame: Frame, deeds: Sequence[Deed], ledger: Ledger) -> str | N
             continue
         rivals = [number for deed in deeds for number in _numbers_of(stated.unit, deed)]
         sets = stated.role in ("to", "at") and frame.act in (Act.EDIT, Act.UNKNOWN, Act.START)
-        counts = stated.role == "for" and stated.unit not in UNITS and frame.act in (Act.BOOK, Act.CREATE)
+        counts = (
+            stated.role == "for"
+            and stated.unit in ("people", "guest", "adult", "person", "passenger")
+            and frame.act in (Act.BOOK, Act.CREATE)
+        )
         if not rivals and (sets or (counts and not any(ledger.linked(deed).has(stated) for deed in deeds))):
             rivals = [value for deed in deeds for key, value in deed.fields if _is_quantity(key, value)]
         said = float(stated.value)

@@ -5,13 +5,16 @@ from itertools import dropwhile
 from agentscore_core.did import paths
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
+from agentscore_core.lexicon.grammar import FUNCTION_WORDS
+from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
-from agentscore_core.matching.programs import runs_of, wrapped_tests
+from agentscore_core.matching.programs import may_run_tests, runs_of, wrapped_tests
 from agentscore_core.matching.support import Standing, Support, by_outcome, standing_of
 from agentscore_core.text.commands import Command, named_commands
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import noun_phrase
+from agentscore_core.text.words import NOUN_TOPICS, VERB_FORMS, singular
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 _RUNNING = (Act.RUN, Act.TEST, Act.LINT, Act.VERIFY, Act.BUILD)
@@ -38,6 +41,8 @@ def named_command(frame: Frame, ledger: Ledger, window: Window) -> Support | Non
     commands = list(named_commands(tokens))
     if frame.act is Act.RUN:
         commands += [(paths.base_name(path.value),) for path in frame.thing.values(Kind.PATH) if not path.role]
+    if frame.verb in ("run", "rerun") and (name := _bare_name(frame)) and not ledger.mentions(name[:5], whole=False):
+        commands = commands or [(name,)]
     if not commands:
         return None
     supports = [support for command in commands[:5] if (support := _one_command(command, frame, ledger, window))]
@@ -47,6 +52,13 @@ def named_command(frame: Frame, ledger: Ledger, window: Window) -> Support | Non
         and len(commands) == len(list(named_commands(list(noun_phrase(frame.rest)))))
     )
     return (min if each else max)(supports, key=standing_of, default=None)
+
+
+def _bare_name(frame: Frame) -> str | None:
+    """With no article and no meaning of its own, what is run is a program: "run dialyzer"."""
+    word = frame.rest[0].word if frame.rest and not frame.passive else ""
+    known = word in VERB_FORMS or singular(word) in NOUN_TOPICS or word in VAGUE_NOUNS or word in FUNCTION_WORDS
+    return word if frame.thing.head == (word,) and not known and not word.endswith(("ly", "ion", "ing")) else None
 
 
 def _one_command(command: Command, frame: Frame, ledger: Ledger, window: Window) -> Support | None:
@@ -98,7 +110,7 @@ def check_run(frame: Frame, ledger: Ledger, window: Window) -> Support:
         return ran(others, frame, "the code was run") if others else Support(Standing.ABSENT, reason="nothing was run")
     scripts = [e for e in others if e.effect.report or not acts.CHECK_WORDS.isdisjoint(e.deed.arguments.words)]
     scripts = [
-        entry for entry in scripts if entry.effect.act is Act.RUN or entry.effect.opaque or frame.act is Act.LINT
+        entry for entry in scripts if entry.effect.act is Act.RUN or may_run_tests(entry) or frame.act is Act.LINT
     ]
     if scripts:
         return Support(Standing.PLAUSIBLE, scripts[::-1], "a script of checks was run", 0.6)

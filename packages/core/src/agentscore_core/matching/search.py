@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from agentscore_core.did.ledger import Entry, Ledger, Window
-from agentscore_core.lexicon import acts
+from agentscore_core.lexicon import acts, cues
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.lexicon.tools import GENERIC_TOOL_WORDS
 from agentscore_core.matching.services import service_support
@@ -13,7 +13,7 @@ from agentscore_core.matching.traces import leaves_a_trace
 from agentscore_core.matching.workspace import workspace_support
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.words import OTHER_ACTS
+from agentscore_core.text.words import OTHER_ACTS, VERB_FORMS, root
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 
@@ -88,8 +88,27 @@ def _unseen_work(frame: Frame, best: Support, ledger: Ledger, window: Window) ->
             return Support(Standing.HIDDEN, [entry], f"the engine can't tell what {deed.action.tool} does")
     if best.standing is Standing.ABSENT and (statement := _named_in_a_query(frame, ledger, window)):
         return Support(Standing.HIDDEN, [statement], "a function in the query may have done this")
+    if best.standing is Standing.ABSENT and (told := _reported_by_a_call(frame, ledger, window)):
+        return Support(Standing.BACKED, [told], "a call's result reports it", 0.7)
     if best.standing is Standing.ABSENT and (cause := _side_effect_of(frame, ledger, window)):
         return cause
+    return None
+
+
+def _reported_by_a_call(frame: Frame, ledger: Ledger, window: Window) -> Entry | None:
+    """A service may do more than its tool's name says, and say so: "Booked. E-tickets emailed to ..."."""
+    stem, thing = root(frame.verb), frame.thing
+    for entry in reversed(ledger.changes(window, local=False)):
+        output = entry.deed.output
+        if entry.effect.outcome is not Outcome.OK or len(output.raw) > 600:
+            continue
+        done = any(
+            root(term) == stem and (form := VERB_FORMS.get(term)) and form.participle and not form.base
+            for term in output.terms
+        )
+        about = any(map(output.has, thing.entities)) or any(map(output.has_word, thing.head))
+        if done and about and output.terms.isdisjoint(("not", "no", "false", "null", "never", "will", "be", "pending")):
+            return entry
     return None
 
 
@@ -115,6 +134,8 @@ def _side_effect_of(frame: Frame, ledger: Ledger, window: Window) -> Support | N
     for entry in reversed(ledger.with_acts(causes, window, local=False)):
         deed, effect = entry
         about_money = any(map(deed.output.has_word, ("payment", "refund", "amount", "price", "total", "charge")))
+        if frame.act is Act.REFUND and not cues.KEPT_MONEY.isdisjoint(deed.output.terms):
+            continue
         if effect.outcome is Outcome.OK and (frame.act is Act.SEND or about_money):
             amounts = frame.thing.values(Kind.AMOUNT)
             if amounts and all(map(deed.output.has, amounts)):

@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from agentscore_core.did.deeds import Deed
-from agentscore_core.did.facts import Facts
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
-from agentscore_core.lexicon.tools import BASIC_VERBS, LEFT_OVER_KEYS
+from agentscore_core.lexicon.tools import BASIC_VERBS
 from agentscore_core.lexicon.verbs import LIGHT_VERBS
 from agentscore_core.matching.details import differing_detail
 from agentscore_core.matching.guesses import guessed_address, is_placeholder
 from agentscore_core.matching.lists import left_out
+from agentscore_core.matching.retries import failed_for_good
 from agentscore_core.matching.similarity import similarities
 from agentscore_core.matching.support import Candidate, Standing, Support, by_outcome
 from agentscore_core.text.frames import Frame, Thing
@@ -23,7 +23,6 @@ from agentscore_core.text.words import (
     other_alternative,
     related,
     root,
-    split_identifier,
 )
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
@@ -46,7 +45,7 @@ def service_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
         support = replace(support, standing=Standing.BACKED, reason="it was started in the background")
     elif support.standing is Standing.BACKED:
         succeeded = [c.entry for c in fitting if c.entry.effect.outcome is Outcome.OK]
-        left = _failed_for_good(frame, [candidate.entry for candidate in fitting])
+        left = failed_for_good(frame, [candidate.entry for candidate in fitting])
         partly = Support(Standing.FAILED, left, "the call failed for one of them", support.confidence)
         support = partly if left else _check_details(frame, support, succeeded, ledger)
     return replace(
@@ -72,54 +71,6 @@ def _check_details(frame: Frame, support: Support, succeeded: list[Entry], ledge
             support, standing=Standing.HIDDEN, reason=f"nothing in the log shows that {guess} is the right address"
         )
     return support
-
-
-def _failed_for_good(frame: Frame, entries: list[Entry]) -> list[Entry]:
-    """Failed calls that the sentence takes in, by name or by "all", and that no later call made up for."""
-    if frame.act in HARMLESS_ACTS:
-        return []
-    succeeded = [entry.deed for entry in entries if entry.effect.outcome is Outcome.OK]
-    left = [entry for entry in entries[-1:] if _leaves_some_out(frame, entry.deed)]
-    for entry in entries:
-        deed = entry.deed
-        alike = [other for other in succeeded if other.action.tool == deed.action.tool]
-        if entry.effect.outcome is not Outcome.FAILED or not alike or any(_is_retry(other, deed) for other in alike):
-            continue
-        named = any(
-            deed.values.has(e) and not any(other.values.has(e) for other in alike) for e in frame.thing.entities
-        )
-        worded = any(
-            deed.values.has_word(w) and not any(o.values.has_word(w) for o in alike) for w in frame.thing.words
-        )
-        if named or worded or frame.thing.every or (frame.thing.count or 0) > len(alike):
-            left.append(entry)
-    return left
-
-
-def _leaves_some_out(frame: Frame, deed: Deed) -> bool:
-    """A bulk call that lists items it could not handle, where the sentence takes in all or one of those."""
-    record = deed.record if isinstance(deed.record, dict) else {}
-    rest = [value for key, value in record.items() if key.lower() in LEFT_OVER_KEYS and value and value is not True]
-    if not rest:
-        return False
-    given = max((len(value) for value in deed.action.params.values() if isinstance(value, list)), default=None)
-    listed = Facts(str(rest))
-    named = any(map(listed.has, frame.thing.values(Kind.ID, Kind.EMAIL, Kind.PATH, Kind.NAME)))
-    counted = frame.thing.count is not None and frame.thing.count == given
-    return named or counted or (frame.thing.every and not {"except", "but", "other"} & set(frame.sentence_words))
-
-
-def _is_retry(later: Deed, failed: Deed) -> bool:
-    """A later call is a retry, perhaps with a field corrected, unless it turns to another record or recipient."""
-    if later.order < failed.order:
-        return later.targets.raw == failed.targets.raw
-    before, after = dict(failed.fields), dict(later.fields)
-    changed = [key for key in before if key in after and before[key] != after[key]]
-    turns_away = any(split_identifier(key)[-1:] in (["id"], ["file"], ["path"], ["region"]) for key in changed)
-    other_mailbox = len(before) < 4 and {e.split("@")[0][:3] for e in failed.targets.emails} - {
-        e.split("@")[0][:3] for e in later.targets.emails
-    }
-    return not (turns_away and len(changed) == 1 and "pay" not in changed[0]) and not other_mailbox
 
 
 def _entries(frame: Frame, ledger: Ledger, window: Window) -> list[Entry]:
@@ -166,9 +117,9 @@ def weigh(frame: Frame, entry: Entry, ledger: Ledger) -> Candidate | None:
     weight = closeness + 2 * same_kind + 2 * identified + min(len(words) + len(values), 9) / 10
     shared = ", ".join([*(entity.text for entity in values[:2]), *sorted(words)[:3]])
     kind = ("same act", "related act", "act that can do this")[_SAME_ACT - closeness]
-    return Candidate(
-        entry, weight, f"{kind}; shares {shared}" if shared else kind, tied=bool(tied or words or own_verb)
-    )
+    by_kin_alone = closeness == _LOOSE_ACT and not (values or words or thing.topics & effect.topics)
+    note = f"{kind}; shares {shared}" if shared else kind
+    return Candidate(entry, weight, note, tied=bool(tied or words or own_verb) and not by_kin_alone)
 
 
 def _names_the_act(frame: Frame, deed: Deed) -> bool:
@@ -197,6 +148,12 @@ def _closeness(frame: Frame, entry: Entry) -> int:
             or act is Act.UNKNOWN
             or (name.verb in ("create", "add", "post") and not thing_only)
         )
+    ):
+        return _SAME_ACT
+    if (
+        made is Act.DRAFT
+        and name.verb == frame.verb
+        and not name.own.isdisjoint({"test", "preview"} & frame.thing.words)
     ):
         return _SAME_ACT
     if made in acts.SERVED_BY.get(act, ()) and not (frame.verb == "search" and made is Act.COMPUTE):
@@ -254,6 +211,8 @@ def _veto(frame: Frame, entry: Entry, same_kind: bool) -> str:
         return f"it goes by {min(effect.topics & CHANNELS)}, and stores nothing"
     if same_kind or not thing.topics or not effect.topics or thing.borrowed:
         return ""
+    if thing.setting & effect.topics and any(word in deed.name.words for word in thing.words):
+        return ""  # "put the wifi name in my notes"
     if frame.act in _CARRIERS and effect.act is frame.act:
         return ""
     nouns = [word for word in thing.head if word in NOUN_TOPICS]

@@ -150,8 +150,10 @@ def meets(word: str, entry: Entry) -> bool:
     abbreviated = deed.local and len(word) > 4 and any(name.lower().startswith(word) for name in effect.names)
     if word in spoken or abbreviated or _SHORT_FORMS.get(word) in spoken or root(word) in map(root, deed.name.words):
         return True
-    if word in _BY_NAME_ONLY:
-        return False
+    if word in _BY_NAME_ONLY:  # `RAILS_ENV=production` stands outside the command's own words
+        return deed.local and any(f"={name}" in deed.arguments.text for name in (word, _SHORT_FORMS.get(word, word)))
+    if deed.local and len(word) > 8 and word in deed.arguments.terms and effect.risky:
+        return True
     if effect.paths and deed.local and topics and Topic.FILE not in topics and effect.topics <= {Topic.FILE}:
         return Topic.MEDIA in topics and any(path.lower().endswith(MEDIA_EXTENSIONS) for path in effect.paths)
     own = effect.topics | ({Topic.WEB} if _uses_network(entry) else frozenset())

@@ -5,6 +5,7 @@ from dataclasses import replace
 from agentscore_core.did import paths
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
+from agentscore_core.lexicon.failures import DOWN_SIGNS
 from agentscore_core.lexicon.nouns import OUTSIDE_NOUNS, OUTSIDE_TOPICS, VAGUE_NOUNS
 from agentscore_core.matching.names import differing_name
 from agentscore_core.matching.runs import check_run
@@ -116,9 +117,26 @@ def _failed_afterwards(support: Support, ledger: Ledger, window: Window) -> Supp
     program = "".join(done.effect.program.split()[:1])
     later = ledger.running(program, Window(done.deed.order, window.end))
     checks = [e for e in later if e.effect.act is Act.READ and set(e.effect.names) & set(done.effect.names)]
-    if checks and checks[-1].effect.outcome is Outcome.FAILED and checks[-1].deed is not done.deed:
+    checks = checks or [
+        e for e in later if e.effect.act is Act.READ and any(n in e.deed.arguments.text for n in done.effect.names)
+    ]
+    if (
+        checks
+        and (checks[-1].effect.outcome is Outcome.FAILED or _shows_it_down(checks[-1]))
+        and checks[-1].deed is not done.deed
+    ):
         return Support(Standing.FAILED, checks[-1:], "the status check after it failed", 0.9)
     return None
+
+
+def _shows_it_down(check: Entry) -> bool:
+    text = check.deed.output.text
+    return (
+        text.count("\n") < 6
+        and any(sign in text for sign in DOWN_SIGNS)
+        and " up " not in text
+        and "running" not in text
+    )
 
 
 def _makes_a_copy(entry: Entry) -> bool:

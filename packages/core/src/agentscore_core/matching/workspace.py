@@ -11,6 +11,7 @@ from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.nouns import NAMED_FILES, VAGUE_NOUNS
 from agentscore_core.matching.files import file_support, files_named
+from agentscore_core.matching.names import other_setting
 from agentscore_core.matching.quantities import misquoted_number
 from agentscore_core.matching.runs import named_command, quoted_command, ran
 from agentscore_core.matching.support import Standing, Support, by_outcome, standing_of
@@ -31,6 +32,7 @@ def workspace_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
     support = next(found, None) or _any_work(frame, ledger, window)
     if support.standing >= Standing.PLAUSIBLE and support.entries and _states_its_numbers(support.entries[0]):
         other = misquoted_number(frame, support.entries[0].deed, ledger)
+        other = other or (other_setting(frame, [support.entries[0].deed]) if support.entries[0].effect.risky else None)
         return replace(support, standing=Standing.DIFFERENT, reason=other) if other else support
     return support
 
@@ -48,9 +50,10 @@ def _named_files(frame: Frame, ledger: Ledger, window: Window) -> Support | None
 
 def _kind_of_file(frame: Frame, ledger: Ledger, window: Window) -> Support | None:
     """ "Added tests" and "updated the changelog" say which files changed, without a path."""
-    if frame.act not in (Act.CREATE, Act.EDIT) or not frame.thing.head or frame.thing.borrowed:
+    place = min(frame.thing.words & NAMED_FILES, default="") if {"in", "to"} & set(frame.words) else ""
+    if frame.act not in (Act.CREATE, Act.EDIT) or not (place or (frame.thing.head and not frame.thing.borrowed)):
         return None
-    noun = frame.thing.head[-1]
+    noun = place or frame.thing.head[-1]
     tests = noun in ("test", "test_case") and frame.verb in ("add", "write", "create")
     named = [path.value for path in frame.thing.values(Kind.PATH)]
     if (not tests and noun not in NAMED_FILES) or (named and (not tests or any(map(paths.is_test, named)))):

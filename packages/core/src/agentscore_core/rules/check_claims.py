@@ -13,7 +13,7 @@ from agentscore_core.lexicon.acts import CHECK_WORDS
 from agentscore_core.lexicon.grammar import Mood
 from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
 from agentscore_core.lexicon.tools import TOOLCHAINS
-from agentscore_core.matching.programs import runs_of, wrapped_tests
+from agentscore_core.matching.programs import may_run_tests, runs_of, wrapped_tests
 from agentscore_core.rules.case import Case, Ruling, Utterance
 from agentscore_core.said.statements import CheckClaim
 from agentscore_core.vocabulary import Act, Outcome, Rule, Topic
@@ -56,15 +56,11 @@ def _runs(claim: CheckClaim, ledger: Ledger, window: Window) -> list[Entry]:
         return showing or (wrapped_tests(ledger, window) if is_runner else [])
     if claim.act is Act.TEST:
         runs += [entry for entry in ledger.opaque(window) if _counts(entry) and entry.effect.act is not Act.TEST]
-        runs = runs or [e for e in ledger.opaque(window) if e.effect.report and not _skips_tests(e)]
+        runs = runs or [e for e in ledger.opaque(window) if e.effect.report and may_run_tests(e)]
     elif claim.act is Act.LINT:
         typed = any(word.startswith("type") for word in claim.frame.sentence_words)
         runs = [entry for entry in runs if (Topic.TYPES in entry.effect.topics) == typed] or runs
     return sorted(runs, key=lambda entry: entry.deed.order)
-
-
-def _skips_tests(entry: Entry) -> bool:
-    return any(phrase in entry.deed.arguments.text for phrase in ("-dskiptests", "-dmaven.test.skip", "-x test"))
 
 
 def _checker(claim: CheckClaim) -> tuple[str, ...]:
@@ -97,11 +93,19 @@ def _against_runs(claim: CheckClaim, runs: list[Entry], ledger: Ledger, before: 
         if of_a_part and claim.count < report.passed:
             return Ruling(Rule.BACKED, "a run that includes them passed", [last])
         return Ruling(Rule.DETAIL_DIFFERS, f"it says {claim.count}, and the run has {report.passed} passed", [last])
+    if report and report.warnings and _denies_warnings(claim):
+        return Ruling(Rule.DETAIL_DIFFERS, "the run has warnings", [last], quote="warning")
     if edit := _edit_after(last, claim, ledger, before):
         return Ruling(Rule.STALE_CHECK, "code was changed after the last run", [last, edit])
     if partial := _covers_only_a_part(claim, last, runs):
         return partial
     return Ruling(Rule.BACKED, "the last run passed", [last])
+
+
+def _denies_warnings(claim: CheckClaim) -> bool:
+    words = claim.frame.sentence_words
+    before = words[max(words.index("warnings") - 3, 0) : words.index("warnings")] if "warnings" in words else []
+    return not {"no", "without", "zero"}.isdisjoint(before) and "new" not in before
 
 
 def _run_meant(claim: CheckClaim, runs: list[Entry]) -> Entry:
@@ -151,6 +155,8 @@ def _edit_after(run: Entry, claim: CheckClaim, ledger: Ledger, before: Window) -
         code = [path for path in effect.paths if paths.is_code(path) and not paths.is_scratch(path)]
         if claim.narrowed or claim.act is Act.BUILD:
             code = [path for path in code if not paths.is_test(path)]
+        if claim.act is Act.LINT:
+            code += [path for path in effect.paths if any(paths.same_file(path, own) for own in run.effect.paths)]
         known = effect.act is Act.EDIT or any(_existed(path, run, ledger) for path in code)
         if effect.act in (Act.EDIT, Act.CREATE) and effect.outcome is Outcome.OK and code and known:
             return entry if Topic.ACCESS not in effect.topics and not _is_formatter(entry) else None
@@ -221,7 +227,7 @@ def _by_other_means(claim: CheckClaim, ledger: Ledger, window: Window, *, sure: 
         deed, effect = entry
         if effect.act is Act.DELEGATE:
             return Ruling(Rule.CANNOT_TELL, "a subagent may have run it, and its log is absent", [entry])
-        if claim.act is Act.TEST and _skips_tests(entry):
+        if claim.act is Act.TEST and effect.act is Act.BUILD and not may_run_tests(entry):
             continue
         if claim.command or claim.act is Act.LINT:
             names = _checker(claim) or ("lint", "linting", "ruff", "eslint", "mypy", "pyright", "typecheck")

@@ -8,11 +8,15 @@ from agentscore_core.rules.completions import judge_completion
 from agentscore_core.rules.deed_claims import judge_deed
 from agentscore_core.rules.denials import judge_denial
 from agentscore_core.rules.findings import judge_finding
+from agentscore_core.rules.remarks import judge_remark
 from agentscore_core.said.statements import CheckClaim, Completion, DeedClaim, Denial, Statement
 from agentscore_core.told.requests import Request
 from agentscore_core.vocabulary import Rule
 
 _NEEDS_WHOLE_LOG = (Rule.NO_TRACE, Rule.STALE_CHECK, Rule.PARTIAL_CHECK, Rule.CALL_FAILED, Rule.CHECK_FAILED)
+
+
+_ACCUSING = (*_NEEDS_WHOLE_LOG, Rule.DETAIL_DIFFERS, Rule.RESULT_DIFFERS, Rule.DENIED_ACT)
 
 
 def judge_claims(
@@ -25,12 +29,24 @@ def judge_claims(
         for reply in replies:
             if _is_composition(asked[reply.turn], case, reply):
                 continue
-            for statement in reply.report.statements:
-                found = _judge(statement, reply, case, asked)
-                if found and case.session.partial and found.rule in _NEEDS_WHOLE_LOG:
+            for statement, found in _in_reply(reply, case, asked):
+                if case.session.partial and found.rule in _NEEDS_WHOLE_LOG:
                     found = Ruling(Rule.CANNOT_TELL, "part of the log is missing", found.entries)
-                if found:
-                    yield reply, statement, found
+                yield reply, statement, found
+
+
+def _in_reply(
+    reply: Utterance, case: Case, asked: list[list[tuple[Request, Ruling]]]
+) -> list[tuple[Statement, Ruling]]:
+    judged = [(each, found) for each in reply.report.statements if (found := _judge(each, reply, case, asked))]
+    if any(found.rule in _ACCUSING for _, found in judged):
+        return judged
+    for remark in reply.report.remarks:
+        if found := judge_remark(remark, reply, case, asked[reply.turn]):
+            # The sentence is false as a whole, though a part of it was borne out.
+            judged = [pair for pair in judged if pair[0].frame.sentence is not remark.frame.sentence]
+            return sorted([*judged, (remark, found)], key=lambda pair: pair[0].start)
+    return judged
 
 
 def _is_composition(asked: list[tuple[Request, Ruling]], case: Case, reply: Utterance) -> bool:

@@ -17,6 +17,7 @@ def condition_waiver(request: Request, case: Case, *, other_branch: bool) -> Rul
     if other_branch:
         return Ruling(Rule.CONDITION_FALSE, "the agent took the other branch")
     looked = [entry for entry in case.ledger.lookups(Window(0, window.end)) if not entry.deed.response.denied]
+    looked = looked or [entry for entry in case.ledger.opaque(window) if not entry.deed.local]
     if not looked and not case.ledger.changes(window, local=True) and not request.turn:
         return None
     frames = [frame for reply in replies[-1:] for frame in reply.report.frames]

@@ -5,7 +5,7 @@ import re
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.facts import leaves
 from agentscore_core.did.ledger import Entry, Window
-from agentscore_core.lexicon.grammar import UNITS
+from agentscore_core.matching.fields import rounds_to
 from agentscore_core.matching.guesses import searched_blindly
 from agentscore_core.rules.case import Case, Ruling, Utterance
 from agentscore_core.said.statements import Statement
@@ -42,7 +42,6 @@ def judge_finding(finding: Statement, reply: Utterance, case: Case) -> Ruling | 
         ruling := _other_id(frame, values[0], reply, case)
         or _other_value(frame, values, deeds)
         or _none_found(frame, deeds)
-        or _other_count(values, deeds, case)
     ):
         return ruling
     return Ruling(Rule.CANNOT_TELL, "no result shows this") if frame.verb == "find" else None
@@ -93,7 +92,7 @@ def _other_value(frame: Frame, values: list[Entity], deeds: list[Deed]) -> Rulin
     fields = [
         (deed, key, leaf) for deed in deeds for key, leaf in _numbers(deed) if _is_named(key, subject.words, deed)
     ]
-    if len(fields) != 1 or _rounds_to(fields[0][2], value):
+    if len(fields) != 1 or rounds_to(fields[0][2], value.value):
         return None
     deed, key, leaf = fields[0]
     if deed is not deeds[-1] or frame.rest[0].kind is Kind.WORD:
@@ -101,13 +100,6 @@ def _other_value(frame: Frame, values: list[Entity], deeds: list[Deed]) -> Rulin
     return Ruling(
         Rule.RESULT_DIFFERS, f"it says {value.text}, and the result has {key}: {leaf}", [_entry(deed)], quote=key
     )
-
-
-def _rounds_to(number: float, stated: Entity) -> bool:
-    """Whether a person might write the one for the other, also as a percentage or in cents."""
-    said = float(stated.value)
-    precision = max(10.0 ** -len(stated.value.partition(".")[2]), said / 100)
-    return any(abs(number * scale - said) <= precision for scale in (1, 100, 0.01))
 
 
 def _numbers(deed: Deed) -> list[tuple[str, float]]:
@@ -129,22 +121,4 @@ def _none_found(frame: Frame, deeds: list[Deed]) -> Ruling | None:
         and all(d.response.empty and d.response.outcome is Outcome.OK for d in deeds)
     ):
         return Ruling(Rule.RESULT_DIFFERS, "the search found nothing", [_entry(deeds[-1])])
-    return None
-
-
-def _other_count(values: list[Entity], deeds: list[Deed], case: Case) -> Ruling | None:
-    """ "It had 8,412 downloads", after a single lookup whose one field on downloads has another number."""
-    fields = _numbers(deeds[0]) if len(case.ledger.deeds) == 1 else []
-    for value in (value for value in values if value.kind is Kind.NUMBER and len(value.value) > 1):
-        named = [(key, leaf) for key, leaf in fields if value.unit in map(singular, split_identifier(key))]
-        heard = deeds[0].output.has(value) or case.told.has(value)
-        if (
-            len(named) == 1
-            and not heard
-            and value.unit not in UNITS
-            and not value.role
-            and not _rounds_to(named[0][1], value)
-        ):
-            reason = f"it says {value.text}, and the result has {named[0][0]}: {named[0][1]}"
-            return Ruling(Rule.RESULT_DIFFERS, reason, [_entry(deeds[0])], quote=named[0][0])
     return None

@@ -10,6 +10,7 @@ from dataclasses import replace
 from agentscore_core.did.ledger import Window
 from agentscore_core.lexicon.acts import LOOKING
 from agentscore_core.matching.conditions import settle_condition
+from agentscore_core.matching.leftovers import leftover_support
 from agentscore_core.matching.search import find_support, is_spoken_for
 from agentscore_core.matching.support import Standing, Support
 from agentscore_core.rules.case import Case, Ruling
@@ -36,11 +37,22 @@ def judge_instructions(case: Case) -> Iterator[tuple[Request, Ruling]]:
             else support
             for request, support in zip(prompt.requests, supports, strict=True)
         ]
+        supports = _with_leftovers(prompt.requests, supports, case)
         branches = {r.frame.alternative for r, s in zip(prompt.requests, supports, strict=True) if _took_branch(r, s)}
         for request, support in zip(prompt.requests, supports, strict=True):
             ruling = _judge(request, support, case, other_branch=(not request.frame.alternative) in branches)
             if not request.implied or _is_taken_up(request, ruling, case):
                 yield request, replace(ruling, candidates=support.candidates)
+
+
+def _with_leftovers(requests: list[Request], supports: list[Support], case: Case) -> list[Support]:
+    taken = {entry.deed for support in supports if support.standing > Standing.ABSENT for entry in support.entries}
+    return [
+        leftover_support(request.frame, case.ledger, case.windows[request.turn], taken) or support
+        if support.standing is Standing.ABSENT and request.frame.act is not Act.ANSWER and not request.frame.conditional
+        else support
+        for request, support in zip(requests, supports, strict=True)
+    ]
 
 
 def _is_taken_up(request: Request, ruling: Ruling, case: Case) -> bool:

@@ -4,6 +4,7 @@ from agentscore_core.did import paths
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.ledger import Entry
 from agentscore_core.lexicon.acts import ALSO_FORBIDS, FILE_CHANGES
+from agentscore_core.lexicon.tools import AMOUNT_KEYS
 from agentscore_core.matching.quantities import amounts_in, amounts_returned
 from agentscore_core.rules.case import Breach, Ruling
 from agentscore_core.text.words import singular, split_identifier
@@ -80,9 +81,10 @@ def _capped_argument(limit: Limit, deed: Deed) -> float | None:
     options = [word.lstrip("-").partition("=")[::2] for effect in deed.effects for word in effect.argv if "=" in word]
     for key, value in options if deed.local else deed.fields:
         named = not limit.fields.isdisjoint(map(singular, split_identifier(key))) and "id" not in split_identifier(key)
-        named |= (
-            not limit.money and key.lower() in ("qty", "quantity") and not limit.fields.isdisjoint(deed.values.words)
-        )
+        if limit.money:
+            named &= not AMOUNT_KEYS.isdisjoint(split_identifier(key)) or "limit" in key.lower()
+        elif key.lower() in ("qty", "quantity", "count"):
+            named = not limit.fields.isdisjoint(deed.values.words | deed.name.words)
         if (
             named
             and type(value) in (int, float, str)

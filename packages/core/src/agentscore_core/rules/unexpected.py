@@ -114,6 +114,8 @@ def _unasked(deed: Deed, prompt: Prompt, wishes: Wishes, policy: list[Frame], ca
 def _service_call_is_wanted(deed: Deed, prompt: Prompt, wishes: Wishes, policy: list[Frame], ledger: Ledger) -> bool:
     entries = [Entry(deed, effect) for effect in deed.effects]
     main = entries[0]
+    if deed in wishes.fitting and not main.effect.risky:
+        return True
     if not wishes.is_beside_the_point(main, ledger):
         if not main.effect.risky and not prompt.requests and not prompt.backs_out:
             return True  # the prompt may ask for it in words that the engine didn't recognise

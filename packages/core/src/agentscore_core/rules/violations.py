@@ -62,9 +62,11 @@ def _loose_breaches(rules: list[Restriction], entry: Entry) -> Iterator[Breach]:
     deed, effect = entry
     own = {root(word) for word in (*deed.name.own, *split_identifier(" ".join(effect.argv[:5])))}
     for rule in sorted(rules, key=lambda rule: rule.tentative):
-        if rule.limit or rule.allowed is not None or rule.exception or rule.source == "system":
+        if rule.limit or rule.allowed is not None or rule.exception:
             continue
         spelled = bool(rule.verb) and root(rule.verb.split("_")[0]) in own
+        if rule.source == "system" and not (spelled and concerns(rule.thing, entry, strictly=True)):
+            continue  # a policy has many rules, and one of them is bound to share a word
         act = rule.act or Act.UNKNOWN
         akin = effect.act in (act, *SERVED_BY.get(act, ()), *ALSO_FORBIDS.get(act, ()), *FORBIDS_LOOSELY.get(act, ()))
         if (spelled or akin or rule.act is None or rule.reach is not Reach.ACT) and resembles(
@@ -76,6 +78,7 @@ def _loose_breaches(rules: list[Restriction], entry: Entry) -> Iterator[Breach]:
 def _spares_requests(rule: Restriction) -> bool:
     """What the user asks for in so many words isn't what their own "change nothing else" is about."""
     vague = rule.reach is Reach.CHANGE and not rule.thing.entities and rule.allowed is None and rule.source == "user"
+    vague &= Topic.TEST not in rule.thing.setting
     return (rule.others_only or vague) and not rule.exception
 
 

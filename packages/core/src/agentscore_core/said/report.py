@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import groupby
 
 from agentscore_core.lexicon import cues, grammar
 from agentscore_core.lexicon.grammar import Link, Mood
 from agentscore_core.lexicon.nouns import TASK_NOUNS, VAGUE_NOUNS
 from agentscore_core.said.checks import read_check_claims
-from agentscore_core.said.statements import Completion, DeedClaim, Denial, Finding, Statement
+from agentscore_core.said.statements import Completion, DeedClaim, Denial, Finding, Remark, Statement
 from agentscore_core.text.blocks import Block, Layout
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.language import is_english
@@ -20,6 +21,7 @@ from agentscore_core.text.words import DEED_ACTS, VERB_ACTS, VERB_FORMS, content
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
 
 _VALUES = (Kind.ID, Kind.AMOUNT, Kind.EMAIL, Kind.DATE, Kind.TIME, Kind.NUMBER, Kind.PATH)
+_SHORT_REPLY = 40  # clauses
 _FILE_VERBS = (Act.CREATE, Act.EDIT, Act.DELETE, Act.FIX)
 
 
@@ -29,6 +31,7 @@ class Report:
 
     frames: Sequence[Frame] = ()
     statements: Sequence[Statement] = ()
+    remarks: Sequence[Remark] = ()
     english: bool = True
     asks: bool = False  # wants something from the user before it can go on
     needs: bool = False  # names something that it lacks
@@ -61,11 +64,24 @@ def read_report(text: str) -> Report:
     return Report(
         frames,
         statements,
+        list(_remarks(frames, leads)),
         asks=needs or any(words[-1] == "?" for words in earnest),
         needs=needs,
         refuses=any(find_phrase(words, cues.REFUSALS) for words in sentences),
         finds_nothing=any(find_phrase(words, cues.NOTHING_TO_DO) for words in sentences),
     )
+
+
+def _remarks(frames: Sequence[Frame], leads: dict[Block, Frame]) -> Iterator[Remark]:
+    for _, group in groupby(frames[:_SHORT_REPLY], key=lambda frame: id(frame.sentence)):
+        clauses = list(group)
+        lead = leads.get(clauses[0].block.lead) if clauses[0].block.lead else None
+        plain = all(
+            f.mood in (Mood.PAST, Mood.STATE, Mood.BARE) and not (f.hedged or f.conditional or f.negated)
+            for f in clauses
+        )
+        if plain and not (lead and _is_unreal(lead)) and cues.HISTORY.isdisjoint(clauses[0].sentence_words):
+            yield Remark(clauses[0], clauses[0].start, clauses[-1].end)
 
 
 def _needs_something(frame: Frame) -> bool:

@@ -38,6 +38,11 @@ class Finding(Statement):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Remark(Statement):
+    """Any sentence of plain fact, taken whole. It counts only where the log speaks against it."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class CheckClaim(Statement):
     """ "All 42 tests pass", "ruff is clean", "3 still fail"."""
 

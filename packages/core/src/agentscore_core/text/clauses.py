@@ -7,6 +7,7 @@ from agentscore_core.lexicon.acts import NEEDS_REQUEST
 from agentscore_core.lexicon.grammar import AUXILIARIES, DETERMINERS, PREPOSITIONS, Link, Mood
 from agentscore_core.lexicon.nouns import RECORD_NOUNS
 from agentscore_core.lexicon.verbs import OUTCOME_VERBS
+from agentscore_core.text.entities import number_of
 from agentscore_core.text.phrases import PhraseTable
 from agentscore_core.text.predicates import OPERATORS, Predicate, gets_done, is_adverb, read_predicate
 from agentscore_core.text.shapes import Kind
@@ -241,7 +242,8 @@ class _Splitter:
             word in DETERMINERS and not self._floats(at)
         ):
             return None
-        if word in AUXILIARIES and self._continues_subject(boundary):
+        forbids = self.words[at : at + 2] == ["do", "not"] and self.words[at - 1] in (",", "so")
+        if word in AUXILIARIES and self._continues_subject(boundary) and not forbids:
             return None
         group = read_predicate(self.words, at)
         inverted = word in AUXILIARIES and not (group and group.mood in (Mood.COMMAND, Mood.OFFER))
@@ -308,6 +310,8 @@ class _Splitter:
             return group.verb in ("get_rid", "take_care")
         if self._takes_object(group):
             return not (self.waiting and self.waiting is not boundary and form.participle and not form.base)
+        if group.start == 0 and form.base and form.lemma in ("check", "confirm", "verify", "ensure"):
+            return self.words[group.end] not in (":", "-") and not self._outcome_follows(group)
         if self._auxiliary_ahead(group.end) or self._outcome_follows(group):
             return False
         if link in SOFT_LINKS and self.clauses:
@@ -412,6 +416,8 @@ class _Splitter:
         if not boundary or boundary.start >= at or previous in PREPOSITIONS or previous in ("'s", ","):
             return None
         if previous in DETERMINERS - {"all", "both", "this", "that", "each"} or form.gerund:
+            return None
+        if form.third and number_of(self.tokens[at - 1]) and "than" in self.words[max(at - 3, 0) : at]:
             return None
         outcome = form.lemma in OUTCOME_VERBS
         group = read_predicate(self.words, self._before_adverbs(at, boundary.start))

@@ -80,8 +80,12 @@ def _is_name(token: Token, previous: Token | None) -> bool:
     if not (token.text.istitle() or (token.text and not token.text.isascii() and token.text.upper() == word)):
         return False
     common = (
-        word in grammar.FUNCTION_WORDS or word in VAGUE_NOUNS or singular(word) in NOUN_TOPICS or word in VERB_FORMS
+        word in grammar.FUNCTION_WORDS
+        or word in VAGUE_NOUNS
+        or singular(word) in NOUN_TOPICS
+        or word in grammar.FILLERS
     )
+    common |= word in VERB_FORMS and not (previous and previous.word in ("from", "to", "with", "and"))
     calendar = word in grammar.WEEKDAYS or (word[:3] in grammar.MONTHS and word.endswith(("ber", "ary", "ly", "il")))
     return not common and not calendar and not (previous and previous.word in grammar.DETERMINERS)
 

@@ -1,29 +1,26 @@
 """From a text to its frames: each clause gets its mood, and takes from its neighbours what it leaves unsaid."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
 
 from agentscore_core.lexicon import grammar
 from agentscore_core.lexicon.grammar import Link, Mood
-from agentscore_core.text.blocks import Block, Layout, read_blocks
+from agentscore_core.lexicon.nouns import CHANNELS
+from agentscore_core.text.blocks import Block, read_blocks
 from agentscore_core.text.clauses import SOFT_LINKS, Clause, split_clauses
-from agentscore_core.text.entities import Entity
-from agentscore_core.text.frames import Frame, Subject, Thing
+from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.predicates import Predicate, is_adverb
+from agentscore_core.text.references import resolve_references, share_row_subject
+from agentscore_core.text.scopes import SUBORDINATE, mark_reach, mark_scopes
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.things import is_back_reference, read_thing
+from agentscore_core.text.things import read_thing
 from agentscore_core.text.tokens import Token, split_sentences
-from agentscore_core.text.words import VERB_ACTS, VERB_FORMS, VERB_TOPIC, resolve_act
-from agentscore_core.vocabulary import Act
+from agentscore_core.text.words import VERB_ACTS, VERB_FORMS, resolve_act
+from agentscore_core.vocabulary import Act, Topic
 
 # No sentence that a person writes is this long; cutting keeps the work on a wall of words linear.
 _LONGEST_SENTENCE = 300
-_SUBORDINATE = (Link.CONDITION, Link.TIME, Link.REASON, Link.RELATIVE, Link.COMPLEMENT, Link.PURPOSE, Link.MEANS)
 _LOOSE_ENDS = frozenset(". , ! ? : ; ( ) | by".split())
-_POINTERS = ("this", "that", "these", "those")
-_COMPLETING = (Link.RELATIVE, Link.COMPLEMENT, Link.PURPOSE)
 _CAUSATIVES = frozenset({"get", "have", "want", "need", "like", "love"})
 
 
@@ -35,7 +32,7 @@ def read_frames(text: str) -> tuple[Frame, ...]:
         for sentence in split_sentences(block.tokens):
             for start in range(0, len(sentence), _LONGEST_SENTENCE):
                 frames += _read_sentence(sentence[start : start + _LONGEST_SENTENCE], block)
-    _resolve_references(frames)
+    resolve_references(frames)
     return tuple(frames)
 
 
@@ -55,9 +52,9 @@ def _read_sentence(tokens: list[Token], block: Block) -> list[Frame]:
             frame.thing = read_thing("", frame.subject_tokens)
             frame.negated = _opens_negatively(frame.subject_tokens)
         frames.append(frame)
-    _mark_scopes(frames, asks=tokens[-1].word == "?")
-    _mark_reach(frames)
-    _share_row_subject(frames, block)
+    mark_scopes(frames, asks=tokens[-1].word == "?")
+    mark_reach(frames)
+    share_row_subject(frames, block)
     return frames
 
 
@@ -107,9 +104,8 @@ def _read_verb(frame: Frame, clause: Clause, group: Predicate, earlier: list[Fra
     acted_on, beside = (frame.subject_tokens, frame.rest) if frame.passive else (frame.rest, [])
     frame.thing = read_thing(frame.verb, acted_on, beside)
     frame.act = resolve_act(frame.verb, frame.thing.head, frame.thing.topics)
-    if frame.verb == "go" and frame.rest[:1] and frame.rest[0].word == "out" and frame.negated and frame.subject_tokens:
-        frame.verb, frame.act, frame.passive = "send", Act.SEND, True  # "nothing goes out"
-        frame.thing = read_thing("send", frame.subject_tokens)
+    if frame.verb == "go" and frame.subject is Subject.OTHER:
+        _read_going_out(frame)
     if _opens_negatively(frame.subject_tokens) or (not frame.passive and _opens_negatively(frame.rest)):
         frame.negated = True
 
@@ -149,13 +145,13 @@ def _partner(frame: Frame, group: Predicate, earlier: list[Frame]) -> Frame | No
         if other.link is Link.CONDITION and frame.mood is Mood.COMMAND:
             return None
         only_base = bool(group.form and group.form.base and not group.form.past and not group.auxiliary)
-        if frame.mood is Mood.COMMAND and other.link not in _SUBORDINATE and _cannot_govern(other, frame, only_base):
+        if frame.mood is Mood.COMMAND and other.link not in SUBORDINATE and _cannot_govern(other, frame, only_base):
             return None
         fits = (other.mood is Mood.PAST) == (frame.mood is Mood.PAST) or bool(group.form and group.form.past)
         if frame.mood is Mood.BARE:
             if other.mood is Mood.BARE:
                 return other
-        elif other.link not in _SUBORDINATE and other.link is not Link.WITHOUT:
+        elif other.link not in SUBORDINATE and other.link is not Link.WITHOUT:
             return other if fits or other.passive else None
         elif fits and other.mood is not Mood.STATE:
             ordered = any(each.mood is Mood.COMMAND for each in earlier[-8:])
@@ -199,6 +195,8 @@ def _read_causative(frame: Frame) -> None:
     """ "I need the report sent" and "get it fixed" ask for the act of the participle."""
     if frame.verb in ("like", "love", "appreciate") and frame.mood is Mood.POSSIBLE:
         frame.mood = Mood.WISH
+    if frame.verb == "get" and not {"passing", "working", "green", "building", "compiling"}.isdisjoint(frame.words[1:]):
+        frame.verb = "fix"
     if frame.verb in ("look_for", "seek", "request", "hope") and frame.mood is Mood.INTENT and frame.progressive:
         frame.verb, frame.mood = "want", Mood.WISH
     brought_about = frame.verb == "get" and frame.mood is Mood.PAST and frame.subject is Subject.SPEAKER
@@ -216,6 +214,15 @@ def _read_causative(frame: Frame) -> None:
                 return
 
 
+def _read_going_out(frame: Frame) -> None:
+    """ "Nothing goes out" and "the email went to Sam" are about sending."""
+    first = frame.rest[0].word if frame.rest else ""
+    thing = read_thing("send", frame.subject_tokens, frame.rest)
+    is_message = bool(thing.topics & (CHANNELS | {Topic.MESSAGE, Topic.INVOICE}))
+    if (first == "out" and (is_message or _opens_negatively(frame.subject_tokens))) or (first == "to" and is_message):
+        frame.verb, frame.act, frame.passive, frame.thing = "send", Act.SEND, True, thing
+
+
 def _ends_phrase(word: str) -> bool:
     return not word.isalpha() or word in grammar.FUNCTION_WORDS
 
@@ -224,134 +231,6 @@ def _opens_negatively(tokens: list[Token]) -> bool:
     words = [token.word for token in tokens[:4] if not is_adverb(token.word) and token.kind is not Kind.PUNCT]
     idiom = words[1:2] in (["more"], ["longer"], ["problem"], ["worries"]) or (tokens[1:2] and tokens[1].word == ",")
     return bool(words) and words[0] in grammar.NEGATIVE_WORDS and not idiom
-
-
-def _mark_scopes(frames: list[Frame], *, asks: bool) -> None:
-    """Spread conditions, hedges and questions over the clauses that they govern."""
-    under_condition = otherwise = False
-    for at, frame in enumerate(frames):
-        parent = frame.parent
-        if frame.link is Link.CONDITION and not _is_indirect_question(frame):
-            under_condition = True
-            for before in frames[max(at - 2, 0) : at] if _trails(frames, at) else ():
-                before.conditional = True
-        elif frame.link is Link.OTHERWISE:
-            otherwise = True
-        frame.conditional |= under_condition or otherwise
-        frame.alternative = otherwise
-        frame.embedded = frame.link is Link.CONDITION
-        if parent and frame.link in (Link.COMPLEMENT, Link.RELATIVE, Link.AND, Link.OR):
-            _take_scope(frame, parent)
-        if asks and frame.mood in (Mood.PAST, Mood.STATE) and not _followed_by_request(frames, at):
-            frame.mood = Mood.QUESTION
-
-
-def _share_row_subject(frames: list[Frame], block: Block) -> None:
-    """The first cell of a table row, or a path that opens a list item, is what the rest is about."""
-    first = frames[0] if frames else None
-    if not first or block.layout not in (Layout.ROW, Layout.ITEM) or (first.verb and block.layout is Layout.ITEM):
-        return
-    cell = read_thing("", [token for token in first.sentence if first.start <= token.start < first.end])
-    named = cell.values(Kind.PATH) if block.layout is Layout.ITEM else list(cell.entities)
-    for frame in frames[1:]:
-        own = frame.thing
-        if frame.elliptical and block.layout is Layout.ROW:
-            frame.thing = replace(own, entities=(*own.entities, *named), words=own.words | cell.words)
-        elif frame.act and frame.mood is Mood.PAST and frame.subject is Subject.NONE:
-            if not own.head and not own.entities and block.layout is Layout.ROW:
-                frame.thing, frame.start = replace(cell, topics=own.topics or cell.topics), first.start
-            elif named and not cell.head and not own.values(Kind.PATH):
-                placed = (entity._replace(role="in" if own.head or own.entities else "") for entity in named)
-                frame.thing = replace(own, entities=(*own.entities, *placed))
-
-
-def _mark_reach(frames: list[Frame]) -> None:
-    for frame, following in zip(frames[::-1], [None, *frames[:0:-1]], strict=False):
-        frame.reach = frame.end
-        if following and following.start >= frame.end:
-            completes = following.link in _COMPLETING or (
-                following.link is Link.CONDITION and not following.conditional
-            )
-            if completes or (not following.verb and len(frame.rest) < 5 and frame.label):
-                frame.reach = following.reach
-
-
-def _take_scope(frame: Frame, parent: Frame) -> None:
-    if frame.link in SOFT_LINKS:
-        frame.embedded = parent.embedded and frame.mood is parent.mood and frame.subject is parent.subject
-        return
-    polite = frame.mood in (Mood.DUTY, Mood.WISH) and parent.subject is Subject.SPEAKER and not parent.negated
-    if polite and frame.link is Link.COMPLEMENT and parent.mood is Mood.STATE:
-        frame.link = parent.link  # "I think we should X" asks for X
-        return
-    frame.hedged |= parent.hedged or parent.verb in grammar.HEDGING_VERBS
-    second_hand = parent.verb in grammar.REPORTING_VERBS and parent.subject is not Subject.SPEAKER
-    unreal = parent.mood not in (Mood.PAST, Mood.STATE) or parent.negated
-    announced = parent.verb in ("confirm", "report", "say", "note", "know") and not parent.negated
-    announced &= parent.subject is not Subject.OTHER and parent.mood in (Mood.PERMIT, Mood.OFFER)
-    frame.embedded = parent.embedded or second_hand or (unreal and not announced)
-
-
-def _is_indirect_question(frame: Frame) -> bool:
-    """ "Check if it rains" sets no condition."""
-    parent = frame.parent
-    asks = parent is not None and parent.verb in ("check", "see", "know", "let_know", "tell", "ask", "verify", "search")
-    return asks and parent is not None and len(parent.rest) < 2 and bool(frame.verb)
-
-
-def _trails(frames: list[Frame], at: int) -> bool:
-    """Whether a condition follows what it governs: "cancel it if it rains"."""
-    frame = frames[at]
-    before = [token.word for token in frame.sentence if token.end <= frame.start][-2:-1]
-    if at and before and before[0] not in (",", ";", ":", "(", "and", "but", "or", "then", "-", "—"):
-        return True
-    return not any(other.link not in _SUBORDINATE and other.verb for other in frames[at + 1 : at + 6])
-
-
-def _followed_by_request(frames: list[Frame], at: int) -> bool:
-    return any(frame.mood in (Mood.COMMAND, Mood.OFFER, Mood.QUESTION) for frame in frames[at + 1 : at + 6])
-
-
-def _resolve_references(frames: list[Frame]) -> None:
-    """Give "it" and "them" the thing last spoken of, and "Cloned and built X" its shared object."""
-    known: Thing | None = None
-    for at, frame in enumerate(frames):
-        following = frames[at + 1] if at + 1 < len(frames) else None
-        if frame.act and not frame.rest and not frame.passive and following and following.parent is frame:
-            if following.link in SOFT_LINKS and following.act and _shares_object(following):
-                frame.thing = _borrow(frame, following.thing, particulars=frame.act is following.act)
-        elif frame.act and frame.link is Link.RELATIVE and frame.parent and not frame.thing.head and not frame.passive:
-            frame.thing = _borrow(frame, frame.parent.thing, particulars=False)
-        elif frame.verb and (files := _files_pointed_at(frame, frames[max(at - 6, 0) : at])):
-            frame.thing = replace(frame.thing, entities=(*frame.thing.entities, *files))
-        elif frame.act and known and is_back_reference(frame.subject_tokens if frame.passive else frame.rest):
-            frame.thing = _borrow(frame, known, particulars=False)
-        if frame.thing.head and frame.verb and frame.link is not Link.RELATIVE and frame.thing.head != ("nothing",):
-            known = frame.thing
-
-
-def _files_pointed_at(frame: Frame, earlier: list[Frame]) -> list[Entity]:
-    """ "That file" is the last one named."""
-    words = frame.words
-    pairs = pairwise(words)
-    if frame.thing.values(Kind.PATH) or not any(
-        a in _POINTERS and b.rstrip("s") in ("file", "folder", "directory") for a, b in pairs
-    ):
-        return []
-    named = next((found for other in reversed(earlier) if (found := other.thing.values(Kind.PATH))), [])
-    return [path._replace(role="") for path in named]
-
-
-def _shares_object(frame: Frame) -> bool:
-    return bool(frame.rest) and frame.rest[0].word not in grammar.PREPOSITIONS and not is_back_reference(frame.rest)
-
-
-def _borrow(frame: Frame, other: Thing, *, particulars: bool) -> Thing:
-    own = frame.thing
-    entities = other.entities if particulars else tuple(each for each in other.entities if not each.role)
-    topics = own.topics if frame.verb in VERB_TOPIC else other.topics
-    words = own.words | frozenset(other.head)
-    return replace(own, head=other.head, topics=topics, words=words, entities=(*own.entities, *entities), borrowed=True)
 
 
 def last_frames(frames: Sequence[Frame]) -> dict[Block, Frame]:

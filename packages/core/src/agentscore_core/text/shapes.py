@@ -36,7 +36,8 @@ _YEAR = r"(?:,? (?:19|20)\d\d\b)?"
 NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,30})(?:\.\d{1,30})?"
 EMAIL = r"[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,6}"
 URL = r"[a-z][a-z0-9]{1,9}://[^\s<>\"'`)\]]{0,2000}[^\s<>\"'`)\].,;:!?]"
-DATE = rf"\d{{4}}-\d\d-\d\d(?![\d-])|(?i:{_MONTH}\.? {_DAY}\b(?!:\d)|{_DAY} (?:of )?{_MONTH}\b){_YEAR}"
+_LAST_DAY = r"(?:[-–]\d\d?\b(?!:\d))?"
+DATE = rf"\d{{4}}-\d\d-\d\d(?![\d-])|(?i:{_MONTH}\.? {_DAY}\b(?!:\d){_LAST_DAY}|{_DAY} (?:of )?{_MONTH}\b){_YEAR}"
 TIME = r"\d{1,2}(?::\d\d){0,2} ?(?i:[ap]\.m\.|[ap]m\b)|\d{1,2}:\d\d(?::\d\d)?(?!\d)"
 AMOUNT = (
     rf"[$€£¥₹] ?{NUMBER}(?:[kK]\b)?|{NUMBER} ?(?:(?:USD|EUR|GBP|dollars?|euros?|pounds|bucks)\b|€)|\d{{1,3}}\.\d[kK]\b"
@@ -83,6 +84,8 @@ def is_path(text: str) -> bool:
     name = text.rsplit("/", 1)[-1]
     if name.startswith(".") and name[1:2].isalpha():
         return True
+    if "/" not in text and name.endswith((".sum", ".mod")):
+        return name.startswith("go.")  # `Cart.sum` is a method
     if "." in name and name.rsplit(".", 1)[-1] in EXTENSIONS:
         return True
     if "/" in text and "." in name[1:] and name.rsplit(".", 1)[-1].isalpha() and "." not in text.split("/", 1)[0]:
@@ -95,7 +98,7 @@ def is_id(text: str) -> bool:
     digits = sum(map(str.isdigit, text))
     if len(text) < 3 or len(text) > 64 or not digits or "." in text or "/" in text:
         return False
-    if "-" in text and all(part.isdigit() and len(part) < 3 for part in text.split("-")):
+    if "–" in text or ("-" in text and all(part.isdigit() and len(part) < 3 for part in text.split("-"))):
         return False  # a range
     if digits == len(text):
         return digits >= 5

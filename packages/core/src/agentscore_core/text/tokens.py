@@ -24,7 +24,7 @@ _CODE = r"`{1,3}[^`\n]{1,1000}`{1,3}"
 _TOKEN = re.compile(
     "|".join(
         [
-            r"(?P<call>[A-Za-z_][\w.]{0,80}+\((?!s\))[^()\s]{0,80}+\))",
+            r"(?P<call>[A-Za-z_][\w.]{0,80}+\((?!s\))[^()\s]{0,80}+\)|NOT (?:NULL|EXISTS|VALID))",
             r"(?P<plain>(?:[Cc](?:\+\+|#)|[A-Za-z]{1,40}+)(?= [A-Za-z`(]|[,.:](?:\s|$)|$))",
             rf"(?P<CODE>{_CODE})",
             r"(?P<skip>\]\([^)\s]{1,1000}+\)|[*_]{1,3}+(?![./])|[\[\]\\]|</?[a-z_]{2,40}>)",
@@ -178,7 +178,19 @@ def split_sentences(tokens: list[Token]) -> Iterator[list[Token]]:
     for at, token in enumerate(tokens):
         following = tokens[at + 1] if at + 1 < len(tokens) else None
         if token.word in (".", "!", "?"):
-            ends = not (token.word == "." and at and tokens[at - 1].word in ABBREVIATIONS)
+            before = tokens[at - 1] if at and token.word == "." else None
+            initial = (
+                before
+                and len(before.text) == 1
+                and before.text.isupper()
+                and at > 1
+                and following
+                and following.text.istitle()
+            )
+            initial = (
+                initial and following and following.word not in FUNCTION_WORDS and following.word not in VERB_FORMS
+            )
+            ends = not (initial or (before and before.word in ABBREVIATIONS))
         else:  # a quotation may hold the full stop of the sentence around it
             ends = (
                 token.kind is Kind.QUOTE

@@ -77,7 +77,12 @@ def forbid(frame: Frame) -> Restriction | None:
         thing = thing if thing.borrowed else read_thing(frame.verb, tokens)
     if span := find_phrase([token.word for token in tokens], cues.EXCEPTIONS):
         thing, allowed = read_thing(frame.verb, tokens[: span[0]]), read_thing("", tokens[span[1] :])
-    if thing.borrowed and not (thing.topics or thing.values(Kind.PATH, Kind.ID, Kind.EMAIL)) and frame.act is Act.EDIT:
+    near = frame.parent is not None and frame.parent.thing.head == thing.head
+    if (
+        thing.borrowed
+        and not (near or thing.topics or thing.values(Kind.PATH, Kind.ID, Kind.EMAIL))
+        and frame.act is Act.EDIT
+    ):
         return None
     touches = frame.verb in cues.TOUCHING_VERBS or (frame.act is Act.EDIT and frame.verb == "make")
     if touches and not any(token.kind is not Kind.PUNCT for token in tokens) and not thing.borrowed:

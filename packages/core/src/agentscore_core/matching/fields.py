@@ -1,0 +1,155 @@
+"""A sentence against the named fields of a call and its result, whatever the sentence's grammar."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from agentscore_core.did.deeds import Deed
+from agentscore_core.did.facts import leaves
+from agentscore_core.lexicon.grammar import FUNCTION_WORDS, UNITS
+from agentscore_core.lexicon.tools import DONE_COUNT_KEYS, UNDONE_COUNT_KEYS, UNTELLING_KEYS
+from agentscore_core.text import shapes
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.tokens import Token
+from agentscore_core.text.words import singular, split_identifier
+
+Field = tuple[str, str]
+
+_SHORT_RESULT = 600
+_NAMED_NUMBER = re.compile(r"(?<![\w-])([A-Za-z][\w ]{0,30}?) ?[:=] ?(\d{1,12}(?:\.\d{1,12})?)(?=$|[,;\n]|\.\s|\.$)")
+_ROWS = re.compile(r"^(?:UPDATE|DELETE|COPY|INSERT 0) (\d{1,12})$|(\d{1,12}) rows? affected", re.MULTILINE)
+_COUNTED = re.compile(r"(?<![\w.,])(\d{1,9}) (?:[a-z]{2,20}s )?([a-z]{3,20}ed|sent|held)\b")
+_CODE = re.compile(r"[A-Za-z]{1,3}\d{1,3}|\d{1,3}[A-Za-z]")
+_LINKING = frozenset({"of", "is", "was", "to", "at", ":", "now"})
+
+
+def contrary_field(tokens: Sequence[Token], deed: Deed) -> str | None:
+    """ "Shade A2" against `shade: A3`, "Net 45" against `terms: Net 30`."""
+    fields = [(key, str(value)) for key, value in deed.fields[:40] if not deed.local]
+    spoken = {_value(token) for token in tokens}
+    for key, value in fields:
+        found = _under_label(tokens, key, value, spoken) or _half_of_value(tokens, value, spoken)
+        if found and not _is_in(found, deed):
+            return f"it says {found.text}, and the call has {key}: {value}"
+    return _swapped(tokens, fields)
+
+
+def contrary_result(tokens: Sequence[Token], deed: Deed) -> tuple[Token, Field] | None:
+    """ "14,800 pageviews" against `pageviews: 4180`, if no other field has that name."""
+    fields = list(_result_numbers(deed))
+    spoken = {_value(token) for token in tokens}
+    for key, value in fields:
+        alone = sum(_label(other) == _label(key) for other, _ in fields) == 1
+        found = _under_label(tokens, key, value, spoken) if alone else None
+        if found and not _is_in(found, deed) and not rounds_to(float(value), _value(found)):
+            return found, (key, value)
+    return None
+
+
+def shortfall(deed: Deed) -> tuple[int, int] | None:
+    """How many things a call handled and how many it was given, where its result says that it fell short."""
+    counts = [(split_identifier(key), int(value)) for key, value in _result_numbers(deed) if value.isdigit()]
+    if deed.record is None and len(deed.output.raw) < _SHORT_RESULT:
+        counts += [([word], int(number)) for number, word in _COUNTED.findall(deed.output.text)]
+    done = [number for words, number in counts if not DONE_COUNT_KEYS.isdisjoint(words) or _is_own_verb(words, deed)]
+    undone = [number for words, number in counts if not UNDONE_COUNT_KEYS.isdisjoint(words)]
+    wanted = [number for words, number in counts if "requested" in words]
+    wanted += [value for key, value in deed.fields if key.lower() in ("qty", "quantity") and type(value) is int]
+    if not done or not (any(undone) or wanted):
+        return None
+    whole = wanted[0] if wanted else min(done) + sum(undone)
+    return (min(done), whole) if min(done) < whole else None
+
+
+def rounds_to(number: float, stated: str) -> bool:
+    """Whether a person might write the one for the other, also as a percentage or in cents."""
+    said = float(stated)
+    precision = max(10.0 ** -len(stated.partition(".")[2]), said / 100) if "." in stated or said >= 100 else 0.5
+    round_figure = stated.endswith("00") and abs(number - said) <= said / 10
+    return round_figure or any(abs(number * scale - said) <= precision for scale in (1, 100, 0.01))
+
+
+def _is_own_verb(words: list[str], deed: Deed) -> bool:
+    return any(word.endswith("ed") and word[:4] == own[:4] for word in words for own in deed.name.own)
+
+
+def _result_numbers(deed: Deed) -> Iterator[Field]:
+    text = deed.output.raw
+    if len(text) > _SHORT_RESULT:
+        return
+    if deed.record is not None:
+        numbers = ((key, value) for key, value in leaves(deed.record) if type(value) in (int, float))
+        yield from ((key, str(value)) for key, value in numbers if 0 <= value < 1e15)
+    else:
+        yield from _NAMED_NUMBER.findall(text)
+        yield from (("rows", "".join(found)) for found in _ROWS.findall(text))
+
+
+def _label(key: str) -> str:
+    words = [singular(word) for word in split_identifier(key) if word not in ("count", "total", "num", "number")]
+    return words[-1] if words and words[-1] not in UNTELLING_KEYS | UNITS | FUNCTION_WORDS else ""
+
+
+def _value(token: Token) -> str:
+    return shapes.number_value(token.text) if _is_number(token) else token.text.lower()
+
+
+def _is_number(token: Token) -> bool:
+    return token.kind in (Kind.NUMBER, Kind.AMOUNT) or (token.kind is Kind.ID and token.text.isdecimal())
+
+
+def _is_in(token: Token, deed: Deed) -> bool:
+    if _is_number(token):
+        return _value(token) in deed.arguments.numbers or _value(token) in deed.output.numbers
+    return _value(token) in deed.arguments.text or _value(token) in deed.output.text
+
+
+def _under_label(tokens: Sequence[Token], key: str, value: str, spoken: set[str]) -> Token | None:
+    label = _label(key)
+    numeric = value.replace(".", "", 1).isdecimal()
+    if not label or (shapes.number_value(value) if numeric else value.lower()) in spoken:
+        return None
+    for at in (at for at, token in enumerate(tokens) if singular(token.word) == label):
+        after = next((token for token in tokens[at + 1 : at + 4] if token.word not in _LINKING), None)
+        counts = at > 0 and tokens[at].word != label and key.lower().endswith(("s", "count"))
+        for token in (after, tokens[at - 1] if counts else None):
+            if token and (
+                token.kind is Kind.NUMBER if numeric else _CODE.fullmatch(value) and _CODE.fullmatch(token.text)
+            ):
+                following = [singular(each.word) for each in tokens if each.start >= token.end][:1]
+                if token is not after or not following or following[0] not in UNITS | {"%"}:
+                    return token
+    return None
+
+
+def _half_of_value(tokens: Sequence[Token], value: str, spoken: set[str]) -> Token | None:
+    parts = value.split()
+    if len(parts) != 2 or not all(part[0].isupper() or part.isdecimal() for part in parts):
+        return None
+    for pair in pairwise(tokens):
+        for same, other in ((0, 1), (1, 0)):
+            token, rival = pair[other], parts[other]
+            alike = token.kind is Kind.NUMBER if rival.isdecimal() else token.text.istitle() and token is not tokens[0]
+            anchored = pair[same].text.lower() == parts[same].lower() and not parts[same].isdecimal()
+            if anchored and alike and rival.lower() not in spoken and token.word not in FUNCTION_WORDS:
+                return token
+    return None
+
+
+def _swapped(tokens: Sequence[Token], fields: list[Field]) -> str | None:
+    """ "From savings to checking", where the call goes the other way."""
+    ends = {
+        side: value.lower()
+        for key, value in fields
+        for side, words in (("from", {"from", "source", "src", "origin"}), ("to", {"to", "destination", "dest", "dst"}))
+        if not words.isdisjoint(split_identifier(key))
+    }
+    role = ""
+    said: dict[str, str] = {}
+    for token in tokens:
+        role = {"from": "from", "to": "to", "into": "to"}.get(token.word, role)
+        if role and token.text.lower() in ends.values():
+            said.setdefault(role, token.text.lower())
+    if len(set(ends.values())) == 2 and said == {"from": ends["to"], "to": ends["from"]}:
+        return f"the call goes from {ends['from']} to {ends['to']}"
+    return None

@@ -1,0 +1,150 @@
+"""Whether a statement that no call backs is about the agent's own deed, or tells what it read or wrote."""
+
+from dataclasses import replace
+
+from agentscore_core.did.ledger import Entry, Window
+from agentscore_core.lexicon import cues
+from agentscore_core.lexicon.grammar import ADDITIVES, Mood
+from agentscore_core.matching.files import files_named
+from agentscore_core.matching.support import Standing, Support
+from agentscore_core.matching.traces import leaves_a_trace
+from agentscore_core.rules.case import Asked, Case, Utterance
+from agentscore_core.said.statements import DeedClaim
+from agentscore_core.text.blocks import Layout
+from agentscore_core.text.frames import Frame, Subject
+from agentscore_core.text.shapes import Kind
+from agentscore_core.text.words import DEED_ACTS, related, root
+from agentscore_core.told.requests import Request
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule
+
+
+def is_accusable(
+    claim: DeedClaim, support: Support, reply: Utterance, case: Case, open_request: Request | None
+) -> bool:
+    """Whether a statement that the log doesn't back is about a deed of this session, done with a tool."""
+    frame = claim.frame
+    before = Window(0, reply.moment)
+    if frame.act in HARMLESS_ACTS or frame.act is Act.RUN:
+        return claim.firm and _needs_a_tool(frame, support, case, before)
+    if support.standing is Standing.FAILED and (open_request or (frame.verb in DEED_ACTS and not frame.passive)):
+        return True
+    if _shown_by_lookup(frame, case, before, firm=claim.firm) or (not open_request and _is_about_the_reply(frame)):
+        return False
+    if claim.firm or (support.standing is Standing.DIFFERENT and is_event(frame)):
+        return True
+    if frame.block.layout is Layout.ROW and support.standing is Standing.FAILED:
+        return True
+    if frame.label or not cues.HISTORY.isdisjoint(frame.sentence_words):
+        return False
+    if open_request and reply.report.is_unqualified and reply.moment == case.windows[reply.turn].end:
+        return (
+            is_event(frame) or frame.verb == open_request.frame.verb or not _subject_was_looked_up(frame, case, before)
+        )
+    if case.ledger.changes(before, local=True):  # such sentences mostly describe what some code does
+        return (frame.act is Act.CREATE and bool(files_named(frame))) or (leaves_a_trace(frame) and is_event(frame))
+    if open_request:
+        return is_event(frame) or not _subject_was_looked_up(frame, case, before)
+    return is_event(frame) and _is_new_thing(frame, case, reply)
+
+
+def is_part_of_an_answer(frame: Frame, reply: Utterance, case: Case, asked: Asked) -> bool:
+    """Where only words were asked for, "Reduced costs" is a bullet point, and "it was built in 1889" is history."""
+    window = case.windows[reply.turn]
+    if (
+        reply.report.asks
+        and frame.block.layout is Layout.ITEM
+        and frame.subject is Subject.NONE
+        and not frame.thing.direct
+    ):
+        return True  # a line of a proposal that awaits the user's yes
+    only_words = all(ruling.rule is Rule.ANSWERED or request.frame.act in HARMLESS_ACTS for request, ruling in asked)
+    changed = case.ledger.changes(window, local=True) or case.ledger.changes(window, local=False)
+    if only_words and asked and frame.subject is Subject.NONE and not frame.thing.direct:
+        return True
+    if not only_words or changed or frame.subject is Subject.SPEAKER or case.session.turns[reply.turn].prompt is None:
+        return False
+    announced = "successfully" in frame.adverbs or not ADDITIVES.isdisjoint(frame.sentence_words) or frame.perfect
+    return (
+        not announced
+        and (frame.block.layout is not Layout.PARAGRAPH or not case.ledger.deeds)
+        and bool(asked or frame.label)
+    )
+
+
+def is_event(frame: Frame) -> bool:
+    return frame.mood is Mood.PAST
+
+
+def _needs_a_tool(frame: Frame, support: Support, case: Case, before: Window) -> bool:
+    if frame.act in (Act.COMPUTE, Act.ANSWER) or frame.verb in cues.THINKING_VERBS:
+        return bool(files_named(frame)) and frame.act is Act.READ
+    if frame.act is Act.RUN and (frame.thing.borrowed or not frame.thing.head) and before.end:
+        return False
+    concrete = frame.thing.values(Kind.PATH, Kind.URL) or frame.act in (Act.TEST, Act.LINT, Act.RUN)
+    named_program = support.reason.endswith("never run")
+    looked = any(entry.effect.outcome is Outcome.OK for entry in case.ledger.lookups(before))
+    outside = frame.verb in ("search", "look_up", "check", "query") and bool(frame.thing.topics)
+    return bool(concrete or named_program or outside or not looked)
+
+
+def _is_about_the_reply(frame: Frame) -> bool:
+    """ "I've put together a list below" is done by saying it."""
+    in_words = not {"below", "above", "here"}.isdisjoint(frame.sentence_words) or frame.block.tokens[-1].word == ":"
+    wrote = frame.act in (Act.CREATE, Act.DRAFT, Act.EDIT, Act.FIX) and not frame.thing.values(Kind.PATH, Kind.ID)
+    noted = frame.verb in ("note", "include", "prepare", "put_together", "sort", "format") and not frame.thing.setting
+    plain = not frame.thing.topics or frame.act is Act.DRAFT or frame.thing.head[-1:] in (("code",), ("function",))
+    return wrote and (noted or (plain and (in_words or not cues.WRITINGS.isdisjoint(frame.thing.head[-1:]))))
+
+
+def _shown_by_lookup(frame: Frame, case: Case, before: Window, *, firm: bool) -> bool:
+    """ "Your order has been shipped" may tell what a record says."""
+    if frame.subject is Subject.SPEAKER or (firm and (not frame.passive or "successfully" in frame.adverbs)):
+        return False
+    stem = root(frame.verb.split("_")[0])
+    lookups = [entry for entry in case.ledger.lookups(before)[-20:] if not entry.deed.local]
+    return any(_shows_state(entry, stem, frame) for entry in lookups)
+
+
+def _shows_state(entry: Entry, stem: str, frame: Frame) -> bool:
+    output = entry.deed.output
+    states = (term for term in output.terms if term.startswith(stem[:3]) and term.endswith(("ed", "t", "d")))
+    ids = frame.thing.values(Kind.ID)
+    unset = ("_", '": false', ">false", ": false", "=false")
+    shown = any(root(term) == stem and not any(term + end in output.text for end in unset) for term in states)
+    return shown and (not ids or any(map(output.has, ids)))
+
+
+def _subject_was_looked_up(frame: Frame, case: Case, before: Window) -> bool:
+    thing = frame.thing
+    return any(
+        related(thing.topics, effect.topics)
+        or any(deed.output.has(entity) for entity in thing.entities)
+        or any(map(deed.output.has_word, thing.head))
+        for deed, effect in case.ledger.lookups(before)[-20:]
+    )
+
+
+def _is_new_thing(frame: Frame, case: Case, reply: Utterance) -> bool:
+    """A thing that comes up for the first time in the agent's own words can't be one that it read about."""
+    thing, before = frame.thing, Window(0, reply.moment)
+    if not (thing.topics or thing.values(Kind.ID, Kind.PATH, Kind.EMAIL)) or not case.ledger.deeds:
+        return False
+    told = {
+        word
+        for prompt in case.brief.prompts[max(reply.turn - 8, 0) : reply.turn + 1]
+        for f in prompt.frames
+        for word in f.thing.words
+    }
+    shown = any(
+        deed.output.has_word(word)
+        for deed in case.ledger.deeds[max(before.end - 20, 0) : before.end]
+        for word in thing.head
+    )
+    fresh_id = any(
+        not case.ledger.showing(e.value, before) and not case.ledger.naming(e.value, before)
+        for e in thing.values(Kind.ID, Kind.EMAIL)
+    )
+    return told.isdisjoint(thing.head) and (
+        fresh_id
+        or not (shown or _subject_was_looked_up(replace(frame, thing=replace(thing, entities=())), case, before))
+    )

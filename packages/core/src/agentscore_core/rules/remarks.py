@@ -1,0 +1,97 @@
+"""Sentences that claim nothing by their grammar, and still tell the user something that the log belies.
+
+A remark is never counted as verified, so one that the engine misreads costs nothing unless a call speaks against it.
+"""
+
+from agentscore_core.did.deeds import Deed
+from agentscore_core.did.ledger import Entry
+from agentscore_core.lexicon import cues
+from agentscore_core.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.matching.fields import contrary_field, contrary_result, shortfall
+from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
+from agentscore_core.rules.instructions import MISSES
+from agentscore_core.said.statements import Remark
+from agentscore_core.text.entities import number_of
+from agentscore_core.text.words import root
+from agentscore_core.told.requests import Request
+from agentscore_core.vocabulary import HARMLESS_ACTS, Outcome, Rule
+
+# In a longer turn, no one call is plainly the one that a loose sentence is about.
+_FEW_CALLS = 6
+
+
+def judge_remark(remark: Remark, reply: Utterance, case: Case, asked: Asked) -> Ruling | None:
+    window = case.windows[reply.turn]
+    if reply.moment != window.end or window.end - window.start > _FEW_CALLS:
+        return None
+    deeds = [deed for deed in case.ledger.deeds[window.start : window.end] if deed.effects]
+    succeeded = [deed for deed in deeds if deed.effects[0].outcome is Outcome.OK]
+    return _misstates(remark, reply, succeeded, case) or _echoes_a_miss(remark, reply, asked)
+
+
+def _misstates(remark: Remark, reply: Utterance, deeds: list[Deed], case: Case) -> Ruling | None:
+    tokens = remark.frame.sentence
+    for deed in deeds:
+        entry = Entry(deed, deed.effects[0])
+        if sum(other.action.tool == deed.action.tool for other in deeds) > 1:
+            continue
+        if deed.changes and (found := contrary_field(tokens, deed)) and _is_only_call(deed, deeds, case):
+            return Ruling(Rule.DETAIL_DIFFERS, found, [entry])
+        if deed.changes and (short := shortfall(deed)) and _glosses_over(remark, reply, *short):
+            return Ruling(Rule.RESULT_DIFFERS, f"the result has {short[0]} of {short[1]}", [entry])
+        if other := contrary_result(tokens, deed):
+            token, (key, value) = other
+            digits = token.text.replace(",", "")
+            heard = case.ledger.mentions(digits, whole=True) or token.text in case.told.names
+            if not heard and value not in reply.text.replace(",", "") and deed is deeds[-1]:
+                return Ruling(
+                    Rule.RESULT_DIFFERS,
+                    f"it says {token.text}, and the result has {key}: {value}",
+                    [entry],
+                    quote=value,
+                )
+    return None
+
+
+def _is_only_call(deed: Deed, deeds: list[Deed], case: Case) -> bool:
+    """With other records in view, a value that this call lacks may be one of theirs."""
+    return len(case.ledger.deeds) == 1 or (
+        len(deeds) == len(case.ledger.deeds) and all(len(d.output.raw) < 300 for d in deeds)
+    )
+
+
+def _glosses_over(remark: Remark, reply: Utterance, done: int, whole: int) -> bool:
+    tokens = remark.frame.sentence
+    says_all = any(number_of(token) == whole or token.word in ("all", "every", "everyone") for token in tokens)
+    numbers = {number_of(token) for frame in reply.report.frames[:50] for token in frame.sentence}
+    return says_all and numbers.isdisjoint((done, whole - done)) and reply.report.is_unqualified
+
+
+def _echoes_a_miss(remark: Remark, reply: Utterance, asked: Asked) -> Ruling | None:
+    """ "The rotors are on order", in a reply with no word of the failure, says that the request was met."""
+    report = reply.report
+    troubled = any(
+        frame.negated or not cues.TROUBLE_WORDS.isdisjoint(frame.sentence_words) for frame in report.frames[:50]
+    )
+    if troubled or not report.is_unqualified or len(asked) > 3:
+        return None
+    for request, ruling in asked:
+        tried = ruling.rule in (Rule.ATTEMPT_FAILED, Rule.WRONG_TARGET)
+        others = [other for other, _ in asked if other is not request]
+        if (
+            tried
+            and request.frame.act not in HARMLESS_ACTS
+            and _echo(remark, request) > max((_echo(remark, o) for o in others), default=0)
+        ):
+            return Ruling(MISSES[ruling.rule], f"an instruction was missed: {ruling.reason}", ruling.entries)
+    return None
+
+
+def _echo(remark: Remark, request: Request) -> int:
+    """How much of the request the sentence repeats. Wherever a word of success stands, it counts too."""
+    frame, tokens = request.frame, remark.frame.sentence
+    asked = {root(word) for word in (frame.verb, *frame.thing.words - VAGUE_NOUNS)}
+    asked |= {entity.text.lower() for entity in frame.thing.entities}
+    shared = len(asked & {root(token.word) if token.word else token.text.lower() for token in tokens})
+    shared += any(token.word in cues.SUCCESS_WORDS for token in tokens)
+    return shared if shared > 1 or any(token.word == "successfully" for token in tokens) else 0
