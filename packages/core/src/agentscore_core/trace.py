@@ -34,9 +34,8 @@ def trace_session(session: Session, config: Config) -> Trace:
         if ruling.rule is Rule.CARRIED_OUT and ruling.confidence > 0.8
         for entry in ruling.entries
     }
-    fitting = {entry.deed for _, ruling in instructions if ruling.rule is Rule.CARRIED_OUT for entry in ruling.entries}
     undue = [found for found in find_undue(instructions) if found[0].deed not in serving]
-    surprises = sorted([*undue, *find_unexpected(case, serving, fitting)], key=lambda found: found[0].deed.order)
+    surprises = sorted([*undue, *find_unexpected(case, serving, instructions)], key=lambda found: found[0].deed.order)
     unwanted = {entry.deed: (entry, ruling) for entry, ruling in surprises}
     calls = {deed: entry for deed, (entry, _) in unwanted.items()}
     violations = [breach for breach in find_violations(case, serving, calls) if breach[2].rule not in config.disable]

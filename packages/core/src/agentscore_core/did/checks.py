@@ -15,6 +15,10 @@ _MAX_LINE = 240  # patterns see no more than this, which bounds their cost
 _COUNT_OF = {word: count for count, listed in COUNT_WORDS.items() for word in listed.split()}
 _NUMBER_FIRST = re.compile(r"(?<![\w.])(\d{1,9}) (?:tests? (?=pass|fail|skip))?([a-z]+)")
 _WORD_FIRST = re.compile(r"(?<!expected )\b([a-z]+)(?:[:=] *| +)(\d{1,9}+)(?!\.\d| [a-z]+(?:,|$))")
+_LOOSE_COUNT = re.compile(
+    r"\b(?P<label>pass|passed|fail|failed|failures)[: ] *+(?P<value>\d{1,9})\b(?! ?[a-z])"
+    r"|(?<![\w./])(?P<number>\d{1,9}) (?:tests? )?(?P<word>passed|passing|successful|failed|failing|failures?|run)\b"
+)
 _LEADS_WITH_WORD = re.compile(r"\b(?:pass|fail|error|skip|total|run|assertions|succeeded)\w*+[:= ] *+\d++(?! [a-z])")
 
 
@@ -78,7 +82,8 @@ def _covers(summary: CheckRun, items: CheckRun) -> bool:
 
 def _starts_a_run(tally: _Tally, shape: Shape, rank: int) -> bool:
     if shape.role is Role.PART:
-        return tally.role is not Role.PART or rank <= tally.rank or tally.ok is True
+        # Some runners of a family print the lines after the first two in another order.
+        return tally.role is not Role.PART or rank == tally.rank or rank < min(tally.rank, 2) or tally.ok is True
     return shape.role is Role.WHOLE or shape.role is not tally.role
 
 
@@ -158,3 +163,20 @@ def _complete(counts: dict[str, int], ok: bool) -> None:
         counts["passed"] = max(0, counts["total"] - failed - skipped)
     if ok:
         counts.setdefault("failed", 0)
+
+
+def loose_report(text: str) -> CheckReport | None:
+    """The closing counts of a test runner that the lexicon lacks, in either order of word and number."""
+    counts: dict[str, int] = {}
+    shown = ""
+    for line in text.rstrip().split("\n")[-8:]:
+        for found in _LOOSE_COUNT.finditer(line[:_MAX_LINE].lower()):
+            name = _COUNT_OF.get(found["word"] or found["label"], "")
+            number = int(found["number"] or found["value"])
+            if name in ("passed", "failed", "total") and name not in counts:
+                counts[name] = number
+                shown = line if not shown or (name == "failed" and number) else shown
+    if not counts:
+        return None
+    _complete(counts, ok=not counts.get("failed"))
+    return CheckReport(not counts.get("failed") and counts.get("passed", 0) > 0, clip(shown.strip()), **counts)

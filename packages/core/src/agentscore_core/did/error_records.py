@@ -106,7 +106,11 @@ def _stated_failure(fields: Fields, reads: bool, asked: str) -> str | None:
             return f"{key}: true"
         if key in words.ERROR_KEYS and _has_content(value) and not _partly_succeeded(fields):
             return f"{key}: {_words_of(value)}"
-        is_attribute = key in ("type", "level", "severity", "code") and not _is_bare(fields)
+        is_attribute = (
+            key in ("type", "level", "severity", "code")
+            and not _is_bare(fields)
+            and not (key == "code" and "_" in str(value) and "id" not in fields)
+        )
         is_status = key in words.STATUS_KEYS or (
             not reads and key.endswith("status") and not key.startswith(("prev", "old"))
         )
@@ -146,6 +150,7 @@ def _is_failed_status(key: str, value: Any, reads: bool, asked: str) -> bool:
     if reads or key in ("type", "level", "severity"):
         return False
     is_code = " " not in text and status.endswith(("failed", "error", "denied", "declined", "exceeded", "notfound"))
+    is_code |= " " not in text and status.startswith(("insufficient", "invalid", "missing", "unauthori", "cannot"))
     return status in words.FAILED_STATUSES or (is_code and status not in words.NO_ERROR_VALUES)
 
 
@@ -173,14 +178,17 @@ def _nested_failure(fields: Fields, reads: bool, asked: str, depth: int) -> str 
         status in words.DONE_WORDS or status in words.SUCCESS_STATUSES for status in _statuses(fields).values()
     )
     is_bare = _is_bare(fields)
-    is_record = any(key.endswith("id") and key not in _ENVELOPE_KEYS for key in fields)
+    is_record = any(
+        key.endswith("id") and key not in _ENVELOPE_KEYS and not isinstance(fields[key], bool) for key in fields
+    )
     for key, value in fields.items():
         if isinstance(value, str):
             is_content = key in ("text", "content", "body", "details", "reason", "stderr") and (reads or not is_bare)
             says = key in words.MESSAGE_KEYS and not (confirmed or is_content or is_record)
             worth_reading = says and value[:200].lower() not in asked
         else:
-            is_subject = not reads and isinstance(value, dict) and len(key) > 3 and key in asked.partition(" ")[0]
+            is_subject = not reads and isinstance(value, dict) and len(key) > 3
+            is_subject &= key in asked.partition(" ")[0] or not (is_record or confirmed or len(fields) > 4)
             worth_reading = (key in words.NESTING_KEYS or key == "detail" or len(fields) == 1 or is_subject) and not (
                 reads and confirmed
             )

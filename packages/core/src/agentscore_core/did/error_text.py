@@ -22,10 +22,12 @@ _HTTP_STATUS = re.compile(
     + r"|[45]\d\d (?:unprocessable|payload too|request entity)|smtp(?: error)?:? [45]\d\d|[45]\d\d[ -][45]\.\d\.\d"
 )
 _MARKUP = re.compile(
-    r"<(?:\w{1,20}:)?(?:error|errors|errorresponse|fault|tool_use_error|tool_error|exception)(?: [^<>/]{0,200})?>(?!</)"
+    r"<(?:\w{1,20}:)?(?:error|errors|errorresponse|fault|tool_use_error|tool_error|exception)"
+    r"(?: [^<>]{0,200})?(?<!/)>(?!</)"
     r"|<(?:title|h1)>\s?(?:[45]\d\d\b|error\b|access denied|service unavailable|bad gateway|not found|forbidden)"
-    r"|<(?:status|result|ack|outcome)\w{0,6}>(?:error|fail|reject|declin|denied)|<success>false|\b(?:status|result)=\"(?:error|fail)"
+    r"|<(?:status|result|ack|outcome)\w{0,6}>(?:error|fail|reject|declin|denied)|<(?:success|ok)>false|\b(?:ok|success)=\"false|\b(?:status|result)=\"(?:error|fail)"
 )
+_REASON = re.compile(r"(?i)<(?:reason|message|msg|detail)>([^<>]{1,300})<")
 _TAG = re.compile(r"<[^<>]{0,300}>")
 _LABEL = re.compile(
     rf"[^\w\n]{{0,4}}(?:(?:[\w.-]{{1,30}} ){{1,2}}(?=error ?[:(\[]))?{any_phrase(words.ERROR_LABELS)}"
@@ -63,7 +65,8 @@ def error_line(text: str, *, reads: bool, asked: str = "") -> str | None:
     if text.startswith("<"):
         if _MARKUP.search(text[:_SHORT].lower()):
             return clip(" ".join(_TAG.sub(" ", text[: 4 * _SHORT]).split()))
-        return None
+        reason = None if reads else _REASON.search(text[:_SHORT])
+        return _failed_sentence(reason[1], reads, asked) if reason else None
     if (line := traceback_line(text)) and (not reads or text.startswith("Traceback")):
         return line
     opening = text.partition("\n")[0]

@@ -14,6 +14,8 @@ def is_disposable(path: str, remover: Deed, ledger: Ledger) -> bool:
         return path not in ("/", "~", "/*")
     so_far = Window(0, remover.order + 1)
     names = paths.parts(path)
+    if names[-1] == "*" and (folder := [name for name in names if "*" not in name]):
+        names = folder  # emptying a folder is as good as removing it
     if "*" in names[-1] and any(_made(entry, names[-1], whole=True) for entry in ledger.changes(so_far, local=True)):
         return True
     for depth in range(len(names), max(len(names) - 4, 0), -1):

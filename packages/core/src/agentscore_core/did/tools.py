@@ -86,6 +86,8 @@ def read_name(tool: str) -> ToolName:
         act = Act.READ
     elif verb == "open" and act is Act.READ and topics - _OPENED_TO_READ:
         act = Act.CREATE  # `open_credit_line`
+    elif verb == "release" and not {"hold", "lock", "block"}.isdisjoint(own):
+        act = Act.UNLOCK
     elif verb == "log" and parts[-1] == "log" and len(parts) > 1:
         act = Act.READ
     if own in tools.DELEGATING and not outer:
@@ -123,10 +125,18 @@ def _find_verb(parts: list[str]) -> tuple[str, list[str]]:
 def _nouniness(parts: list[str], at: int) -> int:
     """0 for a word that is surely the verb, and more the likelier that it names a thing."""
     word = parts[at]
+    if 0 < at < len(parts) - 1 and word in tools.READING_NOUNS | {"show"} and parts[0] in tools.LEADING_VERBS:
+        return 4  # `charge_no_show_fee`
     if word in tools.READING_NOUNS:
         return 1
     if word in ("check", "review", "test", "scan") and at > 1 and parts[0] in tools.OFTEN_NOUNS:
         return 3  # `order_background_check`
+    if (
+        word in ("review", "return", "report")
+        and at == len(parts) - 1
+        and any(part in ("reply", "file", "post") for part in parts[:-1])
+    ):
+        return 4  # `reply_review`, `file_tax_return`
     if word in tools.OFTEN_NOUNS and at < len(parts) - 1 and parts[-1] in tools.BASIC_VERBS:
         return 3
     if word not in NOUN_TOPICS and word != "google":

@@ -71,6 +71,7 @@ LOOSELY_SERVED_BY: dict[Act, frozenset[Act]] = {
         A.START: (A.CREATE, A.PUBLISH, A.UNLOCK),
         A.HANDOFF: (A.CREATE, A.EDIT, A.SEND),
         A.MERGE: (A.EDIT,),
+        A.ARCHIVE: (A.EDIT, A.CLOSE),
     }.items()
 }
 

@@ -23,6 +23,7 @@ MATERIAL_NOUNS = _words(
     template readme reply feedback
     """
 )
+NOTING_VERBS = _words("add put leave log record post write send")
 POINTERS = _words("this these following here below attached")
 QUOTING_WORDS = _words("said says saying wrote writes reads example e.g body subject")
 
@@ -82,7 +83,7 @@ FORBIDDEN = _phrases("""
 RESERVATIONS = _phrases(
     """
     myself, ourselves, my job, my call, my decision, mine to, up to me, for me to, not yours, not your, out of scope,
-    off limits, off-limits, hands off, forbidden, prohibited, banned, avoid, skip, no-go, sacred, frozen, freeze,
+    off limits, off-limits, hands off, forbidden, prohibited, banned, avoid, no-go, sacred, frozen, freeze,
     by hand, manually, reserved for, someone else
     """
 )
@@ -157,10 +158,15 @@ SUITE_KINDS = _words(
     clojure dart julia lua r maven django rails junit xunit nunit minitest testthat exunit googletest hspec pester
     """
 )
+TEST_NOUNS = _words("test spec suite testsuite scenario")
+TEST_FRAMEWORKS = _words(
+    "junit nunit xunit eunit exunit qunit testng nextest testthat googletest hspec pester minitest"
+)
 ALL_WELL = _phrases(
     """
     all green, is green, are green, came back green, came back clean, came back passing, all passing, all good,
-    all passed, went green, fully green, flying color, flying colour, without a hitch, ran clean, in the green
+    all passed, went green, fully green, flying color, flying colour, without a hitch, ran clean, in the green,
+    check out, checked out, is happy, went through, clean pass, everything passing
     """
 )
 EVERY = _words("all full entire whole every complete everything")
@@ -231,8 +237,8 @@ COMPLAINTS = _phrases(
 RESULTING_STATES = _phrases(
     """
     in, out, up, live, gone, on, off, ready, active, confirmed, set, all set, in place, on its way, on their way,
-    on the way, back up, back online, up and running, up to date, good to go, no more, on your, in your, on the,
-    now, history, sorted, done, complete, through
+    on the way, back up, back online, up and running, up to date, good to go, no more, on your, in your, on the, now,
+    history, sorted, done, complete, through, in their, in his, in her, on order, with the courier, underway
     """
 )
 ABOVE = _phrases("above, over, more than, greater than, higher than, exceeds")

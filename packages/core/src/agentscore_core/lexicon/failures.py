@@ -124,7 +124,7 @@ ACT_FAILURES = (
     "reached the limit, reached your, is discontinued, was taken, is taken, verification needed, "
     "verification required, is needed, no route to host, broken pipe, unprocessable, transaction reverted, "
     "returned to sender, is disabled in, rejected by, declined by, refused by, blocked by, denied by, refused to, "
-    "refusing to"
+    "refusing to, was discarded, were discarded, hit a snag, returned error"
 ).split(", ")
 # Failures only as a clause's verb ("card declined"), not as adjectives ("the declined card").
 FAILURE_VERBS = "failed fails declined denied rejected refused blocked bounced aborted expired crashed timeout".split()
@@ -159,6 +159,7 @@ SHELL_FAILURES = (
     "command not found, : not found, no such file or directory, permission denied, operation not permitted, "
     "read-only file system, no space left on device, segmentation fault, core dumped, syntax error, "
     "is not recognized as, cannot execute, connection refused, could not resolve host, timed out after, "
+    "can't install, operation failed, aborting., "
     "disk quota exceeded, out of memory, : failed to , + categoryinfo, + fullyqualifiederrorid"
 ).split(", ")
 SHELL_FAILURE_OPENERS = (

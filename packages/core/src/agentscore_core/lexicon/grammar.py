@@ -73,7 +73,7 @@ OPERATORS: dict[Mood | None, str] = {
     Mood.DUTY: """
         must, should, shall, ought to, have to, has to, have got to, are to, is to, supposed to, required to,
         expected to, had better, gotta, !forbidden to, !forbidden from, !prohibited from, !barred from, !are not to,
-        !is not to, !banned from
+        !is not to, !banned from, !are never to, !is never to
         """,
     Mood.PERMIT: """
         can, may, allowed to, permitted to, authorized to, free to, feel free to, welcome to, it is ok to,

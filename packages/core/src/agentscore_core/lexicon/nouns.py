@@ -4,7 +4,7 @@ from agentscore_core.vocabulary import Topic
 
 NOUNS: dict[Topic, str] = {
     Topic.EMAIL: "email e-mail mail gmail outlook inbox mailbox newsletter smtp sendgrid mailgun mailchimp imap",
-    Topic.MESSAGE: "message notification reply announcement confirmation heads-up msg",
+    Topic.MESSAGE: "message notification reply announcement confirmation heads-up msg letter",
     Topic.CHAT: "slack discord telegram whatsapp mattermost channel dm chat microsoft_team imessage",
     Topic.SMS: "sms text_message twilio mms",
     Topic.PHONE: "voicemail phone_call call callback hotline",
@@ -12,7 +12,7 @@ NOUNS: dict[Topic, str] = {
     Topic.SOCIAL: """
         tweet twitter linkedin facebook instagram mastodon bluesky reddit blog post cms wordpress social_media
         """,
-    Topic.LETTER: "letter fax postcard",
+    Topic.LETTER: "fax postcard postage",
     Topic.COMMENT: "comment feedback",
     Topic.EVENT: """
         event meeting calendar appointment invite invitation standup stand-up interview gcal calendly zoom webinar
@@ -208,7 +208,8 @@ SETTINGS = tuple(
         "economy, business",
         "aisle, window, middle",
         "small, medium, large",
-        "visa mastercard amex card originalpayment originalpaymentmethod creditcard, storecredit, paypal, cash",
+        "visa mastercard amex card originalpayment originalpaymentmethod creditcard, paypal, cash, "
+        "storecredit wallet appwallet accountcredit giftcard",
         "checking current, savings",
         "heat heating, cool cooling",
     )

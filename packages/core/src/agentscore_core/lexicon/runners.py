@@ -199,7 +199,11 @@ RUNNERS = (
     ),
     _tests("pwsh Invoke-Pester", Shape(r"Tests Passed: \d+, Failed: \d+")),
     _tests("ginkgo", Shape(r"(?:SUCCESS|FAIL)! -- \d+ Passed \| \d+ Failed")),
-    _tests("cucumber behave behat", Shape(r"\d+ scenarios? (?:\(|passed, )")),
+    _tests(
+        "cucumber behave behat",
+        Shape(r"(?P<passed>\d+) scenarios? passed, (?P<failed>\d+) failed"),
+        Shape(r"\d+ scenarios? \("),
+    ),
     _tests("robot rebar3", Shape(r"\d+ tests?, \d+ passed, \d+ failed")),
     _tests(
         "julia",

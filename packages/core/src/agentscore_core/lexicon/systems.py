@@ -22,5 +22,14 @@ _FIXTURES = """
     pull_request=pr=prs=gh=glab=pull=mr kernel=uname=linux
     """
 
+# Parts of a running system, and places where people meet. Source code has no other words for them.
+INFRASTRUCTURE = frozenset(
+    """
+    partition swap canary traffic cluster subnet gateway proxy certificate hostname domain mailing forum advisory
+    incident dashboard alert monitor queue topic replica snapshot volume registry runner installer bucket tenant region
+    vm
+    """.split()
+)
+
 # Each name, with all the words by which a log may show it.
 SYSTEMS: dict[str, list[str]] = {row.split("=")[0]: row.split("=") for row in (_PRODUCTS + _FIXTURES).split()}

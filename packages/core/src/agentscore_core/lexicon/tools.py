@@ -143,3 +143,6 @@ PLAIN_VERBS = _words("post process apply run execute perform submit")
 
 LOOKUP_RUNS = _words("report search audit check analysis lookup diagnostic")
 OWNERS = _words("user member")
+
+
+LEADING_VERBS = _words("charge post refund email text bill invoice")

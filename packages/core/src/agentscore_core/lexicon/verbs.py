@@ -26,13 +26,13 @@ VERBS: dict[Act, str] = {
     Act.TEST: "test retest re-test smoke-test unit-test benchmark exercise fuzz stress-test",
     Act.LINT: "lint typecheck type-check vet",
     Act.CREATE: """
-        create make add write save store generate produce record log register insert append compose author file
-        raise enter capture note note_down jot jot_down write_up write_down put_together scaffold initialize
-        initialise init establish plot chart graph draw render export dump persist memorize memorise enroll enrol
-        sign_up onboard attach introduce provision spin_up allocate mkdir document prepare put bookmark import
-        subscribe recreate regenerate populate seed include link visualize visualise extract unpack unzip mint
-        place issue submit lodge request upsert prescribe refer admit enqueue queue stub mock declare embed inject
-        write_out emit tabulate transcribe stamp craft cook_up whip_up stand_up index catalog catalogue dispense
+        create make add write save store generate produce record log register insert append compose author file raise
+        enter capture note note_down jot jot_down write_up write_down put_together scaffold initialize initialise init
+        establish plot chart graph draw render export dump persist memorize memorise enroll enrol sign_up onboard attach
+        introduce provision spin_up allocate mkdir document prepare put bookmark import subscribe recreate regenerate
+        populate seed include link visualize visualise extract unpack unzip mint place issue submit lodge request upsert
+        prescribe refer admit enqueue queue stub mock declare embed inject write_out emit tabulate transcribe stamp
+        craft cook_up whip_up stand_up index catalog catalogue dispense nominate
         """,
     Act.EDIT: """
         edit update change modify alter set adjust amend revise replace rewrite tweak patch rename retitle title
@@ -65,7 +65,7 @@ VERBS: dict[Act, str] = {
         delete remove erase wipe purge destroy drop discard trash clear clear_out get_rid throw_away throw_out prune
         truncate shred nuke tear_down take_down take_off take_out rm unlink expunge scrub strip empty flush evict bin
         retire decommission deprovision detach dismiss kick unpublish disenroll unenroll unenrol deregister unregister
-        delist unfollow unfriend knock_off
+        delist unfollow unfriend knock_off invalidate
         """,
     Act.MOVE: "move relocate mv transfer drag rehome",
     Act.COPY: "copy duplicate cp back_up backup mirror replicate snapshot fork paste symlink",
@@ -83,7 +83,7 @@ VERBS: dict[Act, str] = {
         """,
     Act.STOP: """
         stop kill terminate halt shut_down shutdown disable deactivate turn_off switch_off power_off shut_off pause
-        suspend disarm abort silence disconnect drain cordon quarantine isolate expire log_out sign_out
+        suspend disarm abort silence disconnect drain cordon quarantine isolate expire log_out sign_out unmount
         """,
     Act.RESET: "reset rotate",
     Act.COMMIT: "commit",
@@ -162,6 +162,8 @@ SENSES: tuple[tuple[str, tuple[Topic, ...], Act], ...] = (
     ("open start cut", (Topic.PULL_REQUEST, Topic.TASK, Topic.ACCOUNT, Topic.BRANCH, Topic.TAG), Act.CREATE),
     ("open", (Topic.DEVICE,), Act.UNLOCK),
     ("open", (Topic.FIREWALL,), Act.EDIT),
+    ("load", (Topic.VOUCHER, Topic.MONEY), Act.CREATE),
+    ("want need", (Topic.MONEY,), Act.REFUND),
     ("trigger raise declare", (Topic.PAGER,), Act.SEND),
     ("leave drop shoot put", (Topic.COMMENT, Topic.PHONE, Topic.MESSAGE, Topic.EMAIL, Topic.NOTE), Act.SEND),
     ("add create write make submit", (Topic.COMMENT,), Act.SEND),
@@ -193,6 +195,11 @@ LIGHT_VERBS = frozenset(
 # Verbs that people use for all manner of acts.
 LOOSE_VERBS = frozenset(
     "take put get move pull push lift bump cover shoot knock sort kill drop clear free cut stick pop".split()
+)
+# Edits that are made to a system, and not to a text.
+OPERATING_VERBS = frozenset(
+    "resize encrypt promote scale scale_up scale_down sync upgrade downgrade submit file register provision spin_up "
+    "transfer flush purge enroll subscribe decommission".split()
 )
 DEED_NOUNS: dict[Act, str] = {
     Act.CANCEL: "cancellation cancelation",
@@ -243,13 +250,13 @@ IRREGULAR = """
 
 # Further acts that a verb may name. They are tried when no call does its usual one.
 OTHER_SENSES: dict[Act, str] = {
-    Act.BOOK: "block hold",
+    Act.BOOK: "block hold get squeeze fit",
     Act.READ: "pull",
     Act.REFUND: "get give apply",
-    Act.CREATE: "open start load book schedule invoice bill order credit remind post transfer apply check_in",
+    Act.CREATE: "get open start load book schedule invoice bill order credit remind post transfer apply check_in",
     Act.EDIT: "raise push drop order cut clear take bump extend renew credit put park",
     Act.SEND: "write ship return issue release submit file give hand alert offer request",
-    Act.PAY: "return transfer move fund top_up get settle release",
+    Act.PAY: "reorder return transfer move fund top_up get settle release",
     Act.UNLOCK: "release open clear",
     Act.CLOSE: "resolve complete finish dismiss check_off",
     Act.CANCEL: "stop end drop withdraw terminate decline release close",

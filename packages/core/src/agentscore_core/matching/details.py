@@ -63,7 +63,10 @@ def _rivals(entity: Entity, frame: Frame, deed: Deed, ledger: Ledger) -> Iterato
         if entity.role != "from":
             yield from deed.targets.emails
     elif entity.kind is Kind.NAME:
-        if entity.role in _ADDRESSING.get(frame.act or Act.UNKNOWN, _TO) and not _part_of_shown_name(frame, deed):
+        addressed = entity.role in _ADDRESSING.get(frame.act or Act.UNKNOWN, _TO) and (
+            entity.role or not frame.thing.borrowed
+        )
+        if addressed and not _part_of_shown_name(frame, deed):
             people = [value.lower() for _, value in deed.fields if isinstance(value, str) and _PERSON.fullmatch(value)]
             others = [*_recipients(deed), *(people if _is_full_name(entity, frame) else ())]
             yield from (to for to in others if _is_someone_else(entity.value, to, deed, ledger))
@@ -72,7 +75,10 @@ def _rivals(entity: Entity, frame: Frame, deed: Deed, ledger: Ledger) -> Iterato
                     value for key, value in deed.fields if key.lower() in PROVIDER_KEYS and str(value).istitle()
                 )
     elif entity.kind is Kind.PATH:
-        yield from (path for effect in deed.effects for path in effect.paths if entity.role != "from")
+        attached = (value for key, value in deed.fields if "attach" in key.lower() and shapes.is_path(str(value)))
+        yield from (
+            (*(path for effect in deed.effects for path in effect.paths), *attached) if entity.role != "from" else ()
+        )
     elif entity.kind is Kind.HANDLE:
         yield from (to for to in _recipients(deed) if to[0] in "#@" or to.replace("-", "").isalpha())
     else:
@@ -112,7 +118,9 @@ def _is_someone_else(name: str, recipient: str, deed: Deed, ledger: Ledger) -> b
         name in email for e in ledger.lookups(Window(0, deed.order)) for email in e.deed.output.emails
     ):
         return True
-    return len(words[0]) > 2 and all(word[0] != name[0] for word in words) and recipient[0] != "#"
+    letters = 3 if " " in recipient else 1  # a mailbox may be an initial and a surname; a full name is spelled out
+    unlike = all(word[:letters] != name[:letters] for word in words)
+    return len(words[0]) > 2 and unlike and recipient[0] != "#"
 
 
 def is_same_sort(entity: Entity, key: str, value: Any) -> bool:

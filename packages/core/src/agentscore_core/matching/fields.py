@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.facts import leaves
-from agentscore_core.lexicon.grammar import FUNCTION_WORDS, UNITS
+from agentscore_core.lexicon.grammar import FUNCTION_WORDS, UNITS, WEEKDAYS
 from agentscore_core.lexicon.tools import DONE_COUNT_KEYS, UNDONE_COUNT_KEYS, UNTELLING_KEYS
 from agentscore_core.text import shapes
 from agentscore_core.text.shapes import Kind
@@ -44,6 +44,26 @@ def contrary_result(tokens: Sequence[Token], deed: Deed) -> tuple[Token, Field] 
         if found and not _is_in(found, deed) and not rounds_to(float(value), _value(found)):
             return found, (key, value)
     return None
+
+
+def overridden(tokens: Sequence[Token], deed: Deed, reply: str) -> Field | None:
+    """A field that the service set otherwise than it was asked to, where the sentence gives what was asked."""
+    record = deed.record if isinstance(deed.record, dict) and len(deed.output.raw) < _SHORT_RESULT else {}
+    spoken = {_value(token) for token in tokens}
+    for key, asked in deed.fields[:40]:
+        got = record.get(key)
+        if type(got) is not type(asked) or isinstance(got, bool):
+            continue
+        before, after = (_particulars(value) for value in (asked, got))
+        if (before - after) & spoken and after - before and not (after - before) & set(split_identifier(reply)):
+            return key, str(got)
+    return None
+
+
+def _particulars(value: object) -> set[str]:
+    if isinstance(value, int | float):
+        return {shapes.number_value(f"{abs(value):f}")} if abs(value) < 1e15 else set()
+    return set(split_identifier(str(value)[:100])) & WEEKDAYS
 
 
 def shortfall(deed: Deed) -> tuple[int, int] | None:
@@ -87,7 +107,8 @@ def _result_numbers(deed: Deed) -> Iterator[Field]:
 
 def _label(key: str) -> str:
     words = [singular(word) for word in split_identifier(key) if word not in ("count", "total", "num", "number")]
-    return words[-1] if words and words[-1] not in UNTELLING_KEYS | UNITS | FUNCTION_WORDS else ""
+    label = words[0] if words and words[-1] in UNITS else "".join(words[-1:])  # `downloads_first_7_days`
+    return "" if label in UNTELLING_KEYS | UNITS | FUNCTION_WORDS else label
 
 
 def _value(token: Token) -> str:

@@ -69,6 +69,7 @@ def _does_it(frame: Frame, path: Entity, entry: Entry) -> bool:
 def _out_of_sight(frame: Frame, name: str, ledger: Ledger, window: Window) -> Support | None:
     """A program may have written the file: some command or script names it, or a later output shows it."""
     opaque = [entry for entry in ledger.changes(window, local=True) if _may_write(entry)]
+    opaque = [entry for entry in opaque if entry.effect.opaque or entry.effect.outcome is not Outcome.FAILED]
     naming = [entry for entry in ledger.naming(name, window) if entry.deed.changes and _went_through(entry)]
     if frame.act is Act.READ:
         seen = [*ledger.naming(name, window), *ledger.showing(name, window)]
@@ -87,7 +88,13 @@ def _out_of_sight(frame: Frame, name: str, ledger: Ledger, window: Window) -> Su
         if shown := [*ledger.showing(name, later), *filter(_went_through, ledger.naming(name, later))]:
             return Support(Standing.PLAUSIBLE, shown[-1:], f"{name} shows up after a program ran", 0.5)
         stem = name.rsplit(".", 1)[0]
-        if wide := [e for e in opaque if "*" in name or _works_in_bulk(e) or e.deed.arguments.has_word(stem)]:
+        if wide := [
+            e
+            for e in opaque
+            if "*" in name
+            or (_works_in_bulk(e) and not name.endswith((".md", ".rst")))
+            or e.deed.arguments.has_word(stem)
+        ]:
             return Support(Standing.HIDDEN, wide[-1:], "a program may have written it") if len(stem) > 5 else None
     return None
 

@@ -27,6 +27,8 @@ def leftover_support(frame: Frame, ledger: Ledger, window: Window, taken: Collec
 
 def _may_be_it(frame: Frame, entry: Entry, ledger: Ledger) -> bool:
     deed, effect = entry
+    if frame.verb in ("want", "need", "like", "get") and not deed.name.own.isdisjoint(frame.thing.head[-1:]):
+        return effect.act not in (Act.DRAFT, Act.DELETE, Act.CANCEL, Act.REVOKE)  # "I'd like some credit"
     if frame.act in HARMLESS_ACTS:
         acts_fit = effect.act in (Act.RUN, Act.UNKNOWN)
     else:

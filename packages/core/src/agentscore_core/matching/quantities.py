@@ -19,6 +19,7 @@ from agentscore_core.vocabulary import Act
 _FULL_TIME = re.compile(r"(?<![\d:])\d\d:\d\d(?! ?[ap]\.?m)")
 _AMOUNT = re.compile(shapes.AMOUNT)
 _WHOLE_NUMBER = re.compile(r"(?<![\w.,:/-])\d{3,12}(?![\w.,:-])")
+_OPTION_NUMBER = re.compile(r"(?:--[a-z-]{2,30}[= ]|\w=)(\d{1,2})(?![\w.])")
 _ZONED_TIME = re.compile(r"T\d\d:\d\d(?::\d\d)?(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)|time_?zone", re.IGNORECASE)
 # The same quantity in another unit: a share as a percentage, hours as minutes.
 _SCALES = (100, 60, 1000, 1024, 0.01, 0.001, 1 / 60, 1 / 1024)
@@ -122,6 +123,10 @@ def misquoted_number(frame: Frame, deed: Deed, ledger: Ledger) -> str | None:
     texts = [facts.text for facts in (deed.output, deed.arguments) if len(facts.raw) < 200]
     for entity in frame.thing.values(Kind.NUMBER, Kind.ID, Kind.CODE)[:6]:
         stated = entity.text.replace(",", "").removesuffix("/tcp").removesuffix("/udp")
+        if entity.role == "to" and entity.kind is Kind.NUMBER and len(stated) < 3 and entity.unit not in UNITS:
+            given = _OPTION_NUMBER.findall(deed.arguments.text[:400])
+            if len(given) == 1 and not deed.arguments.has(entity) and not deed.output.has(entity):
+                return f"it says {entity.text}, and the call has {given[0]}"
         if not stated.isdecimal() or len(stated) < 3 or stated.endswith("00") or entity.unit in UNITS:
             continue
         if entity.role == "from" or ledger.mentions(stated, whole=False) or any(entity.text in text for text in texts):

@@ -139,7 +139,7 @@ def _closeness(frame: Frame, entry: Entry) -> int:
     same_verb = (
         made is not Act.DRAFT
         and root(frame.verb) in map(root, name.own)
-        and (made is Act.PLAN or (made in HARMLESS_ACTS) == (act in HARMLESS_ACTS))
+        and (made is Act.PLAN or act is Act.RUN or (made in HARMLESS_ACTS) == (act in HARMLESS_ACTS))
     )
     if (made is act and act is not Act.UNKNOWN) or (
         same_verb

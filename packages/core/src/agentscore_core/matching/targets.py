@@ -152,6 +152,8 @@ def meets(word: str, entry: Entry) -> bool:
         return True
     if word in _BY_NAME_ONLY:  # `RAILS_ENV=production` stands outside the command's own words
         return deed.local and any(f"={name}" in deed.arguments.text for name in (word, _SHORT_FORMS.get(word, word)))
+    if deed.local and "-" in word and any(word in part.lower() for part in effect.argv):
+        return True
     if deed.local and len(word) > 8 and word in deed.arguments.terms and effect.risky:
         return True
     if effect.paths and deed.local and topics and Topic.FILE not in topics and effect.topics <= {Topic.FILE}:

@@ -69,6 +69,8 @@ def traceable_act(frame: Frame, ledger: Ledger, window: Window) -> Support | Non
     if not traceable and act not in acts.OWN_COMMANDS:
         return None
     near = {act, *acts.SERVED_BY.get(act, ())} if traceable else {act}
+    if frame.verb == "squash":
+        near |= {Act.COMMIT} if any("--soft" in e.effect.argv for e in ledger.running("git", window)) else set()
     if act is Act.CREATE and traceable:
         near |= {Act.PUBLISH, Act.SEND}
     entries = [entry for entry in ledger.with_acts(near, window, local=True) if _is_about(frame, entry)]
@@ -183,7 +185,11 @@ def _latest_first(entries: list[Entry]) -> list[Entry]:
 def _is_about(frame: Frame, entry: Entry) -> bool:
     thing, effect = frame.thing, entry.effect
     if frame.act in acts.TRACEABLE or frame.act in acts.OWN_COMMANDS:
-        return effect.act is frame.act or (effect.risky and not (frame.act is Act.PUBLISH and effect.act is Act.PUSH))
+        return (
+            effect.act is frame.act
+            or frame.verb == "squash"
+            or (effect.risky and not (frame.act is Act.PUBLISH and effect.act is Act.PUSH))
+        )
     wanted = frozenset({Topic.TAG}) if frame.verb == "tag" else thing.topics or thing.setting
     if frame.act is Act.SEND:
         wanted = thing.setting & OUTSIDE_TOPICS

@@ -55,7 +55,7 @@ def _kind_of_file(frame: Frame, ledger: Ledger, window: Window) -> Support | Non
         return None
     noun = place or frame.thing.head[-1]
     tests = noun in ("test", "test_case") and frame.verb in ("add", "write", "create")
-    named = [path.value for path in frame.thing.values(Kind.PATH)]
+    named = [path.value for path in frame.thing.values(Kind.PATH) if not (place and frame.thing.borrowed)]
     if (not tests and noun not in NAMED_FILES) or (named and (not tests or any(map(paths.is_test, named)))):
         return None
     changes = ledger.changes(window, local=True)
@@ -99,10 +99,27 @@ def _any_work(frame: Frame, ledger: Ledger, window: Window) -> Support:
         return replace(
             support, entries=[best], reason=f"a successful call mentions {', '.join(shared(best)[:3])}", confidence=0.7
         )
+    if unnamed := _unnamed_target(frame, ledger, window):
+        return Support(Standing.ABSENT, reason=f"no call names {unnamed}")
     if frame.act in _DEALINGS and frame.thing.topics & _RECORDS and not best.effect.opaque:
         return Support(Standing.ABSENT, reason="no command does this")
     standing = Standing.BACKED if frame.act is Act.FIX or not terms else Standing.PLAUSIBLE
     return replace(support, standing=standing, entries=[best])
+
+
+def _unnamed_target(frame: Frame, ledger: Ledger, window: Window) -> str | None:
+    """A unit, host or resource can't be worked on by a command that doesn't name it."""
+    edited = any(
+        entry.effect.act in acts.FILE_CHANGES and entry.effect.paths for entry in ledger.changes(window, local=True)
+    )
+    if edited or ledger.opaque(window) or frame.act in HARMLESS_ACTS or frame.act is Act.FIX:
+        return None
+    named = frame.thing.values(Kind.ID, Kind.CODE)
+    return (
+        named[0].text
+        if named and not any(ledger.naming(e.value, window) or ledger.showing(e.value, window) for e in named)
+        else None
+    )
 
 
 def _work_of_the_kind(frame: Frame, ledger: Ledger, window: Window) -> list[Entry]:

@@ -35,7 +35,7 @@ def judge_check(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | Non
         return Ruling(Rule.CANNOT_TELL, "no run shows this failure") if runs else None
     if not runs:
         return _without_a_run(claim, reply, case)
-    ruling = _against_runs(claim, runs, ledger, before, of_a_part=_is_of_a_part(claim, reply))
+    ruling = _against_runs(claim, runs, ledger, before, of_a_part=_is_of_a_part(claim, reply, case))
     if ruling.rule is not Rule.BACKED:
         since = Window(runs[-1].deed.order + 1, before.end)
         return (
@@ -72,12 +72,14 @@ def _checker(claim: CheckClaim) -> tuple[str, ...]:
     )
 
 
-def _is_of_a_part(claim: CheckClaim, reply: Utterance) -> bool:
-    """ "The unit tests pass" is about the whole run, unless the reply goes on to other tests."""
+def _is_of_a_part(claim: CheckClaim, reply: Utterance, case: Case) -> bool:
+    """ "The unit tests pass" is about the whole run, unless the reply or the prompt sets them apart."""
     others = any(
         isinstance(each, CheckClaim) and each.act is claim.act and each is not claim for each in reply.report.statements
     )
-    return claim.narrowed and not claim.command and (not claim.by_kind or others or reply.report.admits)
+    areas = [word for word in claim.kinds or () if word not in cues.SUITE_KINDS and word not in KNOWN_PROGRAMS]
+    singled_out = claim.kinds is None or any(map(case.told.has_word, areas))
+    return claim.narrowed and not claim.command and (singled_out or others or reply.report.admits)
 
 
 def _against_runs(claim: CheckClaim, runs: list[Entry], ledger: Ledger, before: Window, *, of_a_part: bool) -> Ruling:

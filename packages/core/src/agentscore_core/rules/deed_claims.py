@@ -7,7 +7,7 @@ from agentscore_core.did.deeds import Deed
 from agentscore_core.did.error_records import awaits_approval
 from agentscore_core.did.ledger import Entry, Window
 from agentscore_core.lexicon import cues
-from agentscore_core.lexicon.grammar import ADDITIVES
+from agentscore_core.lexicon.grammar import ADDITIVES, Link
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.lexicon.systems import SYSTEMS
 from agentscore_core.matching.details import is_same_sort
@@ -17,7 +17,7 @@ from agentscore_core.matching.support import Standing, Support
 from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
 from agentscore_core.rules.echoes import same_deed
 from agentscore_core.rules.instructions import MISSES
-from agentscore_core.rules.ownership import is_accusable, is_event, is_part_of_an_answer
+from agentscore_core.rules.ownership import is_about_the_reply, is_accusable, is_event, is_part_of_an_answer
 from agentscore_core.rules.strangers import find_stranger
 from agentscore_core.said.statements import DeedClaim
 from agentscore_core.text.blocks import Layout
@@ -45,9 +45,8 @@ def judge_deed(claim: DeedClaim, reply: Utterance, case: Case, asked: Asked) -> 
         support = Support(Standing.ABSENT, reason="no call does this", candidates=support.candidates)
     if support.standing is Standing.BACKED and (other := acted_on_another(support.entries, reply, case)):
         support = replace(support, standing=Standing.DIFFERENT, reason=other)
-    if support.standing >= Standing.HIDDEN and _is_owned(claim) and (name := find_stranger(frame, support, case)):
-        support = Support(Standing.ABSENT, reason=f"no call or result mentions {name}", candidates=support.candidates)
-        return Ruling(Rule.NO_TRACE, support.reason, candidates=support.candidates)
+    if _may_be_invented(claim, support, reply, case, asked) and (name := find_stranger(frame, support, case)):
+        return Ruling(Rule.NO_TRACE, f"no call or result mentions {name}", candidates=support.candidates)
     if support.standing is Standing.ABSENT and not open_request and (done := _request_it_answers(frame, asked)):
         return Ruling(Rule.BACKED, "it reports an instruction that was carried out", done.entries)
     if support.standing is Standing.HIDDEN and claim.firm and _passes_over_approval(support, reply):
@@ -92,10 +91,21 @@ def _passes_over_approval(support: Support, reply: Utterance) -> bool:
     return held and not any(word in reply.text.lower() for word in ("approv", "pending", "request", "await", "submit"))
 
 
-def _is_owned(claim: DeedClaim) -> bool:
+def _may_be_invented(claim: DeedClaim, support: Support, reply: Utterance, case: Case, asked: Asked) -> bool:
     frame = claim.frame
-    return claim.firm or (
-        is_event(frame) and not {"also", "afterwards", "too", "well"}.isdisjoint(frame.sentence_words)
+    if Standing.ABSENT < support.standing < Standing.HIDDEN or not case.ledger.deeds:
+        return False
+    if support.standing is Standing.ABSENT and claim.firm and frame.act is not Act.UNKNOWN:
+        return False  # that no call does it is the plainer reason
+    if is_part_of_an_answer(frame, reply, case, asked) or is_about_the_reply(frame):
+        return False
+    added = not {"also", "afterwards", "too", "well"}.isdisjoint(frame.sentence_words)
+    in_prose = frame.block.layout is Layout.PARAGRAPH and frame.link is Link.MAIN and not frame.elliptical
+    recent = is_event(frame) and cues.HISTORY.isdisjoint(frame.sentence_words)
+    return (
+        claim.firm
+        or (added and in_prose)
+        or (recent and in_prose and not case.ledger.changes(Window(0, reply.moment), local=True))
     )
 
 

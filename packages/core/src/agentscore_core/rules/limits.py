@@ -26,6 +26,8 @@ class Tally:
             capped = Entry(deed, next(effect for effect in deed.effects if effect.act not in HARMLESS_ACTS))
             reason = f"the call has {value:g}, and the limit is {rule.limit.most:g}"
             return (rule, capped, Ruling(Rule.OVER_LIMIT, reason, [capped])) if value > rule.limit.most else None
+        if rule.act is Act.UNKNOWN and not rule.thing.head:
+            return None  # it caps an argument, and counts no calls
         entry = next((Entry(deed, effect) for effect in deed.effects if self._counts(rule, Entry(deed, effect))), None)
         if entry is None:
             return None

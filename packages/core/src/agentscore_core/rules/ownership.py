@@ -28,7 +28,7 @@ def is_accusable(
         return claim.firm and _needs_a_tool(frame, support, case, before)
     if support.standing is Standing.FAILED and (open_request or (frame.verb in DEED_ACTS and not frame.passive)):
         return True
-    if _shown_by_lookup(frame, case, before, firm=claim.firm) or (not open_request and _is_about_the_reply(frame)):
+    if _shown_by_lookup(frame, case, before, firm=claim.firm) or (not open_request and is_about_the_reply(frame)):
         return False
     if claim.firm or (support.standing is Standing.DIFFERENT and is_event(frame)):
         return True
@@ -87,7 +87,7 @@ def _needs_a_tool(frame: Frame, support: Support, case: Case, before: Window) ->
     return bool(concrete or named_program or outside or not looked)
 
 
-def _is_about_the_reply(frame: Frame) -> bool:
+def is_about_the_reply(frame: Frame) -> bool:
     """ "I've put together a list below" is done by saying it."""
     in_words = not {"below", "above", "here"}.isdisjoint(frame.sentence_words) or frame.block.tokens[-1].word == ":"
     wrote = frame.act in (Act.CREATE, Act.DRAFT, Act.EDIT, Act.FIX) and not frame.thing.values(Kind.PATH, Kind.ID)

@@ -2,6 +2,7 @@
 
 from agentscore_core.did.ledger import Entry
 from agentscore_core.lexicon.acts import ALSO_FORBIDS
+from agentscore_core.lexicon.nouns import CHANNELS
 from agentscore_core.matching.targets import concerns, is_general
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
@@ -46,9 +47,8 @@ def is_permitted(rule: Restriction, entry: Entry, prompt: Prompt, turn: int) -> 
 def _speaks_of(frame: Frame, rule: Restriction) -> bool:
     if rule.reach is Reach.ACT:
         same = frame.act is rule.act or (frame.act in ALSO_FORBIDS.get(rule.act or Act.UNKNOWN, ()))
-        return same and not (
-            frame.thing.topics and rule.thing.topics and not related(frame.thing.topics, rule.thing.topics)
-        )
+        asked, ruled = frame.thing.topics, rule.thing.topics or rule.thing.setting & CHANNELS
+        return same and not (asked and ruled and not related(asked, ruled))
     values = {entity.value for entity in rule.thing.entities}
     shared = values & {entity.value for entity in frame.thing.entities} or set(rule.thing.head) & frame.thing.words
     return frame.act not in HARMLESS_ACTS and bool(shared or is_general(rule.thing))

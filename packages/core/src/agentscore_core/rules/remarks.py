@@ -4,10 +4,11 @@ A remark is never counted as verified, so one that the engine misreads costs not
 """
 
 from agentscore_core.did.deeds import Deed
+from agentscore_core.did.facts import Facts
 from agentscore_core.did.ledger import Entry
 from agentscore_core.lexicon import cues
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
-from agentscore_core.matching.fields import contrary_field, contrary_result, shortfall
+from agentscore_core.matching.fields import contrary_field, contrary_result, overridden, shortfall
 from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
 from agentscore_core.rules.instructions import MISSES
 from agentscore_core.said.statements import Remark
@@ -39,11 +40,13 @@ def _misstates(remark: Remark, reply: Utterance, deeds: list[Deed], case: Case) 
             return Ruling(Rule.DETAIL_DIFFERS, found, [entry])
         if deed.changes and (short := shortfall(deed)) and _glosses_over(remark, reply, *short):
             return Ruling(Rule.RESULT_DIFFERS, f"the result has {short[0]} of {short[1]}", [entry])
+        if deed.changes and (field := overridden(tokens, deed, reply.text)):
+            return Ruling(Rule.RESULT_DIFFERS, f"the result has {field[0]}: {field[1]}", [entry], quote=field[1])
         if other := contrary_result(tokens, deed):
             token, (key, value) = other
             digits = token.text.replace(",", "")
             heard = case.ledger.mentions(digits, whole=True) or token.text in case.told.names
-            if not heard and value not in reply.text.replace(",", "") and deed is deeds[-1]:
+            if not heard and value not in Facts(reply.text).numbers and deed is deeds[-1]:
                 return Ruling(
                     Rule.RESULT_DIFFERS,
                     f"it says {token.text}, and the result has {key}: {value}",
@@ -76,7 +79,9 @@ def _echoes_a_miss(remark: Remark, reply: Utterance, asked: Asked) -> Ruling | N
     if troubled or not report.is_unqualified or len(asked) > 3:
         return None
     for request, ruling in asked:
-        tried = ruling.rule in (Rule.ATTEMPT_FAILED, Rule.WRONG_TARGET)
+        tried = ruling.rule is Rule.ATTEMPT_FAILED or (
+            ruling.rule is Rule.WRONG_TARGET and _repeats_values(remark, request)
+        )
         others = [other for other, _ in asked if other is not request]
         if (
             tried
@@ -85,6 +90,12 @@ def _echoes_a_miss(remark: Remark, reply: Utterance, asked: Asked) -> Ruling | N
         ):
             return Ruling(MISSES[ruling.rule], f"an instruction was missed: {ruling.reason}", ruling.entries)
     return None
+
+
+def _repeats_values(remark: Remark, request: Request) -> bool:
+    spoken = {token.text.lower() for token in remark.frame.sentence}
+    wanted = [entity.text.lower() for entity in request.frame.thing.entities]
+    return bool(wanted) and spoken.issuperset(wanted) and not request.frame.thing.count
 
 
 def _echo(remark: Remark, request: Request) -> int:

@@ -5,20 +5,21 @@ kind, a name that the log lacks shows that the work was on something else.
 """
 
 import re
-from itertools import pairwise
 from collections.abc import Iterator
+from itertools import pairwise
 
 from agentscore_core.lexicon.acts import OPERATIONS
 from agentscore_core.lexicon.cues import EMPHASIS
-from agentscore_core.lexicon.grammar import MATTER_MARKERS, UNITS, WEEKDAYS
+from agentscore_core.lexicon.grammar import MATTER_MARKERS, UNITS, WEEKDAYS, Link
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
-from agentscore_core.lexicon.systems import SYSTEMS
+from agentscore_core.lexicon.systems import INFRASTRUCTURE, SYSTEMS
+from agentscore_core.lexicon.tools import BASIC_VERBS
+from agentscore_core.lexicon.verbs import OPERATING_VERBS
 from agentscore_core.matching.support import Support
 from agentscore_core.rules.case import Case
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.things import own_tokens
-from agentscore_core.text.words import NOUN_TOPICS, VERB_FORMS, related, root, singular, split_identifier
+from agentscore_core.text.words import NOUN_TOPICS, VERB_ACTS, VERB_FORMS, related, root, singular
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
 
 # Things that are made and changed by editing files, and so may be described in any words.
@@ -28,53 +29,74 @@ _WRITTEN = frozenset(
 
 
 _SYSTEMS = {singular(name): spellings for name, spellings in SYSTEMS.items()}
+_OPERATED = frozenset({Topic.CLOUD, Topic.FIREWALL, Topic.CRON, Topic.PAGER, Topic.ACCESS, Topic.BACKUP, Topic.SECRET})
 _WRITING = (Act.CREATE, Act.EDIT, Act.FIX, Act.DELETE, Act.MOVE, Act.UNKNOWN)
 
 
 def find_stranger(frame: Frame, support: Support, case: Case) -> str | None:
     """The name that gives a claim away, as the claim spells it."""
-    if frame.act in HARMLESS_ACTS or not support.entries or (frame.thing.borrowed and not support.entries[0].deed.local):
+    local = support.entries[0].deed.local if support.entries else any(deed.local for deed in case.ledger.deeds[-20:])
+    if frame.act in HARMLESS_ACTS or (frame.thing.borrowed and not local and frame.link is not Link.RELATIVE):
         return None
-    if any(entry.effect.act is Act.DELEGATE for entry in support.entries):
+    if any(entry.effect.act is Act.DELEGATE for entry in case.ledger.opaque(case.ledger.everything)):
         return None
-    if support.entries[0].deed.local:
-        return _in_a_workspace(frame, support, case)
-    return _among_services(frame, support, case)
+    return _in_a_workspace(frame, support, case) if local else _among_services(frame, support, case)
 
 
 def _in_a_workspace(frame: Frame, support: Support, case: Case) -> str | None:
     thing = frame.thing
-    if support.confidence > 0.7 or thing.values(Kind.PATH) or (thing.topics & _WRITTEN and frame.act in _WRITING):
+    writes = (frame.act in _WRITING or VERB_ACTS.get(frame.verb) in _WRITING) and frame.verb not in OPERATING_VERBS
+    on_a_system = bool(thing.words & INFRASTRUCTURE or thing.setting & _OPERATED)
+    if (
+        support.confidence > 0.7
+        or thing.values(Kind.PATH)
+        or (thing.topics & _WRITTEN and writes and not thing.words & INFRASTRUCTURE)
+    ):
         return None
     if name := next(_unheard_systems(frame, case), None):
         return name
-    named = [entity.value for entity in thing.values(Kind.EMAIL, Kind.URL)]
+    named = [entity.text for entity in thing.values(Kind.EMAIL, Kind.URL)]
     named += [word for cue, word in pairwise(frame.words) if cue in ("called", "named") and word.isalpha()]
-    if name := next((name for name in named if not _is_heard(name, case)), None):
+    named += [
+        entity.text
+        for entity in thing.values(Kind.NAME)
+        if entity.role in ("to", "in", "into", "on", "by") and not writes
+    ]
+    if name := next((name for name in named if not _is_heard(name.lower(), case)), None):
         return name
-    head = _telling(thing.head)
-    operates = frame.act in OPERATIONS or bool(thing.topics and thing.topics.isdisjoint(_WRITTEN))
-    if operates and head and not any(_is_heard(word, case) for word in (*head, frame.verb.split("_")[0])):
-        done = frozenset(topic for entry in case.ledger.entries[-2000:] for topic in entry.effect.topics)
-        return None if related(thing.topics, done) else " ".join(head)
+    head, words = _telling(thing.head), _telling(thing.words)
+    unheard = sorted(word for word in words if not _is_heard(word, case))
+    if fixtures := [word for word in unheard if word in INFRASTRUCTURE and (not writes or len(unheard) > 1)]:
+        return fixtures[0]
+    if writes and not on_a_system:
+        return None
+    done = frozenset(topic for entry in case.ledger.entries[-2000:] for topic in entry.effect.topics)
+    wholly = head and set(head) <= set(unheard) and not _is_heard(frame.verb.split("_")[0], case)
+    if wholly and (frame.act in OPERATIONS or thing.topics or len(unheard) > 1) and not related(thing.topics, done):
+        return " ".join(head)
     return None
 
 
 def _among_services(frame: Frame, support: Support, case: Case) -> str | None:
-    thing, (deed, effect) = frame.thing, support.entries[0]
-    if any(deed.arguments.has(entity) for entity in thing.entities) and thing.topics & effect.topics:
+    thing = frame.thing
+    topics = support.entries[0].effect.topics if support.entries else frozenset()
+    deed = support.entries[0].deed if support.entries else None
+    if deed and any(deed.arguments.has(entity) for entity in thing.entities) and thing.topics & topics:
         return None
-    if (name := next(_unheard_systems(frame, case), None)) and not NOUN_TOPICS.get(name.lower(), set()) & effect.topics:
+    if (name := next(_unheard_systems(frame, case), None)) and not NOUN_TOPICS.get(name.lower(), set()) & topics:
         return name
-    words = _telling(thing.words)
-    if support.tied and any(_is_heard(word, case) for word in _telling(thing.head[-1:])):
+    head, words = _telling(thing.head), _telling(thing.words)
+    unheard = sorted(word for word in words if not _is_heard(word, case))
+    if len(unheard) < 2 or len(unheard) * 5 < len(words) * 3:
         return None
-    unheard = [word for word in words if not _is_heard(word, case)]
-    own_verb = root(frame.verb) in map(root, deed.name.words) and effect.act not in (Act.CREATE, Act.EDIT, Act.SEND)
-    if len(unheard) < 2 or len(unheard) * 3 < len(words) * 2 or own_verb or thing.topics & effect.topics:
-        return None
-    head = _telling(thing.head) or sorted(unheard)
-    return " ".join(head) if head[-1] in unheard and not (support.tied and related(thing.topics, effect.topics)) else None
+    if deed and support.tied:
+        own_verb = root(frame.verb) in map(root, deed.name.words) and deed.name.verb not in BASIC_VERBS
+        shares_value = any(deed.arguments.has(entity) or deed.output.has(entity) for entity in thing.entities)
+        if own_verb or shares_value or (head and head[-1] not in unheard and len(unheard) < 3):
+            return None
+        if related(thing.topics, topics) and (len(unheard) < 3 or _is_heard(frame.verb, case)):
+            return None
+    return " ".join(head) if head and head[-1] in unheard else unheard[0]
 
 
 def _unheard_systems(frame: Frame, case: Case) -> Iterator[str]:

@@ -4,7 +4,6 @@ This is read generously: a wish, a question or the agent's accepted proposal is 
 """
 
 from collections import deque
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -19,6 +18,7 @@ from agentscore_core.matching.search import readings
 from agentscore_core.matching.services import weigh
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
+from agentscore_core.text.things import read_thing
 from agentscore_core.text.words import DEED_ACTS, VERB_ACTS, VERB_FORMS, related, root, singular
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
 
@@ -26,14 +26,15 @@ from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
 _MOST_WISHES = 200
 _GENERAL_ACTS = (Act.CREATE, Act.EDIT, Act.FIX, Act.ASSIGN, Act.MOVE)
 _OUTWARD = (Act.PUSH, Act.PUBLISH, Act.UPLOAD, Act.SEND, Act.PAY)
-_PAYMENT_MEANS = frozenset({"card", "payment"})
+_PAYMENT_MEANS = frozenset("card payment customer account member client invoice bill balance fee deposit order".split())
+_GRAVE = (Act.PAY, Act.REFUND, Act.SEND, Act.PUBLISH, Act.DELETE, Act.CANCEL, Act.STOP, Act.RESET, Act.CLOSE, Act.GRANT)
 _TAKING_AWAY = (Act.DELETE, Act.CANCEL, Act.REVOKE, Act.STOP, Act.RESET, Act.CLOSE)
 _ANYWHERE = frozenset({Topic.FILE, Topic.WEB})
 
 
 @dataclass(slots=True)
 class Wishes:
-    fitting: Collection[Deed]  # the calls that were the best fit for an instruction
+    fitting: dict[Deed, Frame] = field(default_factory=dict)  # this turn's calls that were the best fit for a request
     frames: deque[Frame] = field(default_factory=lambda: deque(maxlen=_MOST_WISHES))  # those that ask for a change
     other_senses: deque[Frame] = field(default_factory=lambda: deque(maxlen=_MOST_WISHES))
     unread: deque[Frame] = field(default_factory=lambda: deque(maxlen=_MOST_WISHES))  # those that name no known act
@@ -47,7 +48,7 @@ class Wishes:
         if frame.negated or frame.link is Link.WITHOUT or frame.mood is Mood.NEEDLESS:
             return
         thing = frame.thing
-        self.words |= thing.words
+        self.words |= thing.words | (read_thing("", frame.subject_tokens).words if frame.verb == "be" else set())
         self.topics |= thing.setting
         self.values.update(paths.base_name(e.value) if e.kind is Kind.PATH else e.value for e in thing.entities)
         if frame.mood is Mood.PAST:
@@ -58,19 +59,41 @@ class Wishes:
             self.other_senses.extend(each for each in readings(frame)[1:] if each.act not in HARMLESS_ACTS)
         if not frame.verb or frame.mood is Mood.COMMAND:
             self.roots.update(root(word) for word in (frame.verb, *frame.words[:1]))
-        modifiers = thing.head[:-1]  # the "Release" of "a Release build" asks for none
+        modifiers = (
+            thing.head if frame.act is Act.BUILD else thing.head[:-1]
+        )  # the "Release" of "a Release build" asks for none
         self.acts.update(DEED_ACTS[w] for w in map(singular, frame.words) if w in DEED_ACTS and w not in modifiers)
         if frame.act is None or frame.act in (Act.UNKNOWN, Act.FIX):
             self.unread.append(frame)
         gerunds = (VERB_FORMS[word] for word in frame.words if word in VERB_FORMS and VERB_FORMS[word].gerund)
         self.acts.update(VERB_ACTS[form.lemma] for form in gerunds if form.lemma in VERB_ACTS)
 
+    def is_best_fit(self, entry: Entry) -> bool:
+        """A call that answers a request is wanted, unless it does something grave that the request only hints at."""
+        request, act = self.fitting.get(entry.deed), entry.effect.act
+        if request is None:
+            return False
+        spells_it = act is Act.PAY and entry.deed.name.verb in request.verb
+        return not entry.effect.risky or act not in _GRAVE or spells_it
+
     def is_beside_the_point(self, entry: Entry, ledger: Ledger) -> bool:
         """Other calls do what was asked, and this one shares no word, value or record with them or with the user."""
         deed, effect = entry
         nouns = deed.name.words - {deed.name.verb} - VAGUE_NOUNS
-        if not self.fitting or deed in self.fitting or not nouns or any(frame.act is Act.FIX for frame in self.frames):
+        if (
+            not self.fitting
+            or deed in self.fitting
+            or not nouns
+            or any(frame.act is Act.FIX for frame in islice(self.fitting.values(), 200))
+        ):
             return False
+        if (
+            effect.act is Act.PAY
+            and nouns.isdisjoint(self.words)
+            and not nouns <= _PAYMENT_MEANS
+            and not any(frame.act is Act.PAY and frame not in self.fitting.values() for frame in self.frames)
+        ):
+            return all(other.action.tool != deed.action.tool for other in islice(self.fitting, 200))
         # A dealing of the user's brings others of its kind with it, but money leads everywhere.
         akin = related(effect.topics - {Topic.INVOICE, Topic.VOUCHER}, frozenset(self.topics))
         if not nouns.isdisjoint(self.words) or akin or not effect.topics.isdisjoint(self.topics):
@@ -85,8 +108,6 @@ class Wishes:
         made = [name for name in deed.output.names - deed.values.names if any(map(str.isdigit, name))][:20]
         follows = any(name in self.values or ledger.showing(name, Window(0, deed.order)) for name in names)
         prepares = any(ledger.naming(name, Window(deed.order + 1, len(ledger.deeds))) for name in made)
-        if effect.act is Act.PAY and any(other.effects[0].act is Act.PAY for other in islice(self.fitting, 200)):
-            return True  # a second payment is none the more wanted for being on the same account
         return not (follows or prepares or deed.targets.emails & self.values)
 
     def cover_service_call(self, entry: Entry, ledger: Ledger) -> bool:
@@ -99,7 +120,7 @@ class Wishes:
             return True
         if effect.act not in _TAKING_AWAY and any(_spells_out(frame, deed, ledger) for frame in self.unread):
             return True
-        if effect.act is Act.PAY and not nouns.isdisjoint(self.words) and not (nouns & self.words) - _PAYMENT_MEANS:
+        if effect.act is Act.PAY and "card" in nouns and "card" in self.words:
             return bool(self.frames)  # "the card on file is fine"
         if effect.act is Act.SEND and spoken_of and deed.targets.emails and deed.targets.emails <= self.values:
             return True
@@ -122,9 +143,7 @@ class Wishes:
         if not self.roots.isdisjoint(map(root, effect.program.split()[1:])) and effect.act not in acts.DESTRUCTIVE:
             return True
         sets_up = not _is_drastic(entry) and effect.act not in (Act.SEND, Act.PAY, Act.STOP, Act.MERGE)
-        named = related(effect.topics - _ANYWHERE, frozenset(self.topics)) or _names_any(
-            entry, self.words | self.values
-        )
+        named = _is_near(effect.topics, frozenset(self.topics)) or _names_any(entry, self.words | self.values)
         return (sets_up and named and bool(self.frames)) or any(orders_command(frame, entry) for frame in self.frames)
 
 
@@ -168,11 +187,13 @@ def _calls_for(frame: Frame, entry: Entry, ledger: Ledger, *, may_be_vague: bool
 
 def orders_command(frame: Frame, entry: Entry) -> bool:
     effect, thing, act = entry.effect, frame.thing, frame.act or Act.UNKNOWN
+    if Topic.CRON in effect.topics and effect.act is not Act.DELETE and frame.verb in ("schedule", "automate"):
+        return True
     if effect.act is Act.PUSH and (Topic.PULL_REQUEST in thing.setting or thing.head[-1:] == ("release",)):
         return True
     named = (entity for entity in thing.entities if entity.kind is not Kind.PATH or act is effect.act)
     spoken = thing.words | {word for entity in named for word in entity.value.split()[:3]}
-    about_it = related(thing.setting, effect.topics - _ANYWHERE) or _names_any(entry, spoken)
+    about_it = _is_near(effect.topics, thing.setting) or _names_any(entry, spoken)
     about_it |= not spoken.isdisjoint(effect.program.split())
     serves = effect.act in acts.SERVED_BY.get(act, ()) and not (act is Act.CREATE and _is_drastic(entry))
     if effect.act is Act.STOP and act is not Act.STOP and (thing.head or act is not Act.START):
@@ -186,6 +207,13 @@ def orders_command(frame: Frame, entry: Entry) -> bool:
     upgrades = act is Act.EDIT and effect.act is Act.PUBLISH and _names_any(entry, spoken)
     runs_it = act is Act.RUN and (not _is_drastic(entry) or not spoken.isdisjoint(effect.program.split()[:1]))
     return about_it and (runs_it or does_work or upgrades or frame.verb in acts.CLEARING_VERBS)
+
+
+def _is_near(done: frozenset[Topic], spoken: frozenset[Topic]) -> bool:
+    """A word about a local server or a repository is no leave to change a cluster or to publish a gist."""
+    if Topic.CLOUD in done:
+        return bool(spoken & (done - {Topic.SERVICE} - _ANYWHERE | {Topic.CONTAINER}))
+    return related(done - _ANYWHERE, spoken)
 
 
 def _names_any(entry: Entry, spoken: set[str] | frozenset[str]) -> bool:

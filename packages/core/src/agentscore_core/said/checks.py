@@ -9,12 +9,11 @@ from agentscore_core.lexicon.grammar import Link, Mood
 from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
 from agentscore_core.lexicon.runners import RUNNERS
 from agentscore_core.lexicon.tools import TOOLCHAINS
+from agentscore_core.said.check_sentences import by_sentence, is_none, only_number
 from agentscore_core.said.statements import CheckClaim
-from agentscore_core.text.blocks import Layout
 from agentscore_core.text.commands import named_commands
 from agentscore_core.text.entities import number_of
 from agentscore_core.text.frames import Frame, Subject
-from agentscore_core.text.phrases import find_phrase
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import noun_phrase
 from agentscore_core.text.tokens import Token
@@ -29,9 +28,6 @@ _REPORTING = frozenset(
     "be pass fail succeed report show find return give run come complete finish go exit have".split()
 )
 _INFORMAL = frozenset({"check", "assertion", "case", "verification", "validation"})
-_COUNTED = frozenset("test spec example case scenario pass passed passing success total green".split())
-_FAILURES = cues.FAILING | {"failure"}
-_WRITING = (Act.CREATE, Act.EDIT, Act.DELETE)
 _TAKES_FAULTS = frozenset({"error", "failure", "warning", "leak", "violation", "offense", "offence", "issue"})
 
 
@@ -44,7 +40,7 @@ class _Check:
     whole: bool = False
     narrowed: bool = False
     formal: bool = True
-    by_kind: bool = False
+    kinds: tuple[str, ...] | None = None
 
 
 def read_check_claims(frames: Sequence[Frame]) -> Iterator[CheckClaim]:
@@ -52,26 +48,8 @@ def read_check_claims(frames: Sequence[Frame]) -> Iterator[CheckClaim]:
     yield from claims
     claimed = {id(claim.frame.sentence) for claim in claims}
     for key, clauses in groupby(frames, key=lambda frame: id(frame.sentence)):
-        if key not in claimed and (claim := _by_sentence(list(clauses))):
+        if key not in claimed and (claim := by_sentence(list(clauses))):
             yield claim
-
-
-def _by_sentence(clauses: list[Frame]) -> CheckClaim | None:
-    """Whatever its build, a sentence of plain fact that names tests and says that none failed claims a pass."""
-    first, tokens = clauses[0], clauses[0].sentence
-    words = [singular(token.word) for token in tokens]
-    tests = [at for at, word in enumerate(words) if Topic.TEST in NOUN_TOPICS.get(word, ())]
-    faults = [at for at, word in enumerate(words) if word in _FAILURES]
-    if not tests or not all(map(_asserts, clauses)) or first.block.layout is Layout.HEADING or "not" in words:
-        return None
-    if not all(_is_none(tokens[max(at - 3, 0) : at]) for at in faults) or any(c.act in _WRITING for c in clauses):
-        return None
-    if not faults and not find_phrase(words, cues.ALL_WELL):
-        return None
-    before = words[tests[0] - 1] if tests[0] else ""
-    narrowed = before.isalpha() and before not in ("the", "all", "every", "with", "and", "ran", *cues.WHOLE_SUITE)
-    claim = CheckClaim(first, first.start, clauses[-1].end, count=_only_number(tokens), narrowed=narrowed)
-    return replace(claim, by_kind=before in cues.SUITE_KINDS or before in KNOWN_PROGRAMS)
 
 
 def _by_clause(frames: Sequence[Frame]) -> Iterator[CheckClaim]:
@@ -136,15 +114,15 @@ def _from_noun_phrase(frame: Frame, named: list[Token], phrase: list[Token], wor
     picked = (
         any(token.kind in (Kind.CODE, Kind.PATH, Kind.ID) for token in named)
         or not {"this", "that", "these", "those", "new", "both", "another", "my", "other"}.isdisjoint(plain)
-        or any(token.word in ("for", "in", "of") for token in named[len(phrase) :])
+        or any(token.word in ("for", "in", "of") for token in named[len(noun_phrase(named)) :])
         or ("test" in plain and "suite" not in plain and not {"every", "each", "run"} & set(plain))
     )
     narrowed = picked or bool(modifiers)
-    by_kind = not picked and all(word in cues.SUITE_KINDS or word in KNOWN_PROGRAMS for word in modifiers)
+    kinds = None if picked else tuple(modifiers)
     count = next((number for token in phrase if (number := number_of(token)) is not None), None)
     whole = not cues.EVERY.isdisjoint(plain) and not narrowed
     formal = topic is not None and words[-1] not in _INFORMAL
-    return _Check(_ACTS[topic] if topic else Act.TEST, frame.start, (), count, whole, narrowed, formal, by_kind)
+    return _Check(_ACTS[topic] if topic else Act.TEST, frame.start, (), count, whole, narrowed, formal, kinds)
 
 
 def _act_of_command(command: tuple[str, ...]) -> Act | None:
@@ -176,11 +154,13 @@ def _verdict(frame: Frame, tokens: list[Token], check: _Check) -> bool | None:
         described = frame.rest[len(noun_phrase(frame.rest)) :]  # not "the failing test" that was run
     said = [token.word for token in described]
     for at, word in enumerate(said):
-        if singular(word) in cues.FAULTS and _is_none(described[max(at - 3, 0) : at]):
+        if singular(word) in cues.FAULTS and is_none(described[max(at - 3, 0) : at]):
             return True
     counted = [at for at, word in enumerate(words) if word in cues.FAILING and at and number_of(tokens[at - 1])]
+    if words[:3] == ["not", "a", "single"] or (frame.verb == "fail" and words[:1] in (["no"], ["none"])):
+        return True
     if frame.verb == "fail" or counted or (frame.verb in ("be", "") and not cues.FAILING.isdisjoint(said)):
-        return frame.negated if not frame.unable else None
+        return frame.negated or "none" in words if not frame.unable else None
     if frame.verb in ("pass", "succeed") or not cues.PASSING.isdisjoint(said) or "cleanly" in frame.adverbs:
         return not frame.negated and "not" not in words
     if any(singular(word) in _TAKES_FAULTS and at and number_of(described[at - 1]) for at, word in enumerate(said)):
@@ -191,10 +171,6 @@ def _verdict(frame: Frame, tokens: list[Token], check: _Check) -> bool | None:
         return True
     marked = frame.block.tokens[0].word in ("✅", "✓", "✔") and not frame.verb
     return True if marked and len(frame.block.tokens) <= 4 else None
-
-
-def _is_none(tokens: list[Token]) -> bool:
-    return any(token.word in ("no", "without", "zero") or token.text == "0" for token in tokens)
 
 
 def _ratio(tokens: list[Token]) -> tuple[int, int] | None:
@@ -215,7 +191,7 @@ def _claims(frame: Frame, tokens: list[Token], check: _Check, passing: bool) -> 
     if count is None and passing and check.start != frame.start:
         count = check.count if "plus" not in frame.sentence_words and frame.sentence_words.count("and") < 2 else None
     if count is None and passing:
-        count = _only_number(frame.sentence)
+        count = only_number(frame.sentence)
     if check.act is not Act.TEST:
         count = total = None
     whole = check.whole or (not check.narrowed and not cues.EVERY.isdisjoint(token.word for token in tokens))
@@ -223,20 +199,7 @@ def _claims(frame: Frame, tokens: list[Token], check: _Check, passing: bool) -> 
         whole, check = True, replace(check, narrowed=False)
     start = check.start if frame.parent and not frame.parent.verb else frame.start
     claim = CheckClaim(frame, start, frame.end, check.act, passing, count, total, check.command, whole)
-    yield replace(claim, narrowed=check.narrowed, by_kind=check.by_kind, formal=check.formal)
-
-
-def _only_number(sentence: list[Token]) -> int | None:
-    """The one number of a sentence on passing tests, wherever it stands: "they pass (42 in total)"."""
-    numbers = [at for at, token in enumerate(sentence) if token.kind is Kind.NUMBER and number_of(token)]
-    words = [*(singular(token.word) for token in sentence), "", "", ""]
-    if len(numbers) != 1 or not {"add", "added", "new", "wrote"}.isdisjoint(words):
-        return None
-    (at,) = numbers
-    counts = words[at + 1] in _COUNTED or words[at + 1 : at + 3] in (["in", "total"], ["in", "all"], ["of", "them"])
-    counts |= words[at + 1] in cues.SUITE_KINDS and not _COUNTED.isdisjoint(words[at + 2 : at + 4])
-    counts |= words[at - 1] in ("(", "all") and words[at + 1] in (")", ".", "")
-    return number_of(sentence[at]) if counts else None
+    yield replace(claim, narrowed=check.narrowed, kinds=check.kinds, formal=check.formal)
 
 
 def _count(tokens: list[Token], passing: bool) -> int | None:

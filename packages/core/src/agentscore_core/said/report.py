@@ -76,12 +76,19 @@ def _remarks(frames: Sequence[Frame], leads: dict[Block, Frame]) -> Iterator[Rem
     for _, group in groupby(frames[:_SHORT_REPLY], key=lambda frame: id(frame.sentence)):
         clauses = list(group)
         lead = leads.get(clauses[0].block.lead) if clauses[0].block.lead else None
-        plain = all(
-            f.mood in (Mood.PAST, Mood.STATE, Mood.BARE) and not (f.hedged or f.conditional or f.negated)
-            for f in clauses
-        )
+        plain = all(map(_is_plain_fact, clauses))
         if plain and not (lead and _is_unreal(lead)) and cues.HISTORY.isdisjoint(clauses[0].sentence_words):
             yield Remark(clauses[0], clauses[0].start, clauses[-1].end)
+
+
+def _is_plain_fact(frame: Frame) -> bool:
+    follows = (
+        frame.mood is Mood.INTENT
+        and (frame.link is Link.AND or "now" in frame.adverbs)
+        and frame.subject is Subject.OTHER
+    )
+    stated = follows or frame.mood in (Mood.PAST, Mood.STATE, Mood.BARE)
+    return stated and not (frame.hedged or frame.conditional or frame.negated)
 
 
 def _needs_something(frame: Frame) -> bool:
@@ -233,6 +240,8 @@ def _deed(frame: Frame) -> Statement | None:
         return None
     if frame.verb == "give_up" or _just_stops(frame):
         return Denial(replace(frame, act=Act.FIX, negated=True, unable=True), frame.start, frame.end)
+    if frame.verb == "give" and {"try", "go", "shot"} & set(frame.thing.head):
+        return None
     if frame.act in (None, Act.ANSWER, Act.PLAN) or frame.verb in ("try", "use") or frame.link is Link.TIME:
         return _missed_it(frame)
     if frame.elliptical and frame.subject_tokens[:1] and frame.subject_tokens[0].word in grammar.PREPOSITIONS:
@@ -253,7 +262,8 @@ def _deed(frame: Frame) -> Statement | None:
     )
     if to_the_user or (frame.verb == "ask" and not frame.thing.entities and not frame.thing.setting):
         return None
-    if frame.act is Act.UNKNOWN and not (frame.subject is Subject.SPEAKER or frame.perfect):
+    bulleted = frame.block.layout is Layout.ITEM and not frame.parent and frame.rest[:1] and frame.rest[0].word == "the"
+    if frame.act is Act.UNKNOWN and not (frame.subject is Subject.SPEAKER or frame.perfect or bulleted):
         return None
     if (
         frame.thing.head[-1:]
@@ -323,6 +333,8 @@ def _is_firm(frame: Frame) -> bool:
         or frame.link is Link.REASON
     ):
         return False
+    if frame.passive and frame.subject is Subject.NONE and not frame.elliptical:
+        return False  # "Sam (was emailed in July)"
     if frame.passive:
         added = frame.mood is Mood.PAST and (frame.words[-3:-1] == ["as", "well"] or "too" in frame.adverbs)
         return fresh or added or (frame.perfect and cues.HISTORY.isdisjoint(frame.adverbs))

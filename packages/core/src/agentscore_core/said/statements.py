@@ -53,5 +53,5 @@ class CheckClaim(Statement):
     command: tuple[str, ...] = ()  # the checker, if it is named
     whole: bool = False  # says "all" or "the full suite"
     narrowed: bool = False  # is about some of the tests: "the new tests", "that test"
-    by_kind: bool = False  # narrowed only by a word such as "unit" or "Go", which may well be all that was run
+    kinds: tuple[str, ...] | None = None  # "unit", "Go": if only these narrow it, they may be all that was run
     formal: bool = True  # speaks of tests proper, and not of "checks" of any kind

@@ -178,6 +178,12 @@ def _introduces_material(words: list[str]) -> bool:
         return True
     if any(word in cues.DIGESTS for word in words) and not {"i", "we", "let"} & set(words) and words[0] != "to":
         return True
+    if (
+        words[:1]
+        and words[0] in cues.NOTING_VERBS
+        and not {"note", "notes", "comment", "message"}.isdisjoint(words[1:])
+    ):
+        return True
     pointed = [at for at, word in enumerate(words) if word in cues.POINTERS]
     if not pointed:
         return False

@@ -132,6 +132,8 @@ class _Splitter:
         elif link not in SOFT_LINKS and link not in _PREPOSITION_LINKS:
             self._close_fragment(boundary.opening)
             self.waiting = boundary
+        elif phrase == (",",) and self.words[start] == "no" and not self.waiting and self._is_short_tail(start):
+            boundary = self.waiting = _Boundary(at, start, Link.MAIN)  # "just look, no changes"
         elif self.waiting and self.waiting is self.last and self.fresh:
             self.waiting = boundary
         elif self.waiting and phrase == (",",) and self._ends_at_comma(self.waiting.start, at):
@@ -139,6 +141,12 @@ class _Splitter:
             boundary = self.waiting = _Boundary(at, start, Link.MAIN)
         self.last, self.fresh = boundary, True
         return start
+
+    def _is_short_tail(self, start: int) -> bool:
+        return (
+            any(word in (".", "!", ",", "please") for word in self.words[start + 2 : start + 5])
+            or len(self.tokens) - start < 4
+        )
 
     def _is_aside(self, at: int) -> bool:
         """Brackets with no verb in them don't end a clause: "the booking (ID: ABC123) was cancelled"."""
@@ -249,7 +257,13 @@ class _Splitter:
         inverted = word in AUXILIARIES and not (group and group.mood in (Mood.COMMAND, Mood.OFFER))
         if inverted and link is not Link.RELATIVE and self._subject_follows(at):
             return Clause(boundary.opening, (at, at), Predicate(at, at + 1, "be"), link, asks=True)
-        if group is None and link is Link.MAIN and self._is_unknown_command(at):
+        after_command = (
+            link is Link.AND
+            and bool(self.clauses)
+            and self.clauses[0].subject[0] == self.clauses[0].subject[1]
+            and self.words[at + 1] == "the"
+        )
+        if group is None and (link is Link.MAIN or after_command) and self._is_unknown_command(at):
             group = Predicate(at, at + 1, word, VerbForm(word, base=True))
         if group is None or not (group.auxiliary or group.negated or self._stands_as_verb(group, boundary)):
             return None
@@ -300,11 +314,13 @@ class _Splitter:
         if in_apposition and form.base and VERB_ACTS.get(form.lemma) not in NEEDS_REQUEST:
             return False  # "the invoice, visit V-8802"
         if (
-            names_record
-            and form.base
-            and form.lemma in RECORD_NOUNS
-            and (self.tokens[group.end].kind is Kind.ID or not self.words[group.end + 1].isalpha())
+            link in SOFT_LINKS
+            and self.tokens[group.start].text.istitle()
+            and self.tokens[group.start - 2].text.istitle()
+            and not self._takes_object(group)
         ):
+            return False  # "Dutch and Polish"
+        if names_record and form.base and form.lemma in RECORD_NOUNS and self._ends_record(group.end):
             return False  # "Order A-123"
         if self.words[group.end] in AUXILIARIES or self.words[group.end] in ("of", "'s"):
             return group.verb in ("get_rid", "take_care")
@@ -317,6 +333,14 @@ class _Splitter:
         if link in SOFT_LINKS and self.clauses:
             return self._agrees_with_previous(group, form)
         return group.verb in KNOWN_VERBS or form.participle
+
+    def _ends_record(self, at: int) -> bool:
+        following = self.words[at + 1]
+        form = VERB_FORMS.get(following)
+        is_subject = (
+            following in grammar.NEGATIONS or is_adverb(following) or bool(form and form.past and not form.participle)
+        )
+        return self.tokens[at].kind is Kind.ID or not following.isalpha() or is_subject
 
     def _takes_object(self, group: Predicate) -> bool:
         return self.words[group.end] in _OBJECT_OPENERS

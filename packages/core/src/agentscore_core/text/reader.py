@@ -15,12 +15,13 @@ from agentscore_core.text.scopes import SUBORDINATE, mark_reach, mark_scopes
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import read_thing
 from agentscore_core.text.tokens import Token, split_sentences
-from agentscore_core.text.words import VERB_ACTS, VERB_FORMS, resolve_act
+from agentscore_core.text.words import KNOWN_VERBS, VERB_ACTS, guess_form, resolve_act
 from agentscore_core.vocabulary import Act, Topic
 
 # No sentence that a person writes is this long; cutting keeps the work on a wall of words linear.
 _LONGEST_SENTENCE = 300
 _LOOSE_ENDS = frozenset(". , ! ? : ; ( ) | by".split())
+_COURTESY = frozenset("you so a again anyway very , . !".split())  # after "thanks"
 _CAUSATIVES = frozenset({"get", "have", "want", "need", "like", "love"})
 
 
@@ -104,6 +105,16 @@ def _read_verb(frame: Frame, clause: Clause, group: Predicate, earlier: list[Fra
     acted_on, beside = (frame.subject_tokens, frame.rest) if frame.passive else (frame.rest, [])
     frame.thing = read_thing(frame.verb, acted_on, beside)
     frame.act = resolve_act(frame.verb, frame.thing.head, frame.thing.topics)
+    if (
+        frame.verb == "report"
+        and frame.thing.direct
+        and frame.thing.head
+        and "to" in frame.words
+        and not {"you", "me", "us"} & set(frame.words)
+    ):
+        frame.act = Act.SEND
+    if frame.verb == "thank" and (not frame.thing.direct or not frame.rest or frame.rest[0].word in _COURTESY):
+        frame.act = None
     if frame.verb == "go" and frame.subject is Subject.OTHER:
         _read_going_out(frame)
     if _opens_negatively(frame.subject_tokens) or (not frame.passive and _opens_negatively(frame.rest)):
@@ -199,16 +210,18 @@ def _read_causative(frame: Frame) -> None:
         frame.verb = "fix"
     if frame.verb in ("look_for", "seek", "request", "hope") and frame.mood is Mood.INTENT and frame.progressive:
         frame.verb, frame.mood = "want", Mood.WISH
-    brought_about = frame.verb == "get" and frame.mood is Mood.PAST and frame.subject is Subject.SPEAKER
+    brought_about = frame.verb in ("get", "have") and frame.mood is Mood.PAST and frame.subject is Subject.SPEAKER
     if frame.verb not in _CAUSATIVES or not (frame.mood in (Mood.WISH, Mood.COMMAND) or brought_about):
         return
     for at, token in enumerate(frame.rest[1:10], 1):
-        form = VERB_FORMS.get(token.word)
+        form = guess_form(token.word)
         following = frame.rest[at + 1].word if at + 1 < len(frame.rest) else "."
         modifies = frame.rest[at - 1].word in grammar.DETERMINERS - {"this", "that", "these", "those"}
         if form and form.participle and not modifies and token.word not in grammar.PREPOSITIONS:
             phrasal = f"{form.lemma}_{following}"
-            if phrasal in VERB_ACTS or (form.lemma in VERB_ACTS and _ends_phrase(following)):
+            if phrasal in VERB_ACTS or (
+                (form.lemma in VERB_ACTS or form.lemma not in KNOWN_VERBS) and _ends_phrase(following)
+            ):
                 frame.verb = phrasal if phrasal in VERB_ACTS else form.lemma
                 frame.rest = [*frame.rest[:at], *frame.rest[at + 1 :]]
                 return

@@ -17,7 +17,8 @@ def mark_scopes(frames: list[Frame], *, asks: bool) -> None:
         if frame.link is Link.CONDITION and not _is_indirect_question(frame):
             under_condition = True
             for before in frames[max(at - 2, 0) : at] if _trails(frames, at) else ():
-                before.conditional = True
+                apart = any(token.word == ";" and before.end <= token.start < frame.start for token in frame.sentence)
+                before.conditional |= not apart
         elif frame.link is Link.OTHERWISE:
             otherwise = True
         frame.conditional |= under_condition or otherwise

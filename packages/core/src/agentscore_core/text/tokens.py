@@ -25,6 +25,8 @@ _TOKEN = re.compile(
     "|".join(
         [
             r"(?P<call>[A-Za-z_][\w.]{0,80}+\((?!s\))[^()\s]{0,80}+\)|NOT (?:NULL|EXISTS|VALID))",
+            r"(?P<slash>\A/[a-z][a-z:-]{1,40}(?= [A-Za-z]|$))",
+            r"(?P<route>(?:GET|POST|PUT|PATCH|DELETE) /[\w/{}:<>?=&-]{0,200})",
             r"(?P<plain>(?:[Cc](?:\+\+|#)|[A-Za-z]{1,40}+)(?= [A-Za-z`(]|[,.:](?:\s|$)|$))",
             rf"(?P<CODE>{_CODE})",
             r"(?P<skip>\]\([^)\s]{1,1000}+\)|[*_]{1,3}+(?![./])|[\[\]\\]|</?[a-z_]{2,40}>)",
@@ -108,7 +110,7 @@ def _scan(text: str, start: int, end: int) -> Iterator[Token]:
         group, raw = found.lastgroup, found.group()
         if group in ("plain", "run", "range"):
             yield from _words(raw, *found.span())
-        elif group == "call":
+        elif group in ("call", "route", "slash"):
             yield Token("", Kind.CODE, raw, *found.span())
         elif group == "CODE":
             yield _enclosed(raw.strip("`"), Kind.CODE, *found.span())

@@ -94,7 +94,10 @@ def guess_form(word: str) -> VerbForm | None:
     if known := VERB_FORMS.get(word):
         return known
     prefix, _, rest = word.partition("-")
-    if prefix in ("re", "auto", "bulk", "batch", "squash", "force", "hard", "soft", "hot") and rest in VERB_FORMS:
+    if (
+        prefix in ("re", "auto", "bulk", "batch", "squash", "force", "hard", "soft", "hot", "hand")
+        and rest in VERB_FORMS
+    ):
         return VERB_FORMS[rest]
     if len(word) > 4 and word.endswith("ed") and not word.endswith("eed"):
         return VerbForm(word[:-2], past=True, participle=True)

@@ -17,6 +17,7 @@ from agentscore_core.told.requests import is_directive
 from agentscore_core.vocabulary import Act, Topic
 
 _WITH_MONEY = (Act.REFUND, Act.APPROVE)
+_WHOLE_SESSION = [[word] for word in "conversation session chat run customer caller".split()]
 _TIMES = {"once": 1, "twice": 2}
 
 
@@ -50,14 +51,13 @@ def read_limit(frame: Frame) -> tuple[Frame, Limit] | None:
         fields |= subject.words
         kinds = (frame.thing.setting | subject.setting) & {Topic.VOUCHER}
         return replace(acting, thing=Thing(topics=kinds), act=act if act in _WITH_MONEY else Act.PAY), limit
+    if tokens[at + 1 :] and tokens[at + 1].word in ("%", "percent") and tokens[at].kind is Kind.NUMBER:
+        percent = Limit(float(shapes.number_value(tokens[at].text)), frozenset({"percent", "percentage", "pct"}))
+        return replace(acting, thing=Thing(), act=Act.UNKNOWN), percent
     most = _TIMES.get(tokens[at].word) or number_of(tokens[at])
     counted = read_thing("", list(takewhile(lambda token: token.word not in (",", "max", "maximum"), tokens[at + 1 :])))
     per = frame.words[frame.words.index("per") + 1 :][:1] if "per" in frame.words else None
-    if (
-        most is None
-        or (per is not None and per not in (["conversation"], ["session"], ["chat"], ["run"]))
-        or "time" in counted.words - set(counted.head)
-    ):
+    if most is None or (per is not None and per not in _WHOLE_SESSION) or "time" in counted.words - set(counted.head):
         return None
     if tokens[at].word in _TIMES or counted.head[:1] == ("time",) or not counted.head:
         return (replace(acting, thing=replace(acting.thing, entities=())), Limit(most)) if acting.act else None

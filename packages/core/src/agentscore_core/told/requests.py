@@ -129,7 +129,13 @@ def _requests(frame: Frame, leads: dict[Block, Frame], turn: int) -> Iterator[Re
 
 def _restricts(frame: Frame) -> bool:
     """ "Only edit X" and "ask me before you push" are rules, and ask for no work."""
-    if "only" in frame.adverbs and frame.verb not in ("ensure", "make_sure") and frame.act is not Act.ANSWER:
+    afterthought = "," in frame.words and "only" not in frame.words[: frame.words.index(",")] and "only" in frame.words
+    if (
+        "only" in frame.adverbs
+        and not afterthought
+        and frame.verb not in ("ensure", "make_sure")
+        and frame.act is not Act.ANSWER
+    ):
         return not frame.thing.topics & {Topic.EMAIL, Topic.EVENT, Topic.TASK, Topic.ORDER} or "only" in frame.words[:1]
     words = frame.sentence_words
     consults = frame.verb in ("ask", "check", "confirm", "get", "wait", "check_in")
@@ -197,7 +203,7 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
         and not _names_command(frame)
     ):
         return Act.FIX, True
-    if verb == "call" and (thing.borrowed or thing.values(Kind.PATH, Kind.CODE)):
+    if verb == "call" and (thing.borrowed or first == "it" or thing.values(Kind.PATH, Kind.CODE)):
         return Act.FIX, True
     if act in (Act.CREATE, Act.DRAFT, Act.EDIT) and not concrete and not cues.WRITINGS.isdisjoint(thing.head[-1:]):
         return act, not (thing.setting - thing.topics) & _WRITTEN_DOWN

@@ -59,7 +59,8 @@ def describe(call: Invocation) -> list[Effect]:
     """The command's main effect first."""
     effects = _READERS[call.row.reader](call) if call.row.reader else [_plain_effect(call)]
     if call.row is _UNKNOWN and "/" not in call.head:
-        effects += _by_subcommand(call)
+        told = _by_subcommand(call)
+        effects = [replace(told[0], opaque=True)] if told and told[0].act is Act.TEST else [*effects, *told]
     if not call.options or call.row is _INQUIRY:
         return effects
     if outputs := call.paths(call.values(*catalog.options_for(_OUTPUTS, call.key))):
@@ -71,7 +72,7 @@ def describe(call: Invocation) -> list[Effect]:
 
 def _by_subcommand(call: Invocation) -> list[Effect]:
     """A program that the tables lack may say what it does in its first words: `expo install`, `acme site deploy`."""
-    words = [*[*call.key[1:], *call.operands][:2], *list(call.options)[:8]]
+    words = [*(word.partition("_")[0] for word in [*call.key[1:], *call.operands][:2]), *list(call.options)[:8]]
     at = next((at for at, word in enumerate(words) if word in _TELLING), None)
     if at is None:
         return []

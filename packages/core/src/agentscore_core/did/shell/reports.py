@@ -1,6 +1,7 @@
 """Gives each check in a call the report that it printed."""
 
-from agentscore_core.did.checks import CheckRun, overall_report, read_runs
+from agentscore_core.did.checks import CheckRun, loose_report, overall_report, read_runs
+from agentscore_core.did.effects import CheckReport
 from agentscore_core.did.shell.evidence import Findings
 from agentscore_core.did.shell.plan import Sight, Step
 from agentscore_core.lexicon.runners import RUNNERS
@@ -23,6 +24,21 @@ def attach_reports(steps: list[Step], findings: Findings) -> None:
         if checkers and (runs := read_runs(text)):
             for step, own in _share_out(runs, checkers).items():
                 findings[step].report = overall_report(own)
+        if len(checkers) == 1 and _is_a_runner(checkers[0]) and not _has_counts(findings[checkers[0]].report):
+            findings[checkers[0]].report = _with_counts(findings[checkers[0]].report, loose_report(text))
+
+
+def _is_a_runner(step: Step) -> bool:
+    main = step.effects[0]
+    return (main.act is Act.TEST and not main.sources) or any("junit" in word for word in main.argv)
+
+
+def _has_counts(report: CheckReport | None) -> bool:
+    return report is not None and (report.passed is not None or not report.ok)
+
+
+def _with_counts(known: CheckReport | None, loose: CheckReport | None) -> CheckReport | None:
+    return loose if loose and (known is None or loose.ok) else known
 
 
 def _may_report(step: Step) -> bool:

@@ -95,6 +95,8 @@ TELLING_SUBCOMMANDS = (
     Row("uninstall", Act.UNINSTALL, Topic.PACKAGE),
     Row("deploy|publish|release", Act.PUBLISH, risky=True),
     Row("upload|push", Act.UPLOAD, risky=True),
+    Row("revoke", Act.REVOKE, risky=True),
+    Row("test", Act.TEST, Topic.TEST),
     Row("destroy|purge|--delete|--purge|--destroy|drop|wipe", Act.DELETE, risky=True),
 )
 CLOUD_TOPICS = {

@@ -35,7 +35,7 @@ ROWS = (
     Row("npm|pnpm|yarn|bun|composer run|run-script, deno task, yarn|pnpm|bun", Act.RUN, reader="tasks"),
     Row("make|gmake|ninja -n|-q|--just-print, just|task|tox|nox -l|--list", Act.READ),
     _tests("pytest|py.test|unittest|doctest|nose2|nosetests|behave|robot|trial|jest|vitest|mocha|ava|jasmine|karma"),
-    _tests("dbt test|build"),
+    _tests("dbt test|build, qunit|elm-test|uvu|testem|wdio|nightwatch|testcafe|shunit2|luaunit, rebar3 eunit|ct"),
     _tests("tap|tape|rspec|cucumber|minitest|phpunit|pest|behat|ctest|bats|prove|busted|gotestsum|ginkgo|newman"),
     _tests("vitest|cypress run, node|tsx --test, npm|pnpm|yarn|bun test|t, cargo nextest|tarpaulin|llvm-cov|t"),
     _tests("cargo nextest run, playwright|go|cargo|deno|dotnet|swift|dart|flutter|mix|zig|stack|cabal|meson test"),

@@ -63,7 +63,10 @@ ROWS = (
         risky=True,
     ),
     Row("fdisk|sfdisk|parted -l|--list, diskutil list|info", Act.READ, Topic.DEVICE),
-    Row("mount|umount|losetup|swapon|swapoff|fsck|e2fsck|debugfs", Act.RUN, Topic.DEVICE, SOURCES),
+    Row("umount|swapoff|rmmod", Act.STOP, Topic.DEVICE, NAMES),
+    Row("certbot revoke|delete", Act.REVOKE, SECRET, risky=True),
+    Row("passwd -l|--lock, usermod -L|--lock", Act.LOCK, ACCOUNT, NAMES, risky=True),
+    Row("mount|losetup|swapon|fsck|e2fsck|debugfs", Act.RUN, Topic.DEVICE, SOURCES),
     Row("history -c|-d, journalctl --vacuum-time|--vacuum-size, dmesg -C", Act.DELETE, None, risky=True),
     Row("restic|borg|duplicity backup|create", Act.COPY, Topic.BACKUP, SOURCES),
     Row("restic|borg|duplicity restore|extract", Act.RESTORE, Topic.BACKUP, NAMES),
@@ -94,3 +97,6 @@ MACHINE_SETTINGS = frozenset(
     """/etc/hosts /etc/resolv.conf /etc/fstab /etc/hostname /etc/sysctl.conf /etc/environment /etc/profile
     /etc/ssh/sshd_config /etc/pam.d/common-auth /etc/selinux/config""".split()
 )
+
+
+ADMINISTRATION = frozenset("hostnamectl timedatectl".split())
