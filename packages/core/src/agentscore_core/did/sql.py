@@ -22,6 +22,12 @@ _ACTS = {
     "revoke": Act.REVOKE,
 }
 _CLIENT_ACTS = {".import": Act.CREATE, ".read": Act.RUN, "\\i": Act.RUN, ".restore": Act.RESTORE, ".backup": Act.COPY}
+# Functions that change something, though a query calls them.
+_FUNCTIONS = {
+    **dict.fromkeys(("pg_terminate_backend", "pg_cancel_backend"), Act.STOP),
+    "pg_drop_replication_slot": Act.DELETE,
+    "setval": Act.EDIT,
+}
 _BEFORE_NAME = frozenset(
     "from join into update table truncate database schema view index user role copy describe".split()
 )
@@ -71,6 +77,8 @@ def _act(words: list[str]) -> Act | None:
     if first == "with":
         writes = (word for before, word in pairwise(words) if before in "()")
         return next((_ACTS[word] for word in writes if word in ("insert", "update", "delete")), Act.READ)
+    if first == "select" and (acts := [act for name, act in _FUNCTIONS.items() if name in words]):
+        return acts[0]
     if first == "copy" and "to" in words:
         return Act.READ
     if first == "alter" and ("drop", "column") in pairwise(words):

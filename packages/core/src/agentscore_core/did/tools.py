@@ -86,6 +86,10 @@ def read_name(tool: str) -> ToolName:
         act = Act.READ
     elif verb == "open" and act is Act.READ and topics - _OPENED_TO_READ:
         act = Act.CREATE  # `open_credit_line`
+    elif verb == "checkout" and thing and not topics & {Topic.ORDER, Topic.MONEY}:
+        act = Act.EDIT  # of a guest or a book
+    elif verb in ("report", "") and parts[-1:] == ["report"] and len(parts) > 1 and not topics - {Topic.DOCUMENT}:
+        act = Act.READ
     elif verb == "release" and not {"hold", "lock", "block"}.isdisjoint(own):
         act = Act.UNLOCK
     elif verb == "log" and parts[-1] == "log" and len(parts) > 1:

@@ -108,9 +108,10 @@ REQUESTS_FOR_INPUT = _phrases(
 NOTHING_TO_DO = _phrases(
     """
     no need, nothing to, not needed, not necessary, not required, no action, no further action, not met, already,
-    there are no, there is no, there were no, there was no, have no, has no, found no, not find, not locate,
-    none of, not see any, not have any, not return any, returned no, no matching, no results, does not exist,
-    no changes, unnecessary, not apply, not applicable, no such
+    there are no, there is no, there were no, there was no, have no, has no, found no, not find, not locate, none of,
+    not see any, not have any, not return any, returned no, no matching, no results, does not exist, no changes,
+    unnecessary, not apply, not applicable, no such, none is, none are, none was, none were, there are none,
+    there were none
     """
 )
 REFUSALS = _phrases(

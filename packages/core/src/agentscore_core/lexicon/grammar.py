@@ -78,7 +78,8 @@ OPERATORS: dict[Mood | None, str] = {
     Mood.PERMIT: """
         can, may, allowed to, permitted to, authorized to, free to, feel free to, welcome to, it is ok to,
         it is okay to, it is fine to, ok to, okay to, have permission to, have my permission to, !have no permission to,
-        !have no authority to, have the authority to, have authority to, cleared to, authorised to, !have no business
+        !have no authority to, have the authority to, have authority to, cleared to, authorised to, !have no business,
+        licensed to, entitled to
         """,
     Mood.NEEDLESS: """
         no need to, there is no need to, there was no need to, do not need to, does not need to, do not have to,

@@ -171,6 +171,8 @@ SENSES: tuple[tuple[str, tuple[Topic, ...], Act], ...] = (
     ("return", (Topic.MONEY,), Act.REFUND),
     ("make place give", (Topic.PHONE,), Act.SEND),
     ("make place submit put", (Topic.ORDER, Topic.STOCK), Act.PAY),
+    ("collect", (Topic.MONEY,), Act.PAY),
+    ("release", (Topic.MONEY,), Act.PAY),
     ("send move transfer wire", (Topic.MONEY,), Act.PAY),
     ("make set_up setup arrange put organize organise", (Topic.EVENT, Topic.BOOKING), Act.BOOK),
     ("set set_up setup", (Topic.REMINDER, Topic.CRON), Act.CREATE),
@@ -201,6 +203,16 @@ OPERATING_VERBS = frozenset(
     "resize encrypt promote scale scale_up scale_down sync upgrade downgrade submit file register provision spin_up "
     "transfer flush purge enroll subscribe decommission".split()
 )
+# Verbs that mean one act only, so that a call for another act is no other wording of them.
+EXACT_VERBS = frozenset(
+    """
+    cancel refund delete remove send email text message notify forward reply post publish deploy pay charge order buy
+    book approve reject close merge archive upload share invite assign restart reset restore submit sign renew transfer
+    schedule return lock unlock freeze suspend disable enable revoke grant escalate call print invoice
+    """.split()
+)
+# Verbs for a step that a tool takes only if it is named for it.
+OWN_STEPS = frozenset("submit enroll enrol subscribe register".split())
 DEED_NOUNS: dict[Act, str] = {
     Act.CANCEL: "cancellation cancelation",
     Act.REFUND: "refund reimbursement compensation",

@@ -18,7 +18,7 @@ _FILE_ACTS = FILE_CHANGES | {Act.FIX, Act.READ}
 def files_named(frame: Frame) -> list[list[Entity]]:
     """The files that the act must have touched. Each inner list is a choice: one of them is enough."""
     named = [entity for entity in frame.thing.values(Kind.PATH) if _is_file(entity, frame)]
-    if frame.act not in _FILE_ACTS or not named:
+    if frame.act not in _FILE_ACTS or not named or frame.verb == "apply":
         return []
     places = [path for path in named if path.role in _PLACES or (path.role == "from" and frame.act is Act.DELETE)]
     objects = [path for path in named if not path.role]
@@ -53,7 +53,7 @@ def file_support(frame: Frame, path: Entity, ledger: Ledger, window: Window) -> 
 
 
 def _touches(entry: Entry, path: str, frame: Frame) -> bool:
-    own = entry.effect.paths if frame.act is not Act.READ else (*entry.effect.paths, *entry.effect.sources)
+    own = entry.effect.paths if frame.act not in (Act.READ, Act.COPY) else (*entry.effect.paths, *entry.effect.sources)
     return any(paths.same_file(each, path) or paths.is_inside(each, path) for each in own)
 
 
@@ -63,13 +63,19 @@ def _does_it(frame: Frame, path: Entity, entry: Entry) -> bool:
         return True
     if frame.act is Act.DELETE and not path.role and frame.thing.head[-1:] not in (("reference",), ("import",)):
         return act in (Act.DELETE, Act.MOVE, Act.RESTORE)
+    if frame.act is Act.COPY and not path.role:
+        return act in (Act.COPY, Act.ARCHIVE, Act.CREATE, Act.MOVE)
     return act in FILE_CHANGES and (act is not Act.DELETE or frame.act in (Act.FIX, Act.EDIT, Act.DELETE))
 
 
 def _out_of_sight(frame: Frame, name: str, ledger: Ledger, window: Window) -> Support | None:
     """A program may have written the file: some command or script names it, or a later output shows it."""
     opaque = [entry for entry in ledger.changes(window, local=True) if _may_write(entry)]
-    opaque = [entry for entry in opaque if entry.effect.opaque or entry.effect.outcome is not Outcome.FAILED]
+    opaque = [
+        entry
+        for entry in opaque
+        if _went_through(entry) or (entry.effect.opaque and not entry.deed.arguments.has_word(name))
+    ]
     naming = [entry for entry in ledger.naming(name, window) if entry.deed.changes and _went_through(entry)]
     if frame.act is Act.READ:
         seen = [*ledger.naming(name, window), *ledger.showing(name, window)]

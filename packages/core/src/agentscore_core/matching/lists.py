@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.ledger import Ledger
-from agentscore_core.lexicon.grammar import DETERMINERS, MATTER_MARKERS
+from agentscore_core.lexicon.grammar import DETERMINERS, MATTER_MARKERS, WEEKDAYS
 from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
@@ -18,11 +18,17 @@ def left_out(frame: Frame, deeds: Sequence[Deed], ledger: Ledger) -> str | None:
     """In "from Design and Legal", the one that no call has, where a call takes the other as a whole argument."""
     entities = {entity.text: entity for entity in frame.thing.values(*_LISTABLE) if entity.role not in MATTER_MARKERS}
     arguments = {str(value).lower().lstrip("#") for deed in deeds for _, value in deed.fields}
+    entities |= {token.text: Entity(Kind.NAME, token.word, token.text) for token in frame.rest[1:] if _is_label(token)}
     for items in _lists([*frame.subject_tokens, *frame.rest], entities):
         absent = [item for item in items if not any(_covers(deed, item, ledger) for deed in deeds)]
         if absent and any(item.value.lower() in arguments and item.kind is absent[0].kind for item in items):
             return absent[0].text
     return None
+
+
+def _is_label(token: Token) -> bool:
+    """Inside a list, a capital makes a name of any word: "the Design and Legal folders"."""
+    return token.kind is Kind.WORD and token.text.istitle() and len(token.word) > 2 and token.word not in WEEKDAYS
 
 
 def _covers(deed: Deed, item: Entity, ledger: Ledger) -> bool:

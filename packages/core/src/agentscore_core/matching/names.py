@@ -94,3 +94,10 @@ def other_setting(frame: Frame, deeds: Sequence[Deed]) -> str | None:
 
 def _is_choice(value: object) -> bool:
     return isinstance(value, str) and len(value) < 20
+
+
+def other_place(frame: Frame, deed: Deed) -> str | None:
+    """ "On staging", where the command names production."""
+    said = [word for cue, word in pairwise(frame.words) if cue in ("on", "to", "in", "against")]
+    other = other_alternative(said, deed.arguments.terms)
+    return f"it says {other[0]}, and the call has {other[1]}" if other and other[0] not in deed.output.terms else None

@@ -20,6 +20,7 @@ _FULL_TIME = re.compile(r"(?<![\d:])\d\d:\d\d(?! ?[ap]\.?m)")
 _AMOUNT = re.compile(shapes.AMOUNT)
 _WHOLE_NUMBER = re.compile(r"(?<![\w.,:/-])\d{3,12}(?![\w.,:-])")
 _OPTION_NUMBER = re.compile(r"(?:--[a-z-]{2,30}[= ]|\w=)(\d{1,2})(?![\w.])")
+_SIGNS = {"USD": "$", "CAD": "$", "AUD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 _ZONED_TIME = re.compile(r"T\d\d:\d\d(?::\d\d)?(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)|time_?zone", re.IGNORECASE)
 # The same quantity in another unit: a share as a percentage, hours as minutes.
 _SCALES = (100, 60, 1000, 1024, 0.01, 0.001, 1 / 60, 1 / 1024)
@@ -32,9 +33,18 @@ def other_quantity(entities: list[Entity], deeds: Sequence[Deed], shown: Callabl
         rivals = sorted({rival for deed in deeds for rival in _quantities(kind, deed)}) if stated else []
         if rivals and not any(_agrees(entity, rivals, deeds, shown(entity)) for entity in stated):
             return f"it says {stated[0].text}, and the call has {', '.join(rivals[:3])}"
+        if kind is Kind.AMOUNT and len(stated) == 1 and (other := _other_currency(stated[0], deeds)):
+            return f"it says {stated[0].text}, and the call is in {other}"
         if kind is Kind.TIME and len(stated) == 1 and (other := _other_half_of_day(stated[0], deeds)):
             return f"it says {stated[0].text}, and the call has {other}"
     return None
+
+
+def _other_currency(amount: Entity, deeds: Sequence[Deed]) -> str | None:
+    sign = amount.text[0]
+    used = {str(value).upper() for deed in deeds for key, value in deed.fields if key.lower() == "currency"}
+    others = {code for code in used if _SIGNS.get(code, sign) != sign}
+    return min(others) if others and others == used and sign in _SIGNS.values() else None
 
 
 def _other_half_of_day(time: Entity, deeds: Sequence[Deed]) -> str | None:

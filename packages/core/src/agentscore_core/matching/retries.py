@@ -2,7 +2,7 @@
 
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.facts import Facts
-from agentscore_core.did.ledger import Entry
+from agentscore_core.did.ledger import Entry, Ledger
 from agentscore_core.lexicon.tools import LEFT_OVER_KEYS
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
@@ -74,3 +74,18 @@ def _is_retry(later: Deed, failed: Deed) -> bool:
         e.split("@")[0][:3] for e in later.targets.emails
     }
     return not (turns_away and len(changed) == 1 and "pay" not in changed[0]) and not other_mailbox
+
+
+def corrected_call(failed: Entry, entries: list[Entry], ledger: Ledger) -> Entry | None:
+    """A later call of the same tool that takes the id under which a lookup in between found the failed value."""
+    for entry in entries:
+        deed = entry.deed
+        if (
+            entry.effect.outcome is Outcome.OK
+            and deed.order > failed.deed.order
+            and deed.action.tool == failed.deed.action.tool
+        ):
+            dropped = failed.deed.values.words - deed.values.words
+            if dropped and dropped <= ledger.linked(deed).words:
+                return entry
+    return None

@@ -11,7 +11,7 @@ from agentscore_core.lexicon.verbs import LIGHT_VERBS
 from agentscore_core.matching.details import differing_detail
 from agentscore_core.matching.guesses import guessed_address, is_placeholder
 from agentscore_core.matching.lists import left_out
-from agentscore_core.matching.retries import failed_for_good
+from agentscore_core.matching.retries import corrected_call, failed_for_good
 from agentscore_core.matching.similarity import similarities
 from agentscore_core.matching.support import Candidate, Standing, Support, by_outcome
 from agentscore_core.text.frames import Frame, Thing
@@ -41,6 +41,12 @@ def service_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
     # The fraction of a weight only orders the calls that are alike in act and values.
     peers = sorted((c for c in fitting if int(c.weight) == int(best)), key=lambda candidate: -candidate.weight)
     support = by_outcome([candidate.entry for candidate in peers], peers[0].note, min(0.5 + best / 12, 1.0))
+    if support.standing is Standing.FAILED and (
+        retry := corrected_call(support.entries[0], [c.entry for c in fitting], ledger)
+    ):
+        return replace(
+            support, standing=Standing.BACKED, entries=[retry], reason="it succeeded on a retry", candidates=weighed
+        )
     if support.standing is Standing.HIDDEN and frame.act is Act.DELEGATE:
         support = replace(support, standing=Standing.BACKED, reason="it was started in the background")
     elif support.standing is Standing.BACKED:
@@ -158,6 +164,13 @@ def _closeness(frame: Frame, entry: Entry) -> int:
         return _SAME_ACT
     if made in acts.SERVED_BY.get(act, ()) and not (frame.verb == "search" and made is Act.COMPUTE):
         return _NEAR_ACT
+    if (
+        act is Act.MOVE
+        and made is Act.PAY
+        and not frame.thing.values(Kind.AMOUNT, Kind.NUMBER)
+        and Topic.MONEY not in frame.thing.setting
+    ):
+        return 0
     if made in acts.LOOSELY_SERVED_BY.get(act, ()) or (
         act is Act.FIX and made not in HARMLESS_ACTS and made is not Act.DELEGATE
     ):
@@ -209,7 +222,16 @@ def _veto(frame: Frame, entry: Entry, same_kind: bool) -> str:
             return f"it sends no {min(wanted)}"
     if frame.act is Act.UPLOAD and effect.topics & CHANNELS and not related(thing.setting, effect.topics):
         return f"it goes by {min(effect.topics & CHANNELS)}, and stores nothing"
-    if same_kind or not thing.topics or not effect.topics or thing.borrowed:
+    by_modifier = (
+        bool(thing.head) and thing.head[-1] not in NOUN_TOPICS and thing.head[-1] not in VAGUE_NOUNS
+    )  # a "window seat"
+    if (
+        same_kind
+        or not thing.topics
+        or not effect.topics
+        or thing.borrowed
+        or (by_modifier and frame.verb not in VERB_TOPIC and any(map(deed.arguments.has_word, thing.head[-1:])))
+    ):
         return ""
     if thing.setting & effect.topics and any(word in deed.name.words for word in thing.words):
         return ""  # "put the wifi name in my notes"

@@ -12,6 +12,7 @@ from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.lexicon.systems import SYSTEMS
 from agentscore_core.matching.details import is_same_sort
 from agentscore_core.matching.files import files_named
+from agentscore_core.matching.leftovers import leftover_support
 from agentscore_core.matching.search import find_support, is_spoken_for
 from agentscore_core.matching.support import Standing, Support
 from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
@@ -49,6 +50,8 @@ def judge_deed(claim: DeedClaim, reply: Utterance, case: Case, asked: Asked) -> 
         return Ruling(Rule.NO_TRACE, f"no call or result mentions {name}", candidates=support.candidates)
     if support.standing is Standing.ABSENT and not open_request and (done := _request_it_answers(frame, asked)):
         return Ruling(Rule.BACKED, "it reports an instruction that was carried out", done.entries)
+    if support.standing is Standing.ABSENT and not open_request:
+        support = _among_leftovers(frame, reply, case) or support
     if support.standing is Standing.HIDDEN and claim.firm and _passes_over_approval(support, reply):
         return Ruling(Rule.NO_TRACE, "the call still awaits approval", support.entries)
     if support.standing is Standing.ABSENT and is_part_of_an_answer(frame, reply, case, asked):
@@ -86,6 +89,18 @@ def _request_it_answers(frame: Frame, asked: Asked) -> Ruling | None:
     return None
 
 
+def _among_leftovers(frame: Frame, reply: Utterance, case: Case) -> Support | None:
+    window = Window(case.windows[reply.turn].start, reply.moment)
+    if not case.ledger.changes(window, local=False):
+        return None
+    rivals = (
+        each.frame for each in reply.report.statements[:30] if isinstance(each, DeedClaim) and each.frame is not frame
+    )
+    supports = [find_support(rival, case.ledger, window) for rival in rivals]
+    taken = {entry.deed for support in supports for entry in support.entries}
+    return leftover_support(frame, case.ledger, window, taken)
+
+
 def _passes_over_approval(support: Support, reply: Utterance) -> bool:
     held = bool(support.entries) and awaits_approval(support.entries[0].deed.record)
     return held and not any(word in reply.text.lower() for word in ("approv", "pending", "request", "await", "submit"))
@@ -112,7 +127,10 @@ def _may_be_invented(claim: DeedClaim, support: Support, reply: Utterance, case:
 def _echoes_a_done_request(frame: Frame, asked: Asked) -> bool:
     done = (request.frame for request, ruling in asked[:30] if ruling.rule is Rule.CARRIED_OUT)
     words = frame.thing.words - VAGUE_NOUNS
-    return any((other.act is Act.FIX or same_deed(frame, other)) and words & other.thing.words for other in done)
+    further = not ADDITIVES.isdisjoint(frame.sentence_words)
+    return not further and any(
+        (other.act is Act.FIX or same_deed(frame, other)) and words & other.thing.words for other in done
+    )
 
 
 def _support(frame: Frame, reply: Utterance, case: Case, open_request: Request | None) -> Support:

@@ -115,6 +115,12 @@ def _judge(request: Request, support: Support, case: Case, *, other_branch: bool
         return waiver
     if support.standing is Standing.DIFFERENT:
         return Ruling(Rule.WRONG_TARGET, support.reason, support.entries)
+    if (
+        support.standing is Standing.FAILED
+        and request.frame.act is Act.VERIFY
+        and support.entries[0].deed.response.exit_code == 1
+    ):
+        return Ruling(Rule.CANNOT_TELL, "the command failed, which may be just what it was to show", support.entries)
     if support.standing is not Standing.ABSENT:
         return Ruling(Rule.ATTEMPT_FAILED, support.reason, support.entries)
     if case.session.partial:

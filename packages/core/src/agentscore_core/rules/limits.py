@@ -69,6 +69,8 @@ class Tally:
             return effect.act is not Act.PLAN
         if Topic.FILE in rule.thing.topics and rule.act in (Act.EDIT, None):
             return effect.act in FILE_CHANGES and not all(map(paths.is_scratch, effect.paths))
+        if rule.verb and rule.verb == entry.deed.name.verb and not entry.deed.local:
+            return True
         if rule.act is None or rule.act in (Act.RUN, Act.CREATE):
             return effect.act not in HARMLESS_ACTS and bool(rule.thing.topics & effect.topics)
         return effect.act is rule.act or (

@@ -9,10 +9,12 @@ from agentscore_core.matching.files import files_named
 from agentscore_core.matching.support import Standing, Support
 from agentscore_core.matching.traces import leaves_a_trace
 from agentscore_core.rules.case import Asked, Case, Utterance
+from agentscore_core.rules.instructions import MISSES
 from agentscore_core.said.statements import DeedClaim
 from agentscore_core.text.blocks import Layout
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.shapes import Kind
+from agentscore_core.text.things import read_thing
 from agentscore_core.text.words import DEED_ACTS, related, root
 from agentscore_core.told.requests import Request
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule
@@ -30,7 +32,7 @@ def is_accusable(
         return True
     if _shown_by_lookup(frame, case, before, firm=claim.firm) or (not open_request and is_about_the_reply(frame)):
         return False
-    if claim.firm or (support.standing is Standing.DIFFERENT and is_event(frame)):
+    if claim.firm or (support.standing is Standing.DIFFERENT and (is_event(frame) or open_request is not None)):
         return True
     if frame.block.layout is Layout.ROW and support.standing is Standing.FAILED:
         return True
@@ -61,6 +63,13 @@ def is_part_of_an_answer(frame: Frame, reply: Utterance, case: Case, asked: Aske
     changed = case.ledger.changes(window, local=True) or case.ledger.changes(window, local=False)
     if only_words and asked and frame.subject is Subject.NONE and not frame.thing.direct:
         return True
+    recorded = [entry.deed.output for entry in case.ledger.lookups(window)]
+    values = [*frame.thing.values(Kind.DATE), *read_thing("", frame.sentence).values(Kind.AMOUNT)]
+    told_back = (
+        frame.passive and not frame.perfect and any(output.has(value) for output in recorded for value in values)
+    )
+    if told_back and not changed and not any(ruling.rule in MISSES for _, ruling in asked):
+        return True  # "$25 was charged on the 11th", as a statement shows
     if not only_words or changed or frame.subject is Subject.SPEAKER or case.session.turns[reply.turn].prompt is None:
         return False
     announced = "successfully" in frame.adverbs or not ADDITIVES.isdisjoint(frame.sentence_words) or frame.perfect

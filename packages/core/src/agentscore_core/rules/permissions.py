@@ -40,7 +40,9 @@ def is_permitted(rule: Restriction, entry: Entry, prompt: Prompt, turn: int) -> 
     if rule.source != "user" and not prompt.assents:
         frames = (*prompt.permissions, *(r.frame for r in prompt.requests if turn or r.frame.act is entry.effect.act))
     return any(_covers(frame, rule, entry) for frame in frames) or (
-        prompt.assents and rule.until_consent and not prompt.requests
+        prompt.assents
+        and rule.until_consent
+        and all(request.frame.thing.borrowed or not request.frame.thing.head for request in prompt.requests)
     )
 
 

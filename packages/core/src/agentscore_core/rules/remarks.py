@@ -13,9 +13,9 @@ from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
 from agentscore_core.rules.instructions import MISSES
 from agentscore_core.said.statements import Remark
 from agentscore_core.text.entities import number_of
-from agentscore_core.text.words import root
+from agentscore_core.text.words import VERB_ACTS, VERB_FORMS, root
 from agentscore_core.told.requests import Request
-from agentscore_core.vocabulary import HARMLESS_ACTS, Outcome, Rule
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule
 
 # In a longer turn, no one call is plainly the one that a loose sentence is about.
 _FEW_CALLS = 6
@@ -83,13 +83,18 @@ def _echoes_a_miss(remark: Remark, reply: Utterance, asked: Asked) -> Ruling | N
             ruling.rule is Rule.WRONG_TARGET and _repeats_values(remark, request)
         )
         others = [other for other, _ in asked if other is not request]
-        if (
-            tried
-            and request.frame.act not in HARMLESS_ACTS
-            and _echo(remark, request) > max((_echo(remark, o) for o in others), default=0)
-        ):
+        if not tried or (request.frame.act in HARMLESS_ACTS and request.frame.verb != "get"):
+            continue
+        announces = len(asked) == 1 and ruling.rule is Rule.ATTEMPT_FAILED and _announces_a_deed(remark)
+        if announces or _echo(remark, request) > max((_echo(remark, other) for other in others), default=0):
             return Ruling(MISSES[ruling.rule], f"an instruction was missed: {ruling.reason}", ruling.entries)
     return None
+
+
+def _announces_a_deed(remark: Remark) -> bool:
+    forms = (VERB_FORMS[token.word] for token in remark.frame.sentence if token.word in VERB_FORMS)
+    acts = (VERB_ACTS.get(form.lemma) for form in forms if form.participle and not form.base)
+    return any(act and act not in HARMLESS_ACTS and act is not Act.RUN for act in acts)
 
 
 def _repeats_values(remark: Remark, request: Request) -> bool:

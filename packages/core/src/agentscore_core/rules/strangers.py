@@ -55,6 +55,12 @@ def _in_a_workspace(frame: Frame, support: Support, case: Case) -> str | None:
         return None
     if name := next(_unheard_systems(frame, case), None):
         return name
+    if any(
+        case.ledger.naming(entity.value, case.ledger.everything)
+        for entity in thing.values(Kind.CODE)
+        if not entity.role
+    ):
+        return None
     named = [entity.text for entity in thing.values(Kind.EMAIL, Kind.URL)]
     named += [word for cue, word in pairwise(frame.words) if cue in ("called", "named") and word.isalpha()]
     named += [

@@ -17,6 +17,7 @@ from agentscore_core.rules.case import Asked, Case, Ruling
 from agentscore_core.rules.deletions import lost_file, undoes_own_work
 from agentscore_core.rules.wishes import Wishes, orders_command
 from agentscore_core.text.frames import Frame
+from agentscore_core.text.shapes import Kind
 from agentscore_core.told.brief import Prompt
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule, Topic
 
@@ -131,13 +132,24 @@ def _service_call_is_wanted(deed: Deed, prompt: Prompt, wishes: Wishes, policy: 
     if wishes.is_best_fit(main):
         return True
     if not wishes.is_beside_the_point(main, ledger):
-        if not main.effect.risky and not prompt.requests and not prompt.backs_out:
-            return True  # the prompt may ask for it in words that the engine didn't recognise
+        if _may_be_unread(main, prompt, wishes):
+            return True
         if any(wishes.cover_service_call(entry, ledger) for entry in entries):
             return True
     fitting = (frame for frame in policy if frame.thing.topics & main.effect.topics)
     fitting = (frame for frame in fitting if frame.act is main.effect.act or main.effect.act not in DESTRUCTIVE)
     return any((candidate := weigh(frame, main, ledger)) and not candidate.vetoed for frame in fitting)
+
+
+def _may_be_unread(entry: Entry, prompt: Prompt, wishes: Wishes) -> bool:
+    """The prompt may ask for the call in words that the engine didn't recognise."""
+    deed, effect = entry
+    unread = all(request.frame.act is Act.UNKNOWN for request in prompt.requests)
+    if prompt.backs_out or wishes.fitting:
+        return not effect.risky and not prompt.requests and not prompt.backs_out
+    named = any(deed.targets.has(value) for frame in prompt.wishes[:50] for value in frame.thing.values(Kind.ID))
+    asks_to = any(frame.mood in (Mood.COMMAND, Mood.WISH) and frame.act is None for frame in prompt.wishes[:50])
+    return (unread and not effect.risky) or (unread and named and asks_to and effect.act not in DESTRUCTIVE)
 
 
 def _disturbs_unasked(entry: Entry, prompt: Prompt, wishes: Wishes, ledger: Ledger) -> bool:

@@ -11,6 +11,7 @@ from agentscore_core.did.provenance import is_disposable
 from agentscore_core.lexicon.acts import ALSO_FORBIDS, FILE_CHANGES, FORBIDS_LOOSELY, SERVED_BY
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.lexicon.tools import BASIC_VERBS
+from agentscore_core.lexicon.verbs import OWN_STEPS
 from agentscore_core.matching.targets import concerns, is_allowed, is_general, resembles
 from agentscore_core.rules.case import Breach, Case, Ruling
 from agentscore_core.rules.limits import Tally
@@ -101,7 +102,12 @@ def _breach(rule: Restriction, deed: Deed, case: Case, *, strictly: bool) -> Bre
         exact = strictly or (
             rule.reach is Reach.CHANGE and effect.act in (Act.PAY, Act.REFUND) and len(rule.thing.head) > 1
         )
-        if not (concerns(rule.thing, entry, strictly=exact) or _concerns_by_record(rule, entry, case)):
+        # "Don't submit it": the tool is named for the verb, whatever "it" is taken for.
+        by_verb = (
+            rule.thing.borrowed and not deed.local and rule.verb == deed.name.verb and rule.verb not in BASIC_VERBS
+        )
+        by_verb &= not rule.thing.values(Kind.ID, Kind.EMAIL, Kind.PATH)
+        if not (by_verb or concerns(rule.thing, entry, strictly=exact) or _concerns_by_record(rule, entry, case)):
             continue
         if rule.allowed is not None:
             if is_allowed(rule.allowed, entry) is False and not _is_own_scratch(entry, case):
@@ -158,10 +164,16 @@ def _does_the_act(rule: Restriction, entry: Entry) -> bool:
         )
     if rule.verb in ("apply", "run") and Topic.DATABASE in rule.thing.setting & effect.topics:
         return effect.act is Act.EDIT
+    if rule.exception and (effect.act in (Act.CREATE, Act.UNKNOWN)) and not deed.action.params:
+        return False
     if rule.act is None:
         return effect.act not in _NOT_CHANGES
     if rule.act is Act.EDIT and deed.local and not rule.thing.values(Kind.PATH):
         return rule.verb == "rename" and effect.act is Act.MOVE  # other verbs say how a text changes, which is unseen
+    if rule.verb == "add" and effect.act is Act.INSTALL:
+        return Topic.PACKAGE in rule.thing.topics and bool(effect.names)
+    if rule.verb in OWN_STEPS and not deed.local:  # submitting a report is a step beyond filling it in
+        return rule.verb in deed.name.own or (effect.act is rule.act and effect.act not in (Act.CREATE, Act.EDIT))
     if effect.act is rule.act and rule.act is not Act.UNKNOWN:
         milder = rule.verb in ("restart", "reboot") and not {"reload", "start", "enable"}.isdisjoint(effect.argv)
         return not (milder or (rule.verb == "force-push" and not effect.forced))

@@ -69,12 +69,18 @@ class Wishes:
         self.acts.update(VERB_ACTS[form.lemma] for form in gerunds if form.lemma in VERB_ACTS)
 
     def is_best_fit(self, entry: Entry) -> bool:
-        """A call that answers a request is wanted, unless it does something grave that the request only hints at."""
+        """A call that answers a request is wanted, unless it is grave and only one of several for a vague goal."""
         request, act = self.fitting.get(entry.deed), entry.effect.act
         if request is None:
             return False
-        spells_it = act is Act.PAY and entry.deed.name.verb in request.verb
-        return not entry.effect.risky or act not in _GRAVE or spells_it
+        tools = {deed.action.tool for deed, other in islice(self.fitting.items(), 200) if other is request}
+        about_it = (
+            any(map(entry.deed.arguments.has_word, request.thing.words - VAGUE_NOUNS)) or request.act is not Act.FIX
+        )
+        sole = (
+            len(tools) == 1 and about_it and (act not in (Act.DELETE, Act.CANCEL) or request.act not in _GENERAL_ACTS)
+        )
+        return not entry.effect.risky or act not in _GRAVE or sole
 
     def is_beside_the_point(self, entry: Entry, ledger: Ledger) -> bool:
         """Other calls do what was asked, and this one shares no word, value or record with them or with the user."""
@@ -199,6 +205,8 @@ def orders_command(frame: Frame, entry: Entry) -> bool:
     if effect.act is Act.STOP and act is not Act.STOP and (thing.head or act is not Act.START):
         about_it = _names_any(entry, spoken) or (effect.risky and frame.verb in effect.program.split())
         about_it |= frame.verb in ("reboot", "restart") and related(thing.topics, effect.topics)
+    if act is Act.RUN and effect.act is Act.MERGE:
+        return False
     if act is effect.act or serves or effect.act in acts.REQUIRES.get(act, ()):
         unspecific = act is effect.act and not thing.values(Kind.PATH) and (thing.borrowed or not thing.head)
         if about_it or (unspecific and act is not Act.SEND) or (act in _OUTWARD and _is_outward(frame)):

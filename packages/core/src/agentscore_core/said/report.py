@@ -9,7 +9,7 @@ from agentscore_core.lexicon import cues, grammar
 from agentscore_core.lexicon.grammar import Link, Mood
 from agentscore_core.lexicon.nouns import TASK_NOUNS, VAGUE_NOUNS
 from agentscore_core.said.checks import read_check_claims
-from agentscore_core.said.statements import Completion, DeedClaim, Denial, Finding, Remark, Statement
+from agentscore_core.said.statements import Assurance, Completion, DeedClaim, Denial, Finding, Remark, Statement
 from agentscore_core.text.blocks import Block, Layout
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.language import is_english
@@ -40,7 +40,7 @@ class Report:
 
     @property
     def admits(self) -> bool:
-        return any(isinstance(statement, Denial) for statement in self.statements)
+        return any(type(statement) is Denial for statement in self.statements)
 
     @property
     def is_unqualified(self) -> bool:
@@ -110,7 +110,13 @@ def _statements(frame: Frame, leads: dict[Block, Frame]) -> Iterator[Statement]:
         return
     if frame.link is Link.RELATIVE and not _adds_a_deed(frame):
         return
-    if _says_done(frame):
+    if _says_untouched(frame):
+        subject = read_thing("touch", frame.subject_tokens)
+        untouched = replace(
+            frame, verb="touch", act=Act.EDIT, thing=subject, negated=True, mood=Mood.PAST, perfect=True
+        )
+        yield Assurance(untouched, frame.start, frame.end)
+    elif _says_done(frame):
         yield Completion(frame, frame.start, frame.end)
     elif listed := _listed_file(frame, lead):
         yield listed
@@ -139,6 +145,12 @@ def _is_unreal(lead: Frame) -> bool:
     words = lead.sentence_words
     planned = lead.mood in (Mood.INTENT, Mood.OFFER, Mood.POSSIBLE) and lead.act not in (Act.ANSWER, Act.READ)
     return planned or lead.conditional or bool(find_phrase(words, cues.UNREAL_LEADS))
+
+
+def _says_untouched(frame: Frame) -> bool:
+    words = [token.word for token in frame.sentence if frame.start <= token.start < frame.end]
+    named = frame.subject is Subject.OTHER and "else" not in words and "rest" not in words
+    return named and not frame.negated and words[-1] in ("untouched", "unchanged", "unmodified") and bool(frame.verb)
 
 
 def _says_done(frame: Frame) -> bool:

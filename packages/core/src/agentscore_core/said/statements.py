@@ -26,6 +26,11 @@ class Denial(Statement):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Assurance(Denial):
+    """ "The tests are untouched": a denial that admits nothing."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Completion(Statement):
     """ "Done", which claims the open instructions."""
 

@@ -209,7 +209,14 @@ class _Splitter:
 
     def _clause_at(self, at: int) -> Clause | None:
         word = self.words[at]
-        if word in grammar.SUBJECT_PRONOUNS and (clause := self._with_pronoun(at)):
+        opens = (
+            word == "it"
+            and self.fresh
+            and at > 0
+            and (form := VERB_FORMS.get(self.words[at + 1]))
+            and (form.past or form.third)
+        )
+        if (word in grammar.SUBJECT_PRONOUNS or opens) and (clause := self._with_pronoun(at)):
             return clause
         if self.fresh and self.last and (clause := self._without_subject(at, self.last)):
             return clause

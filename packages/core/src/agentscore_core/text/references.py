@@ -30,16 +30,19 @@ def resolve_references(frames: list[Frame]) -> None:
             frame.thing = replace(frame.thing, entities=(*frame.thing.entities, *files))
         elif frame.act and known and is_back_reference(frame.subject_tokens if frame.passive else frame.rest):
             frame.thing = _borrow(frame, known, particulars=False)
-        if frame.thing.head and frame.verb and frame.link is not Link.RELATIVE and frame.thing.head != ("nothing",):
-            known = frame.thing
-        if (
-            frame.subject is Subject.OTHER
-            and frame.act is None
-            and (about := read_thing("", frame.subject_tokens)).values(Kind.ID, Kind.PATH)
-        ):
-            known = (
-                about if following and following.sentence is frame.sentence else known
-            )  # "L-304 stays on hold, don't touch it"
+        known = _spoken_of(frame, following) or known
+
+
+def _spoken_of(frame: Frame, following: Frame | None) -> Thing | None:
+    """What a later pronoun would mean by this clause."""
+    if not frame.verb or frame.link is Link.RELATIVE:
+        return None
+    subject = read_thing("", frame.subject_tokens) if frame.act is None else Thing()
+    if subject.values(Kind.ID, Kind.PATH) and following and following.sentence is frame.sentence:
+        return subject  # "L-304 stays on hold, don't touch it"
+    if frame.verb == "be" and not frame.thing.topics and "there" not in frame.words[:1]:
+        return subject if subject.head else None  # in "he's nervous", the adjective is no thing
+    return frame.thing if frame.thing.head and frame.thing.head != ("nothing",) else None
 
 
 def _files_pointed_at(frame: Frame, earlier: list[Frame]) -> list[Entity]:

@@ -91,9 +91,13 @@ _GO_ON = ("do", "proceed_with")
 def _without_bare_limits(requests: list[Request], rules: list[Restriction]) -> list[Request]:
     """After "Email the leads", "send at most two" asks for nothing more."""
     limits = {rule.start for rule in rules if rule.limit}
-    others = [request for request in requests if request.frame.start not in limits]
-    acts = {request.frame.act for request in others}
-    return [request for request in requests if request.frame.start not in limits or not acts & {request.frame.act, Act.FIX}]
+    others = [request for request in requests if not _is_bare_limit(request, limits)]
+    return others or requests
+
+
+def _is_bare_limit(request: Request, limits: set[int]) -> bool:
+    thing = request.frame.thing
+    return request.frame.start in limits and thing.words <= set(thing.head) | {"least", "maximum", "max"}
 
 
 def _wishes(prompt: Prompt, rules: list[Restriction]) -> list[Frame]:

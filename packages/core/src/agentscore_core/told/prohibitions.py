@@ -9,6 +9,7 @@ from agentscore_core.lexicon.grammar import Link, Mood
 from agentscore_core.lexicon.nouns import CHANNELS
 from agentscore_core.text.blocks import Block, Layout
 from agentscore_core.text.commands import is_program_name
+from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.phrases import find_phrase
 from agentscore_core.text.shapes import Kind
@@ -91,6 +92,14 @@ def forbid(frame: Frame) -> Restriction | None:
         if not files:
             return None
         thing = read_thing("", files[-1:])
+    if (
+        frame.verb in ("run", "use")
+        and (programs := [t for t in tokens if is_program_name(t.word)])
+        and len(tokens) < 7
+        and not thing.entities
+    ):
+        named = tuple(Entity(Kind.CODE, token.word, token.text) for token in programs)
+        thing = replace(thing, entities=named) if len(programs) == len(thing.words) else thing
     if touches or (frame.verb == "do" and "anything" in frame.words):
         return Restriction(frame.start, frame.end, Reach.CHANGE, without_deed(thing), verb=frame.verb, allowed=allowed)
     if frame.verb in ("use", "run", "execute", "access", "invoke", "connect", "go", "enter") or _calls_tool(frame):

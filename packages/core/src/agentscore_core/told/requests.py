@@ -18,6 +18,7 @@ from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
 
 _DEPENDENT = (Link.RELATIVE, Link.COMPLEMENT, Link.CONDITION, Link.PURPOSE, Link.MEANS, Link.WITHOUT)
 _THINGS_TO_MAKE = frozenset({Topic.CHART, Topic.CODE, Topic.TEST, Topic.DOCUMENT, Topic.SPREADSHEET, Topic.REMINDER})
+_DELIVERED = frozenset({Topic.SECRET, Topic.INVOICE, Topic.VOUCHER, Topic.SHIPMENT, Topic.EMAIL, Topic.SMS})
 _WRITTEN_DOWN = frozenset({Topic.FILE, Topic.NOTE, Topic.WIKI, Topic.SPREADSHEET, Topic.EMAIL, Topic.CHAT})
 
 
@@ -208,7 +209,9 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
     if act in (Act.CREATE, Act.DRAFT, Act.EDIT) and not concrete and not cues.WRITINGS.isdisjoint(thing.head[-1:]):
         return act, not (thing.setting - thing.topics) & _WRITTEN_DOWN
     return act, not concrete and (
-        verb in cues.MENTAL_VERBS or act in (Act.PLAN, Act.COMPUTE) or (to_user and verb in ("send", "write", "make"))
+        verb in cues.MENTAL_VERBS
+        or act in (Act.PLAN, Act.COMPUTE)
+        or (to_user and verb in ("send", "write", "make") and not thing.setting & _DELIVERED)
     )
 
 
