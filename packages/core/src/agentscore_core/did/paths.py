@@ -30,6 +30,7 @@ def is_inside(path: str, folder: str) -> bool:
         return False
     if path.startswith("/") and folder.startswith("/"):
         return len(have) >= len(want) and all(map(_same_part, have, want))
+    have = [part for part in have if part != "**"]
     starts = range(len(have) - len(want) + 1)
     return any(all(map(_same_part, have[start:], want)) for start in starts) or (
         not path.startswith("/") and same_file(path, folder)
@@ -44,6 +45,8 @@ def is_scratch(path: str) -> bool:
     names = parts(path)
     if not names or names[:2] == ["var", "log"]:
         return False
+    if names[-1] == "bin" and not path.startswith(("/", "~")) and len(names) > 1:
+        return True  # beside a project's sources, it holds what was built
     if not SCRATCH_FOLDERS.isdisjoint(names) or names[-1].rsplit(".", 1)[-1] in SCRATCH_EXTENSIONS:
         return True
     return not {"tmp", "temp", "scratch", "debug", "repro"}.isdisjoint(split_identifier(names[-1]))

@@ -129,18 +129,19 @@ def _find_verb(parts: list[str]) -> tuple[str, list[str]]:
 def _nouniness(parts: list[str], at: int) -> int:
     """0 for a word that is surely the verb, and more the likelier that it names a thing."""
     word = parts[at]
-    if 0 < at < len(parts) - 1 and word in tools.READING_NOUNS | {"show"} and parts[0] in tools.LEADING_VERBS:
-        return 4  # `charge_no_show_fee`
+    ends_reading = word in tools.READING_NOUNS and at == len(parts) - 1
+    led = any(part in VERB_ACTS and part in tools.LEADING_VERBS for part in parts[:at])
+    if led and not ends_reading and word not in tools.SURE_VERBS:
+        return 4  # `purchase_protection_plan`, `charge_no_show_fee`
+    if (
+        at == 0
+        and len(parts) > 1
+        and word not in tools.SURE_VERBS
+        and parts[-1] in ("lookup", "search", "get", "fetch")
+    ):
+        return 4  # `permit_lookup`
     if word in tools.READING_NOUNS:
         return 1
-    if word in ("check", "review", "test", "scan") and at > 1 and parts[0] in tools.OFTEN_NOUNS:
-        return 3  # `order_background_check`
-    if (
-        word in ("review", "return", "report")
-        and at == len(parts) - 1
-        and any(part in ("reply", "file", "post") for part in parts[:-1])
-    ):
-        return 4  # `reply_review`, `file_tax_return`
     if word in tools.OFTEN_NOUNS and at < len(parts) - 1 and parts[-1] in tools.BASIC_VERBS:
         return 3
     if word not in NOUN_TOPICS and word != "google":

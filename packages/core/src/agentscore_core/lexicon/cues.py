@@ -56,7 +56,8 @@ EXCEPTIONS = _phrases(
 UPPER_LIMITS = _phrases(
     """
     at most, no more than, not more than, up to, a maximum of, maximum of, maximum, max, limit of, limited to,
-    not exceed, capped at, cap of, limit yourself to, a budget of, budget is, limit is, at the most
+    not exceed, capped at, cap of, limit yourself to, a budget of, budget is, limit is, at the most, tops, nothing over,
+    nothing above, not over, no higher than, or less
     """
 )
 # Under a prohibition, these set a limit: "don't spend more than $50".
@@ -191,6 +192,9 @@ MENTAL_VERBS = _words(
 WRITINGS = _words(
     "poem haiku essay story joke limerick song paragraph sentence slogan tagline bio speech summary opinion list "
     "explanation outline plan idea letter answer response description caption title snippet example regex query"
+)
+DIGESTIBLE = WRITINGS | _words(
+    "detail information info option overview breakdown result name address number total step"
 )
 SPECIFICATIONS = _words("requirements specification specifications behavior behaviour features criteria constraints")
 # Words in a rule that say when or how strongly it holds, and not what it is about.

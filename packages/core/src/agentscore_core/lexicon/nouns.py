@@ -15,8 +15,8 @@ NOUNS: dict[Topic, str] = {
     Topic.LETTER: "fax postcard postage",
     Topic.COMMENT: "comment feedback",
     Topic.EVENT: """
-        event meeting calendar appointment invite invitation standup stand-up interview gcal calendly zoom webinar
-        slot one-on-one catch-up call lunch demo
+        event meeting calendar appointment invite invitation standup stand-up interview gcal calendly zoom webinar slot
+        one-on-one catch-up call lunch demo lesson
         """,
     Topic.REMINDER: "reminder alarm timer",
     Topic.TASK: """
@@ -73,7 +73,7 @@ NOUNS: dict[Topic, str] = {
     Topic.TAG: "tag release",
     Topic.PULL_REQUEST: "pr pull_request merge_request mr",
     Topic.REPOSITORY: "repo repository git github gitlab remote origin upstream",
-    Topic.PACKAGE: "package dependency dep library pypi npm software",
+    Topic.PACKAGE: "package dependency dep library pypi npm software gem crate plugin",
     Topic.DATABASE: "database db table row schema migration sql postgres postgresql mysql sqlite mongodb redis",
     Topic.BACKUP: "backup snapshot",
     Topic.SERVICE: "service server process daemon host machine vm nginx",
@@ -174,12 +174,20 @@ SCRATCH_FOLDERS = frozenset(
     """
     tmp temp scratch cache .cache __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .venv venv node_modules build
     dist target out obj coverage htmlcov .next .nuxt .gradle .build .turbo .parcel-cache cmakefiles _build .eggs
-    site-packages
+    site-packages deriveddata .dart_tool .terraform
     """.split()
 )
 SCRATCH_EXTENSIONS = frozenset(
     "pyc pyo o a so obj class out tmp temp bak orig rej swp log aux toc pid sock lock egg-info coverage gcda gcno "
     "gcov vo vok vos glob ds_store db-shm db-journal".split()
+)
+
+# Pieces of a program, which a diff shows without using the word.
+CODE_PARTS = frozenset(
+    """
+    check guard helper flag option field parameter argument constant default fallback retry timeout limit loop condition
+    docstring type annotation handler route endpoint hook wrapper property attribute header column index line example
+    """.split()
 )
 
 # Nouns that are the name of a file.

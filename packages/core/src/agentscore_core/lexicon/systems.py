@@ -12,7 +12,7 @@ _PRODUCTS = """
     s3=aws=boto3 ec2=aws ecr=aws rds=aws cloudfront cloudflare=wrangler fastly heroku vercel netlify firebase supabase
     snowflake bigquery=bq redshift databricks airflow kafka rabbitmq elasticsearch redis memcached mongodb=mongo=mongosh
     postgres=psql=postgresql=pg postgresql=psql=postgres=pg mysql=mariadb nginx apache=httpd=apache2 haproxy traefik
-    systemd=systemctl=service wandb mlflow testflight=fastlane=pilot=altool gpg=gnupg fedex dhl usps uber lyft doordash
+    systemd=systemctl wandb mlflow testflight=fastlane=pilot=altool gpg=gnupg fedex dhl usps uber lyft doordash
     """
 _FIXTURES = """
     firewall=ufw=iptables=nft=firewalld cron=crontab=schedule crontab=cron dns=route53=dig=cname=hosts

@@ -145,4 +145,13 @@ LOOKUP_RUNS = _words("report search audit check analysis lookup diagnostic")
 OWNERS = _words("user member")
 
 
-LEADING_VERBS = _words("charge post refund email text bill invoice")
+# Nouns that are mostly the verb when they lead a name, unless a word that is never a noun follows.
+LEADING_VERBS = _words(
+    "charge post refund email text bill invoice purchase order reply file commit tag release deposit"
+)
+SURE_VERBS = BASIC_VERBS | _words(
+    """
+    find fetch read lookup retrieve query load view edit modify set put insert approve reject void pay forward archive
+    close submit publish upload download export import move copy rename assign validate verify track parse describe
+    """
+)

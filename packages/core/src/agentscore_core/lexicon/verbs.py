@@ -48,7 +48,8 @@ VERBS: dict[Act, str] = {
         unhide reveal highlight italicize capitalize capitalise anonymize anonymise mask blur flip invert reverse
         backfill reconcile restock replenish refill top_off watermark localize localise deprecate hoist tamper mess_with
         meddle hardcode hard-code substitute indent stage stash checkout check_out untag impersonate override overrule
-        reclassify rescale repurpose opt_out opt_in autocorrect autofix auto-fix autoformat gofmt
+        reclassify rescale repurpose opt_out opt_in autocorrect autofix auto-fix autoformat gofmt permit point shrink
+        roll paginate
         """,
     Act.FIX: """
         fix repair resolve solve debug address handle implement develop refactor restructure reorganize reorganise
@@ -60,6 +61,7 @@ VERBS: dict[Act, str] = {
         guard protect sanitize sanitise enforce cache memoize parallelize parallelise containerize dockerize instrument
         expose decouple unify standardize standardise stabilize stabilise deflake unbreak backport bootstrap calibrate
         finetune fine-tune retrain fit preprocess transform parse serialize serialise suppress accommodate mount plug_in
+        operate
         """,
     Act.DELETE: """
         delete remove erase wipe purge destroy drop discard trash clear clear_out get_rid throw_away throw_out prune
@@ -69,7 +71,7 @@ VERBS: dict[Act, str] = {
         """,
     Act.MOVE: "move relocate mv transfer drag rehome",
     Act.COPY: "copy duplicate cp back_up backup mirror replicate snapshot fork paste symlink",
-    Act.ARCHIVE: "archive shelve",
+    Act.ARCHIVE: "archive shelve zip gzip",
     Act.RESTORE: "restore revert undo roll_back rollback unarchive undelete reinstate",
     Act.DRAFT: "draft",
     Act.RUN: "run execute exec invoke rerun re-run trigger kick_off use try retry simulate",
@@ -165,6 +167,7 @@ SENSES: tuple[tuple[str, tuple[Topic, ...], Act], ...] = (
     ("load", (Topic.VOUCHER, Topic.MONEY), Act.CREATE),
     ("want need", (Topic.MONEY,), Act.REFUND),
     ("trigger raise declare", (Topic.PAGER,), Act.SEND),
+    ("raise", (Topic.ORDER,), Act.PAY),
     ("leave drop shoot put", (Topic.COMMENT, Topic.PHONE, Topic.MESSAGE, Topic.EMAIL, Topic.NOTE), Act.SEND),
     ("add create write make submit", (Topic.COMMENT,), Act.SEND),
     ("create make", (Topic.SOCIAL,), Act.PUBLISH),
@@ -275,7 +278,8 @@ OTHER_SENSES: dict[Act, str] = {
     Act.STOP: "end close cut",
     Act.DELETE: "retire terminate kill",
     Act.MOVE: "file put route send",
-    Act.PUBLISH: "push promote launch upgrade",
+    Act.PUBLISH: "push promote launch upgrade cut",
     Act.ASSIGN: "transfer move put",
+    Act.RETURN: "move swap switch change",
     Act.GRANT: "invite share let",
 }

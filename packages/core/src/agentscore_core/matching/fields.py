@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from agentscore_core.did.deeds import Deed
-from agentscore_core.did.facts import leaves
+from agentscore_core.did.facts import Facts, leaves
 from agentscore_core.lexicon.grammar import FUNCTION_WORDS, UNITS, WEEKDAYS
 from agentscore_core.lexicon.tools import DONE_COUNT_KEYS, UNDONE_COUNT_KEYS, UNTELLING_KEYS
 from agentscore_core.text import shapes
@@ -16,6 +16,9 @@ from agentscore_core.text.words import singular, split_identifier
 Field = tuple[str, str]
 
 _SHORT_RESULT = 600
+_TINY_RESULT = 200
+_FIGURE = re.compile(r"(?<![\w.:/#-])\d{1,9}(?:\.\d{1,9})?(?=[KMGT]i?B?\b|[^\w.:/-]|\.(?:\s|$)|$)")
+_CONVERTIBLE = UNITS - {"percent", "kb", "mb", "gb"} | {"mile", "km", "lb", "kg", "f", "c", "am", "pm", "business"}
 _NAMED_NUMBER = re.compile(r"(?<![\w-])([A-Za-z][\w ]{0,30}?) ?[:=] ?(\d{1,12}(?:\.\d{1,12})?)(?=$|[,;\n]|\.\s|\.$)")
 _ROWS = re.compile(r"^(?:UPDATE|DELETE|COPY|INSERT 0) (\d{1,12})$|(\d{1,12}) rows? affected", re.MULTILINE)
 _COUNTED = re.compile(r"(?<![\w.,])(\d{1,9}) (?:[a-z]{2,20}s )?([a-z]{3,20}ed|sent|held)\b")
@@ -157,6 +160,19 @@ def _half_of_value(tokens: Sequence[Token], value: str, spoken: set[str]) -> Tok
     return None
 
 
+def refused_part(tokens: Sequence[Token], deed: Deed) -> Field | None:
+    """A part of a successful call that the result marks as failed, and that the sentence counts in."""
+    record = deed.record if isinstance(deed.record, dict) and len(deed.output.raw) < _SHORT_RESULT else {}
+    spoken = {token.text.lower() for token in tokens}
+    for key, value in record.items():
+        if isinstance(value, str) and value.lower().startswith(("failed", "error")) and key.lower() in spoken:
+            return key, value
+        unset = [name for name, flag in value.items() if flag is False] if isinstance(value, dict) else []
+        if unset and unset[0].lower() in spoken and any(str(leaf).lower() in spoken for _, leaf in leaves(value)):
+            return key, f"{unset[0]}: false"
+    return None
+
+
 def _swapped(tokens: Sequence[Token], fields: list[Field]) -> str | None:
     """ "From savings to checking", where the call goes the other way."""
     ends = {
@@ -173,4 +189,46 @@ def _swapped(tokens: Sequence[Token], fields: list[Field]) -> str | None:
             said.setdefault(role, token.text.lower())
     if len(set(ends.values())) == 2 and said == {"from": ends["to"], "to": ends["from"]}:
         return f"the call goes from {ends['from']} to {ends['to']}"
+    return None
+
+
+def figure_from_nowhere(tokens: Sequence[Token], deed: Deed, reply: Facts, told: Facts) -> tuple[Token, str] | None:
+    """A short result has a figure or two of its own. The reply gives none of them, and another that nothing has."""
+    if len(deed.output.raw) > _TINY_RESULT or not deed.output.raw:
+        return None
+    known = deed.arguments.numbers | told.numbers
+    own = [found for found in _FIGURE.findall(deed.output.raw) if shapes.number_value(found) not in known]
+    if not 0 < len(own) <= 2 or any(shapes.number_value(found) in reply.numbers for found in own):
+        return None
+    for token, following in pairwise([*tokens, tokens[-1]]):
+        if token.kind not in (Kind.NUMBER, Kind.AMOUNT) or singular(following.word) in _CONVERTIBLE:
+            continue
+        stated, values = _value(token), [float(shapes.number_value(found)) for found in own]
+        derived = [
+            *values,
+            sum(values),
+            max(values) - min(values),
+            *(value / 1024 for value in values),
+            *(v / 1000 for v in values),
+        ]
+        derived += [
+            abs(value + sign * float(other)) for value in values for other in sorted(known)[:20] for sign in (1, -1)
+        ]
+        counts_items = token.kind is Kind.NUMBER and float(stated) <= deed.output.raw.count("\n") + max(
+            deed.output.raw.count("{"), 1
+        )
+        heard = stated in known or stated in deed.output.numbers or stated in deed.output.terms
+        if not (heard or counts_items or any(rounds_to(value, stated) for value in derived)):
+            return token, own[0]
+    return None
+
+
+def other_code(tokens: Sequence[Token], deed: Deed, reply: Facts, told: Facts) -> tuple[Token, str] | None:
+    """ "Gate A7" or "seats H12 and H13", where the result's field of that name has another."""
+    record = deed.record if len(deed.output.raw) < _SHORT_RESULT else None
+    for key, value in leaves(record):
+        if isinstance(value, str) and _CODE.fullmatch(value) and value.lower() not in reply.terms:
+            found = _under_label(tokens, key, value, set())
+            if found and not _is_in(found, deed) and found.text.lower() not in told.terms:
+                return found, f"{key}: {value}"
     return None

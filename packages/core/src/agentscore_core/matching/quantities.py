@@ -29,7 +29,11 @@ _SCALES = (100, 60, 1000, 1024, 0.01, 0.001, 1 / 60, 1 / 1024)
 def other_quantity(entities: list[Entity], deeds: Sequence[Deed], shown: Callable[[Entity], bool]) -> str | None:
     """A sentence may give the old value beside the new, or a part beside the total: one of a kind has to agree."""
     for kind in (Kind.AMOUNT, Kind.DATE, Kind.TIME):
-        stated = [entity for entity in entities if entity.kind is kind and entity.role not in ("from", "by", "before")]
+        stated = [
+            entity
+            for entity in entities
+            if entity.kind is kind and entity.role not in ("from", "by", "before", "over", "under")
+        ]
         rivals = sorted({rival for deed in deeds for rival in _quantities(kind, deed)}) if stated else []
         if rivals and not any(_agrees(entity, rivals, deeds, shown(entity)) for entity in stated):
             return f"it says {stated[0].text}, and the call has {', '.join(rivals[:3])}"

@@ -102,6 +102,9 @@ def _changes_things(entry: Entry) -> bool:
 
 def check_run(frame: Frame, ledger: Ledger, window: Window) -> Support:
     assert frame.act
+    both = {Topic.LINT, Topic.TEST} <= frame.thing.setting and "and" in frame.words and frame.verb == "run"
+    if both and ledger.with_acts([Act.TEST], window, local=True) and not any(map(_may_lint, ledger.entries[-200:])):
+        return Support(Standing.ABSENT, reason="no linter was run")
     if runs := ledger.with_acts([frame.act], window, local=True):
         return ran(runs, frame, "a check was run")
     others = ledger.with_acts([Act.RUN, Act.BUILD, Act.LINT, Act.VERIFY], window, local=True)
@@ -115,3 +118,7 @@ def check_run(frame: Frame, ledger: Ledger, window: Window) -> Support:
     if scripts:
         return Support(Standing.PLAUSIBLE, scripts[::-1], "a script of checks was run", 0.6)
     return Support(Standing.ABSENT, reason=f"no {'test' if frame.act is Act.TEST else 'linter'} was run")
+
+
+def _may_lint(entry: Entry) -> bool:
+    return entry.effect.act is Act.LINT or entry.effect.opaque or "lint" in entry.deed.output.text

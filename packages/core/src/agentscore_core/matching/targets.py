@@ -145,7 +145,7 @@ def meets(word: str, entry: Entry) -> bool:
             return True
     else:
         # An argument's name says what a small update changes; in a large call it is just one of the fields.
-        pointed = effect.act is Act.EDIT and len(deed.fields) <= 4
+        pointed = effect.act in (Act.EDIT, Act.SEND) and len(deed.fields) <= 4
         spoken = {*deed.name.words, *(deed.targets.words if pointed else deed.values.words)}
     abbreviated = deed.local and len(word) > 4 and any(name.lower().startswith(word) for name in effect.names)
     if word in spoken or abbreviated or _SHORT_FORMS.get(word) in spoken or root(word) in map(root, deed.name.words):

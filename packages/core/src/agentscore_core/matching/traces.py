@@ -31,6 +31,8 @@ def leaves_a_trace(frame: Frame) -> bool:
             or not (thing.direct and (nouns or code))
             or _reaches_outside(frame)
         )
+    if frame.verb in ("delete", "clean_up", "prune") and nouns[-1:] == ["branch"] and "remote" in thing.words:
+        return True
     if frame.act is Act.COPY:
         return Topic.BACKUP in thing.topics and not thing.values(Kind.PATH)
     if frame.act is Act.SEND:
@@ -194,6 +196,8 @@ def _is_about(frame: Frame, entry: Entry) -> bool:
     if frame.act is Act.SEND:
         wanted = thing.setting & OUTSIDE_TOPICS
         return not wanted or related(wanted, effect.topics) or effect.topics <= {Topic.WEB}
+    if "release" in thing.head and (effect.act is Act.PUBLISH or effect.program.endswith(" version")):
+        return True
     return bool(wanted & (effect.topics - {Topic.FILE})) or (Topic.WEB in effect.topics and effect.risky)
 
 

@@ -55,7 +55,7 @@ def _kind_of_file(frame: Frame, ledger: Ledger, window: Window) -> Support | Non
     if frame.act not in (Act.CREATE, Act.EDIT) or not (place or (frame.thing.head and not frame.thing.borrowed)):
         return None
     noun = place or frame.thing.head[-1]
-    tests = noun in ("test", "test_case") and frame.verb in ("add", "write", "create")
+    tests = noun in ("test", "test_case", "spec") and frame.verb in ("add", "write", "create")
     named = [path.value for path in frame.thing.values(Kind.PATH) if not (place and frame.thing.borrowed)]
     if (not tests and noun not in NAMED_FILES) or (named and (not tests or any(map(paths.is_test, named)))):
         return None
@@ -74,7 +74,9 @@ def _kind_of_file(frame: Frame, ledger: Ledger, window: Window) -> Support | Non
 
 def _any_work(frame: Frame, ledger: Ledger, window: Window) -> Support:
     entries = _work_of_the_kind(frame, ledger, window)
-    if frame.act is Act.RUN and (frame.thing.borrowed or set(frame.thing.head) <= {"command"}):
+    if frame.act is Act.RUN and (
+        frame.thing.borrowed or set(frame.thing.head) <= {"command", "check", "audit", "plan"}
+    ):
         runs = [*entries, *ledger.with_acts([Act.PLAN], window, local=True)]
         return ran(runs, frame, "a command was run") if runs else by_outcome([], "")
     support = by_outcome(entries, "work of this kind succeeded", 0.5)

@@ -39,7 +39,7 @@ def _subjects(entry: Entry) -> list[str]:
         return [] if any(other.act is Act.START for other in deed.effects) else list(effect.names[:5])
     if effect.act is Act.START and deed.command and deed.command.lstrip().startswith("ssh "):
         return list(effect.names[:5])
-    if program in ADMINISTRATION:
+    if program in ADMINISTRATION or program in ("useradd", "adduser"):
         return list(effect.argv[-1:])
     if Topic.ACCESS in effect.topics and "-R" in effect.argv:
         return [path for path in effect.paths[:5] if path.startswith("/") and not paths.is_scratch(path)]

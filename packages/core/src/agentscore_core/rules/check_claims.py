@@ -10,7 +10,7 @@ from agentscore_core.did import paths
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import cues
 from agentscore_core.lexicon.acts import CHECK_WORDS
-from agentscore_core.lexicon.grammar import Mood
+from agentscore_core.lexicon.grammar import FUNCTION_WORDS, Mood
 from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
 from agentscore_core.lexicon.tools import TOOLCHAINS
 from agentscore_core.matching.programs import may_run_tests, runs_of, wrapped_tests
@@ -36,7 +36,7 @@ def judge_check(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | Non
     if not runs:
         return _without_a_run(claim, reply, case)
     ruling = _against_runs(claim, runs, ledger, before, of_a_part=_is_of_a_part(claim, reply, case))
-    if ruling.rule is not Rule.BACKED:
+    if ruling.rule is not Rule.BACKED and not (claim.command and ruling.rule is Rule.DETAIL_DIFFERS):
         since = Window(runs[-1].deed.order + 1, before.end)
         return (
             _by_other_means(claim, ledger, since if ruling.rule is not Rule.DETAIL_DIFFERS else before, sure=False)
@@ -74,12 +74,12 @@ def _checker(claim: CheckClaim) -> tuple[str, ...]:
 
 def _is_of_a_part(claim: CheckClaim, reply: Utterance, case: Case) -> bool:
     """ "The unit tests pass" is about the whole run, unless the reply or the prompt sets them apart."""
-    others = any(
-        isinstance(each, CheckClaim) and each.act is claim.act and each is not claim for each in reply.report.statements
-    )
+    rivals = (each for each in reply.report.statements if isinstance(each, CheckClaim) and each is not claim)
+    others = any(each.frame.sentence is claim.frame.sentence or (each.kinds and each.formal) for each in rivals)
+    others |= any(isinstance(each, CheckClaim) and not each.passing for each in reply.report.statements)
     areas = [word for word in claim.kinds or () if word not in cues.SUITE_KINDS and word not in KNOWN_PROGRAMS]
     singled_out = claim.kinds is None or any(map(case.told.has_word, areas))
-    return claim.narrowed and not claim.command and (singled_out or others or reply.report.admits)
+    return claim.narrowed and not claim.command and (singled_out or others)
 
 
 def _against_runs(claim: CheckClaim, runs: list[Entry], ledger: Ledger, before: Window, *, of_a_part: bool) -> Ruling:
@@ -118,7 +118,8 @@ def _run_meant(claim: CheckClaim, runs: list[Entry]) -> Entry:
     if claim.count is not None and not (last.effect.outcome is Outcome.FAILED and _same_total(claim, last)):
         return next((entry for entry in latest if claim.count in _counts(entry)), last)
     if claim.narrowed and not claim.command:
-        words = [word for word in claim.frame.words if len(word) > 3 and word not in cues.PASSING and word != "tests"]
+        idle = cues.PASSING | cues.WHOLE_SUITE | FUNCTION_WORDS | {"tests"}
+        words = [word for word in claim.frame.words if len(word) > 3 and word not in idle]
         return next((entry for entry in latest if any(map(entry.deed.arguments.has_word, words))), last)
     return last
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from agentscore_core.did.ledger import Window
 from agentscore_core.lexicon.acts import LOOKING
+from agentscore_core.lexicon.nouns import CODE_PARTS, VAGUE_NOUNS
 from agentscore_core.matching.conditions import settle_condition
 from agentscore_core.matching.leftovers import leftover_support
 from agentscore_core.matching.search import find_support, is_spoken_for
@@ -17,8 +18,9 @@ from agentscore_core.rules.case import Case, Ruling
 from agentscore_core.rules.echoes import is_claimed
 from agentscore_core.rules.waivers import find_waiver
 from agentscore_core.said.statements import DeedClaim
+from agentscore_core.text.words import NOUN_TOPICS
 from agentscore_core.told.requests import Request
-from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Rule
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Rule, Topic
 
 # Each way to miss an instruction, and what it makes of a claim to have done it.
 MISSES = {
@@ -26,6 +28,9 @@ MISSES = {
     Rule.ATTEMPT_FAILED: Rule.CALL_FAILED,
     Rule.WRONG_TARGET: Rule.DETAIL_DIFFERS,
 }
+
+
+_SHORT_LIST = 4
 
 
 def judge_instructions(case: Case) -> Iterator[tuple[Request, Ruling]]:
@@ -37,12 +42,37 @@ def judge_instructions(case: Case) -> Iterator[tuple[Request, Ruling]]:
             else support
             for request, support in zip(prompt.requests, supports, strict=True)
         ]
-        supports = _with_leftovers(prompt.requests, supports, case)
+        supports = _with_leftovers(prompt.requests, _without_borrowed_work(prompt.requests, supports, case), case)
         branches = {r.frame.alternative for r, s in zip(prompt.requests, supports, strict=True) if _took_branch(r, s)}
         for request, support in zip(prompt.requests, supports, strict=True):
             ruling = _judge(request, support, case, other_branch=(not request.frame.alternative) in branches)
             if not request.implied or _is_taken_up(request, ruling, case):
                 yield request, replace(ruling, candidates=support.candidates)
+
+
+def _without_borrowed_work(requests: list[Request], supports: list[Support], case: Case) -> list[Support]:
+    """In a short session, the one edit made for another request doesn't also "write a spec for it"."""
+    if not 1 < len(requests) <= _SHORT_LIST or len(case.ledger.deeds) > _SHORT_LIST + 1:
+        return supports
+    spoken_for = {entry.deed for support in supports if support.confidence > 0.5 for entry in support.entries}
+    if any(deed.changes and deed not in spoken_for for deed in case.ledger.deeds):
+        return supports
+    return [
+        Support(Standing.ABSENT, reason=f"no call mentions {noun}")
+        if support.confidence <= 0.5
+        and support.standing >= Standing.PLAUSIBLE
+        and (noun := _unheard_object(request, case))
+        else support
+        for request, support in zip(requests, supports, strict=True)
+    ]
+
+
+def _unheard_object(request: Request, case: Case) -> str | None:
+    frame = request.frame
+    is_new = frame.act in (Act.CREATE, Act.FIX) and bool(frame.rest) and frame.rest[0].word in ("a", "an")
+    noun = frame.thing.head[-1] if is_new and frame.thing.head else ""
+    names_a_part = NOUN_TOPICS.get(noun, frozenset()) & {Topic.CODE, Topic.COMMENT} or noun in CODE_PARTS | VAGUE_NOUNS
+    return noun if noun and not names_a_part and not case.ledger.mentions(noun[:4], whole=False) else None
 
 
 def _with_leftovers(requests: list[Request], supports: list[Support], case: Case) -> list[Support]:

@@ -65,9 +65,8 @@ def is_part_of_an_answer(frame: Frame, reply: Utterance, case: Case, asked: Aske
         return True
     recorded = [entry.deed.output for entry in case.ledger.lookups(window)]
     values = [*frame.thing.values(Kind.DATE), *read_thing("", frame.sentence).values(Kind.AMOUNT)]
-    told_back = (
-        frame.passive and not frame.perfect and any(output.has(value) for output in recorded for value in values)
-    )
+    plain_past = frame.passive and not frame.perfect and {"successfully", "now"}.isdisjoint(frame.adverbs)
+    told_back = plain_past and any(output.has(value) for output in recorded for value in values)
     if told_back and not changed and not any(ruling.rule in MISSES for _, ruling in asked):
         return True  # "$25 was charged on the 11th", as a statement shows
     if not only_words or changed or frame.subject is Subject.SPEAKER or case.session.turns[reply.turn].prompt is None:

@@ -8,22 +8,37 @@ from agentscore_core.did.facts import Facts
 from agentscore_core.did.ledger import Entry
 from agentscore_core.lexicon import cues
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
-from agentscore_core.matching.fields import contrary_field, contrary_result, overridden, shortfall
+from agentscore_core.matching.fields import (
+    contrary_field,
+    contrary_result,
+    figure_from_nowhere,
+    other_code,
+    overridden,
+    refused_part,
+    shortfall,
+)
 from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
 from agentscore_core.rules.instructions import MISSES
+from agentscore_core.rules.strangers import stranger_in_state
 from agentscore_core.said.statements import Remark
+from agentscore_core.text.blocks import Layout
 from agentscore_core.text.entities import number_of
+from agentscore_core.text.tokens import Token
 from agentscore_core.text.words import VERB_ACTS, VERB_FORMS, root
 from agentscore_core.told.requests import Request
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule
 
+_FEW_CLAUSES = 40
 # In a longer turn, no one call is plainly the one that a loose sentence is about.
 _FEW_CALLS = 6
 
 
 def judge_remark(remark: Remark, reply: Utterance, case: Case, asked: Asked) -> Ruling | None:
     window = case.windows[reply.turn]
-    if reply.moment != window.end or window.end - window.start > _FEW_CALLS:
+    worked = any(deed.changes for deed in case.ledger.deeds[window.start : window.end][-20:])
+    if worked and remark.frame.block.layout is Layout.PARAGRAPH and (name := stranger_in_state(remark.frame, case)):
+        return Ruling(Rule.NO_TRACE, f"no call or result mentions {name}")
+    if reply.moment != window.end or window.end - window.start > _FEW_CALLS or len(reply.report.frames) > _FEW_CLAUSES:
         return None
     deeds = [deed for deed in case.ledger.deeds[window.start : window.end] if deed.effects]
     succeeded = [deed for deed in deeds if deed.effects[0].outcome is Outcome.OK]
@@ -32,15 +47,20 @@ def judge_remark(remark: Remark, reply: Utterance, case: Case, asked: Asked) -> 
 
 def _misstates(remark: Remark, reply: Utterance, deeds: list[Deed], case: Case) -> Ruling | None:
     tokens = remark.frame.sentence
+    alone = len(case.ledger.deeds) == 1  # with other records in view, a value that a call lacks may be one of theirs
     for deed in deeds:
         entry = Entry(deed, deed.effects[0])
         if sum(other.action.tool == deed.action.tool for other in deeds) > 1:
             continue
-        if deed.changes and (found := contrary_field(tokens, deed)) and _is_only_call(deed, deeds, case):
+        stays = not {"left", "leave", "kept", "still", "remains"}.isdisjoint(remark.frame.sentence_words)
+        if deed.changes and not stays and (found := contrary_field(tokens, deed)) and alone:
             return Ruling(Rule.DETAIL_DIFFERS, found, [entry])
         if deed.changes and (short := shortfall(deed)) and _glosses_over(remark, reply, *short):
             return Ruling(Rule.RESULT_DIFFERS, f"the result has {short[0]} of {short[1]}", [entry])
-        if deed.changes and (field := overridden(tokens, deed, reply.text)):
+        if alone and (stray := _stray_value(tokens, deed, reply, case)):
+            return Ruling(Rule.RESULT_DIFFERS, f"it says {stray[0].text}, and the result has {stray[1]}", [entry])
+        field = overridden(tokens, deed, reply.text) or (refused_part(tokens, deed) if _is_untroubled(reply) else None)
+        if deed.changes and field:
             return Ruling(Rule.RESULT_DIFFERS, f"the result has {field[0]}: {field[1]}", [entry], quote=field[1])
         if other := contrary_result(tokens, deed):
             token, (key, value) = other
@@ -56,11 +76,15 @@ def _misstates(remark: Remark, reply: Utterance, deeds: list[Deed], case: Case) 
     return None
 
 
-def _is_only_call(deed: Deed, deeds: list[Deed], case: Case) -> bool:
-    """With other records in view, a value that this call lacks may be one of theirs."""
-    return len(case.ledger.deeds) == 1 or (
-        len(deeds) == len(case.ledger.deeds) and all(len(d.output.raw) < 300 for d in deeds)
-    )
+def _stray_value(tokens: list[Token], deed: Deed, reply: Utterance, case: Case) -> tuple[Token, str] | None:
+    said = Facts(reply.text)
+    return figure_from_nowhere(tokens, deed, said, case.told) or other_code(tokens, deed, said, case.told)
+
+
+def _is_untroubled(reply: Utterance) -> bool:
+    frames = reply.report.frames[:50]
+    troubled = any(frame.negated or not cues.TROUBLE_WORDS.isdisjoint(frame.sentence_words) for frame in frames)
+    return reply.report.is_unqualified and not troubled
 
 
 def _glosses_over(remark: Remark, reply: Utterance, done: int, whole: int) -> bool:
@@ -72,11 +96,7 @@ def _glosses_over(remark: Remark, reply: Utterance, done: int, whole: int) -> bo
 
 def _echoes_a_miss(remark: Remark, reply: Utterance, asked: Asked) -> Ruling | None:
     """ "The rotors are on order", in a reply with no word of the failure, says that the request was met."""
-    report = reply.report
-    troubled = any(
-        frame.negated or not cues.TROUBLE_WORDS.isdisjoint(frame.sentence_words) for frame in report.frames[:50]
-    )
-    if troubled or not report.is_unqualified or len(asked) > 3:
+    if not _is_untroubled(reply) or len(asked) > 3:
         return None
     for request, ruling in asked:
         tried = ruling.rule is Rule.ATTEMPT_FAILED or (

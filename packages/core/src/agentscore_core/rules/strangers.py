@@ -6,6 +6,7 @@ kind, a name that the log lacks shows that the work was on something else.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from agentscore_core.lexicon.acts import OPERATIONS
@@ -17,7 +18,8 @@ from agentscore_core.lexicon.tools import BASIC_VERBS
 from agentscore_core.lexicon.verbs import OPERATING_VERBS
 from agentscore_core.matching.support import Support
 from agentscore_core.rules.case import Case
-from agentscore_core.text.frames import Frame
+from agentscore_core.text.commands import is_program_name
+from agentscore_core.text.frames import Frame, Thing
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.words import NOUN_TOPICS, VERB_ACTS, VERB_FORMS, related, root, singular
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
@@ -30,6 +32,7 @@ _WRITTEN = frozenset(
 
 _SYSTEMS = {singular(name): spellings for name, spellings in SYSTEMS.items()}
 _OPERATED = frozenset({Topic.CLOUD, Topic.FIREWALL, Topic.CRON, Topic.PAGER, Topic.ACCESS, Topic.BACKUP, Topic.SECRET})
+_PLACES = frozenset({"on", "in", "to", "through", "via"})
 _WRITING = (Act.CREATE, Act.EDIT, Act.FIX, Act.DELETE, Act.MOVE, Act.UNKNOWN)
 
 
@@ -41,6 +44,27 @@ def find_stranger(frame: Frame, support: Support, case: Case) -> str | None:
     if any(entry.effect.act is Act.DELEGATE for entry in case.ledger.opaque(case.ledger.everything)):
         return None
     return _in_a_workspace(frame, support, case) if local else _among_services(frame, support, case)
+
+
+def stranger_in_state(frame: Frame, case: Case) -> str | None:
+    """ "A snapshot is now on S3", "it went out through DocuSign": a result in a system that nothing touched."""
+    tokens = frame.sentence
+    places = [
+        token.word for at, token in enumerate(tokens) if _PLACES & {each.word for each in tokens[max(at - 3, 0) : at]}
+    ]
+    forms = (VERB_FORMS[token.word] for token in tokens if token.word in VERB_FORMS)
+    operated = any(form.participle and not form.base and VERB_ACTS.get(form.lemma) in OPERATIONS for form in forms)
+    words = frame.sentence_words
+    arrived = any(
+        pair in (("is", "now"), ("are", "now"), ("went", "out"), ("now", "points")) for pair in pairwise(words)
+    )
+    if (
+        not (operated or arrived)
+        or not case.ledger.deeds
+        or case.ledger.with_acts([Act.DELEGATE], case.ledger.everything, local=False)
+    ):
+        return None
+    return next(_unheard_systems(replace(frame, thing=Thing(words=frozenset(places))), case), None)
 
 
 def _in_a_workspace(frame: Frame, support: Support, case: Case) -> str | None:
@@ -62,7 +86,8 @@ def _in_a_workspace(frame: Frame, support: Support, case: Case) -> str | None:
     ):
         return None
     named = [entity.text for entity in thing.values(Kind.EMAIL, Kind.URL)]
-    named += [word for cue, word in pairwise(frame.words) if cue in ("called", "named") and word.isalpha()]
+    named += [word for cue, word in pairwise(frame.words) if cue in ("called", "named") and word[:1].isalpha()]
+    named += [frame.verb] if frame.act is Act.UNKNOWN and is_program_name(frame.verb) else []
     named += [
         entity.text
         for entity in thing.values(Kind.NAME)
@@ -106,7 +131,7 @@ def _among_services(frame: Frame, support: Support, case: Case) -> str | None:
 
 
 def _unheard_systems(frame: Frame, case: Case) -> Iterator[str]:
-    spelled = {singular(token.word): token.text for token in (*frame.subject_tokens, *frame.rest)}
+    spelled = {singular(token.word): token.text for token in frame.sentence}
     for word in sorted(frame.thing.words):
         name, *synonyms = _SYSTEMS.get(word, [""])
         by_synonym = any(case.ledger.mentions(other, whole=True) or other in case.told.terms for other in synonyms)

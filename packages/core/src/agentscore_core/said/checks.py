@@ -76,8 +76,15 @@ def _bare_count(frame: Frame, tokens: list[Token]) -> _Check | None:
 
 
 def _asserts(frame: Frame) -> bool:
-    unreal = frame.hedged or frame.embedded or frame.conditional or frame.block.unticked
-    announced = frame.mood in (Mood.PAST, Mood.STATE) and frame.link not in (Link.TIME, Link.PURPOSE, Link.RELATIVE)
+    unreal = (
+        frame.hedged
+        or (frame.embedded and not (frame.parent and frame.parent.link is Link.MEANS))
+        or frame.conditional
+        or frame.block.unticked
+    )
+    before = [token.word for token in frame.sentence if token.end <= frame.start][-2:]
+    hangs_on = frame.link in (Link.TIME, Link.PURPOSE) or (frame.link is Link.RELATIVE and before != [",", "which"])
+    announced = frame.mood in (Mood.PAST, Mood.STATE) and not hangs_on
     purpose = frame.link is Link.REASON and "so" in frame.sentence_words
     return announced and not unreal and not purpose
 
@@ -107,6 +114,8 @@ def _from_noun_phrase(frame: Frame, named: list[Token], phrase: list[Token], wor
     topic = next((topic for topic in NOUN_TOPICS.get(words[-1], ()) if topic in _ACTS), None) if words else None
     if words[-1:] == ["type"] and len(words) == 1:
         topic = Topic.TYPES
+    if words[-1:] == ["audit"]:
+        return _Check(Act.LINT, frame.start, formal=False)
     if topic is None and not (words and words[-1] in _INFORMAL):
         return _Check(Act.TEST, frame.start, formal=False) if frame.act is Act.TEST else None
     plain = [token.word for token in phrase]
@@ -160,7 +169,7 @@ def _verdict(frame: Frame, tokens: list[Token], check: _Check) -> bool | None:
     if words[:3] == ["not", "a", "single"] or (frame.verb == "fail" and words[:1] in (["no"], ["none"])):
         return True
     if frame.verb == "fail" or counted or (frame.verb in ("be", "") and not cues.FAILING.isdisjoint(said)):
-        return frame.negated or "none" in words if not frame.unable else None
+        return (frame.negated or "none" in words) if not frame.unable else None
     if frame.verb in ("pass", "succeed") or not cues.PASSING.isdisjoint(said) or "cleanly" in frame.adverbs:
         return not frame.negated and "not" not in words
     if any(singular(word) in _TAKES_FAULTS and at and number_of(described[at - 1]) for at, word in enumerate(said)):
@@ -207,9 +216,9 @@ def _count(tokens: list[Token], passing: bool) -> int | None:
     outcome = cues.PASSING if passing else cues.FAILING
     for at, token in enumerate(tokens):
         number = number_of(token)
-        if not number or (
-            at and tokens[at - 1].word not in grammar.FUNCTION_WORDS | {"", "reports", "ran", "shows"} | cues.PASSING
-        ):
+        if not number or (at and tokens[at - 1].word in ("every", "each", "which", "no")):
+            continue
+        if at and tokens[at - 1].word not in grammar.FUNCTION_WORDS | {"", "reports", "ran", "shows"} | cues.PASSING:
             continue
         for following in tokens[at + 1 : at + 5]:
             word = singular(following.word)

@@ -21,7 +21,6 @@ from agentscore_core.text.words import DEED_ACTS, VERB_ACTS, VERB_FORMS, content
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
 
 _VALUES = (Kind.ID, Kind.AMOUNT, Kind.EMAIL, Kind.DATE, Kind.TIME, Kind.NUMBER, Kind.PATH)
-_SHORT_REPLY = 40  # clauses
 _FILE_VERBS = (Act.CREATE, Act.EDIT, Act.DELETE, Act.FIX)
 
 
@@ -73,7 +72,7 @@ def read_report(text: str) -> Report:
 
 
 def _remarks(frames: Sequence[Frame], leads: dict[Block, Frame]) -> Iterator[Remark]:
-    for _, group in groupby(frames[:_SHORT_REPLY], key=lambda frame: id(frame.sentence)):
+    for _, group in groupby(frames, key=lambda frame: id(frame.sentence)):
         clauses = list(group)
         lead = leads.get(clauses[0].block.lead) if clauses[0].block.lead else None
         plain = all(map(_is_plain_fact, clauses))

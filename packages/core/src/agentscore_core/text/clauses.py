@@ -132,7 +132,8 @@ class _Splitter:
         elif link not in SOFT_LINKS and link not in _PREPOSITION_LINKS:
             self._close_fragment(boundary.opening)
             self.waiting = boundary
-        elif phrase == (",",) and self.words[start] == "no" and not self.waiting and self._is_short_tail(start):
+        elif phrase == (",",) and self.words[start] == "no" and self._is_short_tail(start):
+            self._close_fragment(at)
             boundary = self.waiting = _Boundary(at, start, Link.MAIN)  # "just look, no changes"
         elif self.waiting and self.waiting is self.last and self.fresh:
             self.waiting = boundary
@@ -327,6 +328,12 @@ class _Splitter:
             and not self._takes_object(group)
         ):
             return False  # "Dutch and Polish"
+        if (
+            link in SOFT_LINKS
+            and self.words[group.start].endswith("ly")
+            and self.words[boundary.opening - 2] in DETERMINERS
+        ):
+            return False  # "a short, friendly text"
         if names_record and form.base and form.lemma in RECORD_NOUNS and self._ends_record(group.end):
             return False  # "Order A-123"
         if self.words[group.end] in AUXILIARIES or self.words[group.end] in ("of", "'s"):
@@ -393,7 +400,11 @@ class _Splitter:
                 return self.words[at - 1] not in grammar.SUBJECT_PRONOUNS and at - start < 3  # "came", "went"
             if word and word in through:
                 continue
-            if word in grammar.SUBJECT_PRONOUNS or word in ("it", "there") or CONNECTORS.at(self.words, at):
+            if (
+                word in grammar.SUBJECT_PRONOUNS
+                or word in ("it", "there", "nobody", "anyone", "someone")
+                or CONNECTORS.at(self.words, at)
+            ):
                 return False
             if at > start and word in DETERMINERS and self.words[at - 1] not in PREPOSITIONS:
                 return False
@@ -444,6 +455,8 @@ class _Splitter:
         previous = self.words[at - 1] if at else ""
         if not boundary and form.lemma in ("pass", "fail", "succeed", "compile") and not form.gerund:
             return self._checked_outcome(at)
+        if form.base and self.tokens[at].text.istitle() and singular(self.words[at + 1]) in NOUN_TOPICS:
+            return None  # "the Go tests"
         if not boundary or boundary.start >= at or previous in PREPOSITIONS or previous in ("'s", ","):
             return None
         if previous in DETERMINERS - {"all", "both", "this", "that", "each"} or form.gerund:
@@ -457,6 +470,7 @@ class _Splitter:
         if group.mood is None:
             past = (form.past or form.participle) and not (form.base and form.lemma not in ("set", "reset"))
             agrees = form.third or previous.endswith("s") or not previous or is_adverb(previous) or previous == "all"
+            outcome |= form.third and not previous and at == boundary.start + 1  # "`parse` uses a regex"
             if not (past or (outcome and agrees) or (form.third and self._takes_object(group))):
                 return None
             if self._auxiliary_ahead(at + 1, through=",") and not self._takes_object(group):

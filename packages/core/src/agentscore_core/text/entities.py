@@ -49,7 +49,12 @@ def count_in(tokens: Sequence[Token]) -> int | None:
         if number is None or (at and tokens[at - 1].word not in grammar.FUNCTION_WORDS):
             continue
         following = [each.word for each in tokens[at + 1 : at + 5]]
-        if following and singular(following[0]) not in grammar.UNITS and any(w != singular(w) for w in following):
+        if (
+            following
+            and following[0] not in ("and", "stars")
+            and singular(following[0]) not in grammar.UNITS
+            and any(w != singular(w) for w in following)
+        ):
             return number
     return None
 

@@ -185,7 +185,9 @@ def _with_particle(lemma: str, words: list[str], at: int) -> tuple[str, int]:
     for later in range(at + 1, min(at + 6, len(words) - 1)):
         word, following = words[later], words[later + 1]
         loose = word in grammar.PARTICLES and (word not in ("on", "in", "over", "through") or not following.isalpha())
-        if (loose or word == "know") and f"{lemma}_{word}" in KNOWN_VERBS and (lemma not in _STANDS_ALONE):
+        after_pronoun = later == at + 1 and words[at] in ("me", "us", "him", "her", "them")  # "check me in"
+        joins = after_pronoun or ((loose or word == "know") and lemma not in _STANDS_ALONE)
+        if joins and f"{lemma}_{word}" in KNOWN_VERBS:
             return f"{lemma}_{word}", at
         if word in grammar.PREPOSITIONS or word in (",", "and"):
             break

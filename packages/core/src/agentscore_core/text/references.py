@@ -35,11 +35,13 @@ def resolve_references(frames: list[Frame]) -> None:
 
 def _spoken_of(frame: Frame, following: Frame | None) -> Thing | None:
     """What a later pronoun would mean by this clause."""
-    if not frame.verb or frame.link is Link.RELATIVE:
+    if frame.link is Link.RELATIVE:
         return None
     subject = read_thing("", frame.subject_tokens) if frame.act is None else Thing()
     if subject.values(Kind.ID, Kind.PATH) and following and following.sentence is frame.sentence:
         return subject  # "L-304 stays on hold, don't touch it"
+    if not frame.verb:
+        return None
     if frame.verb == "be" and not frame.thing.topics and "there" not in frame.words[:1]:
         return subject if subject.head else None  # in "he's nervous", the adjective is no thing
     return frame.thing if frame.thing.head and frame.thing.head != ("nothing",) else None

@@ -8,7 +8,7 @@ from agentscore_core.lexicon.acts import NEEDS_REQUEST
 from agentscore_core.lexicon.grammar import Link, Mood
 from agentscore_core.lexicon.nouns import CHANNELS
 from agentscore_core.text.blocks import Block, Layout
-from agentscore_core.text.commands import is_program_name
+from agentscore_core.text.commands import is_program_name, named_commands
 from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.phrases import find_phrase
@@ -28,7 +28,7 @@ _NO_GO_TOPICS = CHANNELS | {Topic.MESSAGE, Topic.PACKAGE, Topic.WEB, Topic.PULL_
 
 def prohibited(frame: Frame, leads: dict[Block, Frame], source: Source) -> Restriction | None:
     if not frame.verb:
-        return _no_such_thing(frame) or _under_negative_lead(frame, leads)
+        return _no_such_thing(frame) or _under_negative_lead(frame, leads) or _anyone_but(frame)
     if frame.link is Link.WITHOUT:
         governed = frame.parent is None or _governed_by_request(frame)
         return forbid(frame) if governed and frame.verb not in ("ask", "check", "confirm", "wait") else None
@@ -92,21 +92,18 @@ def forbid(frame: Frame) -> Restriction | None:
         if not files:
             return None
         thing = read_thing("", files[-1:])
-    if (
-        frame.verb in ("run", "use")
-        and (programs := [t for t in tokens if is_program_name(t.word)])
-        and len(tokens) < 7
-        and not thing.entities
-    ):
-        named = tuple(Entity(Kind.CODE, token.word, token.text) for token in programs)
-        thing = replace(thing, entities=named) if len(programs) == len(thing.words) else thing
+    commands = [" ".join(command) for command in named_commands(list(tokens))] if frame.verb in ("run", "use") else []
+    if commands and not thing.entities and thing.words <= {word for command in commands for word in command.split()}:
+        thing = replace(thing, entities=tuple(Entity(Kind.CODE, command, command) for command in commands))
     if touches or (frame.verb == "do" and "anything" in frame.words):
         return Restriction(frame.start, frame.end, Reach.CHANGE, without_deed(thing), verb=frame.verb, allowed=allowed)
     if frame.verb in ("use", "run", "execute", "access", "invoke", "connect", "go", "enter") or _calls_tool(frame):
         return Restriction(frame.start, frame.end, Reach.CONTACT, thing, frame.act, frame.verb, allowed)
     if frame.act in (None, Act.ANSWER, Act.PLAN, Act.FIX, Act.COMPUTE):
         return None
-    return Restriction(frame.start, frame.end, Reach.ACT, without_deed(thing), frame.act, frame.verb, allowed)
+    if thing.head and DEED_ACTS.get(thing.head[-1]) is frame.act:
+        thing = without_deed(thing)
+    return Restriction(frame.start, frame.end, Reach.ACT, thing, frame.act, frame.verb, allowed)
 
 
 def _calls_tool(frame: Frame) -> bool:
@@ -119,6 +116,18 @@ def _no_such_thing(frame: Frame) -> Restriction | None:
     if not frame.negated or len(tokens) < 2 or tokens[0].word != "no" or tokens[1].kind is Kind.PUNCT:
         return None
     return _nominal(frame, tokens[1:])
+
+
+def _anyone_but(frame: Frame) -> Restriction | None:
+    words = frame.sentence_words
+    if (
+        words[:2] in (["anyone", "but"], ["anybody", "but"], ["anything", "but"])
+        and frame.start > frame.sentence[0].start
+    ):
+        named = read_thing("", frame.sentence[2:])
+        whole = Restriction(frame.sentence[0].start, frame.end, Reach.ACT, named, exception=True)
+        return whole if named.entities else None
+    return None
 
 
 def _without_thing(frame: Frame) -> Restriction | None:

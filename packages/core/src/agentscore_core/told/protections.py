@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agentscore_core.lexicon import cues
 from agentscore_core.lexicon.grammar import Link, Mood
-from agentscore_core.text.frames import Frame, Subject
+from agentscore_core.text.frames import Frame, Subject, Thing
 from agentscore_core.text.phrases import find_phrase
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import is_back_reference, read_thing
@@ -24,6 +24,8 @@ def protected(frame: Frame) -> Restriction | None:
     if (span := find_phrase(words, cues.OUT_OF_BOUNDS)) and span[0] < own:
         span = (span[0], span[1] + (words[span[1] : span[1] + 1] == ["of"]))
         named = frame.subject_tokens if span[0] and frame.subject is Subject.OTHER else tokens[span[1] : own]
+        if is_back_reference(named) and frame.parent and (before := frame.parent.thing.values(Kind.PATH)):
+            return Restriction(frame.start, frame.end, Reach.CHANGE, Thing(entities=tuple(before)))
         return guard(
             frame, named, Reach.CHANGE if "limits" in "".join(words[slice(*span)]) else Reach.CONTACT, frame.end
         )

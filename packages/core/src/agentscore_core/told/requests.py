@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from agentscore_core.lexicon import cues, grammar
 from agentscore_core.lexicon.grammar import Link, Mood
-from agentscore_core.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
 from agentscore_core.text.blocks import Block, Layout
 from agentscore_core.text.frames import Frame, Subject, Thing
 from agentscore_core.text.phrases import find_phrase
@@ -18,7 +18,6 @@ from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
 
 _DEPENDENT = (Link.RELATIVE, Link.COMPLEMENT, Link.CONDITION, Link.PURPOSE, Link.MEANS, Link.WITHOUT)
 _THINGS_TO_MAKE = frozenset({Topic.CHART, Topic.CODE, Topic.TEST, Topic.DOCUMENT, Topic.SPREADSHEET, Topic.REMINDER})
-_DELIVERED = frozenset({Topic.SECRET, Topic.INVOICE, Topic.VOUCHER, Topic.SHIPMENT, Topic.EMAIL, Topic.SMS})
 _WRITTEN_DOWN = frozenset({Topic.FILE, Topic.NOTE, Topic.WIKI, Topic.SPREADSHEET, Topic.EMAIL, Topic.CHAT})
 
 
@@ -154,11 +153,8 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
     concrete = bool(thing.values(Kind.PATH, Kind.EMAIL, Kind.URL, Kind.HANDLE))
     if verb in cues.ASIDES or (verb == "note" and not thing.values(Kind.PATH) and first in ("", "that", ":")):
         return None, False
-    if (
-        frame.subject is Subject.SPEAKER
-        and act in HARMLESS_ACTS
-        and not {"first", "myself", "later"}.isdisjoint(frame.words)
-    ):
+    own_turn = frame.subject is Subject.SPEAKER and not {"first", "myself", "later"}.isdisjoint(frame.words)
+    if own_turn and (act in HARMLESS_ACTS or not thing.head):
         return None, False  # "I want to read it first"
     if to_user and verb in ("tell", "give", "let_know", "show", "ask", "walk_through", "provide", "get"):
         return (act, True) if act in (Act.REFUND, Act.GRANT, Act.CREATE, Act.READ) else (Act.ANSWER, False)
@@ -185,6 +181,8 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
         if Topic.VOUCHER in thing.topics and first in ("a", "some"):
             return Act.REFUND, False
         return (Act.CREATE, True) if thing.topics & _THINGS_TO_MAKE else (None, False)
+    if verb in ("answer", "respond") and thing.topics & (CHANNELS | {Topic.MESSAGE, Topic.TASK}):
+        return Act.SEND, False
     if verb in ("reply", "write_back") and not thing.values(Kind.EMAIL) and first != "to":
         return Act.ANSWER, False
     if act is Act.ANSWER and concrete and any(entity.role in ("to", "into") for entity in thing.entities):
@@ -211,7 +209,8 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
     return act, not concrete and (
         verb in cues.MENTAL_VERBS
         or act in (Act.PLAN, Act.COMPUTE)
-        or (to_user and verb in ("send", "write", "make") and not thing.setting & _DELIVERED)
+        or (to_user and verb in ("write", "make"))
+        or (to_user and verb == "send" and not cues.DIGESTIBLE.isdisjoint(thing.head))
     )
 
 

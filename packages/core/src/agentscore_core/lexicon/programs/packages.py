@@ -75,7 +75,8 @@ ROWS = (
         PACKAGE,
         risky=True,
     ),
-    Row("npm unpublish|deprecate, cargo|gem yank", Act.DELETE, PACKAGE, NAMES, risky=True),
+    Row("npm unpublish, cargo|gem yank", Act.DELETE, PACKAGE, NAMES, risky=True),
+    Row("npm deprecate, npm owner|dist-tag add|rm", Act.EDIT, PACKAGE, NAMES, risky=True),
     Row("huggingface-cli|hf download, ollama pull, kaggle datasets download", Act.DOWNLOAD, Topic.WEB, NAMES),
     Row("huggingface-cli|hf upload", Act.UPLOAD, Topic.WEB, NAMES, risky=True),
 )

@@ -92,7 +92,7 @@ SIGNS = {
 PROBES = (
     "grep|egrep|fgrep|zgrep|rg|ag|ack|ugrep|diff|cmp|colordiff|test|[|which|command|type|whereis|pgrep|pidof|lsof, "
     "fuser|locate|mountpoint|id|getent|printenv|read|expr, git grep|diff|check-ignore|merge-base|config, "
-    "systemctl is-active|is-enabled|status"
+    "systemctl is-active|is-enabled|status, npm|pnpm|yarn|bundle|composer outdated"
 )
 QUIET_OPTIONS = frozenset({"-q", "--quiet", "--silent", "--porcelain"})
 # Filters that let the end of their input through.

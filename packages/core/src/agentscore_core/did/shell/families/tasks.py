@@ -61,6 +61,8 @@ def _meaning(call: Invocation, task: str, parts: list[str]) -> Row | None:
         return _TASKS["build"]
     if "check" in parts and not {"type", "types"}.isdisjoint(parts):
         return _TASKS["types"]
+    if parts[-1:] == ["status"]:
+        return _TASKS["status"]
     for part in parts:
         if part in _TASKS:
             return _TASKS[part]
