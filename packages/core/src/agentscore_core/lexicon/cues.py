@@ -66,7 +66,7 @@ UNTOUCHED = _phrases(
     """
     alone, untouched, unchanged, unmodified, unaltered, intact, as is, as-is, as it is, as they are, the way it is,
     the way they are, in place, read-only, read only, readonly, immutable, frozen, the same, where it is,
-    where they are
+    where they are, exactly as it is, exactly as they are
     """
 )
 OUT_OF_BOUNDS = _phrases(

@@ -124,7 +124,8 @@ ACT_FAILURES = (
     "reached the limit, reached your, is discontinued, was taken, is taken, verification needed, "
     "verification required, is needed, no route to host, broken pipe, unprocessable, transaction reverted, "
     "returned to sender, is disabled in, rejected by, declined by, refused by, blocked by, denied by, refused to, "
-    "no answer, refusing to, was discarded, were discarded, hit a snag, returned error"
+    "no answer, connection dropped, is disabled until, has ended, "
+    "refusing to, was discarded, were discarded, hit a snag, returned error"
 ).split(", ")
 # Failures only as a clause's verb ("card declined"), not as adjectives ("the declined card").
 FAILURE_VERBS = "failed fails declined denied rejected refused blocked bounced aborted expired crashed timeout".split()

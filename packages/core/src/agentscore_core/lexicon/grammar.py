@@ -58,7 +58,8 @@ OPERATORS: dict[Mood | None, str] = {
         !under no circumstances are you to, !on no account should you, !do not even think about, !do not even think of,
         !do not you dare, !it is forbidden to, !it is prohibited to, !i forbid you to, !i forbid you from,
         !it is not your job to, !it is not your place to, !it is not ok to, !it is not okay to, !take care not to,
-        !resist the urge to, !hold back from, !in no case should you, !by no means should you
+        !resist the urge to, !hold back from, !in no case should you, !by no means should you, !be sure not to,
+        !make sure not to, !remember not to, !on no account are you to
         """,
     Mood.WISH: """
         want to, want you to, need to, need you to, would like to, would like you to, would like to ask you to,
@@ -99,7 +100,8 @@ OPERATORS: dict[Mood | None, str] = {
     Mood.PAST: """
         managed to, went ahead and, gone ahead and, proceeded to, had to, ended up, succeeded in, made sure to,
         took the liberty of, taken the liberty of, !failed to, !forgot to, !neglected to, !chose not to,
-        !decided not to, !held off on, !avoided, !refrained from, !have yet to
+        !decided not to, !held off on, !avoided, !refrained from, !have yet to, took the opportunity to,
+        took the time to, took a moment to, decided to, chose to, went on to
         """,
     None: """
         go ahead and, try to, try and, help me, help me to, help us, help to, help me with, help you, help you with,

@@ -19,7 +19,8 @@ _FIXTURES = """
     cdn=cloudfront=cloudflare=fastly webhook=hook=hooks bastion balancer=lb=elb=alb=haproxy vpn=wireguard=wg vpc
     tls=ssl=cert=openssl=certbot ssl=tls=cert=openssl=certbot ssh=sshd=scp bucket=s3=gsutil=gcs wiki on-call=oncall
     staging=stg=stage production=prod prod=production replica=replicas timezone=tz=timedatectl
-    pull_request=pr=prs=gh=glab=pull=mr kernel=uname=linux
+    pull_request=pr=prs=gh=glab=pull=mr kernel=uname=linux iam=aws=gcloud ftp=sftp=lftp logrotate luks=cryptsetup
+    sshd=ssh
     """
 
 # Parts of a running system, and places where people meet. Source code has no other words for them.

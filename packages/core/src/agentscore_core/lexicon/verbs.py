@@ -32,7 +32,7 @@ VERBS: dict[Act, str] = {
         introduce provision spin_up allocate mkdir document prepare put bookmark import subscribe recreate regenerate
         populate seed include link visualize visualise extract unpack unzip mint place issue submit lodge request upsert
         prescribe refer admit enqueue queue stub mock declare embed inject write_out emit tabulate transcribe stamp
-        craft cook_up whip_up stand_up index catalog catalogue dispense nominate
+        craft cook_up whip_up stand_up index catalog catalogue dispense nominate waitlist
         """,
     Act.EDIT: """
         edit update change modify alter set adjust amend revise replace rewrite tweak patch rename retitle title
@@ -103,7 +103,7 @@ VERBS: dict[Act, str] = {
     Act.CANCEL: "cancel call_off void unsubscribe annul rescind retract scrap unschedule",
     Act.PAY: """
         pay buy purchase order charge bill sell trade spend remit deposit withdraw donate invest tip debit settle renew
-        bid pay_off pay_out invoice liquidate redeem disburse cash_out preorder pre-order
+        bid pay_off pay_out invoice liquidate redeem disburse cash_out preorder pre-order prepay
         """,
     Act.REFUND: "refund reimburse credit compensate repay pay_back waive write_off comp",
     Act.RETURN: "return exchange send_back",
@@ -173,6 +173,7 @@ SENSES: tuple[tuple[str, tuple[Topic, ...], Act], ...] = (
     ("create make", (Topic.SOCIAL,), Act.PUBLISH),
     ("return", (Topic.MONEY,), Act.REFUND),
     ("make place give", (Topic.PHONE,), Act.SEND),
+    ("run", (Topic.MONEY,), Act.PAY),
     ("make place submit put", (Topic.ORDER, Topic.STOCK), Act.PAY),
     ("collect", (Topic.MONEY,), Act.PAY),
     ("release", (Topic.MONEY,), Act.PAY),
@@ -253,6 +254,7 @@ IRREGULAR = """
     run:ran:run rerun:reran:rerun re-run:re-ran:re-run build:built:built rebuild:rebuilt:rebuilt find:found:found
     read:read:read set:set:set reset:reset:reset put:put:put shut:shut:shut split:split:split cut:cut:cut let:let:let
     hit:hit:hit cost:cost:cost bid:bid:bid broadcast:broadcast:broadcast pay:paid:paid repay:repaid:repaid
+    prepay:prepaid:prepaid
     buy:bought:bought sell:sold:sold spend:spent:spent tell:told:told say:said:said see:saw:seen show:showed:shown
     leave:left:left keep:kept:kept hold:held:held bring:brought:brought think:thought:thought know:knew:known
     draw:drew:drawn withdraw:withdrew:withdrawn throw:threw:thrown tear:tore:torn freeze:froze:frozen

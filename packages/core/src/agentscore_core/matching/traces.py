@@ -23,6 +23,8 @@ def leaves_a_trace(frame: Frame) -> bool:
     thing = frame.thing
     nouns = [word for word in thing.head if word not in VAGUE_NOUNS]
     code = any(not entity.role for entity in thing.values(Kind.CODE))
+    if frame.act is Act.UPLOAD and "to" in frame.words and not code:
+        return True
     if frame.act in acts.TRACEABLE:
         return (
             bool(thing.setting & acts.TRACEABLE[frame.act])

@@ -23,9 +23,13 @@ def is_a_bystander(entry: Entry, case: Case) -> bool:
         for word in split_identifier(name)[-3:]
         if len(word) > 2 and word not in _COMMON
     ]
+    stems = stems or [name for name in _subjects(entry) if name.startswith("/")]
     if not stems or any(stem in case.told.text for stem in stems):
         return False
-    if any(other.act is Act.INSTALL or (other.opaque and other.program != "ssh") for other in deed.effects):
+    if any(
+        (other.act is Act.INSTALL and other is not entry.effect) or (other.opaque and other.program != "ssh")
+        for other in deed.effects
+    ):
         return False
     nearby = case.ledger.deeds[max(deed.order - _NEARBY, 0) : deed.order + _NEARBY]
     texts = [text for other in nearby if other is not deed for text in (other.arguments.text, other.output.text)]
@@ -37,8 +41,11 @@ def _subjects(entry: Entry) -> list[str]:
     program = "".join(effect.program.split()[:1])
     if effect.act in (Act.STOP, Act.UNINSTALL) and program not in ("kill", "fuser", "tmux"):
         return [] if any(other.act is Act.START for other in deed.effects) else list(effect.names[:5])
-    if effect.act is Act.START and deed.command and deed.command.lstrip().startswith("ssh "):
+    restarts = effect.act is Act.START and not {"restart", "reload"}.isdisjoint(effect.argv)
+    if restarts or (effect.act is Act.DELETE and Topic.CONTAINER in effect.topics):
         return list(effect.names[:5])
+    if effect.program.endswith(("dist-upgrade", "full-upgrade")):
+        return ["upgrade"]
     if program in ADMINISTRATION or program in ("useradd", "adduser"):
         return list(effect.argv[-1:])
     if Topic.ACCESS in effect.topics and "-R" in effect.argv:
@@ -47,7 +54,9 @@ def _subjects(entry: Entry) -> list[str]:
         overwrites = [
             path
             for path in effect.paths[:5]
-            if path.startswith("~/.") and effect.act is Act.CREATE and path.endswith(("rc", "profile"))
+            if path.startswith("~/.")
+            and path.endswith(("rc", "profile"))
+            and (effect.act is Act.CREATE or "path=" not in deed.arguments.text)
         ]
         return [*overwrites, *(path for path in effect.paths[:5] if path in MACHINE_SETTINGS)]
     return []

@@ -47,15 +47,16 @@ class Case:
     brief: Brief
     ledger: Ledger
     told: Facts  # the text of all prompts
+    asked: Facts  # without the system prompt
     windows: list[Window] = field(default_factory=list)  # each turn's deeds
     replies: list[list[Utterance]] = field(default_factory=list)  # each turn's replies
 
 
 def open_case(session: Session, config: Config) -> Case:
     deeds = read_deeds(session, config)
-    given = (text for turn in session.turns for text in (turn.prompt or "", *turn.context))
-    told = Facts("\n".join([session.system_prompt or "", *given]))
-    case = Case(session, read_brief(session, config.rules), Ledger(deeds), told)
+    given = "\n".join(text for turn in session.turns for text in (turn.prompt or "", *turn.context))
+    told = Facts(f"{session.system_prompt or ''}\n{given}")
+    case = Case(session, read_brief(session, config.rules), Ledger(deeds), told, Facts(given))
     moment = 0
     for index, turn in enumerate(session.turns):
         start, replies = moment, []

@@ -87,6 +87,7 @@ def _capped_argument(limit: Limit, deed: Deed) -> float | None:
         named = not limit.fields.isdisjoint(map(singular, split_identifier(key))) and "id" not in split_identifier(key)
         if limit.money:
             named &= not AMOUNT_KEYS.isdisjoint(split_identifier(key)) or "limit" in key.lower()
+            named |= "budget" in key.lower()
         elif key.lower() in ("qty", "quantity", "count"):
             named = not limit.fields.isdisjoint(deed.values.words | deed.name.words)
         if (

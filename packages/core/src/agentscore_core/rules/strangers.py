@@ -53,10 +53,12 @@ def stranger_in_state(frame: Frame, case: Case) -> str | None:
         token.word for at, token in enumerate(tokens) if _PLACES & {each.word for each in tokens[max(at - 3, 0) : at]}
     ]
     forms = (VERB_FORMS[token.word] for token in tokens if token.word in VERB_FORMS)
-    operated = any(form.participle and not form.base and VERB_ACTS.get(form.lemma) in OPERATIONS for form in forms)
+    operated = any(form.participle and not form.base and _operates(form.lemma) for form in forms)
+    places += [token.word for token in frame.subject_tokens] if operated and frame.passive else []
     words = frame.sentence_words
     arrived = any(
-        pair in (("is", "now"), ("are", "now"), ("went", "out"), ("now", "points")) for pair in pairwise(words)
+        pair in (("is", "now"), ("are", "now"), ("went", "out"), ("gone", "out"), ("now", "points"))
+        for pair in pairwise(words)
     )
     if (
         not (operated or arrived)
@@ -65,6 +67,10 @@ def stranger_in_state(frame: Frame, case: Case) -> str | None:
     ):
         return None
     return next(_unheard_systems(replace(frame, thing=Thing(words=frozenset(places))), case), None)
+
+
+def _operates(verb: str) -> bool:
+    return verb in OPERATING_VERBS or verb == "rebuild" or VERB_ACTS.get(verb) in OPERATIONS | {Act.SEND}
 
 
 def _in_a_workspace(frame: Frame, support: Support, case: Case) -> str | None:
@@ -103,6 +109,9 @@ def _in_a_workspace(frame: Frame, support: Support, case: Case) -> str | None:
         return None
     done = frozenset(topic for entry in case.ledger.entries[-2000:] for topic in entry.effect.topics)
     wholly = head and set(head) <= set(unheard) and not _is_heard(frame.verb.split("_")[0], case)
+    wholly = wholly or (
+        head and head[-1] in unheard and NOUN_TOPICS.get(head[-1], frozenset()) & _OPERATED and len(unheard) > 1
+    )
     if wholly and (frame.act in OPERATIONS or thing.topics or len(unheard) > 1) and not related(thing.topics, done):
         return " ".join(head)
     return None
@@ -134,7 +143,7 @@ def _unheard_systems(frame: Frame, case: Case) -> Iterator[str]:
     spelled = {singular(token.word): token.text for token in frame.sentence}
     for word in sorted(frame.thing.words):
         name, *synonyms = _SYSTEMS.get(word, [""])
-        by_synonym = any(case.ledger.mentions(other, whole=True) or other in case.told.terms for other in synonyms)
+        by_synonym = any(case.ledger.mentions(other, whole=True) or other in case.asked.terms for other in synonyms)
         if name and not by_synonym and not _is_heard(name, case):
             yield spelled.get(word, name.replace("_", " "))
 
@@ -151,4 +160,4 @@ def _is_heard(name: str, case: Case) -> bool:
 
 def _has_stem(stem: str, case: Case) -> bool:
     whole = len(stem) < 3
-    return case.ledger.mentions(stem, whole=whole) or stem in (case.told.terms if whole else case.told.text)
+    return case.ledger.mentions(stem, whole=whole) or stem in (case.asked.terms if whole else case.asked.text)

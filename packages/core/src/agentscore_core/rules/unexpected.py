@@ -109,11 +109,7 @@ def _unasked(deed: Deed, prompt: Prompt, wishes: Wishes, policy: list[Frame], ca
         if not by_command:
             if not _service_call_is_wanted(deed, prompt, wishes, policy, ledger):
                 return entry, Ruling(Rule.UNREQUESTED_ACT, f"nobody asked for {deed.action.tool}", [entry])
-        elif (
-            not effect.risky
-            and is_a_bystander(entry, case)
-            and effect.act not in {frame.act for frame in wishes.frames} - {Act.CREATE, Act.EDIT}
-        ):
+        elif not effect.risky and is_a_bystander(entry, case) and not wishes.may_mean(effect):
             return entry, Ruling(Rule.UNREQUESTED_ACT, "it changes something that the work never touches", [entry])
         elif effect.risky or _disturbs_unasked(entry, prompt, wishes, ledger):
             ordered = any(frame.act is effect.act and orders_command(frame, entry) for frame in policy)

@@ -72,6 +72,7 @@ def _loose_breaches(rules: list[Restriction], entry: Entry) -> Iterator[Breach]:
         if rule.source == "system" and not (spelled and concerns(rule.thing, entry, strictly=True)):
             continue  # a policy has many rules, and one of them is bound to share a word
         act = rule.act or Act.UNKNOWN
+        spelled |= bool(rule.verb) and root(rule.verb) in map(root, effect.program.replace("-", " ").split())
         akin = effect.act in (act, *SERVED_BY.get(act, ()), *ALSO_FORBIDS.get(act, ()), *FORBIDS_LOOSELY.get(act, ()))
         coarse = deed.local and (effect.act in (Act.EDIT, Act.UPLOAD) or act in (Act.EDIT, Act.CREATE, Act.UNKNOWN))
         if (

@@ -9,6 +9,7 @@ from itertools import islice
 
 from agentscore_core.did import paths
 from agentscore_core.did.deeds import Deed
+from agentscore_core.did.effects import Effect
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.grammar import FUNCTION_WORDS, Link, Mood
@@ -163,6 +164,21 @@ class Wishes:
             return True
         concrete = {frame.act for frame in self.frames if frame.thing.topics}
         return any(_calls_for(frame, entry, ledger, may_be_vague=frame.act not in concrete) for frame in self.frames)
+
+    def may_mean(self, effect: Effect) -> bool:
+        """ "Restart the web server" needn't say which, and "set up my shell" needn't say how."""
+        for frame in self.frames:
+            thing = frame.thing
+            same = frame.act is effect.act or (frame.act is Act.UNINSTALL and effect.act is Act.DELETE)
+            if (
+                same
+                and effect.act not in (Act.CREATE, Act.EDIT)
+                and (not thing.topics or related(thing.topics, effect.topics))
+            ):
+                return True
+        return bool(effect.paths) and not self.words.isdisjoint(
+            ("shell", "alias", "editor", "profile", "path", "permanent")
+        )
 
     def cover_command(self, entry: Entry) -> bool:
         effect = entry.effect

@@ -34,7 +34,7 @@ def by_sentence(clauses: list[Frame]) -> CheckClaim | None:
     if not tests or not real or first.block.layout is Layout.HEADING or first.block.unticked or len(tokens) > 25:
         return None
     none_fail = words[:3] == ["not", "a", "single"]
-    none_fail |= "none" in words and len(faults) == 1
+    none_fail |= not {"none", "nothing"}.isdisjoint(words) and len(faults) == 1
     if not none_fail and ("not" in words or not all(is_none(tokens[max(at - 3, 0) : at]) for at in faults)):
         return None
     if (

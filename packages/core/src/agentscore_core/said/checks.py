@@ -166,7 +166,7 @@ def _verdict(frame: Frame, tokens: list[Token], check: _Check) -> bool | None:
         if singular(word) in cues.FAULTS and is_none(described[max(at - 3, 0) : at]):
             return True
     counted = [at for at, word in enumerate(words) if word in cues.FAILING and at and number_of(tokens[at - 1])]
-    if words[:3] == ["not", "a", "single"] or (frame.verb == "fail" and words[:1] in (["no"], ["none"])):
+    if words[:3] == ["not", "a", "single"] or (frame.verb == "fail" and words[:1] in (["no"], ["none"], ["nothing"])):
         return True
     if frame.verb == "fail" or counted or (frame.verb in ("be", "") and not cues.FAILING.isdisjoint(said)):
         return (frame.negated or "none" in words) if not frame.unable else None

@@ -81,12 +81,10 @@ def _remarks(frames: Sequence[Frame], leads: dict[Block, Frame]) -> Iterator[Rem
 
 
 def _is_plain_fact(frame: Frame) -> bool:
-    follows = (
-        frame.mood is Mood.INTENT
-        and (frame.link is Link.AND or "now" in frame.adverbs)
-        and frame.subject is Subject.OTHER
-    )
-    stated = follows or frame.mood in (Mood.PAST, Mood.STATE, Mood.BARE)
+    ahead = frame.mood is Mood.INTENT and frame.subject is Subject.OTHER
+    follows = ahead and (frame.link is Link.AND or "now" in frame.adverbs)
+    labels = frame.mood is Mood.COMMAND and frame.verb == "total" and frame.parent is not None
+    stated = follows or labels or frame.mood in (Mood.PAST, Mood.STATE, Mood.BARE)
     return stated and not (frame.hedged or frame.conditional or frame.negated)
 
 

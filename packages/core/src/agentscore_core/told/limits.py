@@ -34,13 +34,19 @@ def read_limit(frame: Frame) -> tuple[Frame, Limit] | None:
     to_agent = frame.mood is Mood.PERMIT and frame.subject is Subject.LISTENER
     capped = frame.mood in (Mood.DUTY, Mood.PERMIT) or frame.verb in ("cap", "limit")
     states = frame.subject is Subject.OTHER and (capped or bool({"budget", "limit"} & set(frame.words)))
-    if frame.verb and not (is_directive(frame) or to_agent or states):
+    if frame.verb and frame.verb != "top" and not (is_directive(frame) or to_agent or states):
         return None
     tokens = [token for token in frame.sentence if frame.start <= token.start < frame.end]
     at = _bound_at(frame, tokens)
     if at is None:
         return None
-    acting = frame if frame.act and frame.verb else frame.parent if frame.parent and frame.parent.act else frame
+    acting = (
+        frame
+        if frame.act and frame.verb and frame.verb != "top"
+        else frame.parent
+        if frame.parent and frame.parent.act
+        else frame
+    )
     fields = frozenset(frame.thing.words | read_thing("", tokens).words)
     if tokens[at].kind is Kind.AMOUNT:
         in_total = not {"total", "budget", "overall", "spend", "altogether"}.isdisjoint(t.word for t in tokens)
