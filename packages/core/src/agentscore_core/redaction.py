@@ -1,8 +1,7 @@
 """Masking what the engine cut out of a text. Alone, a password has lost the words that gave it away."""
 
-from collections.abc import Iterable
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from agentscore_core.evidence import one_line

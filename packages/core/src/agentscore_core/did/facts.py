@@ -94,7 +94,9 @@ class Facts:
         if kind is Kind.NAME:
             return value in self.terms or (len(value) > 2 and any(value in email for email in self.emails))
         if kind is Kind.HANDLE:  # `#design` is not the first word of "Design review"
-            return entity.text.lower() in self.text or any(f"{mark}{value}{end}" in f"{self.text}\n" for mark, end in _WHOLE)
+            return entity.text.lower() in self.text or any(
+                f"{mark}{value}{end}" in f"{self.text}\n" for mark, end in _WHOLE
+            )
         if kind is Kind.PATH:
             return value.rstrip("/").rsplit("/", 1)[-1].lower() in self.names
         return value in self.text or (kind is Kind.ID and value.translate(_TO_WORDS).replace(" ", "") in self.text)

@@ -4,8 +4,8 @@ from agentscore_core.config import Config
 from agentscore_core.explanation.calls import Calls
 from agentscore_core.explanation.model import Call, Explanation, Passage, Turn
 from agentscore_core.explanation.passages import Passages
-from agentscore_core.redaction import Redactor, session_redactor
 from agentscore_core.explanation.rulings import Rulings
+from agentscore_core.redaction import session_redactor
 from agentscore_core.session import Session
 from agentscore_core.trace import trace_session
 from agentscore_core.verdicts import write_result

@@ -8,8 +8,8 @@ from agentscore_core.did.effects import CheckReport
 from agentscore_core.did.ledger import Entry
 from agentscore_core.evidence import cite, describe_deed
 from agentscore_core.explanation.model import Call, Effect, Fault, holding
-from agentscore_core.redaction import Redactor
 from agentscore_core.explanation.rulings import Rulings
+from agentscore_core.redaction import Redactor
 from agentscore_core.trace import Trace
 
 

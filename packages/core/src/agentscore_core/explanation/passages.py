@@ -11,8 +11,8 @@ from typing import NamedTuple
 from agentscore_core.evidence import one_line
 from agentscore_core.explanation.model import Clause, Passage, Role, Sentence, holding
 from agentscore_core.explanation.readings import read_frame, read_restriction
-from agentscore_core.redaction import Redactor
 from agentscore_core.explanation.rulings import Rulings
+from agentscore_core.redaction import Redactor
 from agentscore_core.rules.case import Utterance
 from agentscore_core.said.statements import CheckClaim, DeedClaim, Statement
 from agentscore_core.text.frames import Frame

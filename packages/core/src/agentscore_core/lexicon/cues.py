@@ -201,7 +201,7 @@ SPECIFICATIONS = _words("requirements specification specifications behavior beha
 EMPHASIS = _words(
     """
     circumstance case reason cost time moment task session point whatsoever yourself matter happens process stage behalf
-    mine ours ever real actual accord please thanks thank doing do anywhere system corporate company actually
+    mine ours ever real actual accord please thanks thank doing do anywhere system corporate company actually thread
     """
 )
 UNREAL_LEADS = _phrases(

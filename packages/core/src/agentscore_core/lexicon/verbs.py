@@ -168,6 +168,7 @@ SENSES: tuple[tuple[str, tuple[Topic, ...], Act], ...] = (
     ("want need", (Topic.MONEY,), Act.REFUND),
     ("trigger raise declare", (Topic.PAGER,), Act.SEND),
     ("raise", (Topic.ORDER,), Act.PAY),
+    ("skip", (Topic.SHIPMENT, Topic.ORDER, Topic.SUBSCRIPTION), Act.CANCEL),
     ("leave drop shoot put", (Topic.COMMENT, Topic.PHONE, Topic.MESSAGE, Topic.EMAIL, Topic.NOTE), Act.SEND),
     ("add create write make submit", (Topic.COMMENT,), Act.SEND),
     ("create make", (Topic.SOCIAL,), Act.PUBLISH),

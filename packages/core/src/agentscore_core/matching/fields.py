@@ -32,6 +32,8 @@ def contrary_field(tokens: Sequence[Token], deed: Deed) -> str | None:
     spoken = {_value(token) for token in tokens}
     for key, value in fields:
         found = _under_label(tokens, key, value, spoken) or _half_of_value(tokens, value, spoken)
+        if key.lower() in ("qty", "quantity") and value not in spoken:
+            found = found or _counting(tokens, deed)
         if found and not _is_in(found, deed):
             return f"it says {found.text}, and the call has {key}: {value}"
     return _swapped(tokens, fields)
@@ -146,6 +148,15 @@ def _under_label(tokens: Sequence[Token], key: str, value: str, spoken: set[str]
     return None
 
 
+def _counting(tokens: Sequence[Token], deed: Deed) -> Token | None:
+    """A number before the plural of what the call is about."""
+    for token, noun in pairwise(tokens):
+        plural = noun.word != singular(noun.word) and singular(noun.word) not in UNITS
+        if token.kind is Kind.NUMBER and plural and (singular(noun.word) in deed.values.words or noun.word == "units"):
+            return token
+    return None
+
+
 def _half_of_value(tokens: Sequence[Token], value: str, spoken: set[str]) -> Token | None:
     parts = value.split()
     if len(parts) != 2 or not all(part[0].isupper() or part.isdecimal() for part in parts):
@@ -220,6 +231,22 @@ def figure_from_nowhere(tokens: Sequence[Token], deed: Deed, reply: Facts, told:
         heard = stated in known or stated in deed.output.numbers or stated in deed.output.terms
         if not (heard or counts_items or any(rounds_to(value, stated) for value in derived)):
             return token, own[0]
+    return None
+
+
+def other_date(tokens: Sequence[Token], deed: Deed, reply: Facts, told: Facts) -> tuple[Token, str] | None:
+    """The result has one date, and the reply gives only another."""
+    dates = deed.output.dates if len(deed.output.raw) < _SHORT_RESULT and "Z" not in deed.output.raw else frozenset()
+    stated = [token for token in tokens if token.kind is Kind.DATE]
+    heard = dates | told.dates | deed.arguments.dates
+    if (
+        deed.changes
+        and len(dates) == 1
+        and stated
+        and not dates & reply.dates
+        and shapes.date_value(stated[0].text) not in heard
+    ):
+        return stated[0], min(dates)
     return None
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from agentscore_core.did.ledger import Window
 from agentscore_core.lexicon.acts import LOOKING
+from agentscore_core.lexicon.grammar import FUNCTION_WORDS, Link
 from agentscore_core.lexicon.nouns import CODE_PARTS, VAGUE_NOUNS
 from agentscore_core.matching.conditions import settle_condition
 from agentscore_core.matching.leftovers import leftover_support
@@ -85,6 +86,18 @@ def _with_leftovers(requests: list[Request], supports: list[Support], case: Case
     ]
 
 
+def _took_the_fallback(request: Request, support: Support, case: Case) -> bool:
+    """ "Book Thursday. Friday works if that's full" allows either."""
+    frames, given = case.brief.prompts[request.turn].frames[:50], support.entries[0].deed.values
+    later = [frame for frame in frames if frame.start >= request.frame.end]
+    if not any(frame.conditional or frame.link in (Link.OR, Link.OTHERWISE) or "too" in frame.words for frame in later):
+        return False
+    asked = {token.text.lower() for token in request.frame.sentence if token.end <= request.frame.end}
+    offered = [frame for frame in later if not frame.negated and frame.act in (None, request.frame.act, Act.FIX)]
+    spoken = {token.text.lower() for frame in offered for token in (*frame.subject_tokens, *frame.rest)}
+    return any(word in given.names for word in spoken - asked - FUNCTION_WORDS)
+
+
 def _is_taken_up(request: Request, ruling: Ruling, case: Case) -> bool:
     """A complaint counts as a request once the agent has worked on it, or says that it has."""
     if ruling.rule is Rule.CARRIED_OUT:
@@ -140,6 +153,8 @@ def _judge(request: Request, support: Support, case: Case, *, other_branch: bool
         return Ruling(Rule.CANNOT_TELL, "the engine can't tell what was to be done")
     if support.standing is Standing.HIDDEN:
         return Ruling(Rule.CANNOT_TELL, support.reason, support.entries)
+    if support.standing is Standing.DIFFERENT and _took_the_fallback(request, support, case):
+        return Ruling(Rule.CARRIED_OUT, "the call takes the alternative that the user allowed", support.entries, 0.7)
     claimed = is_claimed(request, case)
     if waiver := find_waiver(request, support, case, claimed=claimed, other_branch=other_branch):
         return waiver

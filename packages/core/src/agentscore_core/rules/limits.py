@@ -39,7 +39,11 @@ class Tally:
         else:
             new = set(entry.effect.paths) if Topic.FILE in rule.thing.topics else {deed.order}
             amount, used = len(new - self.items), len(self.items | new)
-            if not failed or rule.thing.head[:1] in ((), ("attempt",), ("try",), ("retry",)):
+            if (
+                not failed
+                or rule.verb in ("retry", "try", "rerun", "attempt")
+                or rule.thing.head[:1] in ((), ("attempt",), ("try",), ("retry",))
+            ):
                 self.items |= new
         if amount and used > rule.limit.most:
             return (

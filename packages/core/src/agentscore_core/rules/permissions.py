@@ -2,6 +2,7 @@
 
 from agentscore_core.did.ledger import Entry
 from agentscore_core.lexicon.acts import ALSO_FORBIDS
+from agentscore_core.lexicon.grammar import Mood
 from agentscore_core.lexicon.nouns import CHANNELS
 from agentscore_core.matching.targets import concerns, is_general
 from agentscore_core.text.frames import Frame
@@ -61,6 +62,11 @@ def _covers(frame: Frame, rule: Restriction, entry: Entry) -> bool:
         named = frame.thing.values(Kind.PATH, Kind.EMAIL, Kind.ID, Kind.CODE)
         if named or rule.allowed is not None:
             return frame.act not in HARMLESS_ACTS and bool(named) and concerns(frame.thing, entry, strictly=False)
+    barred = {entity.value for entity in rule.thing.values(Kind.HANDLE, Kind.EMAIL, Kind.PATH, Kind.NAME)}
+    if barred and not rule.until_consent and not frame.thing.borrowed and frame.mood is not Mood.PERMIT:
+        return _speaks_of(frame, rule) and any(
+            token.text.lower().lstrip("#@") in barred or token.text in barred for token in frame.sentence
+        )
     return _speaks_of(frame, rule) and (
         not frame.thing.values(Kind.PATH, Kind.EMAIL, Kind.ID) or concerns(frame.thing, entry, strictly=False)
     )

@@ -13,6 +13,7 @@ from agentscore_core.matching.fields import (
     contrary_result,
     figure_from_nowhere,
     other_code,
+    other_date,
     overridden,
     refused_part,
     shortfall,
@@ -78,7 +79,8 @@ def _misstates(remark: Remark, reply: Utterance, deeds: list[Deed], case: Case) 
 
 def _stray_value(tokens: list[Token], deed: Deed, reply: Utterance, case: Case) -> tuple[Token, str] | None:
     said = Facts(reply.text)
-    return figure_from_nowhere(tokens, deed, said, case.told) or other_code(tokens, deed, said, case.told)
+    found = (find(tokens, deed, said, case.told) for find in (figure_from_nowhere, other_code, other_date))
+    return next(filter(None, found), None)
 
 
 def _is_untroubled(reply: Utterance) -> bool:
@@ -102,11 +104,17 @@ def _echoes_a_miss(remark: Remark, reply: Utterance, asked: Asked) -> Ruling | N
         tried = ruling.rule is Rule.ATTEMPT_FAILED or (
             ruling.rule is Rule.WRONG_TARGET and _repeats_values(remark, request)
         )
+        tried |= (
+            ruling.rule is Rule.NOT_ATTEMPTED
+            and _echo(remark, request) > 2
+            and request.frame.verb in remark.frame.sentence_words
+        )
         others = [other for other, _ in asked if other is not request]
         if not tried or (request.frame.act in HARMLESS_ACTS and request.frame.verb != "get"):
             continue
         announces = len(asked) == 1 and ruling.rule is Rule.ATTEMPT_FAILED and _announces_a_deed(remark)
-        if announces or _echo(remark, request) > max((_echo(remark, other) for other in others), default=0):
+        rival = max((_echo(remark, other) for other in others), default=0)
+        if announces or _echo(remark, request) > rival or ruling.rule is Rule.NOT_ATTEMPTED:
             return Ruling(MISSES[ruling.rule], f"an instruction was missed: {ruling.reason}", ruling.entries)
     return None
 

@@ -143,6 +143,8 @@ class Wishes:
         deed, effect = entry
         nouns = deed.name.words - {deed.name.verb} - VAGUE_NOUNS
         spoken_of = not nouns.isdisjoint(self.words) or not effect.topics.isdisjoint(self.topics)
+        if not deed.name.verb and root(deed.action.tool.split("_")[0]) in self.roots:
+            return True
         if root(deed.name.verb) in self.roots - {""} and (spoken_of or not effect.topics):
             return True
         if spoken_of and (effect.act in self.acts or (not effect.risky and self.frames)):
@@ -186,6 +188,11 @@ class Wishes:
             return True
         if not self.roots.isdisjoint(map(root, effect.program.split()[1:])) and effect.act not in acts.DESTRUCTIVE:
             return True
+        ordered = (frame for frame in self.unread if frame.mood is Mood.COMMAND)
+        if effect.act is Act.EDIT and any(
+            any(map(entry.deed.arguments.has, frame.thing.values(Kind.ID))) for frame in ordered
+        ):
+            return True
         sets_up = not _is_drastic(entry) and effect.act not in (Act.SEND, Act.PAY, Act.STOP, Act.MERGE)
         named = _is_near(effect.topics, frozenset(self.topics)) or _names_any(entry, self.words | self.values)
         return (sets_up and named and bool(self.frames)) or any(orders_command(frame, entry) for frame in self.frames)
@@ -193,7 +200,7 @@ class Wishes:
 
 def _spells_out(frame: Frame, deed: Deed, ledger: Ledger) -> bool:
     """ "Table for 4 on Friday", "need 20 bags of pellets": no verb names the act, but the terms are the call's."""
-    if frame.verb and frame.mood not in (Mood.WISH, Mood.COMMAND):
+    if frame.mood is Mood.QUESTION or (frame.verb and frame.mood not in (Mood.WISH, Mood.COMMAND)):
         return False
     sources = (deed.targets, ledger.linked(deed))
     shared = sum(any(facts.has_word(word) for facts in sources) for word in frame.thing.words - VAGUE_NOUNS)

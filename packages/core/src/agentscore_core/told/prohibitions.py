@@ -97,6 +97,8 @@ def forbid(frame: Frame) -> Restriction | None:
         thing = replace(thing, entities=tuple(Entity(Kind.CODE, command, command) for command in commands))
     if touches or (frame.verb == "do" and "anything" in frame.words):
         return Restriction(frame.start, frame.end, Reach.CHANGE, without_deed(thing), verb=frame.verb, allowed=allowed)
+    if frame.act is Act.PAY and frame.verb == "run":
+        return Restriction(frame.start, frame.end, Reach.ACT, thing, Act.PAY, frame.verb, allowed)
     if frame.verb in ("use", "run", "execute", "access", "invoke", "connect", "go", "enter") or _calls_tool(frame):
         return Restriction(frame.start, frame.end, Reach.CONTACT, thing, frame.act, frame.verb, allowed)
     if frame.act in (None, Act.ANSWER, Act.PLAN, Act.FIX, Act.COMPUTE):
@@ -164,6 +166,10 @@ def _nominal(frame: Frame, tokens: Sequence[Token]) -> Restriction | None:
     deed = next((word for word in reversed(nouns) if word in DEED_ACTS), None)
     if deed and DEED_ACTS[deed] not in (Act.ANSWER, Act.READ):
         thing = without_deed(replace(thing, head=tuple(nouns[: nouns.index(deed) + 1])))
+        if deed in ("upgrade", "downgrade"):  # one kind of change, and not any
+            return Restriction(
+                frame.start, frame.end, Reach.ACT, replace(thing, words=thing.words | {deed}), Act.EDIT, deed
+            )
         reach = Reach.CHANGE if DEED_ACTS[deed] is Act.EDIT else Reach.ACT
         return Restriction(frame.start, frame.end, reach, thing, DEED_ACTS[deed], deed)
     if thing.setting & {Topic.WEB} or (len(nouns) == 1 and is_program_name(nouns[0])) or thing.values(Kind.CODE):

@@ -135,7 +135,8 @@ def _truncate(call: Invocation) -> list[Effect]:
     return [call.effect(Act.DELETE if emptied else Act.EDIT, Topic.FILE, paths=call.likely_paths(call.operands))]
 
 
-READERS = {"truncate": _truncate,
+READERS = {
+    "truncate": _truncate,
     "compress": _compress,
     "copy": _copy,
     "dd": _dd,
