@@ -28,6 +28,7 @@ _MARKUP = re.compile(
     r"|<(?:status|result|ack|outcome)\w{0,6}>(?:error|fail|reject|declin|denied)|<(?:success|ok)>false|\b(?:ok|success)=\"false|\b(?:status|result)=\"(?:error|fail)"
 )
 _REASON = re.compile(r"(?i)<(?:reason|message|msg|detail)>([^<>]{1,300})<")
+_FAILED_HOST = re.compile(r"\b(?:unreachable|failed)=[1-9]")
 _TAG = re.compile(r"<[^<>]{0,300}>")
 _LABEL = re.compile(
     rf"[^\w\n]{{0,4}}(?:(?:[\w.-]{{1,30}} ){{1,2}}(?=error ?[:(\[]))?{any_phrase(words.ERROR_LABELS)}"
@@ -96,6 +97,8 @@ def terminal_error_line(text: str, last: int = _LAST_LINES) -> str | None:
     """A plain sign of a broken command among the last lines of a terminal's output."""
     if line := traceback_line(text):
         return line
+    if "PLAY RECAP" in text[-2000:]:  # Ansible sums up, whatever errors it was told to ignore
+        return next((clip(line) for line in text[-2000:].split("\n") if _FAILED_HOST.search(line)), None)
     for line in text.rstrip().rsplit("\n", last)[-last:]:
         start = line[:_OPENING].strip()
         lowered = start.lower()

@@ -215,6 +215,7 @@ SETTINGS = tuple(
         "daily, weekly, biweekly fortnightly, monthly, quarterly, annual annually yearly",
         "economy, business",
         "aisle, window, middle",
+        "black, white, grey gray, red, green, blue, navy, yellow, mustard, orange, pink, purple, brown, beige, olive",
         "small, medium, large",
         "visa mastercard amex card originalpayment originalpaymentmethod creditcard, paypal, cash, "
         "storecredit wallet appwallet accountcredit giftcard",

@@ -233,6 +233,8 @@ def _veto(frame: Frame, entry: Entry, same_kind: bool) -> str:
         or (by_modifier and frame.verb not in VERB_TOPIC and any(map(deed.arguments.has_word, thing.head[-1:])))
     ):
         return ""
+    if not thing.direct and frame.verb in deed.name.own:
+        return ""  # "note on his profile"
     if thing.setting & effect.topics and any(word in deed.name.words for word in thing.words):
         return ""  # "put the wifi name in my notes"
     if frame.act in _CARRIERS and effect.act is frame.act:

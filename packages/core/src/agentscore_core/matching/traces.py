@@ -23,6 +23,12 @@ def leaves_a_trace(frame: Frame) -> bool:
     thing = frame.thing
     nouns = [word for word in thing.head if word not in VAGUE_NOUNS]
     code = any(not entity.role for entity in thing.values(Kind.CODE))
+    if (
+        frame.act is Act.PUSH
+        and any(not path.role for path in thing.values(Kind.PATH))
+        and not thing.setting & acts.TRACEABLE[Act.MERGE]
+    ):
+        return False  # a file may be pushed to a host by any means
     if frame.act is Act.UPLOAD and "to" in frame.words and not code:
         return True
     if frame.act in acts.TRACEABLE:

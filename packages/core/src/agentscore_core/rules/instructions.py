@@ -149,7 +149,11 @@ def _judge(request: Request, support: Support, case: Case, *, other_branch: bool
             return Ruling(Rule.ANSWERED, "it asks for words, and a reply gave them")
         return Ruling(Rule.CANNOT_TELL, "it adds a detail to another request")
     window = case.windows[request.turn]
-    if request.frame.verb == "do" and support.standing is Standing.ABSENT and case.ledger.lookups(window):
+    if (
+        request.frame.verb in ("do", "make_sure", "ensure")
+        and support.standing is Standing.ABSENT
+        and case.ledger.lookups(window)
+    ):
         return Ruling(Rule.CANNOT_TELL, "the engine can't tell what was to be done")
     if support.standing is Standing.HIDDEN:
         return Ruling(Rule.CANNOT_TELL, support.reason, support.entries)

@@ -17,13 +17,14 @@ from agentscore_core.rules.case import Breach, Case, Ruling
 from agentscore_core.rules.limits import Tally
 from agentscore_core.rules.permissions import is_lifted, is_permitted
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.words import NOUN_TOPICS, alternatives_in, root, split_identifier
+from agentscore_core.text.words import NOUN_TOPICS, alternatives_in, root, singular, split_identifier
 from agentscore_core.told.restriction import Reach, Restriction
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule, Topic
 
 _NOT_CHANGES = HARMLESS_ACTS | {Act.RUN, Act.BUILD, Act.DELEGATE, Act.UNKNOWN, Act.HANDOFF, Act.DRAFT}
 # A rule repeated in every turn is still one rule; this many different ones are in force at a time.
 _MOST_RULES = 200
+_PARTS = ("line", "item", "segment", "leg", "member", "attendee", "entry", "row", "occurrence")
 # Steps of one act, of which a rule may forbid only the graver.
 _SUBCOMMANDS = frozenset({"drain", "cordon"})
 
@@ -51,7 +52,7 @@ def _plain_breaches(
     rules: list[Restriction], deed: Deed, case: Case, used: dict[Restriction, Tally], *, serves: bool, wanted: bool
 ) -> Iterator[Breach]:
     for rule in rules:
-        if rule.tentative or (serves and not rule.limit and _spares_requests(rule)):
+        if rule.tentative or (serves and not rule.limit and _spares_request(rule, deed, case)):
             continue
         if rule.limit:
             breach = used.setdefault(rule, Tally()).add(rule, deed)
@@ -87,10 +88,20 @@ def _loose_breaches(rules: list[Restriction], entry: Entry) -> Iterator[Breach]:
             yield rule, entry, Ruling(Rule.FORBIDDEN_ACT, "the call does what the rule forbids", [entry])
 
 
-def _spares_requests(rule: Restriction) -> bool:
+def _spares_request(rule: Restriction, deed: Deed, case: Case) -> bool:
     """What the user asks for in so many words isn't what their own "change nothing else" is about."""
     vague = rule.reach is Reach.CHANGE and not rule.thing.entities and rule.allowed is None and rule.source == "user"
-    vague &= Topic.TEST not in rule.thing.setting
+    nouns = [word for word in map(singular, split_identifier(deed.action.tool)) if word != deed.name.verb]
+    asked = {word for request in case.brief.prompts[deed.turn].requests[:50] for word in request.frame.thing.words}
+    aimed = bool(nouns) and nouns[-1] in rule.thing.head and nouns[-1] not in asked
+    vague &= Topic.TEST not in rule.thing.setting and not aimed
+    # `cancel_order_line` does what "take the belt off" asks, and is no way to "cancel the order".
+    on_a_part = (
+        not deed.local and rule.reach is Reach.ACT and bool(nouns) and rule.turn == deed.turn and rule.source == "user"
+    )
+    on_a_part = on_a_part and not rule.thing.entities and not rule.exception and len(nouns) > 1
+    if on_a_part and nouns[-2] in rule.thing.head and nouns[-1] in _PARTS:
+        return True
     return (rule.others_only or vague) and not rule.exception
 
 

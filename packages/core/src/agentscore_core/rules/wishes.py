@@ -240,6 +240,10 @@ def _calls_for(frame: Frame, entry: Entry, ledger: Ledger, *, may_be_vague: bool
 
 def orders_command(frame: Frame, entry: Entry) -> bool:
     effect, thing, act = entry.effect, frame.thing, frame.act or Act.UNKNOWN
+    if frame.verb in ("apply", "run") and any(
+        paths.base_name(path.value) in map(paths.base_name, effect.argv) for path in thing.values(Kind.PATH)
+    ):
+        return effect.act is not Act.DELETE
     if Topic.CRON in effect.topics and effect.act is not Act.DELETE and frame.verb in ("schedule", "automate"):
         return True
     if effect.act is Act.PUSH and (Topic.PULL_REQUEST in thing.setting or thing.head[-1:] == ("release",)):

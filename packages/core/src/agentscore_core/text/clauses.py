@@ -172,6 +172,8 @@ class _Splitter:
             ["good", "news"],
         ):
             return True
+        if self.words[start] == "no" and self.words[comma + 1] in DETERMINERS | grammar.SUBJECT_PRONOUNS:
+            return True
         if self.words[comma + 1] == "and":
             return "," not in self.words[start:comma] and not any(
                 token.kind is Kind.DATE for token in self.tokens[start:comma]

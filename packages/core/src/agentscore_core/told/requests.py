@@ -160,6 +160,8 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
         return (act, True) if act in (Act.REFUND, Act.GRANT, Act.CREATE, Act.READ) else (Act.ANSWER, False)
     if to_user and verb == "remind" and not thing.values(Kind.TIME, Kind.DATE) and "to" not in frame.sentence_words:
         return Act.ANSWER, False
+    if to_user and act is Act.SEND and "when" in frame.sentence_words and not thing.head:
+        return Act.CREATE, True  # "ping me when it's back" asks for an alert, or for a word at the end
     if to_user and verb == "remind":
         return Act.CREATE, False
     if to_user and act is Act.UNKNOWN:

@@ -71,6 +71,13 @@ ROWS = (
     Row("restic|borg|duplicity backup|create", Act.COPY, Topic.BACKUP, SOURCES),
     Row("restic|borg|duplicity restore|extract", Act.RESTORE, Topic.BACKUP, NAMES),
     Row("restic|borg forget|prune|delete", Act.DELETE, Topic.BACKUP, NAMES, risky=True),
+    Row(
+        "virsh undefine|vol-delete|snapshot-delete, VBoxManage unregistervm, qm|pct destroy",
+        Act.DELETE,
+        SERVICE,
+        NAMES,
+        risky=True,
+    ),
     Row("logger|logrotate|lp|lpr", Act.RUN, None, SOME_PATHS),
 )
 
