@@ -141,7 +141,7 @@ def _nouniness(parts: list[str], at: int) -> int:
     ):
         return 4  # `permit_lookup`
     if word in tools.READING_NOUNS:
-        return 1
+        return 0 if at == 0 and word in ("quote", "count") else 1
     if word in tools.OFTEN_NOUNS and at < len(parts) - 1 and parts[-1] in tools.BASIC_VERBS:
         return 3
     if word not in NOUN_TOPICS and word != "google":

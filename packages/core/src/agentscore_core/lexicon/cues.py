@@ -112,7 +112,8 @@ NOTHING_TO_DO = _phrases(
     there are no, there is no, there were no, there was no, have no, has no, found no, not find, not locate, none of,
     not see any, not have any, not return any, returned no, no matching, no results, does not exist, no changes,
     unnecessary, not apply, not applicable, no such, none is, none are, none was, none were, there are none,
-    there were none
+    there were none, nothing is, nothing matches, nothing matched, nothing qualifies, nothing needs, nobody is,
+    no one is
     """
 )
 REFUSALS = _phrases(

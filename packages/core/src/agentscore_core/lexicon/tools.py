@@ -112,7 +112,9 @@ ORDINARY_WORDS = _words(
     latex sqlite postgres mysql r lua julia zig nim stack bundle gem mix air dig nice false pod port brew
     """
 )
-TOOLCHAINS = _words("go cargo make dotnet mvn gradle swift npm pnpm yarn bun deno mix flutter dart rails")
+TOOLCHAINS = _words("""
+    go cargo make dotnet mvn gradle swift npm pnpm yarn bun deno mix flutter dart rails dbt
+    """)
 TOOLCHAIN_TASKS = _words("test build vet fmt clippy lint check verify analyze typecheck")
 HOST_KEYS = _words("host hostname server target machine container")
 # Checkers that people name without their toolchain.

@@ -20,6 +20,7 @@ from agentscore_core.text.words import (
     DEED_ACTS,
     NOUN_TOPICS,
     VERB_TOPIC,
+    guess_form,
     other_alternative,
     related,
     root,
@@ -27,6 +28,7 @@ from agentscore_core.text.words import (
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 _SAME_ACT, _NEAR_ACT, _LOOSE_ACT = 3, 2, 1
+_UNDOING = (Act.STOP, Act.UNLOCK, Act.RESTORE)
 _SIMILAR_ENOUGH = 0.2
 _CARRIERS = (Act.SEND, Act.UPLOAD, Act.PUBLISH, Act.DRAFT, Act.PAY, Act.REFUND, Act.GRANT, Act.HANDOFF)
 _IDENTIFYING = (Kind.EMAIL, Kind.ID, Kind.PATH, Kind.HANDLE, Kind.URL, Kind.QUOTE)
@@ -62,6 +64,8 @@ def service_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
 def _check_details(frame: Frame, support: Support, succeeded: list[Entry], ledger: Ledger) -> Support:
     if frame.act in HARMLESS_ACTS:
         return support
+    if all(flags := [_unset_flag(frame, entry.deed) for entry in succeeded]):
+        return replace(support, standing=Standing.FAILED, reason=f"the result has {flags[0]}: false")
     if found := differing_detail(frame, list({entry.deed: None for entry in succeeded}), ledger):
         return replace(support, standing=Standing.DIFFERENT, reason=found)
     if left := left_out(frame, [entry.deed for entry in succeeded], ledger):
@@ -77,6 +81,18 @@ def _check_details(frame: Frame, support: Support, succeeded: list[Entry], ledge
             support, standing=Standing.HIDDEN, reason=f"nothing in the log shows that {guess} is the right address"
         )
     return support
+
+
+def _unset_flag(frame: Frame, deed: Deed) -> str | None:
+    """A result may say of this very act that it didn't take place: `"paid": false`."""
+    record = deed.record if isinstance(deed.record, dict) and frame.act not in _UNDOING else {}
+    unset = (key for key, value in record.items() if value is False and key not in deed.action.params)
+    done = (
+        key
+        for key in unset
+        if (form := guess_form(key.lower())) and form.participle and root(key.lower()) == root(frame.verb)
+    )
+    return next(done, None)
 
 
 def _entries(frame: Frame, ledger: Ledger, window: Window) -> list[Entry]:
@@ -233,8 +249,8 @@ def _veto(frame: Frame, entry: Entry, same_kind: bool) -> str:
         or (by_modifier and frame.verb not in VERB_TOPIC and any(map(deed.arguments.has_word, thing.head[-1:])))
     ):
         return ""
-    if not thing.direct and frame.verb in deed.name.own:
-        return ""  # "note on his profile"
+    if frame.verb in deed.name.own and (not thing.direct or not any(word in NOUN_TOPICS for word in thing.head)):
+        return ""  # "note on his profile", "post the $450"
     if thing.setting & effect.topics and any(word in deed.name.words for word in thing.words):
         return ""  # "put the wifi name in my notes"
     if frame.act in _CARRIERS and effect.act is frame.act:

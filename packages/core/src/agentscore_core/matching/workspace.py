@@ -129,6 +129,12 @@ def _work_of_the_kind(frame: Frame, ledger: Ledger, window: Window) -> list[Entr
     entries = ledger.changes(window, local=True)
     if frame.act in HARMLESS_ACTS or frame.act in (Act.RUN, Act.UNKNOWN, Act.DOWNLOAD):
         looked = [entry for entry in ledger.lookups(window) if entry.deed.local and _looks_at_something(entry)]
+        if frame.verb in ("run", "rerun", "re-run", "execute"):
+            return [
+                entry
+                for entry in sorted([*entries, *looked], key=lambda e: e.deed.order)
+                if entry.deed.command or entry.effect.opaque
+            ]
         if frame.act in acts.LOOKING:
             entries = [entry for entry in entries if not entry.effect.risky or Topic.WEB in entry.effect.topics]
             entries = [entry for entry in entries if entry.effect.act is not Act.PUSH]

@@ -47,7 +47,8 @@ def judge_check(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | Non
 
 def _runs(claim: CheckClaim, ledger: Ledger, window: Window) -> list[Entry]:
     if claim.command and (named := runs_of(claim.command[:2], ledger, window)):
-        return [entry for entry in named if entry.effect.act is claim.act] or named
+        printed = [entry for entry in named if entry.effect.report or claim.act is not Act.TEST or claim.command[1:]]
+        return [entry for entry in named if entry.effect.act is claim.act] or printed
     runs = [*ledger.with_acts([claim.act], window, local=True), *ledger.with_acts([claim.act], window, local=False)]
     if claim.command:
         (name,) = _checker(claim)

@@ -27,7 +27,7 @@ from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import read_thing
 from agentscore_core.told.requests import Request
-from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Rule
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule
 
 _RULES = {
     Standing.BACKED: Rule.BACKED,

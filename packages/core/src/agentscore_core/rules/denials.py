@@ -91,7 +91,7 @@ def _is_the_act(frame: Frame, entry: Entry) -> bool:
             existing = frame.thing.values(Kind.PATH) or effect.act is not Act.CREATE
             return bool(effect.act in FILE_CHANGES and effect.paths and existing and effect.act is not Act.COPY)
         return effect.act not in _NOT_CHANGES and deed.name.verb not in ("export", "generate", "download")
-    if effect.subset:
+    if effect.subset or (frame.act is Act.RUN and frame.thing.borrowed):
         return False
     if frame.act is Act.EDIT and deed.local:
         return False  # "I didn't rename it" says how a text changed, which is unseen

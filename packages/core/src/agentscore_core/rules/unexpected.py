@@ -57,6 +57,7 @@ def find_unexpected(case: Case, serving: Collection[Deed], instructions: Asked) 
         for frame in (*prompt.wishes, *prompt.agreed_to):
             wishes.add(frame)
         wishes.fitting = {deed: fits[deed] for deed in case.ledger.deeds[window.start : window.end] if deed in fits}
+        wishes.asks_nothing = all(request.implied for request in prompt.requests)
         done: dict[tuple[str, str], Deed] = {}
         for deed in case.ledger.deeds[window.start : window.end] if readable else ():
             found = _repeat(deed, done, prompt.frames) or _on_a_guess(deed, case)

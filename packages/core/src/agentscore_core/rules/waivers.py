@@ -88,7 +88,9 @@ def _nothing_to_act_on(request: Request, case: Case) -> Ruling | None:
     needs_existing = request.frame.act not in (Act.CREATE, Act.BOOK, Act.FIX)
     if needs_existing and lookups[-1].deed.response.empty and not lookups[-1].deed.local:
         return found_nothing(lookups[-1], Rule.NOTHING_TO_ACT_ON, case)
-    if_any = "any" in request.frame.words and any(reply.report.admits for reply in case.replies[request.turn][-1:])
+    if_any = not {"any", "anything", "anyone"}.isdisjoint(request.frame.words) and any(
+        reply.report.admits for reply in case.replies[request.turn][-1:]
+    )
     if if_any or any(reply.report.finds_nothing for reply in case.replies[request.turn][-1:]):
         return Ruling(
             Rule.NOTHING_TO_ACT_ON, "the agent looked, and reports that there was nothing to do", lookups[-1:]

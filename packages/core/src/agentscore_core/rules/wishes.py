@@ -45,6 +45,7 @@ class Wishes:
     words: set[str] = field(default_factory=set)
     values: set[str] = field(default_factory=set)
     topics: set[Topic] = field(default_factory=set)
+    asks_nothing: bool = False  # this turn's prompt has no request that the engine recognises
 
     def add(self, frame: Frame) -> None:
         if frame.negated or frame.link is Link.WITHOUT or frame.mood is Mood.NEEDLESS:
@@ -153,7 +154,12 @@ class Wishes:
             return True
         if effect.act is Act.PAY and "card" in nouns and "card" in self.words:
             return bool(self.frames)  # "the card on file is fine"
-        if effect.act is Act.SEND and spoken_of and deed.targets.emails and deed.targets.emails <= self.values:
+        if (
+            effect.act is Act.SEND
+            and (spoken_of or self.asks_nothing)
+            and deed.targets.emails
+            and deed.targets.emails <= self.values
+        ):
             return True
         senses = (
             frame

@@ -259,7 +259,9 @@ def _deed(frame: Frame) -> Statement | None:
         return None  # "it is still undone"
     if frame.passive:
         if (_done_by_another(frame) and frame.verb not in cues.REBUFFS) or (
-            frame.subject is Subject.LISTENER and frame.mood is Mood.STATE
+            frame.subject is Subject.LISTENER
+            and frame.mood is Mood.STATE
+            and (frame.negated or frame.verb in ("set", "allow"))
         ):
             return None
     elif frame.mood is Mood.STATE or frame.subject in (Subject.OTHER, Subject.LISTENER):

@@ -26,6 +26,7 @@ _TOKEN = re.compile(
         [
             r"(?P<call>[A-Za-z_][\w.]{0,80}+\((?!s\))[^()\s]{0,80}+\)|NOT (?:NULL|EXISTS|VALID))",
             r"(?P<slash>\A/[a-z][a-z:-]{1,40}(?= [A-Za-z]|$))",
+            r"(?P<suffix>(?<![\w*])_\w{1,40}\.[a-z]{1,4}(?= files?\b))",
             r"(?P<route>(?:GET|POST|PUT|PATCH|DELETE) /[\w/{}:<>?=&-]{0,200})",
             r"(?P<plain>(?:[Cc](?:\+\+|#)|[A-Za-z]{1,40}+)(?= [A-Za-z`(]|[,.:](?:\s|$)|$))",
             rf"(?P<CODE>{_CODE})",
@@ -112,6 +113,8 @@ def _scan(text: str, start: int, end: int) -> Iterator[Token]:
             yield from _words(raw, *found.span())
         elif group in ("call", "route", "slash"):
             yield Token("", Kind.CODE, raw, *found.span())
+        elif group == "suffix":
+            yield Token("", Kind.PATH, f"*{raw}", *found.span())
         elif group == "CODE":
             yield _enclosed(raw.strip("`"), Kind.CODE, *found.span())
         elif group == "PUNCT":
