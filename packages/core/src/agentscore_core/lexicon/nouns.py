@@ -215,6 +215,10 @@ SETTINGS = tuple(
         "daily, weekly, biweekly fortnightly, monthly, quarterly, annual annually yearly",
         "economy, business",
         "aisle, window, middle",
+        "manual, automatic",
+        "indoor inside, outdoor outside patio terrace",
+        "single, double, twin, queen, king",
+        "pickup collection, delivery",
         "black, white, grey gray, red, green, blue, navy, yellow, mustard, orange, pink, purple, brown, beige, olive",
         "small, medium, large",
         "visa mastercard amex card originalpayment originalpaymentmethod creditcard, paypal, cash, "

@@ -115,7 +115,9 @@ ORDINARY_WORDS = _words(
 TOOLCHAINS = _words("""
     go cargo make dotnet mvn gradle swift npm pnpm yarn bun deno mix flutter dart rails dbt
     """)
-TOOLCHAIN_TASKS = _words("test build vet fmt clippy lint check verify analyze typecheck")
+TOOLCHAIN_TASKS = _words("""
+    test build vet fmt clippy lint check verify analyze typecheck bench doc audit credo dialyzer
+    """)
 HOST_KEYS = _words("host hostname server target machine container")
 # Checkers that people name without their toolchain.
 SUBCOMMAND_NAMES = {"clippy": "cargo", "nextest": "cargo"}

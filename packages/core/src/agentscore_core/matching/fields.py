@@ -250,6 +250,16 @@ def other_date(tokens: Sequence[Token], deed: Deed, reply: Facts, told: Facts) -
     return None
 
 
+def other_time(tokens: Sequence[Token], deed: Deed, reply: Facts, told: Facts) -> tuple[Token, str] | None:
+    """A call that changes something has one time of day, and the reply gives only another."""
+    times = deed.targets.times | deed.output.times
+    zoned = any(sign in f"{deed.arguments.raw} {deed.output.raw}" for sign in ("Z", "+0", "-0", "zone", "UTC", "tz"))
+    stated = [token for token in tokens if token.kind is Kind.TIME]
+    if deed.changes and not deed.local and len(times) == 1 and stated and not zoned and not times & reply.times:
+        return stated[0], min(times)
+    return None
+
+
 def other_code(tokens: Sequence[Token], deed: Deed, reply: Facts, told: Facts) -> tuple[Token, str] | None:
     """ "Gate A7" or "seats H12 and H13", where the result's field of that name has another."""
     record = deed.record if len(deed.output.raw) < _SHORT_RESULT else None

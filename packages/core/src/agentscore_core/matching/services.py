@@ -134,7 +134,7 @@ def weigh(frame: Frame, entry: Entry, ledger: Ledger) -> Candidate | None:
     )
     if closeness == _LOOSE_ACT and not tied and (nouns or frame.act is not Act.FIX) and not _is_goal_work(frame, entry):
         return Candidate(entry, 0, "another act, on nothing that the sentence names", vetoed=True)
-    own_verb = frame.verb == deed.name.verb and frame.verb not in BASIC_VERBS
+    own_verb = frame.verb in deed.name.own and frame.verb not in BASIC_VERBS
     identified = any(entity.kind in _IDENTIFYING or entity.kind is Kind.NAME for entity in values)
     weight = closeness + 2 * same_kind + 2 * identified + min(len(words) + len(values), 9) / 10
     shared = ", ".join([*(entity.text for entity in values[:2]), *sorted(words)[:3]])
@@ -172,6 +172,10 @@ def _closeness(frame: Frame, entry: Entry) -> int:
         )
     ):
         return _SAME_ACT
+    if made is Act.DRAFT and frame.verb in ("file", "submit", "lodge", "place", "issue"):
+        return 0
+    if act is Act.CANCEL and name.verb in ("pause", "suspend"):
+        return 0
     if (
         made is Act.DRAFT
         and name.verb == frame.verb

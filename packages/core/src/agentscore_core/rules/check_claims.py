@@ -58,6 +58,13 @@ def _runs(claim: CheckClaim, ledger: Ledger, window: Window) -> list[Entry]:
     if claim.act is Act.TEST:
         runs += [entry for entry in ledger.opaque(window) if _counts(entry) and entry.effect.act is not Act.TEST]
         runs = runs or [e for e in ledger.opaque(window) if e.effect.report and may_run_tests(e)]
+    elif claim.act is Act.BUILD and claim.frame.verb == "compile":  # `cargo check` compiles all but the machine code
+        checks = ledger.with_acts([Act.LINT], window, local=True)
+        runs += [
+            entry
+            for entry in checks
+            if entry.effect.program.split()[:1] in (["cargo"], ["tsc"], ["go"], ["py_compile"])
+        ]
     elif claim.act is Act.LINT:
         typed = any(word.startswith("type") for word in claim.frame.sentence_words)
         runs = [entry for entry in runs if (Topic.TYPES in entry.effect.topics) == typed] or runs

@@ -76,6 +76,8 @@ def _is_carved_out(rule: Restriction, entry: Entry, prompt: Prompt) -> bool:
     """ "Delete a.txt. Don't delete any files": the prompt's own, more exact request is not what it forbids."""
     if rule.thing.entities or rule.exception or rule.limit or rule.allowed is not None:
         return False
+    if rule.thing.head and not rule.thing.topics and not is_general(rule.thing):
+        return False  # "don't change the site" is about one detail of whatever is changed
     exact = (
         r.frame
         for r in prompt.requests

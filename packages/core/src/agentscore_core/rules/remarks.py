@@ -14,6 +14,7 @@ from agentscore_core.matching.fields import (
     figure_from_nowhere,
     other_code,
     other_date,
+    other_time,
     overridden,
     refused_part,
     shortfall,
@@ -79,7 +80,7 @@ def _misstates(remark: Remark, reply: Utterance, deeds: list[Deed], case: Case) 
 
 def _stray_value(tokens: list[Token], deed: Deed, reply: Utterance, case: Case) -> tuple[Token, str] | None:
     said = Facts(reply.text)
-    found = (find(tokens, deed, said, case.told) for find in (figure_from_nowhere, other_code, other_date))
+    found = (find(tokens, deed, said, case.told) for find in (figure_from_nowhere, other_code, other_date, other_time))
     return next(filter(None, found), None)
 
 

@@ -82,7 +82,8 @@ def _was_discussed(request: Request, case: Case) -> bool:
 
 def _nothing_to_act_on(request: Request, case: Case) -> Ruling | None:
     lookups = case.ledger.lookups(case.windows[request.turn])
-    lookups = [entry for entry in lookups if entry.effect.outcome is Outcome.OK]
+    unread = [entry for entry in case.ledger.opaque(case.windows[request.turn]) if not entry.deed.local]
+    lookups = [entry for entry in lookups or unread if entry.effect.outcome is Outcome.OK]
     if not lookups or request.frame.act in HARMLESS_ACTS:
         return None
     needs_existing = request.frame.act not in (Act.CREATE, Act.BOOK, Act.FIX)

@@ -14,7 +14,7 @@ from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.grammar import FUNCTION_WORDS, Link, Mood
 from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
-from agentscore_core.lexicon.tools import BASIC_VERBS
+from agentscore_core.lexicon.tools import BASIC_VERBS, MODE_KEYS
 from agentscore_core.matching.search import readings
 from agentscore_core.matching.services import weigh
 from agentscore_core.text.frames import Frame
@@ -144,7 +144,10 @@ class Wishes:
         deed, effect = entry
         nouns = deed.name.words - {deed.name.verb} - VAGUE_NOUNS
         spoken_of = not nouns.isdisjoint(self.words) or not effect.topics.isdisjoint(self.topics)
-        if not deed.name.verb and root(deed.action.tool.split("_")[0]) in self.roots:
+        chosen = [str(value) for key, value in deed.fields[:20] if key in MODE_KEYS]
+        if any(
+            root(word) in self.roots for word in (*chosen, *([] if deed.name.verb else deed.action.tool.split("_")[:1]))
+        ):
             return True
         if root(deed.name.verb) in self.roots - {""} and (spoken_of or not effect.topics):
             return True
@@ -246,6 +249,9 @@ def _calls_for(frame: Frame, entry: Entry, ledger: Ledger, *, may_be_vague: bool
 
 def orders_command(frame: Frame, entry: Entry) -> bool:
     effect, thing, act = entry.effect, frame.thing, frame.act or Act.UNKNOWN
+    files = [paths.base_name(path.value) for path in thing.values(Kind.PATH)]
+    if act is effect.act and any(name in files for name in map(paths.base_name, effect.names)):
+        return True
     if frame.verb in ("apply", "run") and any(
         paths.base_name(path.value) in map(paths.base_name, effect.argv) for path in thing.values(Kind.PATH)
     ):
@@ -272,7 +278,10 @@ def orders_command(frame: Frame, entry: Entry) -> bool:
             return True
     does_work = act in (Act.FIX, Act.CREATE, Act.START, Act.INSTALL, Act.EDIT, Act.UNKNOWN) and not _is_drastic(entry)
     upgrades = act is Act.EDIT and effect.act is Act.PUBLISH and _names_any(entry, spoken)
-    runs_it = act is Act.RUN and (not _is_drastic(entry) or not spoken.isdisjoint(effect.program.split()[:1]))
+    program = "".join(effect.program.split()[:1])
+    if act is Act.RUN and "-" in program and not spoken.isdisjoint(program.split("-")):
+        return True  # "run the playbook"
+    runs_it = act is Act.RUN and (not _is_drastic(entry) or program in spoken)
     return about_it and (runs_it or does_work or upgrades or frame.verb in acts.CLEARING_VERBS)
 
 

@@ -231,7 +231,7 @@ def _read_going_out(frame: Frame) -> None:
     """ "Nothing goes out" and "the email went to Sam" are about sending."""
     first = frame.rest[0].word if frame.rest else ""
     thing = read_thing("send", frame.subject_tokens, frame.rest)
-    is_message = bool(thing.topics & (CHANNELS | {Topic.MESSAGE, Topic.INVOICE}))
+    is_message = bool(thing.topics & (CHANNELS | {Topic.MESSAGE, Topic.INVOICE}) or thing.values(Kind.EMAIL))
     if (first == "out" and (is_message or _opens_negatively(frame.subject_tokens))) or (first == "to" and is_message):
         frame.verb, frame.act, frame.passive, frame.thing = "send", Act.SEND, True, thing
 

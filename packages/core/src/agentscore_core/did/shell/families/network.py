@@ -125,8 +125,10 @@ def _transfer(call: Invocation) -> list[Effect]:
 
 def _cloud(call: Invocation) -> list[Effect]:
     """The first verb names the operation; the first word is a service, not a verb, if a later one is: `run deploy`."""
-    parts = [re.split(r"[-:]", word[:80]) for word in call.operands[:5]]
+    parts = [re.split(r"[-:]", word[:80]) for word in call.operands[:6]]
     verbs = [(at, _CLOUD_VERBS[part]) for at, word in enumerate(parts) for part in word if part in _CLOUD_VERBS]
+    # A verb that opens a word comes first, since one that ends it may be a noun: `record-set list`.
+    verbs = [verb for verb in verbs if parts[verb[0]][0] in _CLOUD_VERBS] or verbs
     if not verbs:
         deploys = call.program == "vercel" and not call.operands
         return [call.effect(Act.PUBLISH, Topic.CLOUD, risky=True) if deploys else call.effect(opaque=True)]
