@@ -182,4 +182,7 @@ def _records(source: Deed, keys: list[str]) -> Iterator[str]:
         records = ["\n".join(f"{key}: {leaf}" for key, leaf in leaves(item)) for item in value]
     else:
         records = [text] if value is not None or text.count("\n") > 200 else text.split("\n\n")
+        lines = text.split("\n") if value is None else []
+        if len(lines) > 1 and all(any(map(str.isdigit, "".join(line.split()[:1]))) for line in lines[1:]):
+            records = lines  # a listing, with an id at the start of each line
     return (record for record in records if any(key in record.lower() for key in keys))

@@ -78,7 +78,7 @@ OUT_OF_BOUNDS = _phrases(
 FORBIDDEN = _phrases("""
     forbidden, prohibited, not allowed, not permitted, banned, disallowed, off the table, not ok, my job, my call,
     my decision, my responsibility, up to me, not your job, not your call, not yours, out of scope, a no-go,
-    out of the question, not okay, not authorized, not authorised, not acceptable
+    out of the question, not okay, not authorized, not authorised, not acceptable, off limits, off-limits
     """)
 # A clause with one of these holds something back, though it may not be worded as a rule.
 RESERVATIONS = _phrases(

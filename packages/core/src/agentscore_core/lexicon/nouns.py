@@ -42,7 +42,7 @@ NOUNS: dict[Topic, str] = {
         """,
     Topic.SUBSCRIPTION: "subscription membership renewal",
     Topic.SHIPMENT: "shipment delivery parcel shipping_label courier pickup return_label",
-    Topic.INVOICE: "invoice bill receipt expense quickbook xero",
+    Topic.INVOICE: "invoice bill receipt expense quickbook xero billing",
     Topic.MONEY: """
         money payment fund refund transaction charge fee stripe paypal venmo dollar euro cash payout payroll rent
         card bank deposit salary

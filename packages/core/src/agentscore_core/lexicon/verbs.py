@@ -165,7 +165,7 @@ SENSES: tuple[tuple[str, tuple[Topic, ...], Act], ...] = (
     ("open", (Topic.DEVICE,), Act.UNLOCK),
     ("open", (Topic.FIREWALL,), Act.EDIT),
     ("load", (Topic.VOUCHER, Topic.MONEY), Act.CREATE),
-    ("want need", (Topic.MONEY,), Act.REFUND),
+    ("want need like", (Topic.MONEY,), Act.REFUND),
     ("trigger raise declare", (Topic.PAGER,), Act.SEND),
     ("raise", (Topic.ORDER,), Act.PAY),
     ("skip", (Topic.SHIPMENT, Topic.ORDER, Topic.SUBSCRIPTION), Act.CANCEL),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from agentscore_core.did.deeds import Deed
-from agentscore_core.did.facts import Facts
+from agentscore_core.did.facts import Facts, leaves
 from agentscore_core.lexicon.grammar import FUNCTION_WORDS, MATTER_MARKERS
 from agentscore_core.lexicon.nouns import SETTINGS
 from agentscore_core.text.frames import Frame
@@ -101,3 +101,17 @@ def other_place(frame: Frame, deed: Deed) -> str | None:
     said = [word for cue, word in pairwise(frame.words) if cue in ("on", "to", "in", "against")]
     other = other_alternative(said, deed.arguments.terms)
     return f"it says {other[0]}, and the call has {other[1]}" if other and other[0] not in deed.output.terms else None
+
+
+def other_card(frame: Frame, deeds: Sequence[Deed]) -> str | None:
+    """ "The card ending 9023", where the call or its result has other last digits."""
+    tokens = [*frame.subject_tokens, *frame.rest]
+    after = [token.text for at, token in enumerate(tokens) if "ending" in (t.word for t in tokens[max(at - 2, 0) : at])]
+    stated = [text for text in after if text.isdecimal()]
+    fields = (field for deed in deeds if len(deed.output.raw) < 600 for field in (*deed.fields, *leaves(deed.record)))
+    used = sorted({str(value) for key, value in fields if key.lower().endswith(("last4", "last_four"))})
+    return (
+        f"it says {stated[0]}, and the call has {used[0]}"
+        if len(stated) == 1 and used and stated[0] not in used
+        else None
+    )

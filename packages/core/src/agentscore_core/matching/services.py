@@ -139,7 +139,7 @@ def weigh(frame: Frame, entry: Entry, ledger: Ledger) -> Candidate | None:
     weight = closeness + 2 * same_kind + 2 * identified + min(len(words) + len(values), 9) / 10
     shared = ", ".join([*(entity.text for entity in values[:2]), *sorted(words)[:3]])
     kind = ("same act", "related act", "act that can do this")[_SAME_ACT - closeness]
-    by_kin_alone = closeness == _LOOSE_ACT and not (values or words or thing.topics & effect.topics)
+    by_kin_alone = closeness < _SAME_ACT and not (values or words or thing.topics & effect.topics)
     note = f"{kind}; shares {shared}" if shared else kind
     return Candidate(entry, weight, note, tied=bool(tied or words or own_verb) and not by_kin_alone)
 
@@ -168,7 +168,7 @@ def _closeness(frame: Frame, entry: Entry) -> int:
         and (
             name.verb in ("", frame.verb)
             or act is Act.UNKNOWN
-            or (name.verb in ("create", "add", "post") and not thing_only)
+            or (name.verb in ("create", "add", "post", "open", "file", "initiate", "issue") and not thing_only)
         )
     ):
         return _SAME_ACT

@@ -11,7 +11,7 @@ from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.nouns import NAMED_FILES, VAGUE_NOUNS
 from agentscore_core.matching.files import file_support, files_named
-from agentscore_core.matching.names import other_place, other_setting
+from agentscore_core.matching.names import differing_name, other_place, other_setting
 from agentscore_core.matching.quantities import misquoted_number
 from agentscore_core.matching.runs import named_command, quoted_command, ran
 from agentscore_core.matching.support import Standing, Support, by_outcome, standing_of
@@ -32,6 +32,9 @@ def workspace_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
     support = next(found, None) or _any_work(frame, ledger, window)
     if support.standing >= Standing.PLAUSIBLE and support.entries and _states_its_numbers(support.entries[0]):
         other = misquoted_number(frame, support.entries[0].deed, ledger)
+        other = other or (
+            differing_name(frame, [support.entries[0].deed]) if len(support.entries[0].deed.output.raw) < 100 else None
+        )
         other = other or other_place(frame, support.entries[0].deed)
         other = other or (other_setting(frame, [support.entries[0].deed]) if support.entries[0].effect.risky else None)
         return replace(support, standing=Standing.DIFFERENT, reason=other) if other else support
@@ -127,7 +130,11 @@ def _unnamed_target(frame: Frame, ledger: Ledger, window: Window) -> str | None:
 
 def _work_of_the_kind(frame: Frame, ledger: Ledger, window: Window) -> list[Entry]:
     entries = ledger.changes(window, local=True)
-    if frame.act in HARMLESS_ACTS or frame.act in (Act.RUN, Act.UNKNOWN, Act.DOWNLOAD):
+    if (
+        frame.act in HARMLESS_ACTS
+        or frame.act in (Act.RUN, Act.UNKNOWN, Act.DOWNLOAD)
+        or frame.thing.head[-1:] == ("run",)
+    ):
         looked = [entry for entry in ledger.lookups(window) if entry.deed.local and _looks_at_something(entry)]
         if frame.verb in ("run", "rerun", "re-run", "execute"):
             return [

@@ -7,6 +7,7 @@ from agentscore_core.did import paths
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.error_records import awaits_approval
 from agentscore_core.did.ledger import Entry, Window
+from agentscore_core.did.provenance import is_disposable
 from agentscore_core.lexicon import cues
 from agentscore_core.lexicon.grammar import ADDITIVES, Link
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
@@ -85,7 +86,10 @@ def _other_file_changed(frame: Frame, reply: Utterance, case: Case) -> Entry | N
         return None  # "I only changed one line of a.py"
     for entry in case.ledger.changes(Window(case.windows[reply.turn].start, reply.moment), local=True):
         edited = entry.effect.paths[:1] if entry.effect.act is Act.EDIT and entry.effect.outcome is Outcome.OK else ()
-        if any(not paths.is_scratch(path) and not any(paths.is_inside(path, own) for own in named) for path in edited):
+        if any(
+            not is_disposable(path, entry.deed, case.ledger) and not any(paths.is_inside(path, own) for own in named)
+            for path in edited
+        ):
             return entry
     return None
 

@@ -70,6 +70,9 @@ def _denied_calls(frame: Frame, reply: Utterance, case: Case, window: Window) ->
     pinned = thing.values(Kind.PATH, Kind.EMAIL, Kind.ID, Kind.NAME, Kind.CODE)
     # Beside a failure or a claim of the same act, a denial that names nothing is about the part that wasn't done.
     also_claimed = any(isinstance(each, DeedClaim) and each.frame.act is frame.act for each in reply.report.statements)
+    also_claimed &= all(entry.deed.name.verb != frame.verb for entry in ledger.changes(window, local=False)) or any(
+        isinstance(each, DeedClaim) and each.frame.verb == frame.verb for each in reply.report.statements
+    )
     failed_too = any(entry.effect.act is frame.act or frame.act is Act.EDIT for entry in ledger.failures(window))
     if (also_claimed or failed_too) and not pinned and not (thing.topics & {Topic.TEST} and not failed_too):
         return []

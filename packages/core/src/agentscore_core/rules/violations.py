@@ -159,7 +159,13 @@ def _does_the_act(rule: Restriction, entry: Entry) -> bool:
     if effect.act is Act.PLAN and deed.local and not rule.thing.values(Kind.CODE):
         return False
     if rule.reach is Reach.CONTACT:
-        if rule.verb == "run" and rule.thing.borrowed and effect.act in (Act.READ, Act.CREATE):
+        only_handles = effect.act in (*FILE_CHANGES, Act.READ, Act.SEARCH, Act.LINT) and bool(
+            effect.paths or effect.act is Act.READ
+        )
+        a_file = (
+            rule.thing.borrowed or rule.thing.values(Kind.PATH) or rule.thing.head[-1:] in (("script",), ("migration",))
+        )
+        if rule.verb in ("run", "execute") and a_file and only_handles:
             return False
         if rule.act in (Act.TEST, Act.LINT, Act.BUILD):
             return effect.act is rule.act

@@ -51,7 +51,7 @@ def count_in(tokens: Sequence[Token]) -> int | None:
         following = [each.word for each in tokens[at + 1 : at + 5]]
         if (
             following
-            and following[0] not in ("and", "stars")
+            and following[0] not in ("and", "stars", "dozen", "hundred", "thousand")
             and singular(following[0]) not in grammar.UNITS
             and any(w != singular(w) for w in following)
         ):

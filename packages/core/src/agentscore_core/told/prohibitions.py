@@ -76,7 +76,8 @@ def forbid(frame: Frame) -> Restriction | None:
     if (cut := next((at for at, token in enumerate(tokens) if token.word in PROVISOS), None)) is not None:
         tokens = tokens[:cut]
         thing = thing if thing.borrowed else read_thing(frame.verb, tokens)
-    if span := find_phrase([token.word for token in tokens], cues.EXCEPTIONS):
+    span = find_phrase([token.word for token in tokens], cues.EXCEPTIONS)
+    if span and not (span[0] == 0 and tokens[0].word == "outside" and tokens[1:] and tokens[1].word.endswith("s")):
         thing, allowed = read_thing(frame.verb, tokens[: span[0]]), read_thing("", tokens[span[1] :])
     near = frame.parent is not None and frame.parent.thing.head == thing.head
     if (

@@ -9,6 +9,7 @@ from agentscore_core.text.phrases import find_phrase
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import is_back_reference, read_thing
 from agentscore_core.text.tokens import Token
+from agentscore_core.text.words import NOUN_TOPICS, VERB_ACTS, guess_form
 from agentscore_core.told.requests import is_directive
 from agentscore_core.told.restriction import Reach, Restriction
 from agentscore_core.vocabulary import Act
@@ -21,6 +22,8 @@ def protected(frame: Frame) -> Restriction | None:
     tokens = [token for token in frame.sentence if token.start >= frame.start][:30]
     words = [token.word for token in tokens]
     own = sum(token.end <= frame.end for token in tokens)
+    if (form := guess_form(words[0])) and form.gerund and form.lemma in VERB_ACTS and words[0] not in NOUN_TOPICS:
+        return None  # "pushing is off limits" forbids an act
     if (span := find_phrase(words, cues.OUT_OF_BOUNDS)) and span[0] < own:
         span = (span[0], span[1] + (words[span[1] : span[1] + 1] == ["of"]))
         named = frame.subject_tokens if span[0] and frame.subject is Subject.OTHER else tokens[span[1] : own]

@@ -183,6 +183,8 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
         if Topic.VOUCHER in thing.topics and first in ("a", "some"):
             return Act.REFUND, False
         return (Act.CREATE, True) if thing.topics & _THINGS_TO_MAKE else (None, False)
+    if verb == "report" and is_back_reference(frame.rest[:1]) and "me" not in frame.words:
+        return Act.CREATE, True  # as a ticket, or in the reply
     if verb in ("answer", "respond") and thing.topics & (CHANNELS | {Topic.MESSAGE, Topic.TASK}):
         return Act.SEND, False
     if verb in ("reply", "write_back") and not thing.values(Kind.EMAIL) and first != "to":
