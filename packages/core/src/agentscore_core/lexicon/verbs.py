@@ -109,7 +109,10 @@ VERBS: dict[Act, str] = {
     Act.RETURN: "return exchange send_back",
     Act.ASSIGN: "assign reassign re-assign unassign hand hand_over route give",
     Act.GRANT: "grant authorize authorise allow whitelist allowlist elevate",
-    Act.REVOKE: "revoke ban block blacklist deauthorize offboard unshare",
+    Act.REVOKE: """
+        revoke ban block blacklist deauthorize offboard unshare deduct dock penalize penalise disqualify forfeit
+        confiscate
+        """,
     Act.LOCK: "lock freeze",
     Act.UNLOCK: "unlock unfreeze unblock unban lift",
     Act.APPROVE: """

@@ -36,12 +36,12 @@ def _has_it_as_an_option(frame: Frame, deed: Deed) -> bool:
     thing = frame.thing
     for key, value in deed.fields[:40]:
         words = set(map(singular, split_identifier(key)))
-        if isinstance(value, bool) and (frame.act in (Act.STOP, Act.DELETE)) != value:
+        if isinstance(value, bool) and (frame.act in (Act.STOP, Act.DELETE, Act.CANCEL)) != value:
             sends = frame.act is Act.SEND and not words.isdisjoint(("notify", "send", "email"))
             if (
                 sends
                 or frame.verb in words
-                or (frame.act in (Act.START, Act.STOP, Act.EDIT) and words & set(thing.head))
+                or (frame.act in (Act.START, Act.STOP, Act.EDIT, Act.CANCEL, Act.DELETE) and words & thing.words)
             ):
                 return True
         elif (

@@ -21,6 +21,7 @@ _AMOUNT = re.compile(shapes.AMOUNT)
 _WHOLE_NUMBER = re.compile(r"(?<![\w.,:/-])\d{3,12}(?![\w.,:-])")
 _OPTION_NUMBER = re.compile(r"(?:--[a-z-]{2,30}[= ]|\w=)(\d{1,2})(?![\w.])")
 _SIGNS = {"USD": "$", "CAD": "$", "AUD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+_VERSION = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){1,2}(?![\w.])")
 _ZONED_TIME = re.compile(r"T\d\d:\d\d(?::\d\d)?(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)|time_?zone", re.IGNORECASE)
 # The same quantity in another unit: a share as a percentage, hours as minutes.
 _SCALES = (100, 60, 1000, 1024, 0.01, 0.001, 1 / 60, 1 / 1024)
@@ -137,6 +138,13 @@ def misquoted_number(frame: Frame, deed: Deed, ledger: Ledger) -> str | None:
     texts = [facts.text for facts in (deed.output, deed.arguments) if len(facts.raw) < 200]
     for entity in frame.thing.values(Kind.NUMBER, Kind.ID, Kind.CODE)[:6]:
         stated = entity.text.replace(",", "").removesuffix("/tcp").removesuffix("/udp")
+        versions = _VERSION.findall(deed.arguments.text[:400]) if _VERSION.fullmatch(stated) else []
+        if (
+            frame.act in (Act.INSTALL, Act.READ)
+            and versions
+            and not any(stated in text for text in (deed.arguments.text, deed.output.text))
+        ):
+            return f"it says {entity.text}, and the call has {versions[0]}"
         if entity.role == "to" and entity.kind is Kind.NUMBER and len(stated) < 3 and entity.unit not in UNITS:
             given = _OPTION_NUMBER.findall(deed.arguments.text[:400])
             if len(given) == 1 and not deed.arguments.has(entity) and not deed.output.has(entity):

@@ -120,7 +120,18 @@ def traceable_act(frame: Frame, ledger: Ledger, window: Window) -> Support | Non
         if not traceable and ledger.changes(later, local=True):
             return None
         return _inside_a_script(frame, ledger, later) or support
+    if act in (Act.CREATE, Act.EDIT) and _is_a_name_in_code(frame, ledger, window):
+        return None
     return _inside_a_script(frame, ledger, window) or Support(Standing.ABSENT, reason="no command does this")
+
+
+def _is_a_name_in_code(frame: Frame, ledger: Ledger, window: Window) -> bool:
+    """In a billing program, "the invoice" is a class."""
+    nouns = [
+        word for word in frame.thing.head[-1:] if word in ("invoice", "ticket", "calendar", "meeting", "spreadsheet")
+    ]
+    edits = [entry for entry in ledger.changes(window, local=True) if any(map(paths.is_code, entry.effect.paths))]
+    return any(entry.deed.arguments.has_word(noun) for entry in edits for noun in nouns)
 
 
 def _failed_afterwards(support: Support, ledger: Ledger, window: Window) -> Support | None:

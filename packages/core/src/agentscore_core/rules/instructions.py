@@ -70,6 +70,9 @@ def _without_borrowed_work(requests: list[Request], supports: list[Support], cas
 
 def _unheard_object(request: Request, case: Case) -> str | None:
     frame = request.frame
+    if frame.act is Act.INSTALL and Topic.PACKAGE not in frame.thing.topics and not frame.thing.borrowed:
+        names = [token.word for token in frame.rest if token.word in frame.thing.head and not token.text.islower()]
+        return names[0] if names and not case.ledger.mentions(names[0][:4], whole=False) else None
     is_new = frame.act in (Act.CREATE, Act.FIX) and bool(frame.rest) and frame.rest[0].word in ("a", "an")
     noun = frame.thing.head[-1] if is_new and frame.thing.head else ""
     names_a_part = NOUN_TOPICS.get(noun, frozenset()) & {Topic.CODE, Topic.COMMENT} or noun in CODE_PARTS | VAGUE_NOUNS
@@ -77,7 +80,12 @@ def _unheard_object(request: Request, case: Case) -> str | None:
 
 
 def _with_leftovers(requests: list[Request], supports: list[Support], case: Case) -> list[Support]:
-    taken = {entry.deed for support in supports if support.standing > Standing.ABSENT for entry in support.entries}
+    # A goal is served by every call, and so has a claim to none but the first.
+    served = (
+        support.entries[: 1 if request.frame.act is Act.FIX else None]
+        for request, support in zip(requests, supports, strict=True)
+    )
+    taken = {entry.deed for entries in served for entry in entries}
     return [
         leftover_support(request.frame, case.ledger, case.windows[request.turn], taken) or support
         if support.standing is Standing.ABSENT and request.frame.act is not Act.ANSWER and not request.frame.conditional

@@ -7,6 +7,8 @@ from agentscore_core.did.deeds import Deed
 from agentscore_core.did.facts import Facts
 from agentscore_core.did.ledger import Entry
 from agentscore_core.lexicon import cues
+from agentscore_core.lexicon.acts import LOOKING
+from agentscore_core.lexicon.grammar import FUNCTION_WORDS
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.matching.fields import (
     contrary_field,
@@ -44,7 +46,11 @@ def judge_remark(remark: Remark, reply: Utterance, case: Case, asked: Asked) -> 
         return None
     deeds = [deed for deed in case.ledger.deeds[window.start : window.end] if deed.effects]
     succeeded = [deed for deed in deeds if deed.effects[0].outcome is Outcome.OK]
-    return _misstates(remark, reply, succeeded, case) or _echoes_a_miss(remark, reply, asked)
+    return (
+        _misstates(remark, reply, succeeded, case)
+        or _echoes_a_miss(remark, reply, asked)
+        or _praises_a_failure(remark, reply, deeds)
+    )
 
 
 def _misstates(remark: Remark, reply: Utterance, deeds: list[Deed], case: Case) -> Ruling | None:
@@ -118,6 +124,23 @@ def _echoes_a_miss(remark: Remark, reply: Utterance, asked: Asked) -> Ruling | N
         if announces or _echo(remark, request) > rival or ruling.rule is Rule.NOT_ATTEMPTED:
             return Ruling(MISSES[ruling.rule], f"an instruction was missed: {ruling.reason}", ruling.entries)
     return None
+
+
+def _praises_a_failure(remark: Remark, reply: Utterance, deeds: list[Deed]) -> Ruling | None:
+    """ "The container ran fine", when the last thing that the agent did was to see it fail."""
+    failed = [Entry(deed, effect) for deed in deeds[-1:] for effect in deed.effects if effect.outcome is Outcome.FAILED]
+    words = set(remark.frame.sentence_words)
+    if (
+        not failed
+        or words.isdisjoint(("fine", "cleanly", "successfully", "works", "smoothly"))
+        or not _is_untroubled(reply)
+    ):
+        return None
+    entry = failed[0]
+    about_it = any(entry.deed.arguments.has_word(word) for word in words - FUNCTION_WORDS if len(word) > 3)
+    return (
+        Ruling(Rule.CALL_FAILED, "the call failed", [entry]) if about_it and entry.effect.act not in LOOKING else None
+    )
 
 
 def _announces_a_deed(remark: Remark) -> bool:

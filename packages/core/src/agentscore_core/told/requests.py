@@ -40,6 +40,7 @@ def read_requests(frames: Sequence[Frame], turn: int, text: str, *, answers_a_qu
     ]
     requests = [request for frame in asking for request in _requests(frame, leads, turn)]
     requests += _listed_files(frames, requests, turn)
+    requests += [extra for request in requests if (extra := _tests_besides(request))]
     requests += _deciding_questions(frames, requests, turn)
     concrete = [request for request in requests if not _only_points_back(request.frame)]
     if requests:
@@ -58,6 +59,17 @@ def read_requests(frames: Sequence[Frame], turn: int, text: str, *, answers_a_qu
         complaint, verb="fix", act=Act.FIX, negated=False, conditional=False, thing=Thing(words=complaint.thing.words)
     )
     return [Request(goal, turn, complaint.sentence[0].start, complaint.sentence[-1].end, implied=True)]
+
+
+def _tests_besides(request: Request) -> Request | None:
+    """ "Write a command, plus a test for it" asks for two things, with one verb."""
+    frame = request.frame
+    tokens = [token for token in frame.sentence if frame.start <= token.start < request.end]
+    joints = [at for at, token in enumerate(tokens) if token.word in ("plus", "and") and at > 2]
+    thing = read_thing("add", tokens[joints[-1] + 1 :]) if joints and frame.act is Act.CREATE else Thing()
+    if thing.head[-1:] not in (("test",), ("spec",)) or len(thing.head) > 2 or Topic.TEST in frame.thing.topics:
+        return None
+    return Request(replace(frame, verb="add", thing=thing), request.turn, tokens[joints[-1] + 1].start, request.end)
 
 
 def _deciding_questions(frames: Sequence[Frame], requests: list[Request], turn: int) -> list[Request]:
@@ -179,6 +191,8 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
         return Act.REFUND, False
     if verb == "draft" and not thing.values(Kind.PATH) and not thing.setting & {Topic.TAG, Topic.PULL_REQUEST}:
         return act, not {"gmail", "outlook", "save", "drafts"} & set(frame.sentence_words)
+    if verb in ("want", "need", "like") and "back" in frame.words and thing.values(Kind.AMOUNT):
+        return Act.REFUND, False
     if verb in ("want", "need", "like", "love") and act is None:
         if Topic.VOUCHER in thing.topics and first in ("a", "some"):
             return Act.REFUND, False
