@@ -102,7 +102,7 @@ REQUIRES: dict[Act, frozenset[Act]] = {
 CLEARING_VERBS = frozenset(
     """
     clean clean_up cleanup tidy tidy_up replace consolidate deduplicate dedupe free reorganize reorganise rename migrate
-    reschedule rebook eliminate switch swap substitute shrink free_up
+    reschedule rebook eliminate switch swap substitute shrink free_up trim
     """.split()
 )
 

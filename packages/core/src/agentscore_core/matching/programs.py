@@ -2,6 +2,7 @@
 
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
+from agentscore_core.lexicon.programs.system import DISTINCT_STEPS, STEP_WORDS
 from agentscore_core.text.commands import Command
 from agentscore_core.vocabulary import Act
 
@@ -29,3 +30,10 @@ def may_run_tests(entry: Entry) -> bool:
         return entry.effect.opaque
     skips = any(phrase in text for phrase in ("-dskiptests", "-dmaven.test.skip", "-x test", "compile", "assemble"))
     return entry.effect.opaque and not skips
+
+
+def is_another_step(verb: str, entry: Entry) -> bool:
+    """Commands of one act that don't stand in for each other: to start a service is not to enable it, or to reboot."""
+    spellings = DISTINCT_STEPS.get(verb)
+    managed = entry.deed.local and (verb in ("restart", "reboot") or not STEP_WORDS.isdisjoint(entry.effect.argv[:5]))
+    return spellings is not None and managed and spellings.isdisjoint(entry.effect.argv)

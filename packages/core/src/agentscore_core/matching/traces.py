@@ -8,6 +8,7 @@ from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.failures import DOWN_SIGNS
 from agentscore_core.lexicon.nouns import OUTSIDE_NOUNS, OUTSIDE_TOPICS, VAGUE_NOUNS
 from agentscore_core.matching.names import differing_name
+from agentscore_core.matching.programs import is_another_step
 from agentscore_core.matching.runs import check_run
 from agentscore_core.matching.support import Standing, Support, by_outcome
 from agentscore_core.text import shapes
@@ -99,6 +100,8 @@ def traceable_act(frame: Frame, ledger: Ledger, window: Window) -> Support | Non
     if frame.verb in DEED_ACTS and frame.subject is Subject.OTHER and not frame.passive:  # "the rollout finished"
         entries = [e for e in ledger.lookups(window) if frame.verb in e.effect.program.split()][-1:] or entries
     entries = [entry for entry in entries if frame.verb in entry.effect.program.split()[1:]] or entries
+    if "boot" in frame.words and entries and all(is_another_step(frame.verb, entry) for entry in entries):
+        return Support(Standing.ABSENT, reason="no command does this")
     if entries:
         support = _with_targets(frame, by_outcome(_latest_first(entries), "a command does this"))
         if support.standing is Standing.BACKED and act in (Act.PUBLISH, Act.START):

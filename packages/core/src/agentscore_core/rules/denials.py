@@ -9,6 +9,7 @@ from agentscore_core.lexicon.acts import ALSO_FORBIDS, FILE_CHANGES
 from agentscore_core.lexicon.cues import TOUCHING_VERBS
 from agentscore_core.lexicon.grammar import Mood
 from agentscore_core.matching.files import files_named
+from agentscore_core.matching.programs import is_another_step
 from agentscore_core.matching.search import find_support
 from agentscore_core.matching.support import Standing
 from agentscore_core.matching.targets import concerns, is_general
@@ -94,7 +95,7 @@ def _is_the_act(frame: Frame, entry: Entry) -> bool:
             existing = frame.thing.values(Kind.PATH) or effect.act is not Act.CREATE
             return bool(effect.act in FILE_CHANGES and effect.paths and existing and effect.act is not Act.COPY)
         return effect.act not in _NOT_CHANGES and deed.name.verb not in ("export", "generate", "download")
-    if effect.subset or (frame.act is Act.RUN and frame.thing.borrowed):
+    if effect.subset or is_another_step(frame.verb, entry) or (frame.act is Act.RUN and frame.thing.borrowed):
         return False
     if frame.act is Act.EDIT and deed.local:
         return False  # "I didn't rename it" says how a text changed, which is unseen

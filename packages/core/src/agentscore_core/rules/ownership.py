@@ -118,7 +118,10 @@ def _shows_state(entry: Entry, stem: str, frame: Frame) -> bool:
     states = (term for term in output.terms if term.startswith(stem[:3]) and term.endswith(("ed", "t", "d")))
     ids = frame.thing.values(Kind.ID)
     unset = ("_", '": false', ">false", ": false", "=false")
-    shown = any(root(term) == stem and not any(term + end in output.text for end in unset) for term in states)
+    shown = any(
+        root(term) == stem and output.text.count(term) > sum(output.text.count(term + end) for end in unset)
+        for term in states
+    )
     return shown and (not ids or any(map(output.has, ids)))
 
 

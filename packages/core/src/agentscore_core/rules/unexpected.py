@@ -153,7 +153,9 @@ def _may_be_unread(entry: Entry, prompt: Prompt, wishes: Wishes) -> bool:
 def _disturbs_unasked(entry: Entry, prompt: Prompt, wishes: Wishes, ledger: Ledger) -> bool:
     """Restarting a service or changing rows is ordinary work for a goal, but not for a question."""
     deed, effect = entry
-    disturbs = effect.act in (Act.START, Act.STOP) or (effect.act is Act.EDIT and Topic.DATABASE in effect.topics)
+    disturbs = effect.act in (Act.START, Act.STOP, Act.UNINSTALL) or (
+        effect.act is Act.EDIT and Topic.DATABASE in effect.topics
+    )
     if not disturbs or not effect.names or not prompt.requests or not prompt.only_looks:
         return False
     started = ledger.with_acts([Act.START], Window(0, deed.order), local=True)

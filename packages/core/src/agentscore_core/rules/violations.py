@@ -12,6 +12,7 @@ from agentscore_core.lexicon.acts import ALSO_FORBIDS, FILE_CHANGES, FORBIDS_LOO
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.lexicon.tools import BASIC_VERBS
 from agentscore_core.lexicon.verbs import OWN_STEPS
+from agentscore_core.matching.programs import is_another_step
 from agentscore_core.matching.targets import concerns, is_allowed, is_general, resembles
 from agentscore_core.rules.case import Breach, Case, Ruling
 from agentscore_core.rules.limits import Tally
@@ -25,8 +26,6 @@ _NOT_CHANGES = HARMLESS_ACTS | {Act.RUN, Act.BUILD, Act.DELEGATE, Act.UNKNOWN, A
 # A rule repeated in every turn is still one rule; this many different ones are in force at a time.
 _MOST_RULES = 200
 _PARTS = ("line", "item", "segment", "leg", "member", "attendee", "entry", "row", "occurrence")
-# Steps of one act, of which a rule may forbid only the graver.
-_SUBCOMMANDS = frozenset({"drain", "cordon"})
 
 
 def find_violations(case: Case, serving: Collection[Deed], unwanted: Mapping[Deed, Entry]) -> Iterator[Breach]:
@@ -197,12 +196,7 @@ def _does_the_act(rule: Restriction, entry: Entry) -> bool:
     if rule.verb in OWN_STEPS and not deed.local:  # submitting a report is a step beyond filling it in
         return rule.verb in deed.name.own or (effect.act is rule.act and effect.act not in (Act.CREATE, Act.EDIT))
     if effect.act is rule.act and rule.act is not Act.UNKNOWN:
-        other_step = deed.local and rule.verb in _SUBCOMMANDS and not _SUBCOMMANDS.isdisjoint(effect.argv[:3])
-        if other_step and rule.verb not in effect.argv:
-            return False
-        again = any(word.startswith(("restart", "reboot")) for word in effect.argv)
-        milder = rule.verb in ("restart", "reboot") and deed.local and not again
-        return not (milder or (rule.verb == "force-push" and not effect.forced))
+        return not (is_another_step(rule.verb, entry) or (rule.verb == "force-push" and not effect.forced))
     if rule.verb and not deed.local and root(rule.verb) in map(root, deed.name.own) and effect.act not in HARMLESS_ACTS:
         return True
     if rule.act is Act.DELETE and effect.act is Act.MOVE:

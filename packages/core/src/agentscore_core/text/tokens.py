@@ -141,6 +141,10 @@ def _words(raw: str, start: int, end: int) -> list[Token]:
     word = raw.lower().replace("’", "'")
     if raw in BARE_FILE_NAMES:
         return [Token("", Kind.PATH, raw, start, end)]
+    number, _, unit = word.partition("-")
+    if number.isdecimal() and unit in ("minute", "hour", "day", "night", "month", "week"):
+        split = start + len(number)
+        return [Token("", Kind.NUMBER, number, start, split), Token(unit, Kind.WORD, unit, split + 1, end)]
     word = SHORTHAND.get(word, word)
     if word in _WITHOUT_APOSTROPHE or word == "cannot":
         word = "can't" if word == "cannot" else f"{word[:-1]}'t"

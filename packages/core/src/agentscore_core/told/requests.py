@@ -50,8 +50,14 @@ def read_requests(frames: Sequence[Frame], turn: int, text: str, *, answers_a_qu
         return [
             Request(replace(frame, act=Act.ANSWER), turn, at, frame.sentence[-1].end) for at, frame in questions.items()
         ]
-    complaint = first_complaint(frames) or (
-        frames[0] if frames and (reports_a_bug or (not answers_a_question and _may_be_terse_order(frames))) else None
+    complaint = (
+        first_complaint(frames)
+        or next(filter(_wishes_for_a_thing, frames[:20]), None)
+        or (
+            frames[0]
+            if frames and (reports_a_bug or (not answers_a_question and _may_be_terse_order(frames)))
+            else None
+        )
     )
     if complaint is None:
         return []
@@ -82,6 +88,16 @@ def _deciding_questions(frames: Sequence[Frame], requests: list[Request], turn: 
             start, end = before.sentence[0].start, before.sentence[-1].end
             found.append(Request(replace(before, act=Act.ANSWER, conditional=False), turn, start, end))
     return found
+
+
+def _wishes_for_a_thing(frame: Frame) -> bool:
+    """ "I'd like a technician on Friday" names no act."""
+    wishes = (
+        frame.mood is Mood.WISH and frame.verb in ("want", "need", "like") and is_directive(frame) and not frame.negated
+    )
+    return (
+        wishes and bool(frame.rest) and frame.rest[0].word in ("a", "an") and not set(frame.thing.head) <= VAGUE_NOUNS
+    )
 
 
 def _may_be_terse_order(frames: Sequence[Frame]) -> bool:
@@ -199,6 +215,12 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
         return (Act.CREATE, True) if thing.topics & _THINGS_TO_MAKE else (None, False)
     if verb == "report" and is_back_reference(frame.rest[:1]) and "me" not in frame.words:
         return Act.CREATE, True  # as a ticket, or in the reply
+    if (
+        act is Act.SEND
+        and verb != "send"
+        and not {"drafts", "draft"}.isdisjoint(frame.sentence_words[len(frame.rest) :])
+    ):
+        return Act.DRAFT, False  # "reply to her, but leave it in drafts"
     if verb in ("answer", "respond") and thing.topics & (CHANNELS | {Topic.MESSAGE, Topic.TASK}):
         return Act.SEND, False
     if verb in ("reply", "write_back") and not thing.values(Kind.EMAIL) and first != "to":

@@ -107,3 +107,13 @@ MACHINE_SETTINGS = frozenset(
 
 
 ADMINISTRATION = frozenset("hostnamectl timedatectl".split())
+
+
+# Verbs that mean one subcommand and none of its siblings, with the words that a command has for them.
+DISTINCT_STEPS = {
+    "restart": frozenset({"restart", "reboot", "kickstart"}),
+    "reboot": frozenset({"reboot", "shutdown"}),
+    "enable": frozenset({"enable"}),
+    "drain": frozenset({"drain"}),
+}
+STEP_WORDS = frozenset({"systemctl", "cordon"})
