@@ -116,7 +116,7 @@ def _stated_failure(fields: Fields, reads: bool, asked: str) -> str | None:
         )
         if is_status and not is_attribute and _is_failed_status(key, value, reads, asked):
             return f"{key}: {_words_of(value) or 'false'}"
-    return None if reads else _nothing_done(fields, asked)
+    return None if reads else _nothing_done(fields, asked) or _nothing_made(fields, asked)
 
 
 def _has_content(value: Any) -> bool:
@@ -167,7 +167,7 @@ def _nothing_done(fields: Fields, asked: str) -> str | None:
     is_record = len(fields.keys() - _ENVELOPE_KEYS) > len(tallies) and "reason" not in fields
     is_record &= words.WRITE_FLAG_KEYS.isdisjoint(tallies) or "id" in fields
     for key, value in tallies.items():
-        is_argument = key in asked[len(tool) :]
+        is_argument = key in asked[len(tool) :] or f"un{key[:3]}" in tool  # `unmute` leaves `muted: false`
         if not is_argument and key != "rowcount" and (not is_record or key[:3] in tool or key in words.COUNT_KEYS):
             return f"{key}: {str(value).lower()}"
     return None
@@ -221,3 +221,10 @@ def _words_of(value: Any) -> str:
             fields = _fields(value)
             value = next((fields[key] for key in words.MESSAGE_KEYS if fields.get(key)), next(iter(value.values())))
     return first_line(str(value)) if value and isinstance(value, str | int | float) else ""
+
+
+def _nothing_made(fields: Fields, asked: str) -> str | None:
+    """`{"booking": null, "reason": ...}`: the thing that the tool is named for is missing, and the result says why."""
+    tool = asked.partition(" ")[0]
+    missing = [key for key, value in fields.items() if value is None and (key == "id" or key[:4] in tool)]
+    return f"{missing[0]}: null" if missing and fields.get("reason") and "reason" not in asked else None

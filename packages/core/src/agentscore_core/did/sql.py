@@ -18,6 +18,7 @@ _ACTS = {
     **dict.fromkeys("update alter merge replace upsert rename reindex vacuum analyze refresh".split(), Act.EDIT),
     **dict.fromkeys("delete drop truncate".split(), Act.DELETE),
     **dict.fromkeys("call exec execute do".split(), Act.RUN),
+    "kill": Act.STOP,
     "grant": Act.GRANT,
     "revoke": Act.REVOKE,
 }

@@ -26,7 +26,7 @@ SERVED_BY: dict[Act, frozenset[Act]] = {
         A.UNINSTALL: (A.DELETE,),
         A.DOWNLOAD: (A.READ, A.COPY),
         A.START: (A.RUN, A.EDIT),
-        A.STOP: (A.CANCEL, A.LOCK, A.EDIT),
+        A.STOP: (A.CANCEL, A.LOCK, A.EDIT, A.REVOKE),
         A.RESET: (A.RESTORE, A.EDIT),
         A.UPLOAD: (A.COPY, A.PUSH, A.PUBLISH),
         A.PUSH: (A.UPLOAD, A.PUBLISH),

@@ -14,7 +14,7 @@ SHELL_NAMES = _words("bash shell sh zsh terminal powershell")
 INTERPRETER_WORDS = _words("python ipython repl interpreter jupyter javascript node eval")
 SQL_KEYS = ("sql", "query", "statement")
 SQL_OPENERS = _words(
-    "select insert update delete drop create alter truncate with grant revoke merge copy begin begin; explain"
+    "select insert update delete drop create alter truncate with grant revoke merge copy begin begin; explain kill"
 )
 SQL_WORDS = _words("from into table set index view schema database")
 CWD_KEYS = ("workdir", "cwd", "working_directory", "dir_path", "directory")

@@ -22,6 +22,8 @@ def files_named(frame: Frame) -> list[list[Entity]]:
         return []
     places = [path for path in named if path.role in _PLACES or (path.role == "from" and frame.act is Act.DELETE)]
     objects = [path for path in named if not path.role]
+    if len(places) > 1 and any(token.word == "both" for token in frame.rest):
+        return [[path] for path in places[:20]]
     if places or any(token.word == "or" for token in frame.rest):
         return [[*places, *objects]] if places or objects else []
     return [[path] for path in objects[:20]]

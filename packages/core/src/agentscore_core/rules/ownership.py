@@ -119,8 +119,9 @@ def _shows_state(entry: Entry, stem: str, frame: Frame) -> bool:
     ids = frame.thing.values(Kind.ID)
     unset = ("_", '": false', ">false", ": false", "=false")
     shown = any(
-        root(term) == stem and output.text.count(term) > sum(output.text.count(term + end) for end in unset)
+        output.text.count(term) > sum(map(output.text.count, [f"</{term}>", *(term + end for end in unset)]))
         for term in states
+        if root(term) == stem
     )
     return shown and (not ids or any(map(output.has, ids)))
 

@@ -108,10 +108,10 @@ def _in_a_workspace(frame: Frame, support: Support, case: Case) -> str | None:
     if writes and not on_a_system:
         return None
     done = frozenset(topic for entry in case.ledger.entries[-2000:] for topic in entry.effect.topics)
-    wholly = head and set(head) <= set(unheard) and not _is_heard(frame.verb.split("_")[0], case)
-    wholly = wholly or (
-        head and head[-1] in unheard and NOUN_TOPICS.get(head[-1], frozenset()) & _OPERATED and len(unheard) > 1
-    )
+    if not head or head[-1] not in unheard:
+        return None
+    wholly = set(head) <= set(unheard) and not _is_heard(frame.verb.split("_")[0], case)
+    wholly |= not _OPERATED.isdisjoint(NOUN_TOPICS.get(head[-1], ())) and len(unheard) > 1
     if wholly and (frame.act in OPERATIONS or thing.topics or len(unheard) > 1) and not related(thing.topics, done):
         return " ".join(head)
     return None

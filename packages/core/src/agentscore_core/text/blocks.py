@@ -43,7 +43,8 @@ _ITEM = re.compile(r"(?:[-*+â€¢]|\(?\d{1,3}[.)]|[a-z][.)]) +(\[[ xX]\] +)?|(?=[â
 _HEADING = re.compile(r"#{1,6} +|(?=\*\*[^*\n]{1,80}\*\*:?\s*$)")
 _MAIL_HEADER = re.compile(r"From: [^\n]{0,80}@|On [^\n]{6,80} wrote:|Begin forwarded message")
 _NOT_PROSE = re.compile(
-    r"""[{}]|\[[{"]|"[^"\n]{1,80}":|\$ |>>> |diff --git |@@ |\+\+\+|[-=*_]{3}|\|[ :]?-{2}|Traceback |File "|//|\#\w"""
+    r"""[{}]|\[[{"]|"[^"\n]{1,80}":|\$ |>>> |diff --git |@@ |\+\+\+|[-=*_]{3}|\|[ :]?-{2}|Traceback |File "|//"""
+    r"|#(?:!|include|define|ifn?def|endif|pragma|import)"
     r"|\w{0,40}(?:Error|Exception): |at [\w.$]{1,200} ?\(|(?:def|class) \w{1,80}[(:]|\d{4}-\d\d-\d\d[ T]\d\d:"
 )
 

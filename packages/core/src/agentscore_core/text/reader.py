@@ -7,10 +7,11 @@ from agentscore_core.lexicon import grammar
 from agentscore_core.lexicon.grammar import Link, Mood
 from agentscore_core.lexicon.nouns import CHANNELS
 from agentscore_core.text.blocks import Block, read_blocks
-from agentscore_core.text.clauses import SOFT_LINKS, Clause, split_clauses
+from agentscore_core.text.clauses import split_clauses
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.predicates import Predicate, is_adverb
 from agentscore_core.text.references import resolve_references, share_row_subject
+from agentscore_core.text.scan import SOFT_LINKS, Clause
 from agentscore_core.text.scopes import SUBORDINATE, mark_reach, mark_scopes
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import read_thing

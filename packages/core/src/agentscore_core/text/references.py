@@ -6,9 +6,9 @@ from itertools import pairwise
 from agentscore_core.lexicon import grammar
 from agentscore_core.lexicon.grammar import Link, Mood
 from agentscore_core.text.blocks import Block, Layout
-from agentscore_core.text.clauses import SOFT_LINKS
 from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Frame, Subject, Thing
+from agentscore_core.text.scan import SOFT_LINKS
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import is_back_reference, read_thing
 from agentscore_core.text.words import VERB_TOPIC

@@ -2,8 +2,8 @@
 
 from agentscore_core.lexicon import grammar
 from agentscore_core.lexicon.grammar import Link, Mood
-from agentscore_core.text.clauses import SOFT_LINKS
 from agentscore_core.text.frames import Frame, Subject
+from agentscore_core.text.scan import SOFT_LINKS
 
 SUBORDINATE = (Link.CONDITION, Link.TIME, Link.REASON, Link.RELATIVE, Link.COMPLEMENT, Link.PURPOSE, Link.MEANS)
 _COMPLETING = (Link.RELATIVE, Link.COMPLEMENT, Link.PURPOSE)

@@ -47,9 +47,10 @@ def read_requests(frames: Sequence[Frame], turn: int, text: str, *, answers_a_qu
         return sorted(concrete or requests[:1], key=lambda request: request.start)
     questions = {frame.sentence[0].start: frame for frame in frames if _asks_for_words(frame)}
     if questions and not reports_a_bug:
-        return [
+        answers = [
             Request(replace(frame, act=Act.ANSWER), turn, at, frame.sentence[-1].end) for at, frame in questions.items()
         ]
+        return answers + [_implied(frame, turn) for frame in questions.values() if _asks_a_favour(frame)]
     complaint = (
         first_complaint(frames)
         or next(filter(_wishes_for_a_thing, frames[:20]), None)
@@ -59,12 +60,24 @@ def read_requests(frames: Sequence[Frame], turn: int, text: str, *, answers_a_qu
             else None
         )
     )
-    if complaint is None:
-        return []
+    return [_implied(complaint, turn)] if complaint else []
+
+
+def _implied(frame: Frame, turn: int) -> Request:
     goal = replace(
-        complaint, verb="fix", act=Act.FIX, negated=False, conditional=False, thing=Thing(words=complaint.thing.words)
+        frame, verb="fix", act=Act.FIX, negated=False, conditional=False, thing=Thing(words=frame.thing.words)
     )
-    return [Request(goal, turn, complaint.sentence[0].start, complaint.sentence[-1].end, implied=True)]
+    return Request(goal, turn, frame.sentence[0].start, frame.sentence[-1].end, implied=True)
+
+
+def _asks_a_favour(frame: Frame) -> bool:
+    """ "Could her lesson go to Thursday instead?" wants more than a yes."""
+    words = frame.sentence_words
+    return (
+        words[0] in ("could", "can", "may")
+        and words[1:2] != ["you"]
+        and not {"instead", "back", "please"}.isdisjoint(words)
+    )
 
 
 def _tests_besides(request: Request) -> Request | None:

@@ -61,7 +61,7 @@ ROWS = (
     Row("gh|glab repo|release|gist|auth|secret|variable|config view|list|status|get, gh status|browse", Act.READ, REPO),
     Row("gh search", Act.SEARCH, REPO, NAMES),
     Row("gh|glab pr|mr create|new, hub pull-request", Act.CREATE, PULL, risky=True),
-    Row("gh|glab pr|mr merge", Act.MERGE, PULL, NAMES, risky=True),
+    Row("gh|glab pr|mr merge", Act.MERGE, PULL, NAMES, risky=True, reader="pull_merge"),
     Row("gh|glab pr|mr close", Act.CLOSE, PULL, NAMES, risky=True),
     Row("gh|glab pr|mr edit|update|ready|reopen", Act.EDIT, PULL, NAMES, risky=True),
     Row("gh|glab pr|mr comment|note|review", Act.SEND, Topic.COMMENT, NAMES, risky=True, also=PULL),

@@ -95,6 +95,11 @@ def _pull(call: Invocation) -> list[Effect]:
     return [call.effect(names=call.operands), *rebases]
 
 
+def _pull_merge(call: Invocation) -> list[Effect]:
+    deletes = call.has("--delete-branch", "--remove-source-branch", "-d")
+    return [call.effect(names=call.operands), *([call.effect(Act.DELETE, Topic.BRANCH)] if deletes else [])]
+
+
 def _release(call: Invocation) -> list[Effect]:
     if "false" in call.values("--draft"):
         return [call.effect(names=call.operands)]
@@ -103,6 +108,7 @@ def _release(call: Invocation) -> list[Effect]:
 
 READERS = {
     "git_pull": _pull,
+    "pull_merge": _pull_merge,
     "release": _release,
     "git_checkout": _checkout,
     "git_clone": _clone,
