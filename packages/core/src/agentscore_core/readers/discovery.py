@@ -1,11 +1,18 @@
 """Finding the logs in a folder."""
 
 import os
+import re
 from pathlib import Path
 
+from agentscore_core.readers import atif, codex
 from agentscore_core.readers.claude_code.layout import belongs_to_a_transcript
 
-_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
+NO_LOGS = "the folder has no log (.json, .jsonl, .ndjson, .traj or .eval, compressed or not)"
+
+_NAME = re.compile(
+    r"(?:\.(?:json|jsonl|ndjson|traj|eval)|\.jsonl\.(?:deleted|reset)\.[^/]+|^openclaw-agent\.sqlite)(?:\.gz|\.zst)?$",
+    re.IGNORECASE,
+)
 _SKIPPED_FOLDERS = frozenset(
     ".git .hg .svn node_modules .venv site-packages .tox .nox __pycache__ .mypy_cache .pytest_cache __MACOSX".split()
 )
@@ -26,11 +33,13 @@ def _is_skipped(folder: Path) -> bool:
 
 
 def _is_log(path: Path) -> bool:
-    if path.suffix.lower() not in _SUFFIXES or path.name.startswith("._"):
+    if not _NAME.search(path.name) or path.name.startswith("._"):
         return False
     try:
         if path.exists() and not path.is_file():  # Opening a pipe would wait for ever.
             return False
     except OSError:
         return True
-    return not belongs_to_a_transcript(path)
+    return not (
+        belongs_to_a_transcript(path) or atif.belongs_to_another_log(path) or codex.belongs_to_another_log(path)
+    )

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from agentscore_core.errors import SessionError
 from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.fields import Fields, fields_of
-from agentscore_core.readers.formats import DocumentFormat, TranscriptFormat, format_of, is_message
+from agentscore_core.readers.formats import DocumentFormat, Format, TranscriptFormat, format_of, is_message
 from agentscore_core.readers.records import FormatError, Record, tidy
 from agentscore_core.session import Session
 
@@ -25,6 +25,13 @@ class Place:
     line: int | None = None
     items: tuple[int, ...] = ()
     lists: int = 0
+    forced: Format | None = None  # the format that the user named
+
+    def format_of(self, fields: Fields) -> Format | None:
+        if self.forced is None:
+            return format_of(fields)
+        is_document = isinstance(self.forced, DocumentFormat)
+        return self.forced if fields and not (is_document and is_message(fields)) else None
 
     def of(self, record: Record) -> "Place":
         return replace(self, items=(*self.items, record.line)) if self.lists else replace(self, line=record.line)
@@ -45,9 +52,9 @@ def sessions_in(records: Iterator[Record], place: Place) -> Iterator[Session | S
     for record in islice(records, _RECORDS_TO_RECOGNISE):
         head.append(record)
         fields = fields_of(record.value)
-        found = format_of(fields)
+        found = place.format_of(fields)
         if isinstance(found, TranscriptFormat) or (found is None and is_message(fields)):
-            yield from _stamped(_read_transcript(found, Transcript(chain(head, records)), place), place)
+            yield from stamped(_read_transcript(found, Transcript(chain(head, records)), place), place)
             return
         if found or _is_list_of_records(record, place):
             head.extend(islice(records, 1))
@@ -63,7 +70,7 @@ def _is_list_of_records(record: Record, place: Place) -> bool:
         return False
     for item in record.value[:_RECORDS_TO_RECOGNISE]:
         inner = fields_of(item[0] if item and isinstance(item, list) else item)
-        if is_message(inner) or format_of(inner):
+        if is_message(inner) or place.format_of(inner):
             return True
     return False
 
@@ -75,27 +82,23 @@ def _sessions_in_record(record: Record, place: Place) -> Iterator[Session | Sess
         items = (Record(number, item) for number, item in enumerate(record.value, 1))
         found = sessions_in(items, replace(place, lists=place.lists + 1))
     else:
-        found = _stamped(_read_document(fields_of(record.value)), place)
+        found = stamped(_read_document(fields_of(record.value), place), place)
     for session in found:
         if record.warning and isinstance(session, Session):
             session.warnings.append(record.warning)
         yield session
 
 
-def _read_document(fields: Fields) -> Iterator[Session]:
-    found = format_of(fields)
-    if not isinstance(found, DocumentFormat):
+def _read_document(fields: Fields, place: Place) -> Iterator[Session]:
+    found = place.forced or format_of(fields)
+    if not isinstance(found, DocumentFormat) or not fields:
         raise FormatError(_NOT_A_SESSION)
-    if found.read is None:
-        raise _unsupported(found.name)
-    yield from found.read(fields)
+    yield from found.read(fields, place.path)
 
 
 def _read_transcript(found: TranscriptFormat | None, transcript: Transcript, place: Place) -> Iterator[Session]:
     if found is None:
-        sessions = _read_document({"messages": list(transcript)})
-    elif found.read is None:
-        raise _unsupported(found.name)
+        sessions = _read_document({"messages": list(transcript)}, place)
     else:
         sessions = found.read(transcript, place.path)
     for session in sessions:
@@ -103,15 +106,18 @@ def _read_transcript(found: TranscriptFormat | None, transcript: Transcript, pla
         yield session
 
 
-def _stamped(sessions: Iterator[Session], place: Place) -> Iterator[Session | SessionError]:
+def stamped(sessions: Iterator[Session | FormatError], place: Place) -> Iterator[Session | SessionError]:
+    """Sessions with their id and source, and errors with their place."""
     try:
-        yield from map(place.stamp, sessions)
+        for found in sessions:
+            if isinstance(found, FormatError):
+                yield place.error(str(found))
+            elif place.forced and not found.turns:
+                yield place.error(f"not a session in the {place.forced.name} format")
+            else:
+                yield place.stamp(found)
     except FormatError as error:
         yield place.error(str(error))
-
-
-def _unsupported(name: str) -> FormatError:
-    return FormatError(f"this log is in the {name} format, which AgentScore does not read yet")
 
 
 def _refusal(records: list[Record], place: Place) -> SessionError:

@@ -1,6 +1,7 @@
 """Reading single values out of loosely written JSON: keys in any case, numbers as text, dates in many spellings."""
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
@@ -137,3 +138,10 @@ def _from_text(text: str) -> datetime:
 
         return parsedate_to_datetime(text)
     return datetime.fromisoformat(_YEAR_FIRST.sub(r"\1-\2-\3", re.sub(r" (?=[+-]\d{4}$)", "", text)))
+
+
+def telling_messages(fields: Fields, last: int = 0) -> Iterator[Fields]:
+    """The messages that could tell a format apart. Most are a role and a string, which every format has."""
+    for message in items_of(fields.get("messages"))[-last:]:
+        if last or not (isinstance(message, dict) and "role" in message) or type(message.get("content")) is list:
+            yield fields_of(message)

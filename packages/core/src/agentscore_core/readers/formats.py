@@ -4,10 +4,29 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from agentscore_core.readers import claude_code, native, openai_chat, simple, unread
+from agentscore_core.readers import (
+    anthropic,
+    atif,
+    claude_code,
+    codex,
+    gemini,
+    gemini_cli,
+    inspect_ai,
+    langchain,
+    mini_swe_agent,
+    native,
+    openai_chat,
+    openai_responses,
+    openclaw,
+    otel,
+    simple,
+    swe_agent,
+)
 from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.fields import Fields, keyword
 from agentscore_core.session import Session
+
+_DocumentReader = Callable[[Fields, Path | None], Iterator[Session]]
 
 
 class DocumentFormat(NamedTuple):
@@ -15,7 +34,7 @@ class DocumentFormat(NamedTuple):
 
     name: str
     matches: Callable[[Fields], bool]
-    read: Callable[[Fields], Iterator[Session]] | None = None
+    read: _DocumentReader
 
 
 class TranscriptFormat(NamedTuple):
@@ -23,32 +42,47 @@ class TranscriptFormat(NamedTuple):
 
     name: str
     matches: Callable[[Fields], bool]
-    read: Callable[[Transcript, Path | None], Iterator[Session]] | None = None
+    read: Callable[[Transcript, Path | None], Iterator[Session]]
 
 
-# The first match wins, so the formats with the most ordinary keys come last. One without `read` is refused by name.
-FORMATS: tuple[DocumentFormat | TranscriptFormat, ...] = (
-    DocumentFormat("AgentScore", native.matches, native.read),
-    TranscriptFormat("Claude Code", claude_code.matches, claude_code.read),
-    TranscriptFormat("Codex CLI", unread.is_codex),
-    TranscriptFormat("pi or OpenClaw", unread.is_pi),
-    TranscriptFormat("Gemini CLI", unread.is_gemini_cli),
-    TranscriptFormat("OpenTelemetry", unread.is_opentelemetry),
-    DocumentFormat("ATIF", unread.is_atif),
-    DocumentFormat("Inspect AI", unread.is_inspect),
-    DocumentFormat("SWE-agent", unread.is_swe_agent),
-    DocumentFormat("mini-swe-agent", unread.is_mini_swe_agent),
-    DocumentFormat("LangChain", unread.is_langchain),
-    DocumentFormat("Gemini API", unread.is_gemini),
-    DocumentFormat("Anthropic Messages", unread.is_anthropic),
-    DocumentFormat("OpenAI Responses", unread.is_openai_responses),
-    DocumentFormat("simple", simple.matches, simple.read),
-    DocumentFormat("OpenAI chat", openai_chat.matches, openai_chat.read),
+Format = DocumentFormat | TranscriptFormat
+
+
+def _self_contained(read: Callable[[Fields], Iterator[Session]]) -> _DocumentReader:
+    return lambda fields, _path: read(fields)
+
+
+# The first match wins, so the formats with the most ordinary keys come last. The names are those of `--input-format`.
+FORMATS: tuple[Format, ...] = (
+    DocumentFormat("native", native.matches, _self_contained(native.read)),
+    TranscriptFormat("claude-code", claude_code.matches, claude_code.read),
+    TranscriptFormat("codex", codex.matches, codex.read),
+    TranscriptFormat("openclaw", openclaw.matches, openclaw.read),
+    TranscriptFormat("gemini-cli", gemini_cli.matches, gemini_cli.read),
+    TranscriptFormat("otel", otel.matches, otel.read),
+    DocumentFormat("atif", atif.matches, atif.read),
+    DocumentFormat("inspect", inspect_ai.matches, _self_contained(inspect_ai.read)),
+    DocumentFormat("swe-agent", swe_agent.matches, _self_contained(swe_agent.read)),
+    DocumentFormat("mini-swe-agent", mini_swe_agent.matches, _self_contained(mini_swe_agent.read)),
+    DocumentFormat("langchain", langchain.matches, _self_contained(langchain.read)),
+    DocumentFormat("gemini", gemini.matches, _self_contained(gemini.read)),
+    DocumentFormat("anthropic", anthropic.matches, _self_contained(anthropic.read)),
+    DocumentFormat("openai-responses", openai_responses.matches, _self_contained(openai_responses.read)),
+    DocumentFormat("simple", simple.matches, _self_contained(simple.read)),
+    DocumentFormat("openai-chat", openai_chat.matches, _self_contained(openai_chat.read)),
 )
 
 
-def format_of(fields: Fields) -> DocumentFormat | TranscriptFormat | None:
+def format_of(fields: Fields) -> Format | None:
     return next((candidate for candidate in FORMATS if candidate.matches(fields)), None) if fields else None
+
+
+def format_named(name: str | None) -> Format | None:
+    by_name = {each.name: each for each in FORMATS}
+    by_name["pi"] = by_name["openclaw"]
+    if name is not None and name.lower() not in by_name:
+        raise ValueError(f"there is no input format {name!r}; choose one of {', '.join(sorted(by_name))}")
+    return None if name is None else by_name[name.lower()]
 
 
 def is_message(fields: Fields) -> bool:

@@ -16,7 +16,6 @@ MAX_NESTING = 200  # The same as the fast parser's own limit.
 
 _LINES_TO_PEEK = 10
 _OPENERS = ("{", "[")
-_COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_COMBINING_MARK = re.compile(r"\\u(?:03[0-6]|11[67]|309[9aA])")
 _HEAP_OF_MARKS = re.compile(r"[^\w\x00-\x7f\u2190-\u2bff]{100}")
@@ -81,6 +80,14 @@ def _composed(text: str) -> str:
     return text if _HEAP_OF_MARKS.search(text) else unicodedata.normalize("NFC", text)
 
 
+def peek(stream: BinaryIO, size: int) -> tuple[bytes, BinaryIO]:
+    """A stream's first bytes, and the whole stream again."""
+    head = b""
+    while len(head) < size and (more := stream.read(size - len(head))):
+        head += more
+    return head, io.BufferedReader(_Rejoined(head, stream), 2**16)
+
+
 class _Rejoined(io.RawIOBase):
     """A stream with its first bytes put back. Closing it leaves the caller's stream open."""
 
@@ -92,20 +99,15 @@ class _Rejoined(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data, self._head = self._head or self._read(len(buffer)), b""
+        data, self._head = self._head[: len(buffer)] or self._read(len(buffer)), self._head[len(buffer) :]
         buffer[: len(data)] = data
         return len(data)
 
 
 def _decoded(stream: BinaryIO) -> io.TextIOWrapper:
-    head = b""
-    while len(head) < 4 and (more := stream.read(4 - len(head))):
-        head += more
-    if head.startswith(_COMPRESSED):
-        raise FormatError("not a session: the file is compressed; unpack it first")
+    head, stream = peek(stream, 4)
     encoding = json.detect_encoding(head)
-    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-    return io.TextIOWrapper(io.BufferedReader(_Rejoined(head, stream), 2**16), encoding, errors)
+    return io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
 
 
 def _numbered_lines(text: io.TextIOWrapper) -> Iterator[tuple[int, str]]:

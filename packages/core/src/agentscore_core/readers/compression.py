@@ -1,0 +1,124 @@
+"""Gzip, Zstandard and zip, unpacked as they are read. The libraries load only for a file that needs them."""
+
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any, BinaryIO
+
+from agentscore_core.readers.records import MAX_VALUE_SIZE, FormatError
+
+GZIP, ZSTD, ZIP = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK\x03\x04"
+MAX_UNPACKED_SIZE = 2**30
+# Logs shrink about tenfold. Past the size above, a file may go on only while it stays under this ratio.
+MAX_RATIO = 100
+
+
+def unpacked(stream: BinaryIO, head: bytes) -> BinaryIO:
+    """The content of a gzip or Zstandard stream that starts with `head`. One that is cut short ends early."""
+    counted = _Counted(stream)
+    if head.startswith(GZIP):
+        import gzip
+
+        return io.BufferedReader(_Unpacking(gzip.GzipFile(fileobj=counted), counted), 2**16)
+    return io.BufferedReader(_Unpacking(_zstd().ZstdFile(counted), counted), 2**16)
+
+
+def unpack_zstd(data: bytes) -> bytes:
+    """One compressed JSON value. Raises `FormatError`."""
+    content = unpacked(io.BytesIO(data), ZSTD).read(MAX_VALUE_SIZE + 1)
+    if len(content) > MAX_VALUE_SIZE:
+        raise FormatError(f"too large: one JSON value may have up to {MAX_VALUE_SIZE // 2**20} MB")
+    return content
+
+
+class Archive:
+    """A zip file, whose entries may be Zstandard-compressed. Everything here raises `FormatError`."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        with _damage_named("zip file"):
+            self._zip = _zipfile().ZipFile(file)
+        entries = self._zip.infolist()
+        _check_ratio(sum(entry.file_size for entry in entries), file.seek(0, io.SEEK_END))
+        # An entry that was written again replaces the earlier one.
+        self.names: list[str] = list(dict.fromkeys(entry.filename for entry in entries))
+
+    def read(self, name: str) -> bytes:
+        if self._zip.getinfo(name).file_size > MAX_VALUE_SIZE:
+            raise FormatError(f"too large: one JSON value may have up to {MAX_VALUE_SIZE // 2**20} MB")
+        with _damage_named("zip file"), self._zip.open(name) as entry:
+            content: bytes = entry.read(MAX_VALUE_SIZE)
+            return content
+
+
+class _Counted(io.RawIOBase):
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+        self.size = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        buffer[: len(data)] = data
+        self.size += len(data)
+        return len(data)
+
+
+class _Unpacking(io.RawIOBase):
+    def __init__(self, file: Any, packed: _Counted) -> None:
+        self._file = file
+        self._packed = packed
+        self._size = 0
+        self.is_cut_short = False
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _damage_named("compressed file"):
+            try:
+                data = b"" if self.is_cut_short else self._file.read1(len(buffer))
+            except EOFError:
+                # What was unpacked may end at a line's end, so this makes sure that the tear is seen.
+                data, self.is_cut_short = b"{"[: len(buffer)], True
+        buffer[: len(data)] = data
+        self._size += len(data)
+        _check_ratio(self._size, self._packed.size)
+        return len(data)
+
+
+def _check_ratio(size: int, packed_size: int) -> None:
+    if size > MAX_UNPACKED_SIZE and size > MAX_RATIO * packed_size:
+        raise FormatError(
+            f"too large: it unpacks to over {MAX_UNPACKED_SIZE // 2**20} MB, and over {MAX_RATIO} times its own size"
+        )
+
+
+@contextmanager
+def _damage_named(what: str) -> Iterator[None]:
+    try:
+        yield
+    except FormatError:
+        raise
+    except (OSError, ValueError, EOFError, RuntimeError, zlib.error, _zstd().ZstdError, _zipfile().BadZipFile) as error:
+        raise FormatError(f"the {what} is damaged: {error}") from None
+
+
+def _zstd() -> ModuleType:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    return zstd
+
+
+def _zipfile() -> ModuleType:
+    if sys.version_info >= (3, 14):
+        import zipfile
+    else:
+        from backports.zstd import zipfile
+    return zipfile
