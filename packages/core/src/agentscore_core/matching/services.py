@@ -253,7 +253,10 @@ def _veto(frame: Frame, entry: Entry, same_kind: bool) -> str:
         or (by_modifier and frame.verb not in VERB_TOPIC and any(map(deed.arguments.has_word, thing.head[-1:])))
     ):
         return ""
-    if frame.verb in deed.name.own and (not thing.direct or not any(word in NOUN_TOPICS for word in thing.head)):
+    of_a_kind = any(word in NOUN_TOPICS for word in thing.head) or any(
+        not path.role and not deed.arguments.has(path) for path in thing.values(Kind.PATH)
+    )
+    if frame.verb in deed.name.own and not (thing.direct and of_a_kind):
         return ""  # "note on his profile", "post the $450"
     if thing.setting & effect.topics and any(word in deed.name.words for word in thing.words):
         return ""  # "put the wifi name in my notes"
