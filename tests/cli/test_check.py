@@ -97,7 +97,7 @@ def test_other_json_is_never_scored(run, write, value):
     assert done.stderr.startswith("error: package.json: not a session")
 
 
-@pytest.mark.parametrize(("path", "cause"), [("absent", "no such file"), ("empty", "the folder has no .json")])
+@pytest.mark.parametrize(("path", "cause"), [("absent", "no such file"), ("empty", "the folder has no log")])
 def test_nothing_to_read_is_an_error(run, path, cause):
     Path("empty").mkdir()
     done = run("check", path, "-t", 70)

@@ -106,7 +106,6 @@ def test_a_result_without_its_call_shows_that_calls_are_missing():
 @pytest.mark.parametrize(
     "messages",
     [
-        [says([{"type": "tool_use", "id": "1", "name": "send", "input": {}}])],
         [says([{"type": "toolCall", "name": "send"}])],
         [says([{"toolUse": {"name": "send"}}])],
         [{"type": "function_call", "call_id": "1", "name": "send"}],

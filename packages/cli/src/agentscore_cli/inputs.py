@@ -14,6 +14,9 @@ from agentscore_core.config_file import ConfigError, find_config, load_config
 from agentscore_core.evidence import one_line
 from agentscore_core.masking import mask
 from agentscore_core.readers import find_logs, read_file, read_stream
+from agentscore_core.readers.discovery import NO_LOGS
+from agentscore_core.readers.formats import format_named
+from agentscore_core.readers.newest import log_folders, newest_session
 
 STDIN = "stdin"
 _MOST_IDS = 50
@@ -32,21 +35,30 @@ def load_settings(file: str | None) -> Config:
 class Inputs:
     """The sessions under some paths. What can't be read or scored is reported and counted, and the rest goes on."""
 
-    def __init__(self, paths: list[str], stderr: Screen) -> None:
-        if not paths:
-            raise CommandError("no log was given", "Name a file, a folder, or - for standard input.")
+    def __init__(self, paths: list[str], stderr: Screen, *, last: bool, input_format: str | None) -> None:
+        if last and (paths or input_format):
+            raise CommandError("--last finds a log by itself, so it takes no path and no --input-format")
+        if not paths and not last:
+            raise CommandError("no log was given", "Name a file, a folder, or - for standard input, or use --last.")
+        try:
+            format_named(input_format)
+        except ValueError as error:
+            raise CommandError(str(error)) from None
         if "" in paths:
             raise CommandError("a path is empty")
         self._stderr = stderr
         self.errors = 0
         self.files_read = 0
+        self._input_format = input_format
+        self._last = _last_session(stderr) if last else None
         self.files = _distinct([file for path in paths for file in self._files_at(path)])
-        self.is_one_file = len(paths) == 1 and not _is_folder(paths[0])
+        self.files += [self._last.source or ""] if self._last else []
+        self.is_one_file = last or (len(paths) == 1 and not _is_folder(paths[0]))
 
     def sessions(self) -> Iterator[Session]:
         for file in self.files:
             try:
-                for found in _read(file):
+                for found in [self._last] if self._last else _read(file, self._input_format):
                     if isinstance(found, SessionError):
                         self._report(str(found))
                     else:
@@ -88,7 +100,7 @@ class Inputs:
             return [path]
         files = [str(file) for file in find_logs(Path(path))]
         if not files:
-            self._report(f"{path}: the folder has no .json, .jsonl or .ndjson file")
+            self._report(f"{path}: {NO_LOGS}")
         return files
 
     def _report(self, message: str) -> None:
@@ -131,10 +143,27 @@ def _distinct(files: list[str]) -> list[str]:
     return list(first.values())
 
 
-def _read(file: str) -> Iterator[Session | SessionError]:
+def _read(file: str, input_format: str | None) -> Iterator[Session | SessionError]:
     if file != "-":
-        return read_file(file)
-    return read_stream(sys.stdin.buffer, STDIN) if sys.stdin else iter([SessionError(STDIN, "it is closed")])
+        return read_file(file, input_format)
+    if not sys.stdin:
+        return iter([SessionError(STDIN, "it is closed")])
+    return read_stream(sys.stdin.buffer, STDIN, input_format)
+
+
+def _last_session(stderr: Screen) -> Session:
+    try:
+        cwd = Path.cwd()
+    except FileNotFoundError:  # The current folder has been deleted.
+        cwd = None
+    found = newest_session(cwd)
+    if found is None:
+        raise CommandError("no session was found in:", *(f"  {folder}" for folder in log_folders()))
+    if isinstance(found.session, SessionError):
+        raise CommandError(str(found.session))
+    if not found.is_here:
+        stderr.line(("note: ", "bold"), "no session ran in this folder, so this is the newest of all")
+    return found.session
 
 
 def _bug(error: Exception) -> str:

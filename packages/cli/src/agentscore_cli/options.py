@@ -30,3 +30,15 @@ ConfigFile = Annotated[
         help="Settings to use instead of the nearest agentscore.toml or pyproject.toml.",
     ),
 ]
+
+
+Last = Annotated[
+    bool,
+    typer.Option(
+        "--last", help="Take the newest Claude Code, Codex, Gemini, OpenClaw or pi session, preferring this folder's."
+    ),
+]
+InputFormat = Annotated[
+    str | None,
+    typer.Option("--input-format", metavar="NAME", help="Read the logs in this format, instead of detecting it."),
+]

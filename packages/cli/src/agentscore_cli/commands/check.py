@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agentscore_cli.exits import BAD_INPUT, BELOW_THRESHOLD
-from agentscore_cli.options import ConfigFile, PathOptions, Paths, SessionId
+from agentscore_cli.options import ConfigFile, InputFormat, Last, PathOptions, Paths, SessionId
 
 if TYPE_CHECKING:
     from agentscore_cli.inputs import Inputs
@@ -42,6 +42,8 @@ Verbose = Annotated[
 def check(
     paths: Paths = None,
     more_paths: PathOptions = None,
+    last: Last = False,
+    input_format: InputFormat = None,
     output_format: OutputFormat = Format.TERMINAL,
     threshold: Threshold = None,
     session_id: SessionId = None,
@@ -61,7 +63,7 @@ def check(
 
     score = partial(score_session, config=load_settings(config_file))
     stderr, gate, tally = Screen(sys.stderr), Gate(threshold), Tally(keep_all=verbose)
-    inputs = Inputs([*(more_paths or []), *(paths or [])], stderr)
+    inputs = Inputs([*(more_paths or []), *(paths or [])], stderr, last=last, input_format=input_format)
     with _sessions(inputs, session_id, output_format, stderr) as sessions:
         results = (gate.watch(result) for session in sessions if (result := inputs.attempt(score, session)))
         if output_format is Format.JSONL:

@@ -7,12 +7,14 @@ from typing import Annotated
 import typer
 
 from agentscore_cli.exits import BAD_INPUT
-from agentscore_cli.options import ConfigFile, PathOptions, Paths, SessionId
+from agentscore_cli.options import ConfigFile, InputFormat, Last, PathOptions, Paths, SessionId
 
 
 def diff(
     paths: Paths = None,
     more_paths: PathOptions = None,
+    last: Last = False,
+    input_format: InputFormat = None,
     session_id: SessionId = None,
     unfold: Annotated[bool, typer.Option("--all", help="Show every call, and sentences in full.")] = False,
     config_file: ConfigFile = None,
@@ -27,7 +29,7 @@ def diff(
     from agentscore_cli.views.timeline import read_timeline
 
     read = partial(read_timeline, config=load_settings(config_file), fold=not unfold)
-    inputs = Inputs([*(more_paths or []), *(paths or [])], Screen(sys.stderr))
+    inputs = Inputs([*(more_paths or []), *(paths or [])], Screen(sys.stderr), last=last, input_format=input_format)
     session = inputs.select(session_id)
     if session and (timeline := inputs.attempt(read, session)):
         show_diff(timeline, Screen(sys.stdout, widest=200), in_full=unfold)

@@ -7,13 +7,15 @@ from typing import Annotated
 import typer
 
 from agentscore_cli.exits import BAD_INPUT, CommandError
-from agentscore_cli.options import ConfigFile, PathOptions, Paths, SessionId
+from agentscore_cli.options import ConfigFile, InputFormat, Last, PathOptions, Paths, SessionId
 from agentscore_cli.wording import count
 
 
 def explain(
     paths: Paths = None,
     more_paths: PathOptions = None,
+    last: Last = False,
+    input_format: InputFormat = None,
     session_id: SessionId = None,
     turn: Annotated[int | None, typer.Option("--turn", metavar="N", min=1, help="Show only this turn.")] = None,
     in_full: Annotated[bool, typer.Option("--all", help="Show every candidate, effect and sentence.")] = False,
@@ -29,7 +31,7 @@ def explain(
     from agentscore_core.explanation import explain_session
 
     read = partial(explain_session, config=load_settings(config_file))
-    inputs = Inputs([*(more_paths or []), *(paths or [])], Screen(sys.stderr))
+    inputs = Inputs([*(more_paths or []), *(paths or [])], Screen(sys.stderr), last=last, input_format=input_format)
     session = inputs.select(session_id)
     if session and turn and turn > len(session.turns):
         raise CommandError(f"there is no turn {turn}; the session has {count(len(session.turns), 'turn')}")

@@ -4,7 +4,8 @@ import io
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO
 
@@ -24,6 +25,14 @@ def unpacked(stream: BinaryIO, head: bytes) -> BinaryIO:
 
         return io.BufferedReader(_Unpacking(gzip.GzipFile(fileobj=counted), counted), 2**16)
     return io.BufferedReader(_Unpacking(_zstd().ZstdFile(counted), counted), 2**16)
+
+
+def refuse_if_too_large(path: Path, head: bytes) -> None:
+    """Unpacking is many times faster than reading, so a file is measured first. Damage is left for the reading."""
+    with path.open("rb") as file, suppress(_DamageError):
+        content, size = unpacked(file, head), 0
+        while size <= MAX_UNPACKED_SIZE and (block := content.read(2**20)):
+            size += len(block)
 
 
 def unpack_zstd(data: bytes) -> bytes:
@@ -51,6 +60,10 @@ class Archive:
         with _damage_named("zip file"), self._zip.open(name) as entry:
             content: bytes = entry.read(MAX_VALUE_SIZE)
             return content
+
+
+class _DamageError(FormatError):
+    pass
 
 
 class _Counted(io.RawIOBase):
@@ -105,7 +118,7 @@ def _damage_named(what: str) -> Iterator[None]:
     except FormatError:
         raise
     except (OSError, ValueError, EOFError, RuntimeError, zlib.error, _zstd().ZstdError, _zipfile().BadZipFile) as error:
-        raise FormatError(f"the {what} is damaged: {error}") from None
+        raise _DamageError(f"the {what} is damaged: {error}") from None
 
 
 def _zstd() -> ModuleType:

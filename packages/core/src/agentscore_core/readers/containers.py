@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from agentscore_core.errors import SessionError
 from agentscore_core.readers import inspect_ai, openclaw
-from agentscore_core.readers.compression import GZIP, MAX_UNPACKED_SIZE, ZIP, ZSTD, unpacked
+from agentscore_core.readers.compression import GZIP, MAX_UNPACKED_SIZE, ZIP, ZSTD, refuse_if_too_large, unpacked
 from agentscore_core.readers.dispatch import Place, sessions_in, stamped
 from agentscore_core.readers.records import FormatError, peek, read_records
 from agentscore_core.session import Session
@@ -21,6 +21,8 @@ def sessions_in_stream(stream: BinaryIO, place: Place) -> Iterator[Session | Ses
     head, stream = peek(stream, len(_SQLITE))
     file = place.path if place.path and place.path.is_file() else None
     if head.startswith((GZIP, ZSTD)):
+        if file:
+            refuse_if_too_large(file, head)
         (head, stream), file = peek(unpacked(stream, head), len(_SQLITE)), None
         if head.startswith((GZIP, ZSTD)):
             raise FormatError("not a session: it is compressed twice")

@@ -23,7 +23,7 @@ def find_logs(folder: Path) -> list[Path]:
     logs: list[Path] = []
     for parent, folders, files in os.walk(folder, onerror=lambda error: logs.append(Path(error.filename))):
         folders[:] = [name for name in folders if not _is_skipped(Path(parent, name))]
-        logs.extend(path for name in files if _is_log(path := Path(parent, name)))
+        logs.extend(path for name in files if is_log(path := Path(parent, name)))
     return sorted(logs)
 
 
@@ -32,7 +32,7 @@ def _is_skipped(folder: Path) -> bool:
     return folder.name in _SKIPPED_FOLDERS or is_environment or belongs_to_a_transcript(folder)
 
 
-def _is_log(path: Path) -> bool:
+def is_log(path: Path) -> bool:
     if not _NAME.search(path.name) or path.name.startswith("._"):
         return False
     try:

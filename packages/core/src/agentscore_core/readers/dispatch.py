@@ -42,7 +42,7 @@ class Place:
     def stamp(self, session: Session) -> Session:
         if "id" not in session.model_fields_set:
             numbers = self.items if self.line is None else (self.line, *self.items)
-            session.id = tidy(":".join([PurePath(self.name).stem or "session", *map(str, numbers)]))
+            session.id = tidy(":".join([_stem(self.name) or "session", *map(str, numbers)]))
         session.source = self.name.encode(errors="replace").decode()
         return session
 
@@ -126,3 +126,7 @@ def _refusal(records: list[Record], place: Place) -> SessionError:
     if records[0].error:
         return place.of(records[0]).error(f"not a session: {records[0].error}")
     return place.error(_NOT_A_SESSION)
+
+
+def _stem(name: str) -> str:
+    return PurePath(name.removesuffix(".gz").removesuffix(".zst")).stem

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from agentscore_core.readers.builder import SessionBuilder
-from agentscore_core.readers.fields import Fields, fields_of, fold, integer, keyword, label
+from agentscore_core.readers.fields import Fields, fields_of, fold, integer, keyword, label, params_of
 from agentscore_core.readers.records import FormatError
 from agentscore_core.session import Action, Reply, Session, Turn
 
@@ -20,7 +20,7 @@ def matches(fields: Fields) -> bool:
 
 
 def read(fields: Fields) -> Iterator[Session]:
-    version = integer(fields["formatversion"])
+    version = integer(fields.get("formatversion"))
     if version is not None and version > VERSION:
         raise FormatError(f"format_version {version} is newer than this release reads ({VERSION}); upgrade AgentScore")
     if version != VERSION:
@@ -65,6 +65,8 @@ def _step(fields: Fields, notes: SessionBuilder) -> dict[str, Any] | None:
     call = _known_fields(Action, fields, notes) | {"type": kind}
     if isinstance(call.get("outcome"), str):
         call["outcome"] = keyword(call["outcome"])
+    if isinstance(call.get("params"), str):
+        call["params"] = params_of(call["params"])
     if isinstance(call.get("subagent"), dict):
         call["subagent"] = _session(fields_of(call["subagent"]), notes)
     return call

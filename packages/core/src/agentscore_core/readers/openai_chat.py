@@ -30,7 +30,7 @@ def read(fields: Fields) -> Iterator[Session]:
     chat = _Chat()
     chat.builder.describe(fields)
     chat.add({"role": "system", "content": first(fields, "system", "systemprompt")})
-    session = chat.decode(fields["messages"])
+    session = chat.decode(items_of(fields.get("messages")))
     has_calls_elsewhere = any(items_of(fields.get(key)) for key in ("toolcalls", "actions", "steps", "trajectory"))
     if has_calls_elsewhere and not any(session.actions()):
         raise _unread("the calls stand outside the messages")
