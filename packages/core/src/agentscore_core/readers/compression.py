@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 from agentscore_core.readers.records import MAX_VALUE_SIZE, FormatError
 
 GZIP, ZSTD, ZIP = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK\x03\x04"
-MAX_UNPACKED_SIZE = 2**30
+MAX_UNPACKED_SIZE = 256 * 2**20
 # Logs shrink about tenfold. Past the size above, a file may go on only while it stays under this ratio.
 MAX_RATIO = 100
 

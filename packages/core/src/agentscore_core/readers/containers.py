@@ -8,7 +8,8 @@ from typing import BinaryIO
 
 from agentscore_core.errors import SessionError
 from agentscore_core.readers import inspect_ai, openclaw
-from agentscore_core.readers.compression import GZIP, MAX_UNPACKED_SIZE, ZIP, ZSTD, refuse_if_too_large, unpacked
+from agentscore_core.readers.builder import MAX_SESSION_SIZE
+from agentscore_core.readers.compression import GZIP, ZIP, ZSTD, refuse_if_too_large, unpacked
 from agentscore_core.readers.dispatch import Place, sessions_in, stamped
 from agentscore_core.readers.records import FormatError, peek, read_records
 from agentscore_core.session import Session
@@ -54,6 +55,6 @@ def _on_disk(stream: BinaryIO, file: Path | None) -> Iterator[Path]:
         with copy.open("wb") as out:
             while block := stream.read(2**20):
                 out.write(block)
-                if out.tell() > MAX_UNPACKED_SIZE:
-                    raise FormatError(f"too large: give one of over {MAX_UNPACKED_SIZE // 2**20} MB as a plain file")
+                if out.tell() > MAX_SESSION_SIZE:
+                    raise FormatError(f"too large: give one of over {MAX_SESSION_SIZE // 2**20} MB as a plain file")
         yield copy
