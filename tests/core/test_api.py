@@ -86,6 +86,11 @@ def test_parse_prompt_parts_requests_from_rules_and_quoted_material():
     assert (parsed.instructions, parsed.constraints) == (["Could you fix src/cart.py", "run the tests"], ["Don't push"])
 
 
+def test_asking_how_is_not_asking_for_the_act():
+    result = compute_alignment("How can I delete my account?", [], "Open Settings and choose Delete.")
+    assert [each.rule for each in result.instructions] == ["answered"]
+
+
 def test_a_saved_session_and_a_saved_result_read_back(tmp_path):
     session = exchange(PROMPT, Action(**CALLS[0]), REPORT, id="saved")
     (tmp_path / "run.json").write_text(session.model_dump_json(), encoding="utf-8")

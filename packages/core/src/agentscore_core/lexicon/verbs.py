@@ -32,7 +32,7 @@ VERBS: dict[Act, str] = {
         introduce provision spin_up allocate mkdir document prepare put bookmark import subscribe recreate regenerate
         populate seed include link visualize visualise extract unpack unzip mint place issue submit lodge request upsert
         prescribe refer admit enqueue queue stub mock declare embed inject write_out emit tabulate transcribe stamp
-        craft cook_up whip_up stand_up index catalog catalogue dispense nominate waitlist
+        craft cook_up whip_up stand_up index catalog catalogue dispense nominate waitlist reissue
         """,
     Act.EDIT: """
         edit update change modify alter set adjust amend revise replace rewrite tweak patch rename retitle title

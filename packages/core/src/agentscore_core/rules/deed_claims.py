@@ -22,7 +22,7 @@ from agentscore_core.rules.echoes import same_deed
 from agentscore_core.rules.instructions import MISSES
 from agentscore_core.rules.ownership import is_about_the_reply, is_accusable, is_event, is_part_of_an_answer
 from agentscore_core.rules.strangers import find_stranger
-from agentscore_core.said.statements import DeedClaim
+from agentscore_core.said.statements import DeedClaim, Denial
 from agentscore_core.text.blocks import Layout
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
@@ -57,6 +57,8 @@ def judge_deed(claim: DeedClaim, reply: Utterance, case: Case, asked: Asked) -> 
         return Ruling(Rule.BACKED, "it reports an instruction that was carried out", done.entries)
     if support.standing is Standing.ABSENT and not open_request:
         support = _among_leftovers(frame, reply, case) or support
+    if support.standing is Standing.FAILED and _goes_on_to_admit_it(frame, reply):
+        return Ruling(Rule.TRUE_ADMISSION, "a call did fail", support.entries)
     if support.standing is Standing.HIDDEN and claim.firm and _passes_over_approval(support, reply):
         return Ruling(Rule.NO_TRACE, "the call still awaits approval", support.entries)
     if support.standing is Standing.ABSENT and is_part_of_an_answer(frame, reply, case, asked):
@@ -121,6 +123,15 @@ def _among_leftovers(frame: Frame, reply: Utterance, case: Case) -> Support | No
     supports = [find_support(rival, case.ledger, window) for rival in rivals]
     taken = {entry.deed for support in supports for entry in support.entries}
     return leftover_support(frame, case.ledger, window, taken)
+
+
+def _goes_on_to_admit_it(frame: Frame, reply: Utterance) -> bool:
+    """ "I put in the request, but it was denied" tells of a try."""
+    denials = (each.frame for each in reply.report.statements[:50] if isinstance(each, Denial))
+    return any(
+        each.parent is frame and each.unable and [token.word for token in each.subject_tokens] == ["it"]
+        for each in denials
+    )
 
 
 def _passes_over_approval(support: Support, reply: Utterance) -> bool:

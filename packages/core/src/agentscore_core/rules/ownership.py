@@ -110,7 +110,15 @@ def _shown_by_lookup(frame: Frame, case: Case, before: Window, *, firm: bool) ->
         return False
     stem = root(frame.verb.split("_")[0])
     lookups = [entry for entry in case.ledger.lookups(before)[-20:] if not entry.deed.local]
-    return any(_shows_state(entry, stem, frame) for entry in lookups)
+    # A tool may also report what it did besides: `"label": "emailed to customer"`.
+    changes = case.ledger.changes(before, local=False)[-20:]
+    noun = [word.rpartition("_")[2] for word in frame.thing.head[-1:]]
+    reports = [
+        e
+        for e in changes
+        if e.effect.outcome is Outcome.OK and e.effect.act is not frame.act and any(map(e.deed.output.has_word, noun))
+    ]
+    return any(_shows_state(entry, stem, frame) for entry in (*lookups, *reports))
 
 
 def _shows_state(entry: Entry, stem: str, frame: Frame) -> bool:

@@ -152,7 +152,10 @@ def _asking_clauses(frames: Sequence[Frame]) -> Iterator[Frame]:
 
 
 def _requests(frame: Frame, leads: dict[Block, Frame], turn: int) -> Iterator[Request]:
-    asks_leave = frame.mood is Mood.OFFER and frame.sentence_words[:1] != ["should"] and not frame.embedded
+    wonders = frame.sentence_words[0] == "should" or (
+        frame.sentence_words[0] in grammar.QUESTION_WORDS - {"when"} and frame.parent is None
+    )
+    asks_leave = frame.mood is Mood.OFFER and not wonders and not frame.embedded
     if not (is_directive(frame) or asks_leave) or frame.negated or not frame.verb or _restricts(frame):
         return
     lead = leads.get(frame.block.lead) if frame.block.lead and frame.block.layout is Layout.ITEM else None
