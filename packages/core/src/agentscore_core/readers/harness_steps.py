@@ -1,0 +1,52 @@
+"""What the benchmark harnesses' readers share: the order of a response's steps, and the text of a result."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from agentscore_core.readers.builder import SessionBuilder
+from agentscore_core.readers.fields import cut_tag, fields_of, first, keyword, text_of
+from agentscore_core.session import Action
+
+_CLOSING_TOOLS = frozenset({"finish", "submit", "finalanswer", "attemptcompletion", "marktaskcomplete"})
+_PART_TYPES = frozenset({"text", "inputtext", "outputtext", "image", "imageurl", "audio", "video", "document"})
+_BASE64 = re.compile(r"(?<![A-Za-z0-9+/])(?=[A-Za-z0-9+/]{1000})[A-Za-z0-9+/]+={0,2}")
+
+
+def add_response(builder: SessionBuilder, text: str, calls: list[Action], timestamp: datetime | None = None) -> None:
+    """A model's text and its calls. Text beside a final report closes the run with it, so both follow the calls."""
+    text = cut_tag(text, "think")[0]
+    reports = [report for call in calls if (report := _report_in(call))]
+    if not reports:
+        builder.reply(text, timestamp)
+    for call in calls:
+        builder.step(call)
+    for report in reports:
+        if report not in text:
+            builder.reply(report, timestamp)
+    if reports:
+        builder.reply(text, timestamp)
+
+
+def closes_the_run(call: Action) -> bool:
+    """Such a call gets no result, since the run is over."""
+    return keyword(call.tool) in _CLOSING_TOOLS
+
+
+def _report_in(call: Action) -> str:
+    if not closes_the_run(call):
+        return ""
+    return text_of(first(fields_of(call.params), "message", "answer", "result", "summary", "finalthought")).strip()
+
+
+def result_of(content: Any) -> Any:
+    """Content parts become text, without embedded media. Any other JSON is the tool's own data."""
+    is_parts = isinstance(content, list) and all(keyword(fields_of(p).get("type")) in _PART_TYPES for p in content)
+    if is_parts or content is None or isinstance(content, str):
+        return _BASE64.sub("", text_of(content))
+    return content
+
+
+def set_exit_code(call: Action, code: int | None) -> None:
+    if code is not None:
+        call.exit_code, call.outcome = code, "failed" if code else "ok"
