@@ -1,0 +1,57 @@
+"""The lines of a rollout, in any of its three generations, and the header that says whose rollout it is."""
+
+from typing import Any, NamedTuple
+
+from agentscore_core.readers.fields import Fields, fields_of, first, integer, keyword, label
+
+WRAPPERS = frozenset({"sessionmeta", "responseitem", "eventmsg", "turncontext", "compacted"})
+_BARE_HEADER_KEYS = frozenset({"id", "timestamp", "instructions", "git", "cwd", "model"})
+
+
+class Line(NamedTuple):
+    kind: str
+    payload: Fields
+    timestamp: Any
+    ordinal: int | None
+
+
+class Header(NamedTuple):
+    thread_id: str | None = None
+    parent_id: str | None = None
+    is_subagent: bool = False
+    is_spawned: bool = False  # by a call of its parent, where the others are Codex's own reviewers
+    is_fork: bool = False
+    continues_a_file: bool = False
+    own_history_start: int = 0
+    agent: str | None = None
+    cwd: str | None = None
+
+
+def is_bare_header(fields: Fields) -> bool:
+    if not ("id" in fields and "timestamp" in fields and ("instructions" in fields or "git" in fields)):
+        return False
+    return all(key in _BARE_HEADER_KEYS or value is None for key, value in fields.items())
+
+
+def line_of(fields: Fields) -> Line:
+    kind, payload = keyword(fields.get("type")), fields_of(fields.get("payload"))
+    if "payload" not in fields:
+        kind, payload = "sessionmeta" if is_bare_header(fields) else "responseitem", fields
+    return Line(kind, payload, fields.get("timestamp"), integer(fields.get("ordinal")))
+
+
+def header_of(payload: Fields) -> Header:
+    payload = fields_of(payload.get("meta")) | payload
+    source = fields_of(payload.get("source"))
+    spawn = fields_of(fields_of(source.get("subagent")).get("threadspawn"))
+    return Header(
+        thread_id=label(first(payload, "id", "sessionid")),
+        parent_id=label(first(spawn, "parentthreadid") or payload.get("parentthreadid")),
+        is_subagent=bool(source.get("subagent")) or keyword(payload.get("threadsource")) == "subagent",
+        is_spawned=bool(spawn),
+        is_fork=bool(payload.get("forkedfromid")),
+        continues_a_file=bool(payload.get("historybase")),
+        own_history_start=integer(payload.get("subagenthistorystartordinal")) or 0,
+        agent=label(first(payload, "agentrole", "agentnickname")),
+        cwd=label(payload.get("cwd")),
+    )

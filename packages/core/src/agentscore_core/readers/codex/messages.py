@@ -1,0 +1,119 @@
+"""Prompts and replies. Most are stored twice, as an item and as an event, and most user items are not the user's."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from agentscore_core.readers.builder import SessionBuilder
+from agentscore_core.readers.fields import cut_tag, tag_text, text_of
+from agentscore_core.readers.openai_responses.conversation import visible_text
+
+_OPENING_TAG = re.compile(r"<([a-z_]{1,40})[ >]")
+_INJECTED_OPENINGS = (
+    "# AGENTS.md instructions",
+    "<user_instructions>",
+    "<skill>",
+    "Another language model started to solve this problem",
+    "Warning: apply_patch was requested via",
+    "Warning: The maximum number of unified exec processes",
+)
+_EDITOR_OPENINGS = (
+    "# Context from my IDE setup",
+    "# Files mentioned by the user",
+    "# In app browser",
+    "# Selected text",
+)
+_REQUEST_HEADING = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
+_IMAGE_MARKER = re.compile(r"</?image(?: name=[^>]{0,400})?>")
+
+
+class Messages:
+    """Only a user item with an event is a prompt, except in a rollout that has had no such event."""
+
+    def __init__(self, builder: SessionBuilder) -> None:
+        self._builder = builder
+        self.is_subagent = False
+        self._is_working = False
+        self._has_prompt_events = False
+        self._unconfirmed: list[tuple[str, datetime | None]] = []
+        self._announced_prompt: str | None = None
+        self._announced_replies: list[tuple[str, datetime | None]] = []
+        self._has_just_replied = False
+
+    def user_item(self, content: Any, timestamp: datetime | None) -> None:
+        parts = [text_of([part]).strip() for part in (content if isinstance(content, list) else [content])]
+        own = [part for part in parts if not (_IMAGE_MARKER.fullmatch(part) or self._add_injected(part))]
+        if own and (text := text_of(own)) != self._announced_prompt:
+            self._unconfirmed.append((text, timestamp))
+
+    def user_event(self, text: str, timestamp: datetime | None) -> None:
+        if (text := text.strip()).startswith(("<user_instructions>", "<environment_context>")):
+            return
+        self._flush_replies()
+        for other, _ in self._unconfirmed:
+            if text not in other:
+                self._builder.context(other)
+        self._unconfirmed, self._has_prompt_events = [], True
+        self._prompt(text, timestamp)
+        self._announced_prompt = text
+
+    def assistant_item(self, content: Any, timestamp: datetime | None) -> None:
+        self._announced_replies = []
+        self.before_step()
+        self._builder.reply(cut_tag(visible_text(content), "oai-mem-citation")[0], timestamp)
+        self._has_just_replied = True
+
+    def assistant_event(self, text: str, timestamp: datetime | None) -> None:
+        """The event stands in for the item only if that never comes."""
+        if not self._has_just_replied:
+            self.before_step()
+        self._announced_replies = [] if self._has_just_replied else [(text, timestamp)]
+
+    def before_step(self) -> None:
+        self.flush()
+        self._is_working, self._has_just_replied, self._announced_prompt = True, False, None
+
+    def end_turn(self, *, interrupted: bool) -> None:
+        self.flush()
+        # A shell escape or a compaction can be interrupted too, after the last turn has ended well.
+        if interrupted and self._is_working:
+            self._builder.interrupt(for_good=True)
+        self._is_working, self._announced_prompt = False, None
+
+    def flush(self) -> None:
+        self._flush_replies()
+        unconfirmed, self._unconfirmed = self._unconfirmed, []
+        for text, timestamp in unconfirmed:
+            if self._has_prompt_events:
+                self._builder.context(text)
+            else:
+                self._prompt(text, timestamp)
+
+    def _flush_replies(self) -> None:
+        for text, timestamp in self._announced_replies:
+            self._builder.reply(text, timestamp)
+        self._announced_replies = []
+
+    def _prompt(self, text: str, timestamp: datetime | None) -> None:
+        self._is_working, self._has_just_replied = True, False
+        if self.is_subagent:
+            self._builder.context(text)
+            return
+        if text.startswith(_EDITOR_OPENINGS) and (heading := _REQUEST_HEADING.search(text)):
+            self._builder.context(text[: heading.start()])
+            text = text[heading.end() :].strip()
+        self._builder.prompt(text, timestamp)
+
+    def _add_injected(self, text: str) -> bool:
+        """Deal with text that its wording shows to be Codex's. False if it is not."""
+        tag = opening[1] if (opening := _OPENING_TAG.match(text)) else ""
+        if tag == "environment_context":
+            session = self._builder.session
+            session.cwd = session.cwd or tag_text(text, "cwd") or None
+        elif tag == "turn_aborted":
+            self.end_turn(interrupted=True)
+        elif text.startswith(_INJECTED_OPENINGS) or ("_" in tag and text.endswith(f"</{tag}>")):
+            self._builder.context(text)
+        else:
+            return False
+        return True
