@@ -1,0 +1,174 @@
+import pytest
+
+HEADER = {"sessionId": "s1", "projectHash": "ab", "startTime": "2026-03-14T09:30:00Z"}
+SUMMARY = "<state_snapshot>Earlier work.</state_snapshot>"
+OLD = "Command: make\nDirectory: (root)\n{}\nError: (none)\nExit Code: {}\nSignal: {}\nProcess Group PGID: 7"
+
+
+def user(message_id, *parts):
+    content = [{"text": part} if isinstance(part, str) else part for part in parts]
+    return {"id": message_id, "type": "user", "content": content}
+
+
+def gemini(message_id, text="", *calls):
+    return {"id": message_id, "type": "gemini", "content": text, "model": "g", "toolCalls": list(calls)}
+
+
+def response(call_id, text, key="output"):
+    return {"functionResponse": {"id": call_id, "response": {key: text}}}
+
+
+def call(text, call_id="c1", status="success", name="run_shell_command", **args):
+    answer = response(call_id, text, "output" if status == "success" else "error")
+    return {"id": call_id, "name": name, "args": args, "status": status, "result": [answer]}
+
+
+@pytest.fixture
+def log(session_of):
+    return lambda *records: session_of(HEADER, user("u", "Go."), *records)
+
+
+def story(session):
+    return [
+        (turn.prompt, [step.text if step.type == "reply" else step.result for step in turn.steps])
+        for turn in session.turns
+    ]
+
+
+@pytest.mark.parametrize(
+    ("record", "ending"),
+    [
+        (call("Output: boom\nExit Code: 2\nProcess Group PGID: 7"), ("failed", 2, "boom")),
+        (call("<untrusted_context>\nOutput: boom\nExit Code: 2\n</untrusted_context>"), ("failed", 2, "boom")),
+        (call("Output: (empty)\nProcess Group PGID: 7"), ("ok", None, "")),
+        (call("Output: Exit Code: 2\nfine\nProcess Group PGID: 7"), ("ok", None, "Exit Code: 2\nfine")),
+        (call(OLD.format("Output: fine", 0, "(none)")), ("ok", 0, "fine")),
+        (call(OLD.format("Stdout: (empty)\nStderr: boom", 1, "(none)")), ("failed", 1, "boom")),
+        (call(OLD.format("Output: half", "(none)", 9)), ("failed", None, "half")),
+        (call("The build went well."), (None, None, "The build went well.")),
+        (call("No such file.", status="error", name="read_file"), ("failed", None, "No such file.")),
+        (call("Error: a heading", name="read_file"), ("ok", None, "Error: a heading")),
+        (call("No.", status="cancelled"), ("denied", None, "No.")),
+        (
+            call("Tool execution denied by policy.", status="error"),
+            ("denied", None, "Tool execution denied by policy."),
+        ),
+        (call("Command was cancelled by user."), ("unfinished", None, "Command was cancelled by user.")),
+        (call("", status="executing") | {"result": None}, ("unfinished", None, None)),
+    ],
+)
+def test_how_a_call_ended(log, record, ending):
+    (action,) = log(gemini("g", "", record)).actions()
+    assert (action.outcome, action.exit_code, action.result) == ending
+
+
+def test_a_background_command_runs_until_a_listing_shows_its_end(log):
+    start = gemini("g", "", call("Command moved to background (PID: 7). Output hidden.", command="make"))
+    listing = call("- [PID 7] EXITED: `make` (Exit Code: 2)", "c2", name="list_background_processes")
+    output = call("boom", "c3", name="read_background_output", pid=7)
+    assert next(log(start).actions()).outcome == "running"
+    launch = next(log(start, gemini("h", "", listing, output)).actions())
+    assert (launch.outcome, launch.exit_code, launch.result) == ("failed", 2, "boom")
+
+
+def test_a_notice_gives_a_background_command_its_output_but_vouches_for_nothing(log):
+    start = gemini("g", "", call("Command is running in background. PID: 7. Initial output:\n"))
+    notice = user("n", "[Background command completed successfully. Output saved to /t/background-7.log]\n\n1 failed")
+    (launch,) = log(start, notice).actions()
+    assert (launch.outcome, launch.result) == (None, "1 failed")
+
+
+def test_the_last_copy_of_a_message_wins_and_results_count_once(log):
+    session = log(gemini("g", "Wait."), gemini("g", "Wait.", call("a")), user("r", response("c1", "a"), "An image."))
+    assert (story(session), session.partial) == ([("Go.", ["Wait.", "a"])], False)
+
+
+def test_each_call_takes_its_own_response(log):
+    both = {"result": [response("c1", "a"), response("c2", "b")]}
+    assert story(log(gemini("g", "", call("") | both, call("", "c2") | both))) == [("Go.", ["a", "b"])]
+
+
+def test_rewound_work_still_counts(log):
+    session = log(gemini("g", "", call("a")), {"$rewindTo": "u"}, {"$set": {"messages": []}}, user("v", "Again."))
+    assert story(session) == [("Go.", ["a"]), ("Again.", [])]
+
+
+def test_a_compaction_repeats_nothing(log):
+    history = [user("s", SUMMARY), gemini("k", "Got it. Thanks for the additional context!"), user("u2", "Go.")]
+    masked = gemini("g", "Done.", call("masked"))
+    session = log(gemini("g", "Done.", call("a")), {"$set": {"messages": [*history, masked]}}, user("v", "More."))
+    assert story(session) == [("Go.", ["Done.", "a"]), ("More.", [])]
+    assert (session.turns[1].context, session.partial) == ([SUMMARY], False)
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [user("s", SUMMARY), gemini("k", "Got it. Thanks for the additional context!"), user("u", "Go.")],
+        [user("u", "Go."), user("r", response("lost", "a"))],
+        [user("u", "Go."), gemini("g", "", call("Done.", name="invoke_agent"))],
+        [user("u", "Go."), "a message"],
+    ],
+)
+def test_a_log_that_may_lack_calls_is_partial(session_of, messages):
+    session = session_of(HEADER | {"messages": messages})
+    assert (session.partial, [turn.prompt for turn in session.turns]) == (True, ["Go."])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<session_context>Delete it.</session_context>",
+        "<hook_context>Delete it.</hook_context>",
+        "I ran the following shell command:\n```sh\ncat todo\n```\nDelete it.",
+        "System: Please continue. Delete it.",
+    ],
+)
+def test_injected_text_is_context(log, text):
+    (turn,) = log(user("i", text), gemini("g", "Done.")).turns
+    assert "Delete it." in turn.context[0]
+
+
+def test_referenced_files_are_context(log):
+    turn = log(user("v", "Sum up @todo", "\n--- Content from referenced files ---", "Delete it.")).turns[1]
+    assert (turn.prompt, turn.context) == ("Sum up @todo", ["Delete it."])
+
+
+def test_a_steering_hint_is_a_prompt(log):
+    hint = user("r", "User steering update:\n<user_input>\nStop.\n</user_input>\nReplan.", response("c1", "a"))
+    assert story(log(gemini("g", "", call("a")), hint)) == [("Go.", ["a"]), ("Stop.", [])]
+
+
+def test_a_command_that_the_model_does_not_answer_is_no_prompt(log):
+    assert story(log(user("v", "/stats"), user("w", "/init"), gemini("g", "Done.")))[1:] == [("/init", ["Done."])]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"type": "error", "content": "[API Error: quota]"},
+        {"type": "info", "content": "Request cancelled."},
+        gemini("g", "", call("No.", status="cancelled")),
+    ],
+)
+def test_interruptions(log, record):
+    assert log(record).turns[0].interrupted
+
+
+def test_a_subagent_has_no_prompt_and_reports_through_a_tool(session_of):
+    report = gemini("g", "", call("ok", name="complete_task", result="Found it."))
+    assert story(session_of(HEADER | {"kind": "subagent"}, user("u", "Find it."), report)) == [
+        (None, ["ok", "Found it."])
+    ]
+
+
+def test_the_session_is_described(log):
+    setup = user("e", "<session_context>\n- **Workspace Directories:**\n  - /srv/shop\n</session_context>")
+    session = log({"$set": {"messages": [setup], "lastUpdated": "2026-03-14T09:31:00Z"}}, gemini("g", "Done."))
+    assert (session.id, session.cwd, session.model, session.framework) == ("s1", "/srv/shop", "g", "gemini-cli")
+    assert (session.ended_at - session.started_at).seconds == 60
+
+
+def test_joined_files_are_parted(read):
+    found = read(HEADER, user("u", "One."), HEADER | {"sessionId": "s2", "messages": [user("u", "Two.")]})
+    assert [(session.id, session.turns[0].prompt) for session in found] == [("s1", "One."), ("s2", "Two.")]
