@@ -1,0 +1,213 @@
+"""Spans, out of the envelopes that exporters and trace stores put them in."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from agentscore_core.readers.fields import (
+    Fields,
+    fields_of,
+    first,
+    fold,
+    integer,
+    is_true,
+    items_of,
+    keyword,
+    label,
+    parse_time,
+    text_of,
+)
+
+_SPAN_LISTS = ("resourcespans", "batches", "scopespans", "instrumentationlibraryspans", "spans")
+_LOG_LISTS = ("resourcelogs", "scopelogs", "logrecords")
+_WRAPPERS = ("data", "trace", "traces", "result")
+_SCALARS = ("stringvalue", "intvalue", "doublevalue", "boolvalue")
+_ENVELOPE_DEPTH = 6
+_VALUE_DEPTH = 40
+_NAME_DEPTH = 4
+_LONGEST_NAME = 200
+_LONGEST_DURATION = 10**13
+
+
+class Event(NamedTuple):
+    name: str
+    attributes: Fields
+
+
+@dataclass(eq=False)
+class Span:
+    """Attribute names are folded, and keep their dots."""
+
+    trace_id: str
+    id: str | None
+    parent_id: str | None = None
+    name: str = ""
+    scope: str = ""
+    start: datetime | None = None
+    end: datetime | None = None
+    attributes: Fields = field(default_factory=dict)
+    resource: Fields = field(default_factory=dict)
+    events: list[Event] = field(default_factory=list)
+    failed: bool = False
+    error: str = ""
+
+    def get(self, *names: str) -> Any:
+        return first(self.attributes, *map(fold, names))
+
+    @property
+    def period(self) -> tuple[float, float]:
+        start = self.start.timestamp() if self.start else 0.0
+        return start, self.end.timestamp() if self.end else start
+
+
+def holds_spans(fields: Fields, depth: int = 0) -> bool:
+    """Looks only at the first item of each list."""
+    if _is_span(fields) or isinstance(fields.get("resourcespans"), list):
+        return True
+    return depth < _ENVELOPE_DEPTH and any(
+        holds_spans(fields_of(item), depth + 1)
+        for key in _SPAN_LISTS + _WRAPPERS
+        if key in fields
+        for item in _listed(fields[key])[:1]
+    )
+
+
+def spans_in(documents: Iterable[Fields]) -> list[Span]:
+    """Each span once. The log records that name a span become its events."""
+    spans: dict[tuple[str, str | int], Span] = {}
+    records: list[Fields] = []
+    for document in documents:
+        for fields, resource, scope in _leaves(document, {}, ""):
+            if _is_span(fields):
+                span = _span(fields, resource, scope)
+                spans[span.trace_id, span.id or len(spans)] = span
+            else:
+                records.append(fields)
+    for record in records:
+        if owner := spans.get((_ids(record)[0], _ids(record)[1] or "")):
+            _add_event(owner, _event(record))
+    return list(spans.values())
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if isinstance(value, dict) else []
+
+
+def _ids(fields: Fields) -> tuple[str, str | None]:
+    context = fields_of(first(fields, "context", "spancontext"))
+    trace_id = first(fields, "traceid", "context.traceid") or context.get("traceid")
+    span_id = first(fields, "spanid", "context.spanid") or context.get("spanid") or (trace_id and fields.get("id"))
+    return label(trace_id) or "", label(span_id)
+
+
+def _is_log_record(fields: Fields) -> bool:
+    return first(fields, "body", "eventname") is not None and first(fields, "name", "operationname") is None
+
+
+def _is_span(fields: Fields) -> bool:
+    trace_id, span_id = _ids(fields)
+    if not (trace_id or span_id) or _is_log_record(fields) or any(fields.get(key) for key in ("spans", "messages")):
+        return False
+    if span_id and first(fields, "starttimeunixnano", "operationname", "context.spanid") is not None:
+        return True
+    return isinstance(fields.get("attributes"), dict | list) or bool(span_id and isinstance(fields.get("tags"), dict))
+
+
+def _leaves(fields: Fields, resource: Fields, scope: str, depth: int = 0) -> Iterator[tuple[Fields, Fields, str]]:
+    if holder := fields_of(fields.get("resource")):
+        resource = _attributes(holder.get("attributes")) or holder
+    origin = first(fields, "scope", "instrumentationscope", "instrumentationlibrary")
+    scope = label(fields_of(origin).get("name")) or scope
+    if _is_span(fields) or _is_log_record(fields):
+        yield fields, resource, scope
+    elif depth < _ENVELOPE_DEPTH:
+        for key in _SPAN_LISTS + _LOG_LISTS + _WRAPPERS:
+            for item in _listed(fields.get(key)):
+                yield from _leaves(fields_of(item), resource, scope, depth + 1)
+
+
+def _span(fields: Fields, resource: Fields, scope: str) -> Span:
+    span = Span(*_ids(fields), _parent_id(fields), label(first(fields, "name", "operationname")) or "")
+    columns = {key.removeprefix("attributes."): value for key, value in fields.items() if key.startswith("attributes.")}
+    span.attributes = _attributes(fields.get("attributes") or columns or fields.get("tags"))
+    span.attributes.setdefault("openinference.span.kind", fields.get("spankind"))
+    span.resource, span.scope = resource, scope or label(span.get("otel.scope.name", "otel.library.name")) or ""
+    span.start = parse_time(first(fields, "starttimeunixnano", "starttime", "timestamp"))
+    span.end = parse_time(first(fields, "endtimeunixnano", "endtime"))
+    if span.start and not span.end and 0 <= (duration := integer(fields.get("duration")) or 0) < _LONGEST_DURATION:
+        span.end = parse_time(span.start.timestamp() + timedelta(microseconds=duration).total_seconds())
+    _read_status(span, fields)
+    for event in items_of(fields.get("events") or fields.get("spanevents") or fields.get("logs")):
+        _add_event(span, _event(fields_of(event)))
+    return span
+
+
+def _parent_id(fields: Fields) -> str | None:
+    references = map(fields_of, items_of(fields.get("references")))
+    parent = fields_of(first(fields, "parent", "parentspancontext")) or next(references, {})
+    return label(first(fields, "parentspanid", "parentid")) or label(parent.get("spanid"))
+
+
+def _read_status(span: Span, fields: Fields) -> None:
+    status = fields_of(fields.get("status"))
+    codes = (
+        first(status, "code", "statuscode"),
+        first(fields, "statuscode", "status"),
+        span.get("otel.status_code"),
+        span.get("gen_ai.tool.status", "tool.status"),
+    )
+    kind = label(span.get("error.type"))
+    has_error_code = any(integer(code) == 2 or keyword(code) in ("error", "statuscodeerror") for code in codes)
+    span.failed = has_error_code or bool(kind) or is_true(span.get("error"))
+    messages = (first(status, "message", "description"), fields.get("statusmessage"))
+    span.error = text_of(next(filter(None, (*messages, span.get("otel.status_description", "error.message"))), kind))
+
+
+def _event(fields: Fields) -> Event:
+    attributes = _attributes(first(fields, "attributes", "fields")) | fields_of(_value(fields.get("body")))
+    name = first(fields, "name", "eventname") or first(attributes, "event.name", "event")
+    return Event(keyword(name), attributes)
+
+
+def _add_event(span: Span, event: Event) -> None:
+    span.events.append(event)
+    if event.name == "exception":
+        span.failed = True
+        details = (text_of(event.attributes.get(key)) for key in ("exception.type", "exception.message"))
+        span.error = ": ".join(filter(None, details)) or span.error
+    elif event.name.startswith(("genai.client.inference", "genai.content.")):  # These hold a span's own attributes.
+        span.attributes.update(event.attributes)
+
+
+def _attributes(value: Any) -> Fields:
+    """From a list of keys and values, or from an object, whose nested objects also answer to dotted names."""
+    attributes = level = fields_of(_pairs(value, 0) if isinstance(value, list) else value)
+    for _ in range(_NAME_DEPTH):
+        level = {
+            f"{name}.{key}": item
+            for name, holder in level.items()
+            if isinstance(holder, dict) and len(name) < _LONGEST_NAME
+            for key, item in fields_of(holder).items()
+        }
+        attributes = level | attributes
+    return attributes
+
+
+def _pairs(items: list[Any], depth: int) -> dict[str, Any]:
+    pairs = map(fields_of, items)
+    return {key: _value(pair.get("value"), depth + 1) for pair in pairs if (key := label(pair.get("key")))}
+
+
+def _value(value: Any, depth: int = 0) -> Any:
+    """A plain value for one that OTLP or the Go exporter has tagged with its type."""
+    if not isinstance(value, dict) or depth > _VALUE_DEPTH:
+        return value
+    fields = fields_of(value)
+    if (scalar := first(fields, *_SCALARS)) is not None:
+        return integer(scalar) if fields.get("intvalue") is not None else scalar
+    if (array := fields.get("arrayvalue")) is not None:
+        return [_value(item, depth + 1) for item in items_of(fields_of(array).get("values"))]
+    if (pairs := fields.get("kvlistvalue")) is not None:
+        return _pairs(items_of(fields_of(pairs).get("values")), depth)
+    return fields["value"] if fields.keys() == {"type", "value"} else value or None
