@@ -203,3 +203,14 @@ def assert_results_or_errors(data):
             assert str(each).startswith("log")
         else:
             assert json.loads(score_session(each).model_dump_json())["source"] == "log"
+
+
+@pytest.mark.parametrize("name", ["anthropic", "langchain", "langchain-stored", "openai-chat"])
+def test_a_bare_list_of_messages_is_read_like_its_wrapper(name):
+    (value,) = values_of(SAMPLES[0].with_name(f"{name}.json"))
+    messages = value if isinstance(value, list) else next(each for _, each in lists_in(value))
+    assert result_of(json.dumps(messages)).claims == result_of(json.dumps(value)).claims
+
+
+def lists_in(value):
+    return ((key, holder[key]) for holder, key in places_in(value) if key == "messages")

@@ -219,3 +219,12 @@ def test_any_change_to_a_log_gives_sessions_or_errors(read, sample, data):
 def test_any_damage_to_the_bytes_gives_sessions_or_errors(read, sample, start, length, noise):
     data = as_lines(sample).encode()
     check_sessions_or_errors(read(data[:start] + noise + data[start + length :]))
+
+
+def test_the_bookkeeping_beside_sessions_is_not_taken_for_logs(tmp_path):
+    logs = ["agents/main/sessions/a.jsonl", "shop/chats/session-1.json", "trajectory-exports/a/events.jsonl"]
+    others = ["agents/main/sessions/sessions.json", "agents/main/sessions/a.trajectory.jsonl", "shop/logs.json"]
+    for name in (*logs, *others, "trajectory-exports/a/manifest.json"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("{}")
+    assert find_logs(tmp_path) == [tmp_path / name for name in logs]

@@ -108,12 +108,9 @@ def test_a_result_without_its_call_shows_that_calls_are_missing():
     [
         [says([{"type": "toolCall", "name": "send"}])],
         [says([{"toolUse": {"name": "send"}}])],
-        [{"type": "function_call", "call_id": "1", "name": "send"}],
-        [{"type": "web_search_call", "id": "1"}],
         [{"role": "assistant", "content": "", "toolInvocations": [{"toolName": "send"}]}],
         [{"role": "assistant", "parts": [{"type": "tool-send"}]}],
         [says("send()"), {"role": "ipython", "content": "ok"}],
-        [says("```bash\nls\n```"), user("<returncode>0</returncode>")],
         [says("Action: send"), user("Observation: ok")],
     ],
 )

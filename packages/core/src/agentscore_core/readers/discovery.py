@@ -32,8 +32,22 @@ def _is_skipped(folder: Path) -> bool:
     return folder.name in _SKIPPED_FOLDERS or is_environment or belongs_to_a_transcript(folder)
 
 
+def _is_bookkeeping(path: Path) -> bool:
+    """The files that Gemini CLI and OpenClaw keep beside their sessions."""
+    folder = path.absolute().parent
+    if path.name == "logs.json":
+        return os.path.lexists(folder / "chats")
+    if folder.parent.name == "trajectory-exports" or path.name == "session-branch.json":
+        return path.name != "events.jsonl" and os.path.lexists(folder / "events.jsonl")
+    return (
+        folder.name == "sessions"
+        and path.parent.parent.parent.name == "agents"
+        and (path.name == "sessions.json" or ".trajectory" in path.name)
+    )
+
+
 def is_log(path: Path) -> bool:
-    if not _NAME.search(path.name) or path.name.startswith("._"):
+    if not _NAME.search(path.name) or path.name.startswith("._") or _is_bookkeeping(path):
         return False
     try:
         if path.exists() and not path.is_file():  # Opening a pipe would wait for ever.

@@ -91,9 +91,12 @@ def _sessions_in_record(record: Record, place: Place) -> Iterator[Session | Sess
 
 def _read_document(fields: Fields, place: Place) -> Iterator[Session]:
     found = place.forced or format_of(fields)
-    if not isinstance(found, DocumentFormat) or not fields:
+    if found is None or not fields:
         raise FormatError(_NOT_A_SESSION)
-    yield from found.read(fields, place.path)
+    if isinstance(found, TranscriptFormat):
+        yield from found.read(Transcript([Record(1, fields)]), place.path)
+    else:
+        yield from found.read(fields, place.path)
 
 
 def _read_transcript(found: TranscriptFormat | None, transcript: Transcript, place: Place) -> Iterator[Session]:

@@ -88,4 +88,7 @@ def format_named(name: str | None) -> Format | None:
 def is_message(fields: Fields) -> bool:
     """Whether this is one item of a bare list of messages, in any provider's shape."""
     has_speaker = "role" in fields or keyword(fields.get("type")) in ("human", "ai", "constructor")
-    return has_speaker and bool(fields.keys() & {"content", "toolcalls", "functioncall", "parts", "kwargs"})
+    is_stored = keyword(fields.get("type")) in ("human", "ai") and isinstance(fields.get("data"), dict)  # LangChain's
+    return is_stored or (
+        has_speaker and bool(fields.keys() & {"content", "toolcalls", "functioncall", "parts", "kwargs"})
+    )
