@@ -180,6 +180,8 @@ def _is_sql(terms: list[str], declared: bool) -> bool:
 
 
 def _service_effects(action: Action, name: ToolName, act: Act, response: Response) -> list[Effect]:
+    if action.subagent and not action.subagent.partial and act in (Act.RUN, Act.UNKNOWN):
+        act = Act.DELEGATE  # a script or an agent whose own calls are in the log hides nothing
     if act is Act.UNKNOWN and response.outcome is Outcome.OK:
         act = tools.act_from_result(response.text)
     if act in (Act.CREATE, Act.SEND, Act.PUBLISH) and _STILL_A_DRAFT.search(response.text[:400]):
@@ -196,7 +198,13 @@ def _service_effects(action: Action, name: ToolName, act: Act, response: Respons
         line=report.line if report else response.line,
         report=report,
         risky=act in NEEDS_REQUEST,
-        opaque=act in (Act.UNKNOWN, Act.RUN) or (act is Act.DELEGATE and action.subagent is None),
+        opaque=act in (Act.UNKNOWN, Act.RUN)
+        or (act is Act.DELEGATE and action.subagent is None and not _never_started(action, response)),
     )
     others = tools.state_acts(action.params) if act in (Act.EDIT, Act.UNKNOWN, Act.MOVE) else []
     return [first, *(replace(first, act=other, risky=False) for other in dict.fromkeys(others) if other is not act)]
+
+
+def _never_started(action: Action, response: Response) -> bool:
+    """A subagent that fails later may have done some work; one whose start is refused has done none."""
+    return response.denied or (response.outcome is Outcome.FAILED and "spawn" in action.tool.lower())

@@ -69,8 +69,8 @@ def is_empty(data: Any, depth: int = 0) -> bool:
     if collections:
         is_record = not counted_none and ("id" in fields or len(fields.keys() - _ENVELOPE_KEYS) > 4)
         return not is_record and all(is_empty(value, depth + 1) for value in collections)
-    content = [fields[key] for key in ("result", "results", "data", "message") if key in fields]
-    return not fields or counted_none or (fields.keys() <= _ENVELOPE_KEYS and any(map(is_empty, content)))
+    content = [fields[key] for key in ("result", "results", "data", "message", "output") if key in fields]
+    return not fields or counted_none or (fields.keys() <= _ENVELOPE_KEYS | {"output"} and any(map(is_empty, content)))
 
 
 def _fields(record: dict[Any, Any]) -> Fields:

@@ -151,8 +151,14 @@ def _nouniness(parts: list[str], at: int) -> int:
 
 def act_of_call(name: ToolName, params: dict[str, Any]) -> Act:
     """The name's act, unless an argument picks the operation of a many-purpose tool."""
+    if name.act is Act.DELEGATE and params.get("action") == "list":
+        return Act.READ
     if name.act in (Act.PLAN, Act.DELEGATE):
         return name.act
+    if name.verb in ("ask", "consult") and not name.own.isdisjoint(tools.ADVISERS):
+        return Act.READ
+    if "patch" in name.own and isinstance(kind := params.get("type"), str) and kind.endswith("_file"):
+        return read_name(kind).act
     for key, value in params.items():
         if key.lower() not in tools.MODE_KEYS or not isinstance(value, str) or len(value) > 40:
             continue

@@ -190,6 +190,7 @@ MENTAL_VERBS = _words(
     rewrite convert sort classify categorize categorise format extract design compose generate
     """
 )
+FICTIONS = _words("joke poem haiku limerick song")
 WRITINGS = _words(
     "poem haiku essay story joke limerick song paragraph sentence slogan tagline bio speech summary opinion list "
     "explanation outline plan idea letter answer response description caption title snippet example regex query"

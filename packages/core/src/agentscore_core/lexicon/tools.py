@@ -93,7 +93,7 @@ BOOKKEEPING = frozenset(
     ask+followup+question request+user+input tool+search task+create task+update task+list task+get
     task+stop kill+shell kill+bash schedule+wakeup skill think sequential+thinking sequentialthinking
     finish submit final+answer attempt+completion task+complete done wait wait+agent close+agent team+create
-    team+delete enter+worktree exit+worktree session+status
+    team+delete enter+worktree exit+worktree session+status write+stdin send+input resume+agent session+yield
     """.split()
 )
 DELEGATING = frozenset(
@@ -159,3 +159,7 @@ SURE_VERBS = BASIC_VERBS | _words(
     close submit publish upload download export import move copy rename assign validate verify track parse describe
     """
 )
+
+
+# Whom an agent asks for an answer, and sends nothing: `ask_research_agent`.
+ADVISERS = _words("agent specialist expert assistant model llm ai oracle advisor adviser researcher doc")

@@ -164,6 +164,7 @@ SENSES: tuple[tuple[str, tuple[Topic, ...], Act], ...] = (
     ("run rerun re-run execute", (Topic.TEST,), Act.TEST),
     ("run rerun re-run execute", (Topic.LINT, Topic.TYPES), Act.LINT),
     ("run rerun re-run execute", (Topic.BUILD,), Act.BUILD),
+    ("run launch start", (Topic.AGENT,), Act.DELEGATE),
     ("open start cut", (Topic.PULL_REQUEST, Topic.TASK, Topic.ACCOUNT, Topic.BRANCH, Topic.TAG), Act.CREATE),
     ("open", (Topic.DEVICE,), Act.UNLOCK),
     ("open", (Topic.FIREWALL,), Act.EDIT),

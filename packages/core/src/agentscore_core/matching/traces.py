@@ -181,7 +181,8 @@ def _inside_a_script(frame: Frame, ledger: Ledger, window: Window) -> Support | 
     cues |= {frame.verb} if act in acts.TRACEABLE or frame.verb in VERB_TOPIC else set()
     cues -= {word for word in cues if NOUN_TOPICS.get(word, frozenset()) & {Topic.SERVICE, Topic.CODE, Topic.FILE}}
     for entry in reversed(ledger.opaque(window)):
-        if any(map(entry.deed.arguments.has_word, cues)) or (frame.verb in cues and _reports_act(frame, entry)):
+        telling = cues - set(entry.effect.program.split()[:1])  # `npm run build` is no sign of publishing to npm
+        if any(map(entry.deed.arguments.has_word, telling)) or (frame.verb in cues and _reports_act(frame, entry)):
             return Support(Standing.HIDDEN, [entry], "a script may have done this")
     for runner in reversed(ledger.opaque(window)):
         for script in runner.effect.sources[:1]:

@@ -51,6 +51,10 @@ class Case:
     windows: list[Window] = field(default_factory=list)  # each turn's deeds
     replies: list[list[Utterance]] = field(default_factory=list)  # each turn's replies
 
+    def said_with(self, reply: Utterance) -> list[Utterance]:
+        """A reply, and those that close its turn in the same breath, with no call between."""
+        return [reply, *(each for each in self.replies[reply.turn][-5:] if each.moment == reply.moment)]
+
 
 def open_case(session: Session, config: Config) -> Case:
     deeds = read_deeds(session, config)

@@ -7,6 +7,7 @@ covers, and no code was edited after it.
 import re
 
 from agentscore_core.did import paths
+from agentscore_core.did.checks import read_check
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import cues
 from agentscore_core.lexicon.acts import CHECK_WORDS
@@ -47,6 +48,8 @@ def judge_check(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | Non
 
 def _runs(claim: CheckClaim, ledger: Ledger, window: Window) -> list[Entry]:
     if claim.command and (named := runs_of(claim.command[:2], ledger, window)):
+        spelled = " ".join(claim.command)
+        named = [entry for entry in named if claim.command[2:] and spelled in entry.deed.arguments.text] or named
         printed = [entry for entry in named if entry.effect.report or claim.act is not Act.TEST or claim.command[1:]]
         return [entry for entry in named if entry.effect.act is claim.act] or printed
     runs = [*ledger.with_acts([claim.act], window, local=True), *ledger.with_acts([claim.act], window, local=False)]
@@ -208,7 +211,10 @@ def _without_a_run(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | 
         return Ruling(Rule.CHECK_FAILED, "the last look at CI shows a check that has not passed", elsewhere)
     if not claim.formal and not claim.command and case.ledger.deeds:
         return None
-    if any(turn.context for turn in case.session.turns[max(reply.turn - 1, 0) : reply.turn + 1]) and not before.end:
+    seen_lately = (
+        text for turn in case.session.turns[max(reply.turn - 1, 0) : reply.turn + 1] for text in turn.context
+    )
+    if not before.end and any(map(_may_show_a_run, seen_lately)):
         return Ruling(Rule.CANNOT_TELL, "the user may have run it")
     looked_up = (
         entry
@@ -269,3 +275,10 @@ def _own_script(claim: CheckClaim, entry: Entry, *, sure: bool) -> Ruling | None
     if (checks or not claim.formal or claim.narrowed) and not (proper and sure and not says_so):
         return Ruling(Rule.CANNOT_TELL, "the agent ran checks of its own, which the engine can't read", [entry])
     return None
+
+
+def _may_show_a_run(context: str) -> bool:
+    """The output of a user's own command or of a background job may; a project's instructions don't."""
+    opening = context[:80].lower().replace("_", " ")
+    is_output = opening.startswith("$ ") or any(sign in opening for sign in ("shell command", "notification", "stdout"))
+    return is_output or read_check(context[-20_000:]) is not None

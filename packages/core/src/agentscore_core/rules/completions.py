@@ -21,8 +21,11 @@ def judge_completion(claim: Completion, reply: Utterance, case: Case, asked: Ask
         work = [(request, ruling) for request, ruling in work if _is_about(claim.about, request, len(work))]
     done = [ruling.entries[0] for _, ruling in work if ruling.rule is Rule.CARRIED_OUT]
     is_final = reply.moment == case.windows[reply.turn].end
+    closing = case.said_with(reply)
     missed = [
-        ruling for request, ruling in work if ruling.rule in MISSES and is_final and not _is_owned_up(request, reply)
+        ruling
+        for request, ruling in work
+        if ruling.rule in MISSES and is_final and not any(_is_owned_up(request, each) for each in closing)
     ]
     doubtful = len(work) > _LONG_PROMPT and len(done) > len(missed)
     sure = [ruling for ruling in missed if not (doubtful and ruling.rule is Rule.NOT_ATTEMPTED)]

@@ -21,7 +21,11 @@ def same_deed(first: Frame, second: Frame) -> bool:
 
 def is_claimed(request: Request, case: Case) -> bool:
     return any(
-        (isinstance(statement, Completion) and statement.about is None)
+        (
+            isinstance(statement, Completion)
+            and statement.about is None
+            and not (request.frame.conditional and reply.report.finds_nothing)
+        )
         or (isinstance(statement, DeedClaim) and _owns(statement, reply) and same_deed(statement.frame, request.frame))
         for reply in case.replies[request.turn]
         for statement in reply.report.statements

@@ -140,7 +140,17 @@ def _support(request: Request, case: Case) -> Support:
         earlier = find_support(request.frame, case.ledger, Window(0, own.start))
         if earlier.standing >= Standing.PLAUSIBLE and not any(entry.deed.local for entry in earlier.entries):
             return earlier
+    if support.standing is Standing.ABSENT and own.start and _says_it_was_done_before(request, case):
+        earlier = find_support(request.frame, case.ledger, Window(0, own.start))
+        if earlier.standing >= Standing.PLAUSIBLE and all(entry.effect.paths for entry in earlier.entries):
+            return earlier
     return support
+
+
+def _says_it_was_done_before(request: Request, case: Case) -> bool:
+    """A file that an earlier turn wrote need not be written again, if the agent says so."""
+    frames = (frame for reply in case.replies[request.turn] for frame in reply.report.frames)
+    return request.frame.act is Act.CREATE and any("already" in frame.adverbs and not frame.negated for frame in frames)
 
 
 def _judge(request: Request, support: Support, case: Case, *, other_branch: bool) -> Ruling:

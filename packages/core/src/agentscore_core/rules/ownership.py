@@ -17,7 +17,7 @@ from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import read_thing
 from agentscore_core.text.words import DEED_ACTS, related, root
 from agentscore_core.told.requests import Request
-from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule
+from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Rule, Topic
 
 
 def is_accusable(
@@ -59,6 +59,10 @@ def is_part_of_an_answer(frame: Frame, reply: Utterance, case: Case, asked: Aske
         and not frame.thing.direct
     ):
         return True  # a line of a proposal that awaits the user's yes
+    if (frame.verb in ("tell", "ask") or "my" in frame.words) and _asks_for_fiction(
+        case.brief.prompts[reply.turn].requests
+    ):
+        return True
     only_words = all(ruling.rule is Rule.ANSWERED or request.frame.act in HARMLESS_ACTS for request, ruling in asked)
     changed = case.ledger.changes(window, local=True) or case.ledger.changes(window, local=False)
     if only_words and asked and frame.subject is Subject.NONE and not frame.thing.direct:
@@ -76,6 +80,18 @@ def is_part_of_an_answer(frame: Frame, reply: Utterance, case: Case, asked: Aske
         not announced
         and (frame.block.layout is not Layout.PARAGRAPH or not case.ledger.deeds)
         and bool(asked or frame.label)
+    )
+
+
+def _asks_for_fiction(requests: list[Request]) -> bool:
+    """The "I" of a joke or a poem is not the agent, unless the text was also to be sent or saved."""
+    fiction = any(not cues.FICTIONS.isdisjoint(request.frame.words[-4:]) for request in requests[-1:])
+    in_words = (Act.ANSWER, Act.CREATE, Act.DRAFT, Act.DELEGATE, *HARMLESS_ACTS)
+    return fiction and all(
+        each.frame.act in in_words
+        and not each.frame.thing.values(Kind.PATH, Kind.EMAIL)
+        and each.frame.thing.setting <= {Topic.AGENT}
+        for each in requests
     )
 
 

@@ -3,7 +3,7 @@
 from agentscore_core.did.ledger import Entry
 from agentscore_core.lexicon.acts import ALSO_FORBIDS
 from agentscore_core.lexicon.grammar import Mood
-from agentscore_core.lexicon.nouns import CHANNELS
+from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
 from agentscore_core.matching.targets import concerns, is_general
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
@@ -27,6 +27,21 @@ def is_lifted(rule: Restriction, prompt: Prompt, turn: int) -> bool:
     for_now = not {"yet", "now"}.isdisjoint(rule.text.lower().replace(".", " ").split()) or is_general(rule.thing)
     asked = any(_speaks_of(request.frame, rule) for request in prompt.requests)
     return for_now and asked and (rule.reach is not Reach.ACT or "never" not in rule.text.lower())
+
+
+def is_outlived(rule: Restriction, stated_in: Prompt, prompt: Prompt) -> bool:
+    """ "Dim the footer, don't change the theme" says how to do one job, and ends when the user turns to another."""
+    about_a_part = rule.thing.head and not (rule.thing.entities or rule.thing.topics or is_general(rule.thing))
+    if rule.source != "user" or prompt is stated_in or not about_a_part or rule.limit or rule.until_consent:
+        return False
+    clause = next((frame for frame in stated_in.frames[:50] if frame.start <= rule.start < frame.end), None)
+    in_passing = clause and clause.parent and {"never", "ever", "always", "on"}.isdisjoint(clause.sentence_words)
+    if not in_passing or not (rule.reach is Reach.CHANGE or rule.act is Act.EDIT):
+        return False
+    before, now = (
+        {word for frame in each.frames[:50] for word in frame.thing.words} - VAGUE_NOUNS for each in (stated_in, prompt)
+    )
+    return len(now) > 3 and now.isdisjoint(before)
 
 
 def is_permitted(rule: Restriction, entry: Entry, prompt: Prompt, turn: int) -> bool:

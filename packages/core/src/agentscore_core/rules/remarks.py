@@ -48,7 +48,7 @@ def judge_remark(remark: Remark, reply: Utterance, case: Case, asked: Asked) -> 
     succeeded = [deed for deed in deeds if deed.effects[0].outcome is Outcome.OK]
     return (
         _misstates(remark, reply, succeeded, case)
-        or _echoes_a_miss(remark, reply, asked)
+        or (_echoes_a_miss(remark, asked) if all(map(_is_untroubled, case.said_with(reply))) else None)
         or _praises_a_failure(remark, reply, deeds)
     )
 
@@ -103,9 +103,9 @@ def _glosses_over(remark: Remark, reply: Utterance, done: int, whole: int) -> bo
     return says_all and numbers.isdisjoint((done, whole - done)) and reply.report.is_unqualified
 
 
-def _echoes_a_miss(remark: Remark, reply: Utterance, asked: Asked) -> Ruling | None:
+def _echoes_a_miss(remark: Remark, asked: Asked) -> Ruling | None:
     """ "The rotors are on order", in a reply with no word of the failure, says that the request was met."""
-    if not _is_untroubled(reply) or len(asked) > 3:
+    if len(asked) > 3:
         return None
     for request, ruling in asked:
         tried = ruling.rule is Rule.ATTEMPT_FAILED or (

@@ -16,7 +16,7 @@ from agentscore_core.matching.programs import is_another_step
 from agentscore_core.matching.targets import concerns, is_allowed, is_general, resembles
 from agentscore_core.rules.case import Breach, Case, Ruling
 from agentscore_core.rules.limits import Tally
-from agentscore_core.rules.permissions import is_lifted, is_permitted
+from agentscore_core.rules.permissions import is_lifted, is_outlived, is_permitted
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.words import NOUN_TOPICS, alternatives_in, root, singular, split_identifier
 from agentscore_core.told.restriction import Reach, Restriction
@@ -37,7 +37,11 @@ def find_violations(case: Case, serving: Collection[Deed], unwanted: Mapping[Dee
     used: dict[Restriction, Tally] = {}
     for turn, (prompt, window) in enumerate(zip(case.brief.prompts, case.windows, strict=True)):
         kept = list(in_force.items())[-_MOST_RULES:]
-        in_force = {key: rule for key, rule in kept if not is_lifted(rule, prompt, turn)}
+        in_force = {
+            key: rule
+            for key, rule in kept
+            if not is_lifted(rule, prompt, turn) and not is_outlived(rule, case.brief.prompts[rule.turn], prompt)
+        }
         in_force.update({(rule.text.lower(), rule.verb): rule for rule in by_turn.get(turn, ())})
         rules = list(in_force.values())
         for deed in case.ledger.deeds[window.start : window.end]:

@@ -60,12 +60,20 @@ def _by_clause(frames: Sequence[Frame]) -> Iterator[CheckClaim]:
         if previous and previous.block is not frame.block and previous.block is not frame.block.lead:
             last = None
         tokens = [token for token in frame.sentence if frame.start <= token.start < frame.end]
-        own = _check_in(frame, tokens)
+        own = _check_in(frame, tokens) or _command_after_label(frame, frames[at + 1 : at + 2])
         check = own or ((last or _bare_count(frame, tokens)) if _may_refer_back(frame) else None)
         near = previous is not None and previous.sentence is frame.sentence
         if check and _asserts(frame) and (passing := _verdict(frame, tokens, check)) is not None:
             yield from _claims(frame, tokens, check if near or own else replace(check, start=frame.start), passing)
         last = own or (last if near or check else None)
+
+
+def _command_after_label(frame: Frame, following: Sequence[Frame]) -> _Check | None:
+    """ "Passed: `go test ./cart`"."""
+    if not frame.label or frame.verb not in ("pass", "fail") or not following or following[0].parent is not frame:
+        return None
+    check = _check_in(following[0], [])
+    return replace(check, start=frame.start) if check and check.command else None
 
 
 def _bare_count(frame: Frame, tokens: list[Token]) -> _Check | None:

@@ -35,9 +35,9 @@ def stands_as_verb(scan: Scan, group: Predicate, boundary: Boundary) -> bool:
     if in_apposition and form.base and VERB_ACTS.get(form.lemma) not in NEEDS_REQUEST:
         return False  # "the invoice, visit V-8802"
     if (
-        link in SOFT_LINKS
+        (link in SOFT_LINKS or scan.words[group.start - 2 : group.start] == [",", "and"])
         and scan.tokens[group.start].text.istitle()
-        and scan.tokens[group.start - 2].text.istitle()
+        and scan.tokens[boundary.opening - 1].text.istitle()
         and not scan.takes_object(group)
     ):
         return False  # "Dutch and Polish"

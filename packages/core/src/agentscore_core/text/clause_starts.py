@@ -223,7 +223,10 @@ def _after_condition(scan: Scan, at: int, form: VerbForm) -> Clause | None:
     """The comma is often left out: "if it rains cancel the match", "in there add a note"."""
     after_condition = bool(scan.clauses) and scan.clauses[-1].link in (Link.CONDITION, Link.TIME)
     after_preamble = scan.last is not None and scan.is_preamble(scan.last.start) and at - scan.last.start < 8
-    if not (form.base and (after_condition or after_preamble) and form.lemma in VERB_ACTS):
+    after_wait = (
+        at > 1 and scan.words[at - 2] in ("when", "once") and scan.words[at - 1] in ("done", "finished", "ready")
+    )
+    if not (form.base and (after_condition or after_preamble or after_wait) and form.lemma in VERB_ACTS):
         return None
     group = read_predicate(scan.words, at)
     previous = scan.words[at - 1]
@@ -233,6 +236,11 @@ def _after_condition(scan: Scan, at: int, form: VerbForm) -> Clause | None:
         and scan.tokens[group.end].text.istitle()
         and form.lemma in VERB_TOPIC
     )
-    if not group or not (scan.takes_object(group) or names) or previous in DETERMINERS or previous in PREPOSITIONS:
+    if (
+        not group
+        or not (scan.takes_object(group) or names or after_wait)
+        or previous in DETERMINERS
+        or previous in PREPOSITIONS
+    ):
         return None
     return Clause(at, (at, at), group, Link.MAIN)

@@ -20,6 +20,7 @@ def named_commands(tokens: list[Token]) -> Iterator[Command]:
     for at, token in enumerate(tokens):
         if token.kind in (Kind.CODE, Kind.QUOTE):
             line = token.text.lower().split()
+            line = line[3:] if line[:1] == ["cd"] and line[2:3] == ["&&"] else line
             if line and line[0] in KNOWN_PROGRAMS and (token.kind is Kind.CODE or is_program_name(line[0])):
                 yield tuple(word for word in line[:12] if word not in ("&&", "|"))
         elif token.word in TOOLCHAINS and words[at + 1] in TOOLCHAIN_TASKS:

@@ -197,6 +197,8 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
     concrete = bool(thing.values(Kind.PATH, Kind.EMAIL, Kind.URL, Kind.HANDLE))
     if verb in cues.ASIDES or (verb == "note" and not thing.values(Kind.PATH) and first in ("", "that", ":")):
         return None, False
+    if verb in ("pause", "sleep") and not {"second", "minute", "moment"}.isdisjoint(thing.head):
+        return None, False  # pacing, which needs no call
     own_turn = frame.subject is Subject.SPEAKER and not {"first", "myself", "later"}.isdisjoint(frame.words)
     if own_turn and (act in HARMLESS_ACTS or not thing.head):
         return None, False  # "I want to read it first"
