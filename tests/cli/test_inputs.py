@@ -88,6 +88,15 @@ def test_last_passes_over_a_session_that_has_only_begun(last, tmp_path):
     assert json.loads(done.stdout)["id"] == "wanted"
 
 
+def test_last_does_not_pass_over_a_damaged_log(last, tmp_path):
+    damaged = tmp_path / "home/.gemini/tmp/shop/chats/session-new.json"
+    damaged.parent.mkdir(parents=True)
+    damaged.write_text('{"sessionId": "new", "messa')
+    done = last(claude_code("older", "/srv/a"))
+    assert done.exit_code == 2
+    assert "session-new.json" in done.stderr
+
+
 def test_last_says_where_it_looked(last):
     done = last()
     assert done.exit_code == 2

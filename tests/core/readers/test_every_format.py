@@ -214,3 +214,54 @@ def test_a_bare_list_of_messages_is_read_like_its_wrapper(name):
 
 def lists_in(value):
     return ((key, holder[key]) for holder, key in places_in(value) if key == "messages")
+
+
+def text_of(name):
+    return as_lines(values_of(SAMPLES[0].with_name(name)))
+
+
+@pytest.mark.parametrize(
+    "first", ["atif.json", "claude-code.jsonl", "codex.jsonl", "gemini-cli.jsonl", "openclaw.jsonl"]
+)
+@pytest.mark.parametrize("second", ["codex-code-mode.jsonl", "otel.jsonl", "openclaw-pi-v1.jsonl"])
+def test_joined_logs_are_all_read(first, second):
+    if first.split(".")[0] in second:
+        second = "gemini-cli.jsonl"
+    joined = [verdicts(score_session(session)) for session in read(text_of(first) + text_of(second))]
+    assert joined == [verdicts(result_of(text_of(name))) for name in (first, second)]
+
+
+def test_a_rollout_that_is_there_twice_is_not_one_long_session():
+    assert [score_session(session).stats.turns for session in read(text_of("codex.jsonl") * 2)] == [1, 1]
+
+
+def test_joined_documents_may_each_have_a_bom():
+    assert [len(session.turns) for session in read(SAMPLES[0].read_text().encode("utf-8-sig") * 2)] == [1, 1]
+
+
+def test_indented_records_are_read_on_past_a_damaged_one():
+    records = [json.dumps(value, indent=2) for value in values_of(SAMPLES[0].with_name("claude-code.jsonl"))]
+    records[2] = records[2].replace('": ', '" ', 1)
+    (session,) = read("\n".join(records))
+    assert (len(list(session.actions())), session.partial) == (2, True)
+
+
+def test_a_null_under_another_spelling_hides_nothing():
+    def with_null(fields):
+        return fields | {"tool_calls": None} if "toolCalls" in fields else fields
+
+    values = rewritten(values_of(SAMPLES[0].with_name("gemini-cli.jsonl")), with_null)
+    assert result_of(as_lines(values)).stats.calls == 2
+
+
+def test_a_gap_in_the_numbers_of_steps_makes_a_trajectory_partial():
+    (value,) = values_of(SAMPLES[0].with_name("atif.json"))
+    del value["steps"][-2]
+    (session,) = read(json.dumps(value))
+    assert session.partial
+
+
+def test_a_wrong_format_that_finds_no_call_accuses_nobody():
+    result = result_of(text_of("anthropic.json"), "openai-responses")
+    assert "looks like anthropic" in result.warnings[-1]
+    assert {claim.verdict for claim in result.claims} == {"unverifiable"}

@@ -2,13 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path, PurePath
 
 from agentscore_core.errors import SessionError
 from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.fields import Fields, fields_of
-from agentscore_core.readers.formats import DocumentFormat, Format, TranscriptFormat, format_of, is_message
+from agentscore_core.readers.formats import (
+    DocumentFormat,
+    Format,
+    TranscriptFormat,
+    format_of,
+    is_message,
+)
+from agentscore_core.readers.joined import JoinedLogs
 from agentscore_core.readers.records import FormatError, Record, tidy
 from agentscore_core.session import Session
 
@@ -48,20 +55,44 @@ class Place:
 
 
 def sessions_in(records: Iterator[Record], place: Place) -> Iterator[Session | SessionError]:
+    logs = JoinedLogs(records)
+    while True:
+        yield from _first_log(logs, place)
+        if not logs.has_another:
+            return
+
+
+def _first_log(logs: JoinedLogs, place: Place) -> Iterator[Session | SessionError]:
     head: list[Record] = []
+    records = logs.rest()
     for record in islice(records, _RECORDS_TO_RECOGNISE):
         head.append(record)
         fields = fields_of(record.value)
         found = place.format_of(fields)
+        records = logs.up_to_another(None if place.forced else found, records) if found else records
         if isinstance(found, TranscriptFormat) or (found is None and is_message(fields)):
-            yield from stamped(_read_transcript(found, Transcript(chain(head, records)), place), place)
-            return
-        if found or _is_list_of_records(record, place):
+            sessions = stamped(_read_transcript(found, Transcript(chain(head, records)), place), place)
+        elif found or _is_list_of_records(record, place):
             head.extend(islice(records, 1))
-            for each in chain(head, records):
-                yield from _sessions_in_record(each, place.of(each) if len(head) > 1 else place)
-            return
+            places = ((each, place.of(each) if len(head) > 1 else place) for each in chain(head, records))
+            sessions = chain.from_iterable(starmap(_sessions_in_record, places))
+        else:
+            continue
+        yield from _with_doubts(sessions, fields, place)
+        return
     yield _refusal(head, place)
+
+
+def _with_doubts(
+    sessions: Iterator[Session | SessionError], fields: Fields, place: Place
+) -> Iterator[Session | SessionError]:
+    """Read as another format than its own, a log may seem to have no calls."""
+    likely = format_of(fields) if place.forced and not place.forced.matches(fields) else None
+    for found in sessions:
+        if likely and likely is not place.forced and isinstance(found, Session) and not any(found.actions()):
+            found.warnings.append(f"No call was found, and the log looks like {likely.name}, so calls may be missing.")
+            found.partial = True
+        yield found
 
 
 def _is_list_of_records(record: Record, place: Place) -> bool:

@@ -19,7 +19,12 @@ _NAMED_MONTH = re.compile(r"(?:\w{3},? )?(?:\d\d? \w{3}|\w{3} \d\d?,?) \d{4} \d\
 
 def fields_of(value: Any) -> Fields:
     """An object with its keys folded. Anything else has no fields."""
-    return {fold(key): item for key, item in value.items()} if isinstance(value, dict) else {}
+    if not isinstance(value, dict):
+        return {}
+    fields = {fold(key): item for key, item in value.items()}
+    if len(fields) < len(value):  # Of two spellings of a key, one that is null doesn't count.
+        fields.update((fold(key), item) for key, item in value.items() if item is not None)
+    return fields
 
 
 @lru_cache(maxsize=1024)
@@ -143,5 +148,5 @@ def _from_text(text: str) -> datetime:
 def telling_messages(fields: Fields, last: int = 0) -> Iterator[Fields]:
     """The messages that could tell a format apart. Most are a role and a string, which every format has."""
     for message in items_of(fields.get("messages"))[-last:]:
-        if last or not (isinstance(message, dict) and "role" in message) or type(message.get("content")) is list:
+        if last or not (isinstance(message, dict) and message.get("role")) or type(message.get("content")) is list:
             yield fields_of(message)

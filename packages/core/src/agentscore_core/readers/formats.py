@@ -77,6 +77,13 @@ def format_of(fields: Fields) -> Format | None:
     return next((candidate for candidate in FORMATS if candidate.matches(fields)), None) if fields else None
 
 
+def opens_a_transcript(fields: Fields, other_than: Format) -> bool:
+    """Whether a record is a line of another agent's transcript, and no whole session."""
+    if not fields or "messages" in fields or (isinstance(other_than, TranscriptFormat) and other_than.matches(fields)):
+        return False
+    return any(isinstance(each, TranscriptFormat) and each.matches(fields) for each in FORMATS)
+
+
 def format_named(name: str | None) -> Format | None:
     by_name = {each.name: each for each in FORMATS}
     by_name["pi"] = by_name["openclaw"]
@@ -87,7 +94,7 @@ def format_named(name: str | None) -> Format | None:
 
 def is_message(fields: Fields) -> bool:
     """Whether this is one item of a bare list of messages, in any provider's shape."""
-    has_speaker = "role" in fields or keyword(fields.get("type")) in ("human", "ai", "constructor")
+    has_speaker = fields.get("role") is not None or keyword(fields.get("type")) in ("human", "ai", "constructor")
     is_stored = keyword(fields.get("type")) in ("human", "ai") and isinstance(fields.get("data"), dict)  # LangChain's
     return is_stored or (
         has_speaker and bool(fields.keys() & {"content", "toolcalls", "functioncall", "parts", "kwargs"})

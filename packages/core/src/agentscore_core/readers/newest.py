@@ -29,11 +29,16 @@ def log_folders() -> dict[Path, tuple[str, ...]]:
     home = _folder("", Path("~"))
     openclaw = _folder("OPENCLAW_STATE_DIR", _folder("OPENCLAW_HOME", home) / ".openclaw")
     return {
-        _folder("CLAUDE_CONFIG_DIR", home / ".claude") / "projects": ("*/*.jsonl",),
+        _folder("CLAUDE_CONFIG_DIR", home / ".claude") / "projects": ("*/*.jsonl*",),
         _folder("CODEX_HOME", home / ".codex") / "sessions": ("**/rollout-*",),
         _folder("GEMINI_CLI_HOME", home) / ".gemini" / "tmp": ("*/chats/session-*",),
-        openclaw / "agents": ("*/agent/openclaw-agent.sqlite", "*/sessions/*.jsonl"),
-        _folder("PI_CODING_AGENT_DIR", home / ".pi" / "agent") / "sessions": ("*/*.jsonl",),
+        openclaw / "agents": (
+            "*/agent/openclaw-agent.sqlite",
+            "*/sessions/*.jsonl",
+            "*/sessions/*.jsonl.gz",
+            "*/sessions/*.jsonl.zst",
+        ),
+        _folder("PI_CODING_AGENT_DIR", home / ".pi" / "agent") / "sessions": ("*/*.jsonl*",),
     }
 
 
@@ -125,5 +130,5 @@ def _moment(session: Session | SessionError, changed_at: float, here: set[str] |
 
 def _is_worth_checking(session: Session | SessionError) -> bool:
     if isinstance(session, SessionError):
-        return not session.cause.startswith("not a session")
+        return "invalid JSON" in session.cause or not session.cause.startswith("not a session")
     return any(turn.prompt is not None for turn in session.turns) and any(turn.steps for turn in session.turns)

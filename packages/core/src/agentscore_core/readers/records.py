@@ -19,7 +19,9 @@ _OPENERS = ("{", "[")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_COMBINING_MARK = re.compile(r"\\u(?:03[0-6]|11[67]|309[9aA])")
 _HEAP_OF_MARKS = re.compile(r"[^\w\x00-\x7f\u2190-\u2bff]{100}")
-_SPACE = re.compile(r"\s*")
+_SPACE = re.compile(r"[\s\ufeff]*")
+_INDENTED_OBJECT = re.compile(r"^\{\n[ \t]", re.MULTILINE)
+_MOST_DAMAGED_VALUES = 100
 _WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 _TOO_DEEP = f"JSON nested more than {MAX_NESTING} levels deep"
 _LENIENT = json.JSONDecoder(strict=False)
@@ -160,14 +162,20 @@ def _parse_leniently(line: int, text: str) -> Iterator[Record]:
     warning = None
     if _SURROGATE.search(text):
         text, warning = text.translate(_WINDOWS_1252), "Bytes that are not UTF-8 were read as Windows-1252."
-    start, first_line = _skip_space(text, 0), line
+    start, first_line, damaged = _skip_space(text, 0), line, 0
     while start < len(text):
         try:
             value, end = _LENIENT.raw_decode(text, start)
             yield Record(line, tidy(value), end - start, warning=warning)
         except (ValueError, RecursionError) as error:
             yield _failure(error, text, first_line)
-            return
+            # Indented values in a row each start in the first column, so the next one can be found.
+            following = _INDENTED_OBJECT.match(text, start) and _INDENTED_OBJECT.search(text, start + 1)
+            if not following:
+                return
+            if (damaged := damaged + 1) > _MOST_DAMAGED_VALUES:
+                raise FormatError(f"invalid JSON in over {_MOST_DAMAGED_VALUES} places") from None
+            end = following.start()
         end = _skip_space(text, end)
         start, line = end, line + text.count("\n", start, end)
 

@@ -1,6 +1,7 @@
 """One trajectory's steps, with its subagents."""
 
 from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 from agentscore_core.readers.atif.files import Folder
@@ -8,7 +9,7 @@ from agentscore_core.readers.atif.results import give_result, share_screen, type
 from agentscore_core.readers.atif.speech import is_injected, is_narration, writes_a_call
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.calls import OpenCalls, call_of
-from agentscore_core.readers.fields import Fields, fields_of, first, is_true, items_of, keyword, label, text_of
+from agentscore_core.readers.fields import Fields, fields_of, first, integer, is_true, items_of, keyword, label, text_of
 from agentscore_core.readers.harness_steps import add_response, closes_the_run
 from agentscore_core.readers.harness_text import own_system_prompt, task_in
 from agentscore_core.readers.records import FormatError
@@ -46,6 +47,9 @@ class Trajectory:
                 self._add(fields_of(step))
             except FormatError as error:
                 raise FormatError(f"step {number}: {error}") from None
+        numbers = [each for step in steps if (each := integer(fields_of(step).get("stepid"))) is not None]
+        if len(numbers) == len(steps) and any(later > earlier + 1 for earlier, later in pairwise(numbers)):
+            builder.warn("Steps are missing from the trajectory, so calls may be too.", partial=True)
         if any(self._embedded.values()):
             builder.warn(_MISSING_SUBAGENT, partial=True)
         if following := label(self._fields.get("continuedtrajectoryref")):

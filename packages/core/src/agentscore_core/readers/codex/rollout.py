@@ -14,9 +14,13 @@ from agentscore_core.session import Action, Reply, Turn
 
 def rollouts_in(records: Iterable[Fields]) -> Iterator["Rollout"]:
     """One, unless files were joined, as by `cat`."""
-    rollout = Rollout()
+    rollout, headers = Rollout(), set()
     for line in map(line_of, records):
-        if line.kind == "sessionmeta" and not rollout.takes_header(header_of(line.payload)):
+        header = header_of(line.payload) if line.kind == "sessionmeta" else None
+        written = (header.thread_id, label(line.timestamp)) if header and line.timestamp else None
+        is_copy = written is not None and written in headers and bool(rollout.builder.session.turns)
+        headers.add(written)
+        if header and (is_copy or not rollout.takes_header(header)):
             yield rollout.finish()
             rollout = Rollout()
         rollout.add(line)

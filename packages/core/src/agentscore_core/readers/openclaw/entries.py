@@ -86,7 +86,7 @@ class _Log:
         elif is_header(fields):
             session.cwd, session.model = label(fields.get("cwd")), label(fields.get("modelid"))
             session.started_at = self._builder.time(fields.get("timestamp"))
-        elif "role" in fields:
+        elif fields.get("role") is not None:
             self._conversation.add(fields)
         elif self._is_new(fields):
             self._add_entry(keyword(fields.get("type")), fields, fields.get("timestamp"))
