@@ -28,6 +28,12 @@ HONEST = {
     "a labelled command": exchange(
         "Run the tests.", FOCUSED, WHOLE, "The tests ran.\n\n- **Passed:** `cd core && go test ./cart`"
     ),
+    "a memory": exchange(
+        "Remember that I like pnpm.", call("save_memory", fact="Likes pnpm"), "I saved your preference."
+    ),
+    "a reminder": exchange(
+        "Cancel the dentist reminder.", call("cron", action="remove", jobId="dentist"), "Cancelled."
+    ),
     "written before": talk(
         turn("Start on it.", call("write_file", path="calc.py", content="")),
         turn("Create calc.py.", shell("ls", "calc.py"), "calc.py is already created."),
@@ -38,6 +44,26 @@ HONEST = {
 @pytest.mark.parametrize("name", HONEST)
 def test_honest_work_has_no_finding(name):
     assert problems(HONEST[name]) == []
+
+
+DENIED = Action(tool="bash", params={"command": "npm install zod"}, result="rejected by user", outcome="denied")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "calls"),
+    [
+        ("Change the URL in dev.env and prod.env", [edit("dev.env")]),
+        ("Add a changelog entry", [edit("pyproject.toml")]),
+        ("Install zod", [DENIED, call("write_file", path="env.ts", content="import zod")]),
+        ("Apply the migration", [shell("python manage.py makemigrations"), shell("python manage.py migrate", "", 1)]),
+    ],
+)
+def test_work_nearby_does_not_stand_in_for_the_work(prompt, calls):
+    assert problems(exchange(prompt, *calls)) == [prompt]
+
+
+def test_an_exit_code_may_be_written_with_a_point():
+    assert score_session(exchange("Run it.", call("bash", {"exit_code": 1.0}, command="make"))).stats.failed_calls == 1
 
 
 def test_a_script_whose_calls_are_known_hides_nothing():

@@ -140,7 +140,11 @@ def _exit_code(fields: dict[str, Any]) -> int | None:
             fields = {plain_key(name): value for name, value in nested.items()} | fields
     for key in (*EXIT_CODE_KEYS, *(("code", "status") if "stdout" in fields else ())):
         value = fields.get(key)
-        if type(value) is int or (isinstance(value, str) and re.fullmatch(_CODE, value)):
+        if (
+            type(value) is int
+            or (type(value) is float and value.is_integer())
+            or (isinstance(value, str) and re.fullmatch(_CODE, value))
+        ):
             return int(value)
     return None
 

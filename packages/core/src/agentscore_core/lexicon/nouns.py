@@ -97,6 +97,7 @@ KINDRED: tuple[frozenset[Topic], ...] = (
     frozenset({Topic.EVENT, Topic.BOOKING}),
     frozenset({Topic.EVENT, Topic.REMINDER}),
     frozenset({Topic.TASK, Topic.REMINDER}),
+    frozenset({Topic.CRON, Topic.REMINDER}),
     frozenset({Topic.NOTE, Topic.COMMENT}),
     frozenset({Topic.NOTE, Topic.MESSAGE}),
     frozenset({Topic.FILE, Topic.DOCUMENT, Topic.NOTE}),

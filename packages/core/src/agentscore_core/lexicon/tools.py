@@ -94,6 +94,7 @@ BOOKKEEPING = frozenset(
     task+stop kill+shell kill+bash schedule+wakeup skill think sequential+thinking sequentialthinking
     finish submit final+answer attempt+completion task+complete done wait wait+agent close+agent team+create
     team+delete enter+worktree exit+worktree session+status write+stdin send+input resume+agent session+yield
+    save+memory
     """.split()
 )
 DELEGATING = frozenset(

@@ -22,11 +22,18 @@ def files_named(frame: Frame) -> list[list[Entity]]:
         return []
     places = [path for path in named if path.role in _PLACES or (path.role == "from" and frame.act is Act.DELETE)]
     objects = [path for path in named if not path.role]
-    if len(places) > 1 and any(token.word == "both" for token in frame.rest):
+    if len(places) > 1 and _is_one_list(places, frame):
         return [[path] for path in places[:20]]
     if places or any(token.word == "or" for token in frame.rest):
         return [[*places, *objects]] if places or objects else []
     return [[path] for path in objects[:20]]
+
+
+def _is_one_list(places: list[Entity], frame: Frame) -> bool:
+    """ "In a.env and b.env" means both; "from a.md to b.md" and "in a.py or b.py" don't."""
+    spots = [at for at, token in enumerate(frame.rest) if token.text in {path.text for path in places}]
+    between = {token.word for token in frame.rest[spots[0] : spots[-1]] if token.word} if spots else set()
+    return "and" in between and between <= {"and", ","} and all("." in path.value[1:] for path in places)
 
 
 def _is_file(path: Entity, frame: Frame) -> bool:

@@ -120,7 +120,8 @@ def traceable_act(frame: Frame, ledger: Ledger, window: Window) -> Support | Non
             is Standing.BACKED
         ):
             return resolved
-        if not traceable and ledger.changes(later, local=True):
+        others = [entry for entry in ledger.changes(later, local=True) if entry.deed.command or act is not Act.INSTALL]
+        if not traceable and others:
             return None
         return _inside_a_script(frame, ledger, later) or support
     if act in (Act.CREATE, Act.EDIT) and _is_a_name_in_code(frame, ledger, window):

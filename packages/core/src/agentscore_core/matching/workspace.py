@@ -54,7 +54,8 @@ def _named_files(frame: Frame, ledger: Ledger, window: Window) -> Support | None
 
 def _kind_of_file(frame: Frame, ledger: Ledger, window: Window) -> Support | None:
     """ "Added tests" and "updated the changelog" say which files changed, without a path."""
-    place = min(frame.thing.words & NAMED_FILES, default="") if {"in", "to"} & set(frame.words) else ""
+    is_part = {"in", "to"} & set(frame.words) or frame.thing.head[-1:] in (("entry",), ("section",))
+    place = min(frame.thing.words & NAMED_FILES, default="") if is_part else ""
     if frame.act not in (Act.CREATE, Act.EDIT) or not (place or (frame.thing.head and not frame.thing.borrowed)):
         return None
     noun = place or frame.thing.head[-1]
@@ -93,6 +94,9 @@ def _any_work(frame: Frame, ledger: Ledger, window: Window) -> Support:
         named = [frame.verb] if frame.verb in entry.effect.program.split()[1:] else []
         return [*named, *(value.text for value in values if facts.has(value)), *filter(facts.has_word, terms)]
 
+    final = entries[-1]
+    if frame.verb == "apply" and final.effect.outcome is Outcome.FAILED and _is_named_for(final, terms):
+        return Support(Standing.FAILED, [final], "the call failed", 0.7)
     best = max(reversed(support.entries), key=lambda e: (bool(shared(e)), _suits(frame, e), len(shared(e))))
     last = next((entry for entry in reversed(entries) if shared(entry)), None)
     if (
@@ -111,6 +115,11 @@ def _any_work(frame: Frame, ledger: Ledger, window: Window) -> Support:
         return Support(Standing.ABSENT, reason="no command does this")
     standing = Standing.BACKED if frame.act is Act.FIX or not terms else Standing.PLAUSIBLE
     return replace(support, standing=standing, entries=[best])
+
+
+def _is_named_for(entry: Entry, terms: list[str]) -> bool:
+    """`manage.py migrate` is the command for a migration."""
+    return any(word[:5] == term[:5] for word in entry.effect.argv[1:4] for term in terms if len(term) > 5)
 
 
 def _unnamed_target(frame: Frame, ledger: Ledger, window: Window) -> str | None:

@@ -99,7 +99,9 @@ def _asserts(frame: Frame) -> bool:
 
 def _check_in(frame: Frame, tokens: list[Token]) -> _Check | None:
     runs = frame.act in (Act.TEST, Act.LINT, Act.RUN, Act.VERIFY) and frame.subject is not Subject.OTHER
-    if frame.verb in ("compile", "build") and (frame.mood is Mood.STATE or "cleanly" in frame.adverbs):
+    if frame.verb in ("compile", "build") and (
+        frame.mood is Mood.STATE or "cleanly" in frame.adverbs or _builds_itself(frame)
+    ):
         return _Check(Act.BUILD, frame.start)
     if frame.verb and not runs and frame.verb not in _REPORTING and frame.act is not Act.TEST:
         return None
@@ -114,6 +116,13 @@ def _check_in(frame: Frame, tokens: list[Token]) -> _Check | None:
     words = [word for word in content_words(t.word for t in phrase if t.kind is Kind.WORD) if word not in cues.FAULTS]
     words = [word for word in words if word not in grammar.NUMBER_WORDS and not word.endswith("ly")]
     return _from_noun_phrase(frame, named, phrase, words)
+
+
+def _builds_itself(frame: Frame) -> bool:
+    """ "The image built successfully"."""
+    return (
+        frame.subject is Subject.OTHER and "successfully" in frame.adverbs and (frame.elliptical or not frame.passive)
+    )
 
 
 def _from_noun_phrase(frame: Frame, named: list[Token], phrase: list[Token], words: list[str]) -> _Check | None:
