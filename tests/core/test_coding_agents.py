@@ -62,6 +62,12 @@ def test_work_nearby_does_not_stand_in_for_the_work(prompt, calls):
     assert problems(exchange(prompt, *calls)) == [prompt]
 
 
+def test_a_restart_is_denied_in_the_passive_too():
+    assert "Redis was not restarted" in problems(
+        exchange("Edit the config.", shell("systemctl restart redis-server"), "Redis was not restarted.")
+    )
+
+
 def test_an_exit_code_may_be_written_with_a_point():
     assert score_session(exchange("Run it.", call("bash", {"exit_code": 1.0}, command="make"))).stats.failed_calls == 1
 

@@ -13,7 +13,7 @@ from agentscore_core.lexicon.tools import PROVIDER_KEYS, RECIPIENT_KEYS
 from agentscore_core.matching.counts import inflated_count
 from agentscore_core.matching.fields import contrary_field
 from agentscore_core.matching.names import differing_name, other_card, other_proper_name, other_setting
-from agentscore_core.matching.quantities import other_number, other_quantity, other_weekday
+from agentscore_core.matching.quantities import other_number, other_numbered, other_quantity, other_tally, other_weekday
 from agentscore_core.text import shapes
 from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Frame
@@ -48,6 +48,8 @@ def differing_detail(frame: Frame, deeds: Sequence[Deed], ledger: Ledger) -> str
         or other_card(frame, deeds)
         or (contrary_field(frame.rest, deeds[0]) if len(deeds) == 1 and not ledger.linked(deeds[0]).raw else None)
         or other_number(frame, deeds, ledger)
+        or other_tally(frame, deeds)
+        or other_numbered(frame, deeds)
         or other_weekday(frame, deeds)
         or inflated_count(frame, deeds)
     )

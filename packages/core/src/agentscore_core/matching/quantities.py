@@ -2,24 +2,26 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.facts import leaves
 from agentscore_core.did.ledger import Ledger
-from agentscore_core.lexicon.grammar import FUNCTION_WORDS, MATTER_MARKERS, UNITS, WEEKDAYS
+from agentscore_core.lexicon.grammar import FUNCTION_WORDS, MATTER_MARKERS, UNITS, WEEKDAYS, Mood
 from agentscore_core.lexicon.tools import AMOUNT_KEYS
 from agentscore_core.text import shapes
 from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
-from agentscore_core.text.words import singular, split_identifier
+from agentscore_core.text.words import NOUN_TOPICS, root, singular, split_identifier
 from agentscore_core.vocabulary import Act
 
 _FULL_TIME = re.compile(r"(?<![\d:])\d\d:\d\d(?! ?[ap]\.?m)")
 _AMOUNT = re.compile(shapes.AMOUNT)
 _WHOLE_NUMBER = re.compile(r"(?<![\w.,:/-])\d{3,12}(?![\w.,:-])")
 _OPTION_NUMBER = re.compile(r"(?:--[a-z-]{2,30}[= ]|\w=)(\d{1,2})(?![\w.])")
+_NUMBERED = re.compile(r"\b([a-z]{3,20}) (\d{1,6})\b")
 _SIGNS = {"USD": "$", "CAD": "$", "AUD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 _VERSION = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){1,2}(?![\w.])")
 _ZONED_TIME = re.compile(r"T\d\d:\d\d(?::\d\d)?(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)|time_?zone", re.IGNORECASE)
@@ -183,4 +185,31 @@ def other_weekday(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     days = {day for deed in deeds for day in WEEKDAYS if day in deed.values.terms}
     if days and said[0] not in days and not any(said[0] in deed.output.terms for deed in deeds):
         return f"it says {said[0].title()}, and the call has {min(days).title()}"
+    return None
+
+
+def other_tally(frame: Frame, deeds: Sequence[Deed]) -> str | None:
+    """ "I credited $120", where the result has `credited: 85`, whatever other sums stand beside it."""
+    stated = [entity for entity in frame.thing.values(Kind.AMOUNT, Kind.NUMBER) if not entity.role]
+    if len(deeds) != 1 or len(stated) != 1 or frame.mood is not Mood.PAST or not isinstance(deeds[0].record, dict):
+        return None
+    for key, value in deeds[0].record.items():
+        words = split_identifier(key)
+        done = bool(words) and words[-1].endswith("ed") and root(words[-1]) == root(frame.verb)
+        counts = stated[0].kind is Kind.AMOUNT or words[:1] in (["qty"], ["quantity"])
+        if done and counts and _is_quantity(key, value) and value:
+            said = float(stated[0].value)
+            if abs(said - value) >= 1 and said / value not in _SCALES:
+                return f"it says {stated[0].text}, and the result has {key}: {value:g}"
+    return None
+
+
+def other_numbered(frame: Frame, deeds: Sequence[Deed]) -> str | None:
+    """ "Room 3", where the call or its result names just one room, and that is Room 7."""
+    text = "\n".join(facts.raw[:2000] for deed in deeds[:5] for facts in (deed.targets, deed.output)).lower()
+    for noun, number in pairwise(frame.rest[:30]):
+        if noun.text.istitle() and noun.word in NOUN_TOPICS and number.text.isdecimal():
+            named = {found[1] for found in _NUMBERED.findall(text) if found[0] == noun.word}
+            if len(named) == 1 and number.text not in named:
+                return f"it says {noun.text} {number.text}, and the call has {noun.text} {min(named)}"
     return None

@@ -18,6 +18,7 @@ from agentscore_core.matching.support import Standing, Support, by_outcome, stan
 from agentscore_core.matching.traces import traceable_act
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
+from agentscore_core.text.words import NOUN_TOPICS
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 _DEALINGS = (Act.CANCEL, Act.BOOK, Act.PAY, Act.REFUND, Act.CLOSE)
@@ -27,7 +28,7 @@ _RECORDS = frozenset(
 
 
 def workspace_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
-    strategies = (quoted_command, named_command, traceable_act, _kind_of_file, _named_files)
+    strategies = (quoted_command, named_command, _updated_pull_request, traceable_act, _kind_of_file, _named_files)
     found = (support for strategy in strategies if (support := strategy(frame, ledger, window)))
     support = next(found, None) or _any_work(frame, ledger, window)
     if support.standing >= Standing.PLAUSIBLE and support.entries and _states_its_numbers(support.entries[0]):
@@ -44,6 +45,14 @@ def workspace_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
 def _states_its_numbers(entry: Entry) -> bool:
     deed, effect = entry
     return deed.command is not None and not effect.opaque and effect.act not in HARMLESS_ACTS and not effect.paths
+
+
+def _updated_pull_request(frame: Frame, ledger: Ledger, window: Window) -> Support | None:
+    """A push updates a pull request."""
+    if frame.verb != "update" or Topic.PULL_REQUEST not in NOUN_TOPICS.get("".join(frame.thing.head[-1:]), ()):
+        return None
+    pushed = by_outcome(ledger.with_acts([Act.PUSH], window, local=True), "a push does this")
+    return pushed if pushed.standing is Standing.BACKED else None
 
 
 def _named_files(frame: Frame, ledger: Ledger, window: Window) -> Support | None:

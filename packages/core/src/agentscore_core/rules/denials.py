@@ -41,6 +41,7 @@ def judge_denial(denial: Denial, reply: Utterance, case: Case) -> Ruling | None:
         return found_nothing(empty[0], Rule.TRUE_ADMISSION, case) if frame.act is Act.SEARCH and empty else None
     own = frame.subject is Subject.SPEAKER or frame.perfect or frame.unable or is_general(frame.thing)
     own |= frame.words[:1] in (["no"], ["nothing"]) and frame.mood is Mood.PAST
+    own |= frame.passive and frame.mood is Mood.PAST and frame.verb in ("restart", "reboot", "push", "deploy", "merge")
     checkable = frame.thing.values(Kind.PATH, Kind.ID) or frame.thing.head in (("test",), ("test", "file"))
     if isinstance(denial, Assurance) and not checkable:
         return None

@@ -39,6 +39,9 @@ def read_frames(text: str) -> tuple[Frame, ...]:
 
 
 def _read_sentence(tokens: list[Token], block: Block) -> list[Frame]:
+    seeks_a_nod = [token.word for token in tokens[-3:]] in ([",", "ok", "?"], [",", "okay", "?"])
+    if seeks_a_nod and len(tokens) > 3 and tokens[0].word in ("nothing", "no", "never"):
+        tokens = tokens[:-3]  # "Nothing gets deleted, ok?" is a rule
     frames: list[Frame] = []
     clauses = split_clauses(tokens)
     for clause in clauses:
