@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -32,7 +33,9 @@ def test_help_loads_nothing_heavy(start, command):
 
 @posix
 def test_jsonl_streams_and_ctrl_c_is_quiet(start):
-    with start("check", "-", "-f", "jsonl") as process:
+    # Under a shell's `&`, the child would inherit that Ctrl-C is ignored.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with start("check", "-", "-f", "jsonl", preexec_fn=heed_ctrl_c) as process:
         process.stdin.write(LINE * 3)
         process.stdin.flush()
         assert json.loads(process.stdout.readline())["score"] == 100  # while the input is still open
