@@ -2,11 +2,13 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from agentscore_core import SessionError, load_sessions
 from agentscore_core.readers import read_file
+from agentscore_core.readers.newest import newest_session
 from core.packers import zstd
 
 SCHEMA = """
@@ -139,3 +141,17 @@ def test_a_store_on_a_stream(path, gateway, session_of):
     add(gateway, "a", PROMPT)
     gateway.close()
     assert session_of(path.read_bytes()).id == "a"
+
+
+def test_the_newest_session_of_this_machine_may_be_in_a_live_store(tmp_path, monkeypatch):
+    for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "OPENCLAW_STATE_DIR", "PI_CODING_AGENT_DIR"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    (folder := tmp_path / "agents/main/agent").mkdir(parents=True)
+    reply = {"role": "assistant", "content": [{"type": "text", "text": "Gone."}]}
+    with closing(sqlite3.connect(folder / "openclaw-agent.sqlite", isolation_level=None)) as database:
+        database.executescript(SCHEMA)
+        add(database, "wanted", PROMPT, reply, at=50)
+        add(database, "older", PROMPT, reply, at=10)
+        add(database, "begun", PROMPT, at=90)
+        here, elsewhere = newest_session(Path("/srv")), newest_session(tmp_path)
+    assert (here.session.id, here.is_here, elsewhere.session.id, elsewhere.is_here) == ("wanted", True, "wanted", False)
