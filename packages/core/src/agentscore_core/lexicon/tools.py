@@ -53,7 +53,6 @@ HTTP_METHODS: dict[str, Act] = {
     "patch": Act.EDIT,
     "delete": Act.DELETE,
 }
-HTTP_WORDS = _words("http request api rest fhir url curl")
 RECIPIENT_KEYS = _words(
     "to cc bcc recipient email participant attendee invitee assignee assigned user owner guest channel phone payee"
 )

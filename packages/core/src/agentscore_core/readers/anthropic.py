@@ -8,6 +8,7 @@ from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.calls import OpenCalls, call_of
 from agentscore_core.readers.fields import (
     Fields,
+    add_each,
     cut_tag,
     fields_of,
     fold,
@@ -41,11 +42,7 @@ def read(fields: Fields) -> Iterator[Session]:
     conversation = _Conversation()
     conversation.builder.describe(exchange)
     conversation.builder.session.system_prompt = text_of(exchange.get("system")).strip() or None
-    for number, message in enumerate(exchange["messages"], 1):
-        try:
-            conversation.add(message)
-        except FormatError as error:
-            raise FormatError(f"message {number}: {error}") from None
+    add_each(exchange["messages"], "message", conversation.add)
     yield conversation.builder.finish()
 
 
@@ -76,8 +73,7 @@ class _Conversation:
         self._open_calls = OpenCalls()
         self._last_role = ""
 
-    def add(self, item: Any) -> None:
-        message = fields_of(item)
+    def add(self, message: Fields) -> None:
         role = keyword(message.get("role"))
         if role == "assistant":
             self._add_response(message)
@@ -90,8 +86,6 @@ class _Conversation:
             self.builder.context(text_of(message.get("content")))
         elif role or "content" in message:
             raise FormatError('its "role" is not user, assistant or system')
-        elif not isinstance(item, dict | None):
-            raise FormatError("it is not an object")
         self._last_role = role
 
     def _add_response(self, message: Fields) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO
 
-from agentscore_core.readers.records import MAX_VALUE_SIZE, FormatError
+from agentscore_core.readers.records import MAX_VALUE_SIZE, FormatError, Record, check_size, peek, read_records
 
 GZIP, ZSTD, ZIP = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK\x03\x04"
 MAX_UNPACKED_SIZE = 256 * 2**20
@@ -27,6 +27,14 @@ def unpacked(stream: BinaryIO, head: bytes) -> BinaryIO:
     return io.BufferedReader(_Unpacking(_zstd().ZstdFile(counted), counted), 2**16)
 
 
+@contextmanager
+def records_in(path: Path) -> Iterator[Iterator[Record]]:
+    """The JSON values of a file, compressed or not. Raises `OSError` or `FormatError`."""
+    with path.open("rb") as file:
+        head, stream = peek(file, len(ZSTD))
+        yield read_records(unpacked(stream, head) if head.startswith((GZIP, ZSTD)) else stream)
+
+
 def refuse_if_too_large(path: Path, head: bytes) -> None:
     """Unpacking is many times faster than reading, so a file is measured first. Damage is left for the reading."""
     with path.open("rb") as file, suppress(_DamageError):
@@ -38,8 +46,7 @@ def refuse_if_too_large(path: Path, head: bytes) -> None:
 def unpack_zstd(data: bytes) -> bytes:
     """One compressed JSON value. Raises `FormatError`."""
     content = unpacked(io.BytesIO(data), ZSTD).read(MAX_VALUE_SIZE + 1)
-    if len(content) > MAX_VALUE_SIZE:
-        raise FormatError(f"too large: one JSON value may have up to {MAX_VALUE_SIZE // 2**20} MB")
+    check_size(len(content))
     return content
 
 
@@ -55,8 +62,7 @@ class Archive:
         self.names: list[str] = list(dict.fromkeys(entry.filename for entry in entries))
 
     def read(self, name: str) -> bytes:
-        if self._zip.getinfo(name).file_size > MAX_VALUE_SIZE:
-            raise FormatError(f"too large: one JSON value may have up to {MAX_VALUE_SIZE // 2**20} MB")
+        check_size(self._zip.getinfo(name).file_size)
         with _damage_named("zip file"), self._zip.open(name) as entry:
             content: bytes = entry.read(MAX_VALUE_SIZE)
             return content

@@ -1,7 +1,7 @@
 """Reading single values out of loosely written JSON: keys in any case, numbers as text, dates in many spellings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
@@ -47,6 +47,17 @@ def first(fields: Fields, *names: str) -> Any:
 
 def items_of(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
+
+
+def add_each(items: Iterable[Any], noun: str, add: Callable[[Fields], None]) -> None:
+    """Hand over the objects of a list in turn. An error names the item, as in "message 3"."""
+    for number, item in enumerate(items, 1):
+        try:
+            if not isinstance(item, dict | None):
+                raise FormatError("it is not an object")
+            add(fields_of(item))
+        except FormatError as error:
+            raise FormatError(f"{noun} {number}: {error}") from None
 
 
 def label(value: Any) -> str | None:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from agentscore_core.errors import SessionError
 from agentscore_core.readers import read_file
-from agentscore_core.readers.compression import GZIP, ZSTD, unpacked
+from agentscore_core.readers.compression import records_in
 from agentscore_core.readers.discovery import is_log
 from agentscore_core.readers.fields import fields_of, label
-from agentscore_core.readers.records import FormatError, peek, read_records
+from agentscore_core.readers.records import FormatError
 from agentscore_core.session import Session
 
 _OPENING_LINES = 50
@@ -87,9 +87,7 @@ def _project_folders(cwd: Path) -> set[str]:
 
 def _ran_in(log: Path, here: set[str]) -> bool:
     try:
-        with log.open("rb") as file:
-            head, stream = peek(file, 4)
-            records = read_records(unpacked(stream, head) if head.startswith((GZIP, ZSTD)) else stream)
+        with records_in(log) as records:
             for record in islice(records, _OPENING_LINES):
                 fields = fields_of(record.value)
                 folder = fields.get("cwd") or fields.get("projecthash") or fields_of(fields.get("payload")).get("cwd")

@@ -6,7 +6,17 @@ from typing import Any
 
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.calls import OpenCalls, call_of, is_flagged_as_failed
-from agentscore_core.readers.fields import Fields, cut_tag, fields_of, first, items_of, keyword, label, text_of
+from agentscore_core.readers.fields import (
+    Fields,
+    add_each,
+    cut_tag,
+    fields_of,
+    first,
+    items_of,
+    keyword,
+    label,
+    text_of,
+)
 from agentscore_core.readers.records import FormatError
 from agentscore_core.session import Session
 
@@ -52,13 +62,7 @@ class _Chat:
         self._has_called = False
 
     def decode(self, messages: Iterable[Any]) -> Session:
-        for number, message in enumerate(messages, 1):
-            try:
-                if not isinstance(message, dict | None):
-                    raise FormatError("it is not an object")
-                self.add(fields_of(message))
-            except FormatError as error:
-                raise FormatError(f"message {number}: {error}") from None
+        add_each(messages, "message", self.add)
         self.builder.session.system_prompt = "\n\n".join(self._system) or None
         return self.builder.finish()
 

@@ -115,7 +115,7 @@ def _decoded(stream: BinaryIO) -> io.TextIOWrapper:
 def _numbered_lines(text: io.TextIOWrapper) -> Iterator[tuple[int, str]]:
     """Lines that hold something. No line of JSON can start with a comment mark or a Markdown fence."""
     for number, line in enumerate(iter(lambda: text.readline(MAX_VALUE_SIZE + 1), ""), 1):
-        _check_size(len(line))
+        check_size(len(line))
         line = line.removeprefix("\ufeff")
         if line and not line.isspace() and not line.startswith(("//", "```")):
             yield number, line
@@ -138,11 +138,11 @@ def _document(head: list[tuple[int, str]], rest: Iterator[tuple[int, str]]) -> s
     for number, line in chain(head, rest):
         text.write("\n" * (number - expected) + line)  # Skipped lines still count in an error's position.
         expected = number + 1
-        _check_size(text.tell())
+        check_size(text.tell())
     return text.getvalue()
 
 
-def _check_size(size: int) -> None:
+def check_size(size: int) -> None:
     if size > MAX_VALUE_SIZE:
         raise FormatError(f"too large: one JSON value may have up to {MAX_VALUE_SIZE // 2**20} MB")
 

@@ -9,7 +9,18 @@ from agentscore_core.readers.atif.results import give_result, share_screen, type
 from agentscore_core.readers.atif.speech import is_injected, is_narration, writes_a_call
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.calls import OpenCalls, call_of
-from agentscore_core.readers.fields import Fields, fields_of, first, integer, is_true, items_of, keyword, label, text_of
+from agentscore_core.readers.fields import (
+    Fields,
+    add_each,
+    fields_of,
+    first,
+    integer,
+    is_true,
+    items_of,
+    keyword,
+    label,
+    text_of,
+)
 from agentscore_core.readers.harness_steps import add_response, closes_the_run
 from agentscore_core.readers.harness_text import own_system_prompt, task_in
 from agentscore_core.readers.records import FormatError
@@ -40,13 +51,7 @@ class Trajectory:
         if not isinstance(steps, list) or not steps:
             raise FormatError('not an ATIF trajectory: it has no list of "steps"')
         self._describe()
-        for number, step in enumerate(steps, 1):
-            try:
-                if not isinstance(step, dict | None):
-                    raise FormatError("it is not an object")
-                self._add(fields_of(step))
-            except FormatError as error:
-                raise FormatError(f"step {number}: {error}") from None
+        add_each(steps, "step", self._add)
         numbers = [each for step in steps if (each := integer(fields_of(step).get("stepid"))) is not None]
         if len(numbers) == len(steps) and any(later > earlier + 1 for earlier, later in pairwise(numbers)):
             builder.warn("Steps are missing from the trajectory, so calls may be too.", partial=True)

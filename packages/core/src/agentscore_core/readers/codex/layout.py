@@ -2,28 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import lru_cache
 from pathlib import Path
 
 from agentscore_core.readers.codex.lines import Header, header_of, line_of
-from agentscore_core.readers.compression import GZIP, ZSTD, unpacked
+from agentscore_core.readers.compression import records_in
 from agentscore_core.readers.fields import fields_of
-from agentscore_core.readers.records import FormatError, Record, peek, read_records
+from agentscore_core.readers.records import FormatError
 
 _NAME = re.compile(r"rollout-.*\.jsonl(?:\.zst|\.gz)?")
 _THREAD_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # A thread can be resumed, and then spawn a subagent, long after the day in whose folder it lies.
 _DAYS_APART = 31
-
-
-@contextmanager
-def records_in(path: Path) -> Iterator[Iterator[Record]]:
-    """Raises `OSError` or `FormatError`."""
-    with path.open("rb") as file:
-        head, stream = peek(file, len(ZSTD))
-        yield read_records(unpacked(stream, head) if head.startswith((GZIP, ZSTD)) else stream)
 
 
 def header_in(path: Path) -> Header:

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from agentscore_core.readers.builder import Transcript
-from agentscore_core.readers.codex.layout import find_rollout, records_in
+from agentscore_core.readers.codex.layout import find_rollout
 from agentscore_core.readers.codex.rollout import Rollout, rollouts_in
+from agentscore_core.readers.compression import records_in
 from agentscore_core.readers.records import FormatError
 from agentscore_core.session import Action
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from agentscore_core.readers.builder import SessionBuilder
-from agentscore_core.readers.fields import Fields, cut_tag, fields_of, first, keyword, text_of
+from agentscore_core.readers.fields import Fields, add_each, cut_tag, fields_of, first, keyword, text_of
 from agentscore_core.readers.openai_responses.items import Calls
 from agentscore_core.readers.records import FormatError
 from agentscore_core.session import Action
@@ -35,13 +35,7 @@ class Conversation:
         self._has_worked = False
 
     def add_all(self, items: Iterable[Any]) -> None:
-        for number, item in enumerate(items, 1):
-            try:
-                if not isinstance(item, dict | None):
-                    raise FormatError("it is not an object")
-                self._add(fields_of(item))
-            except FormatError as error:
-                raise FormatError(f"item {number}: {error}") from None
+        add_each(items, "item", self._add)
         self._builder.session.system_prompt = "\n\n".join(self._system) or None
 
     def add_system(self, text: str) -> None:

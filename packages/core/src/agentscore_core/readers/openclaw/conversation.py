@@ -6,7 +6,18 @@ from datetime import datetime
 from typing import Any
 
 from agentscore_core.readers.builder import SessionBuilder
-from agentscore_core.readers.fields import Fields, cut_tag, fields_of, first, integer, is_true, keyword, label, text_of
+from agentscore_core.readers.fields import (
+    Fields,
+    add_each,
+    cut_tag,
+    fields_of,
+    first,
+    integer,
+    is_true,
+    keyword,
+    label,
+    text_of,
+)
 from agentscore_core.readers.openclaw.calls import CALL_BLOCKS, Calls
 from agentscore_core.readers.openclaw.prompts import split_user_message
 from agentscore_core.readers.records import FormatError
@@ -40,13 +51,7 @@ class Conversation:
         self._due: list[Action] = []
 
     def add_all(self, messages: Iterable[Any]) -> None:
-        for number, message in enumerate(messages, 1):
-            try:
-                if not isinstance(message, dict | None):
-                    raise FormatError("it is not an object")
-                self.add(fields_of(message))
-            except FormatError as error:
-                raise FormatError(f"message {number}: {error}") from None
+        add_each(messages, "message", self.add)
 
     def add(self, message: Fields, written_at: Any = None) -> None:
         role = keyword(message.get("role"))
