@@ -222,11 +222,11 @@ def report(options: argparse.Namespace, model: Model) -> list[str]:
 
 def main(arguments: list[str] | None = None) -> int:
     options = parser().parse_args(arguments)
-    given = {
-        name: getattr(options, name) for name in ("base_url", "context_tokens", "concurrency", "timeout", "retries")
-    }
+    limits = options.context_tokens, options.concurrency, options.timeout, options.retries
     try:
-        model = model_options.open_model(options.model, options.model_option, cache=not options.no_cache, **given)
+        model = model_options.open_model(
+            options.model, options.base_url, options.model_option, *limits, options.no_cache
+        )
         print(*report(options, model), sep="\n")
     except CommandError as error:
         Screen(sys.stderr).error(error.message, *error.details)

@@ -47,14 +47,32 @@ TIMEOUT = 120.0
 RETRIES = 3
 
 
-def open_model(name: str | None, options: list[str] | None, **settings: Any) -> "Model":
-    """`settings` are those of `Model`."""
+def open_model(
+    name: str | None,
+    base_url: str | None,
+    options: list[str] | None,
+    context_tokens: int,
+    concurrency: int,
+    timeout: float,
+    retries: int,
+    no_cache: bool,
+) -> "Model":
+    """Takes the options above, in their order."""
     from agentscore_core.providers import Model, ProviderError
 
     if not name:
         raise CommandError("no model was given", "Name one with --model, such as openai:MODEL or gemini:MODEL.")
     try:
-        return Model(name, options=dict(map(_option, options or [])), **settings)
+        return Model(
+            name,
+            base_url=base_url,
+            options=dict(map(_option, options or [])),
+            context_tokens=context_tokens,
+            concurrency=concurrency,
+            timeout=timeout,
+            retries=retries,
+            cache=not no_cache,
+        )
     except (ValueError, ProviderError) as error:
         raise CommandError(str(error)) from None
 

@@ -135,8 +135,9 @@ def check(
     dashboard = _remote_dashboard(context) if remote else None
     model, same = None, [("--config", config_file)]
     if engine is not Engine.RULES:
-        limits = {"context_tokens": context_tokens, "concurrency": concurrency, "timeout": timeout, "retries": retries}
-        model = llm.open_model(model_name, model_options, base_url=base_url, cache=not no_cache, **limits)
+        model = llm.open_model(
+            model_name, base_url, model_options, context_tokens, concurrency, timeout, retries, no_cache
+        )
         same += [("--engine", engine), ("--model", model_name), ("--base-url", base_url and mask(base_url))]
         same += [("--context-tokens", str(context_tokens))] if context_tokens != llm.CONTEXT_TOKENS else []
         same += [("--model-option", mask(option)) for option in model_options or []]

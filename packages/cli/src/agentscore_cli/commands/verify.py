@@ -104,9 +104,10 @@ def score(
     inputs = Trajectories(Screen(sys.stderr), literal=literal, input_format=input_format)
     first, second = inputs.one(a), inputs.one(b)
     names, pair = (first.name, second.name), (first.trajectory, second.trajectory)
-    limits = {"context_tokens": context_tokens, "concurrency": concurrency, "timeout": timeout, "retries": retries}
     asked: dict[str, Any] = {"task": task, "criterion": _criteria(criteria, criterion), "repeats": repeats}
-    asked["model"] = models.open_model(model, options, base_url=base_url, cache=not no_cache, **limits)
+    asked["model"] = models.open_model(
+        model, base_url, options, context_tokens, concurrency, timeout, retries, no_cache
+    )
     estimate = partial(verifier.estimate_score, *pair, max_tokens=max_tokens, **asked)
     if dry_run:
         _show_estimate(_attempt(estimate), output_format, may_stop_early=False)
@@ -156,9 +157,10 @@ def select(
 
     inputs = Trajectories(Screen(sys.stderr), literal=literal, input_format=input_format)
     names, found = zip(*inputs.all(trials), strict=True)
-    limits = {"context_tokens": context_tokens, "concurrency": concurrency, "timeout": timeout, "retries": retries}
     asked: dict[str, Any] = {"task": task, "criteria": _criteria(criteria, criterion), "repeats": repeats}
-    asked["model"] = models.open_model(model, options, base_url=base_url, cache=not no_cache, **limits)
+    asked["model"] = models.open_model(
+        model, base_url, options, context_tokens, concurrency, timeout, retries, no_cache
+    )
     asked |= {"max_tokens": max_tokens, "names": names}
     estimate = partial(verifier.estimate_select, found, **asked)
     if dry_run:
