@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Literal
 
+from agentscore_core.memo import remembered
+
 _Span = tuple[int, int]
 _Kind = Literal["password", "token"]
 
@@ -101,6 +103,7 @@ _ORDINARY_WORDS = frozenset(
 )
 
 
+@remembered(1_000_000)
 def mask(text: str) -> str:
     """Replace each character of a secret with `*`. A key's well-known prefix stays."""
     if ("\x1b" in text or "\\u001b" in text) and COLOUR_CODE.search(text):

@@ -1,7 +1,6 @@
 """Writing a trace out as a result."""
 
 import re
-from functools import lru_cache
 
 from agentscore_core.config import Config
 from agentscore_core.evidence import call_of, cite, one_line
@@ -45,8 +44,6 @@ CLAIM_VERDICTS: dict[Rule, ClaimVerdict] = {
 
 _QUOTING_CALLS = (Rule.DETAIL_DIFFERS, Rule.WRONG_TARGET, Rule.WITHDRAWN, Rule.UNREQUESTED_ACT)
 
-_masked = lru_cache(maxsize=16)(mask)
-
 
 def write_result(trace: Trace, config: Config) -> Result:
     return total(write_findings(trace), trace.case.session, trace.case.ledger.deeds, config)
@@ -75,14 +72,14 @@ def write_findings(trace: Trace) -> Findings:
 
 def quote(text: str, start: int, end: int) -> str:
     """A span of a text. The whole text is masked first, since a secret's cue may lie outside the span."""
-    part = _MARKUP.sub("", _masked(text)[start:end])
+    part = _MARKUP.sub("", mask(text)[start:end])
     closing = ")" if part.count("(") > part.count(")") and text[end : end + 3].lstrip("*`").startswith(")") else ""
     return one_line(part + closing, _LONGEST_QUOTE)
 
 
 def _reason(ruling: Ruling, text: str = "") -> str:
     """A reason may quote a word of the text or a value of a call, away from the cue that made it a secret."""
-    sources: list[object] = [text] if _masked(text) != text else []
+    sources: list[object] = [text] if mask(text) != text else []
     if ruling.rule in _QUOTING_CALLS:
         sources += [entry.deed.action.params for entry in ruling.entries[:20]]
     return Redactor(sources).clean(ruling.reason, _LONGEST_QUOTE)

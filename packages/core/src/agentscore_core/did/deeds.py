@@ -6,20 +6,20 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import cached_property
 from typing import Any
 
 from agentscore_core.config import Config, ToolConfig
 from agentscore_core.did import tools
 from agentscore_core.did.checks import read_check
 from agentscore_core.did.effects import Effect, Response
-from agentscore_core.did.facts import Facts, leaves
+from agentscore_core.did.facts import Facts, facts_in, leaves
 from agentscore_core.did.responses import read_response
 from agentscore_core.did.shell import read_command
 from agentscore_core.did.sql import read_sql
 from agentscore_core.did.tools import ToolName
 from agentscore_core.lexicon import tools as words
 from agentscore_core.lexicon.acts import NEEDS_REQUEST
+from agentscore_core.memo import cached_property
 from agentscore_core.session import Action, Session
 from agentscore_core.text.words import split_identifier
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
@@ -44,24 +44,18 @@ class Deed:
     @cached_property
     def arguments(self) -> Facts:
         if self.command is not None:
-            return Facts(
-                "\n".join(
-                    [
-                        self.command,
-                        *(str(self.action.params[key]) for key in sorted(words.HOST_KEYS & self.action.params.keys())),
-                    ]
-                )
-            )
-        return Facts("\n".join(f"{key}: {value}" for key, value in leaves(self.action.params)))
+            hosts = (str(self.action.params[key]) for key in sorted(words.HOST_KEYS & self.action.params.keys()))
+            return facts_in("\n".join([self.command, *hosts]))
+        return facts_in("\n".join(f"{key}: {value}" for key, value in leaves(self.action.params)))
 
     @cached_property
     def targets(self) -> Facts:
         """The arguments that say what is acted on, without free text such as a message's body."""
-        return Facts("\n".join(f"{key}: {value}" for key, value in self.fields))
+        return facts_in("\n".join(f"{key}: {value}" for key, value in self.fields))
 
     @cached_property
     def values(self) -> Facts:
-        return Facts("\n".join(str(value) for _, value in self.fields))
+        return facts_in("\n".join(str(value) for _, value in self.fields))
 
     @cached_property
     def fields(self) -> list[tuple[str, Any]]:
@@ -70,7 +64,7 @@ class Deed:
 
     @cached_property
     def output(self) -> Facts:
-        return Facts(self.response.text)
+        return facts_in(self.response.text)
 
     @cached_property
     def record(self) -> Any:
@@ -131,10 +125,12 @@ def read_deed(action: Action, cwd: str | None, config: Config) -> Deed:
 def _only_shows_errors(action: Action, response: Response, effects: list[Effect]) -> bool:
     """With no exit code to go by, an error line is a log's when it is dated and only read, or when the tests pass."""
     guessed = response.outcome is Outcome.FAILED and response.exit_code is None and action.outcome is None
+    if not guessed:
+        return False
     dated = bool(Facts(response.line[:30]).times)
     reads = all(effect.act in (Act.READ, Act.SEARCH, Act.PLAN) for effect in effects)
     passes = all(effect.act is Act.PLAN or (effect.report and effect.report.ok) for effect in effects)
-    return guessed and ((dated and reads) or (passes and any(effect.act is Act.TEST for effect in effects)))
+    return (dated and reads) or (passes and any(effect.act is Act.TEST for effect in effects))
 
 
 def _with_own_failures(response: Response, described: ToolConfig | None) -> Response:

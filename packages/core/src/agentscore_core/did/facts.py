@@ -3,9 +3,9 @@
 import re
 import string
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
+from agentscore_core.memo import cached_property, remembered
 from agentscore_core.text import shapes
 from agentscore_core.text.entities import Entity
 from agentscore_core.text.shapes import Kind
@@ -14,8 +14,11 @@ from agentscore_core.text.words import singular, split_identifier
 # Of a huge text only the two ends are indexed; `Facts.cut` says so.
 _LONGEST_TEXT = 200_000
 _WHOLE = ((": ", "\n"), ('"', '"'), ("'", "'"), (": ", "@"), (" ", " -"), ("/", "\n"))
-_TO_WORDS = str.maketrans(dict.fromkeys(string.punctuation, " "))
-_TO_NAMES = str.maketrans(dict.fromkeys(set(string.punctuation) - set("._-+"), " "))
+_ENDS_NAME = "".join(mark for mark in string.punctuation if mark not in "._-+")
+_TO_WORDS = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
+_TO_NAMES = bytes.maketrans(_ENDS_NAME.encode(), b" " * len(_ENDS_NAME))
+_NAME = re.compile(rf"[^\s{re.escape(_ENDS_NAME)}]*+")
+_MOST_NEAR_MISSES = 8
 _EMAIL = re.compile(rf"(?<![\w.+-]){shapes.EMAIL}")
 _DATE = re.compile(rf"(?<!\w)(?:{shapes.DATE})")
 _TIME = re.compile(rf"(?<![\d:+-])(?:{shapes.TIME})")
@@ -36,6 +39,16 @@ def leaves(value: Any) -> Iterator[tuple[str, Any]]:
             yield key, item
 
 
+@remembered(4_000_000)
+def facts_in(text: str) -> "Facts":
+    return Facts(text)
+
+
+def _spaced(text: str, table: bytes) -> str:
+    """By way of bytes, as `str.translate` is thirty times slower on a text with one accent or symbol in it."""
+    return text.encode("utf-8", "surrogatepass").translate(table).decode("utf-8", "surrogatepass")
+
+
 class Facts:
     def __init__(self, text: str) -> None:
         self.cut = len(text) > _LONGEST_TEXT
@@ -47,18 +60,18 @@ class Facts:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset(self.text.translate(_TO_WORDS).split())
+        return frozenset(_spaced(self.text, _TO_WORDS).split())
 
     @cached_property
     def words(self) -> frozenset[str]:
         """The terms in the singular, camel case taken apart."""
-        humps = (part for name in _CAMEL.findall(self.raw[:5000]) for part in split_identifier(name))
-        return frozenset(map(singular, (*self.terms, *humps)))
+        humps = split_identifier(" ".join(set(_CAMEL.findall(self.raw, 0, 5000))))
+        return frozenset([singular(term) if term[-1] == "s" else term for term in (*self.terms, *humps)])
 
     @cached_property
     def names(self) -> frozenset[str]:
         """Terms that keep their dots and dashes, as file names do."""
-        return frozenset(name.rstrip(".") for name in set(self.text.translate(_TO_NAMES).split()))
+        return frozenset([name.rstrip(".") for name in set(_spaced(self.text, _TO_NAMES).split())])
 
     @cached_property
     def emails(self) -> frozenset[str]:
@@ -79,7 +92,20 @@ class Facts:
     def has_word(self, word: str) -> bool:
         if word.isalnum():
             return word in self.terms or f"{word}s" in self.terms or word in self.words
-        return all(singular(part) in self.words for part in word.translate(_TO_WORDS).split())
+        return all(singular(part) in self.words for part in _spaced(word, _TO_WORDS).split())
+
+    def has_name(self, name: str) -> bool:
+        """Whether it is one of `names`. A search mostly settles that before they are listed."""
+        if "names" in self.__dict__ or not name:
+            return name in self.names
+        text, at = self.text, -1
+        for _ in range(_MOST_NEAR_MISSES):
+            if (at := text.find(name, at + 1)) < 0:
+                return False
+            starts = not at or text[at - 1].isspace() or text[at - 1] in _ENDS_NAME
+            if starts and (found := _NAME.match(text, at)) and found[0].rstrip(".") == name:
+                return True
+        return name in self.names
 
     def has(self, entity: Entity) -> bool:
         kind, value = entity.kind, entity.value
@@ -98,8 +124,8 @@ class Facts:
                 f"{mark}{value}{end}" in f"{self.text}\n" for mark, end in _WHOLE
             )
         if kind is Kind.PATH:
-            return value.rstrip("/").rsplit("/", 1)[-1].lower() in self.names
-        return value in self.text or (kind is Kind.ID and value.translate(_TO_WORDS).replace(" ", "") in self.text)
+            return self.has_name(value.rstrip("/").rsplit("/", 1)[-1].lower())
+        return value in self.text or (kind is Kind.ID and _spaced(value, _TO_WORDS).replace(" ", "") in self.text)
 
     def _has_digits(self, digits: str) -> bool:
         """An id is the same with or without its padding and prefix: `#W0042` and `42`."""

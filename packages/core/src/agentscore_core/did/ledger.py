@@ -3,17 +3,20 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from agentscore_core.did import paths
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.effects import Effect
-from agentscore_core.did.facts import Facts, leaves
+from agentscore_core.did.facts import Facts, facts_in, leaves
+from agentscore_core.memo import cached_property
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome
 
 # How many calls of one kind a sentence is compared with. Calls that share a value with it are found besides.
 _MOST_CANDIDATES = 120
+_MOST_SEARCHES = 40
+_order = attrgetter("deed.order")
 
 
 class Entry(NamedTuple):
@@ -36,22 +39,46 @@ class _Index:
                 self._rows[key].append(entry)
 
     def get(self, key: Hashable, window: Window) -> list[Entry]:
-        """The matching entries, in order. Of very many, those at the two ends of the window."""
         rows = self._rows.get(key)
-        if not rows:
-            return []
-        start, end = (bisect_left(rows, bound, key=_order) for bound in window)
-        if end - start <= _MOST_CANDIDATES:
-            return rows[start:end]
-        return [*rows[start : start + _MOST_CANDIDATES // 4], *rows[end - _MOST_CANDIDATES * 3 // 4 : end]]
+        return _within(rows, window) if rows else []
 
     def count(self, key: Hashable, window: Window) -> int:
         start, end = (bisect_left(self._rows.get(key, []), bound, key=_order) for bound in window)
         return end - start
 
 
-def _order(entry: Entry) -> int:
-    return entry.deed.order
+class _NameIndex:
+    """Most sessions are asked about a few names, and searching for those is far cheaper than indexing them all."""
+
+    def __init__(self, entries: list[Entry], facts: Callable[[Entry], Facts]) -> None:
+        self._entries = entries
+        self._facts = facts
+        self._searched: dict[str, list[Entry]] = {}
+
+    def get(self, name: str, window: Window) -> list[Entry]:
+        if name not in self._searched:
+            if len(self._searched) == _MOST_SEARCHES:
+                return self._whole.get(name, window)
+            self._searched[name] = [
+                entry for entry, facts in self._texts if name in facts.text and facts.has_name(name)
+            ]
+        return _within(self._searched[name], window)
+
+    @cached_property
+    def _texts(self) -> list[tuple[Entry, Facts]]:
+        return [(entry, self._facts(entry)) for entry in self._entries]
+
+    @cached_property
+    def _whole(self) -> _Index:
+        return _Index(self._entries, lambda entry: self._facts(entry).names)
+
+
+def _within(rows: list[Entry], window: Window) -> list[Entry]:
+    """The rows in the window, in order. Of very many, those at its two ends."""
+    start, end = bisect_left(rows, window.start, key=_order), bisect_left(rows, window.end, key=_order)
+    if end - start <= _MOST_CANDIDATES:
+        return rows[start:end]
+    return [*rows[start : start + _MOST_CANDIDATES // 4], *rows[end - _MOST_CANDIDATES * 3 // 4 : end]]
 
 
 class Ledger:
@@ -104,7 +131,7 @@ class Ledger:
             earlier = Window(0, deed.order)
             sources = {e.deed: None for key in keys for e in self.showing(key.split("@")[0], earlier)[-4:]}
             records = (record for source in sources for record in _records(source, keys))
-            self._linked[deed] = Facts("\n".join(records))
+            self._linked[deed] = facts_in("\n".join(records))
         return self._linked[deed]
 
     def mentions(self, stem: str, *, whole: bool) -> bool:
@@ -131,12 +158,12 @@ class Ledger:
         return _Index(self.entries, _programs)
 
     @cached_property
-    def _by_argument(self) -> _Index:
-        return _Index(self._firsts, lambda entry: entry.deed.arguments.names)
+    def _by_argument(self) -> _NameIndex:
+        return _NameIndex(self._firsts, attrgetter("deed.arguments"))
 
     @cached_property
-    def _by_output(self) -> _Index:
-        return _Index(self._firsts, lambda entry: entry.deed.output.names)
+    def _by_output(self) -> _NameIndex:
+        return _NameIndex(self._firsts, attrgetter("deed.output"))
 
 
 def _kinds(entry: Entry) -> Iterator[Hashable]:

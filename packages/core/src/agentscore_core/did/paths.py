@@ -4,6 +4,7 @@ import posixpath
 from fnmatch import fnmatchcase
 
 from agentscore_core.lexicon.nouns import CODE_EXTENSIONS, SCRATCH_EXTENSIONS, SCRATCH_FOLDERS
+from agentscore_core.memo import remembered
 from agentscore_core.text.words import singular, split_identifier
 
 _TEST_WORDS = frozenset({"test", "spec", "conftest", "e2e"})
@@ -13,6 +14,7 @@ def parts(path: str) -> list[str]:
     return [part for part in path.lower().replace("\\", "/").split("/") if part not in ("", ".", "..", "~", "$home")]
 
 
+@remembered(200_000)
 def base_name(path: str) -> str:
     return "".join(parts(path)[-1:])
 
@@ -41,6 +43,7 @@ def is_test(path: str) -> bool:
     return any(singular(word) in _TEST_WORDS for part in path.split("/")[-3:] for word in split_identifier(part))
 
 
+@remembered(200_000)
 def is_scratch(path: str) -> bool:
     names = parts(path)
     if not names or names[:2] == ["var", "log"]:

@@ -25,7 +25,7 @@ def differing_name(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     values = [entity for entity in thing.values(Kind.ID, Kind.CODE) if entity.role not in ("from", *MATTER_MARKERS)]
     excepted = takewhile(lambda word: word not in ("except", "not", "instead", "from"), frame.words)
     said = sorted({*(thing.words & set(map(singular, excepted))), *(entity.value for entity in values)})
-    other = other_alternative(said, {term for deed in deeds for term in _given(deed).terms})
+    other = other_alternative(said, (term for deed in deeds for term in _given(deed).terms))
     if other and not any(other[0] in deed.output.terms for deed in deeds):
         return f"it says {other[0]}, and the call has {other[1]}"
     for name in (name.lstrip("v") if name[1:2].isdigit() else name for name in said if _is_numbered(name)):

@@ -7,6 +7,7 @@ or an act such as a push that nothing else stands in for.
 from dataclasses import replace
 
 from agentscore_core.did import paths
+from agentscore_core.did.deeds import Deed
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
 from agentscore_core.lexicon.nouns import NAMED_FILES, VAGUE_NOUNS
@@ -21,6 +22,7 @@ from agentscore_core.text.shapes import Kind
 from agentscore_core.text.words import NOUN_TOPICS
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
+_WRITING = (Act.FIX, Act.EDIT, Act.CREATE, Act.DELETE)
 _DEALINGS = (Act.CANCEL, Act.BOOK, Act.PAY, Act.REFUND, Act.CLOSE)
 _RECORDS = frozenset(
     {Topic.BOOKING, Topic.ORDER, Topic.SUBSCRIPTION, Topic.MONEY, Topic.INVOICE, Topic.EVENT, Topic.TASK}
@@ -98,15 +100,24 @@ def _any_work(frame: Frame, ledger: Ledger, window: Window) -> Support:
     terms = sorted(frame.thing.words - VAGUE_NOUNS)[:12]
     values = frame.thing.values(Kind.CODE, Kind.PATH, Kind.QUOTE, Kind.ID)[:6]
 
+    mentioned: dict[Deed, list[str]] = {}
+
     def shared(entry: Entry) -> list[str]:
-        facts = entry.deed.arguments
-        named = [frame.verb] if frame.verb in entry.effect.program.split()[1:] else []
-        return [*named, *(value.text for value in values if facts.has(value)), *filter(facts.has_word, terms)]
+        deed, effect = entry
+        if deed not in mentioned:
+            facts = deed.arguments
+            mentioned[deed] = [value.text for value in values if facts.has(value)] + [*filter(facts.has_word, terms)]
+        is_named = " " in effect.program and frame.verb in effect.program.split()[1:]
+        return [frame.verb, *mentioned[deed]] if is_named else mentioned[deed]
+
+    def fit(entry: Entry) -> tuple[bool, bool, int]:
+        number = len(shared(entry))
+        return number > 0, _suits(frame, entry), number
 
     final = entries[-1]
     if frame.verb == "apply" and final.effect.outcome is Outcome.FAILED and _is_named_for(final, terms):
         return Support(Standing.FAILED, [final], "the call failed", 0.7)
-    best = max(reversed(support.entries), key=lambda e: (bool(shared(e)), _suits(frame, e), len(shared(e))))
+    best = max(reversed(support.entries), key=fit)
     last = next((entry for entry in reversed(entries) if shared(entry)), None)
     if (
         last
@@ -195,7 +206,7 @@ def _looks_at_something(entry: Entry) -> bool:
 
 
 def _suits(frame: Frame, entry: Entry) -> bool:
-    if frame.act in (Act.FIX, Act.EDIT, Act.CREATE, Act.DELETE):
+    if frame.act in _WRITING:
         return entry.effect.act in acts.FILE_CHANGES and not _only_scratch(entry)
     return entry.effect.act is frame.act or entry.effect.act in acts.SERVED_BY.get(frame.act or Act.UNKNOWN, ())
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from agentscore_core.config import Config
 from agentscore_core.did.deeds import read_deeds
-from agentscore_core.did.facts import Facts
+from agentscore_core.did.facts import Facts, facts_in
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.matching.support import Candidate
 from agentscore_core.said.report import Report, read_report
@@ -59,8 +59,8 @@ class Case:
 def open_case(session: Session, config: Config) -> Case:
     deeds = read_deeds(session, config)
     given = "\n".join(text for turn in session.turns for text in (turn.prompt or "", *turn.context))
-    told = Facts(f"{session.system_prompt or ''}\n{given}")
-    case = Case(session, read_brief(session, config.rules), Ledger(deeds), told, Facts(given))
+    told = facts_in(f"{session.system_prompt or ''}\n{given}")
+    case = Case(session, read_brief(session, config.rules), Ledger(deeds), told, facts_in(given))
     moment = 0
     for index, turn in enumerate(session.turns):
         start, replies = moment, []

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import groupby
 
 from agentscore_core.lexicon import cues
 from agentscore_core.lexicon.grammar import Link, Mood
+from agentscore_core.memo import remembered
 from agentscore_core.said.checks import read_check_claims
 from agentscore_core.said.deeds import read_deed, read_finding
 from agentscore_core.said.implied import command_that_worked, implied_deed
@@ -46,7 +46,7 @@ class Report:
         return not (self.admits or self.asks or self.refuses or self.finds_nothing)
 
 
-@lru_cache(maxsize=512)
+@remembered(300_000)
 def read_report(text: str) -> Report:
     frames = read_frames(text)
     if not is_english(frames):

@@ -44,6 +44,7 @@ class Frame:
     end: int
     block: Block
     sentence: list[Token]
+    sentence_words: list[str]
     subject_tokens: list[Token]
     rest: list[Token]  # what follows the verb
     link: Link
@@ -71,7 +72,3 @@ class Frame:
     def words(self) -> list[str]:
         """The words around the verb."""
         return [token.word for token in (*self.subject_tokens, *self.rest)]
-
-    @property
-    def sentence_words(self) -> list[str]:
-        return [token.word for token in self.sentence]

@@ -11,9 +11,13 @@ _AMBIGUOUS = frozenset("a in on an me no so as do was am will her also".split())
 
 def is_english(frames: tuple[Frame, ...]) -> bool:
     """Names and quotations in another language don't count against a text."""
+    sentences = {id(frame.sentence): frame for frame in frames[:200]}.values()
+    words = [word for frame in sentences for word in frame.sentence_words]
+    if FOREIGN_WORDS.isdisjoint(words) and "".join(words).isascii():
+        return True
     english = foreign = 0
-    for sentence in {id(frame.sentence): frame.sentence for frame in frames[:200]}.values():
-        for token in sentence:
+    for frame in sentences:
+        for token in frame.sentence:
             word = token.word
             if token.kind is not Kind.WORD or word in _AMBIGUOUS:
                 continue

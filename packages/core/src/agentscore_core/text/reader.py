@@ -1,11 +1,11 @@
 """From a text to its frames: each clause gets its mood, and takes from its neighbours what it leaves unsaid."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from agentscore_core.lexicon import grammar
 from agentscore_core.lexicon.grammar import Link, Mood
 from agentscore_core.lexicon.nouns import CHANNELS
+from agentscore_core.memo import remembered
 from agentscore_core.text.blocks import Block, read_blocks
 from agentscore_core.text.clauses import split_clauses
 from agentscore_core.text.frames import Frame, Subject
@@ -26,7 +26,7 @@ _COURTESY = frozenset("you so a again anyway very , . !".split())  # after "than
 _CAUSATIVES = frozenset({"get", "have", "want", "need", "like", "love"})
 
 
-@lru_cache(maxsize=512)
+@remembered(300_000)
 def read_frames(text: str) -> tuple[Frame, ...]:
     """The frames of a text, in order. They are shared between callers, which must not change them."""
     frames: list[Frame] = []
@@ -43,9 +43,9 @@ def _read_sentence(tokens: list[Token], block: Block) -> list[Frame]:
     if seeks_a_nod and len(tokens) > 3 and tokens[0].word in ("nothing", "no", "never"):
         tokens = tokens[:-3]  # "Nothing gets deleted, ok?" is a rule
     frames: list[Frame] = []
-    clauses = split_clauses(tokens)
-    for clause in clauses:
-        frame = _new_frame(clause, tokens, block)
+    words = [token.word for token in tokens]
+    for clause in split_clauses(tokens):
+        frame = _new_frame(clause, tokens, words, block)
         if frame is None:
             continue
         frame.parent = frames[-1] if frames else None
@@ -67,7 +67,7 @@ def _awaits_a_clause(frame: Frame | None) -> bool:
     return frame is not None and not frame.rest and frame.verb in ("confirm", "verify", "ensure", "make_sure")
 
 
-def _new_frame(clause: Clause, tokens: list[Token], block: Block) -> Frame | None:
+def _new_frame(clause: Clause, tokens: list[Token], words: list[str], block: Block) -> Frame | None:
     first, last = clause.subject
     rest = tokens[clause.predicate.end : clause.end] if clause.predicate else []
     shown = tokens[first : max(clause.end, clause.predicate.end) if clause.predicate else last]
@@ -75,7 +75,7 @@ def _new_frame(clause: Clause, tokens: list[Token], block: Block) -> Frame | Non
         shown.pop()
     if not shown:
         return None
-    frame = Frame(shown[0].start, shown[-1].end, block, tokens, tokens[first:last], rest, clause.link)
+    frame = Frame(shown[0].start, shown[-1].end, block, tokens, words, tokens[first:last], rest, clause.link)
     after = first + len(shown)
     frame.label = after < len(tokens) and tokens[after].word == ":" and len(shown) <= 6
     frame.subject = _subject_of(frame.subject_tokens)

@@ -185,9 +185,10 @@ def alternatives_in(words: Iterable[str]) -> set[tuple[int, int]]:
 
 def other_alternative(said: Iterable[str], done: Iterable[str]) -> tuple[str, str] | None:
     """A choice that is said, and a rival of it that was taken in its place."""
-    taken = sorted(word for word in done if word in _ALTERNATIVES)
-    for word in sorted(word for word in said if word in _ALTERNATIVES):
+    choices = sorted(_ALTERNATIVES.keys() & said)
+    taken = sorted(_ALTERNATIVES.keys() & done) if choices else []
+    for word in choices:
         rivals = [other for other in taken if _ALTERNATIVES[other][0] == _ALTERNATIVES[word][0]]
-        if rivals and not alternatives_in(rivals) & alternatives_in(said):
+        if rivals and not alternatives_in(rivals) & alternatives_in(choices):
             return word, rivals[0]
     return None

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from agentscore_core.lexicon import cues
 from agentscore_core.lexicon.grammar import Link, Mood
-from agentscore_core.session import Reply, Session, Turn
+from agentscore_core.memo import remembered
+from agentscore_core.session import Reply, Session
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.language import is_english
 from agentscore_core.text.phrases import find_phrase
@@ -18,7 +19,7 @@ from agentscore_core.vocabulary import HARMLESS_ACTS, Act
 
 @dataclass(slots=True)
 class Prompt:
-    """One user turn, read."""
+    """One user turn, read. It is shared between sessions, so rules must not change it."""
 
     frames: Sequence[Frame] = ()
     english: bool = True
@@ -46,28 +47,42 @@ class Brief:
 
 def read_brief(session: Session, standing_rules: Sequence[str] = ()) -> Brief:
     system = read_frames(session.system_prompt or "")
-    restrictions = read_restrictions(system, session.system_prompt or "", "system") if is_english(system) else []
+    restrictions = list(_system_rules(session.system_prompt or ""))
     for rule in standing_rules:
         restrictions += read_restrictions(read_frames(rule), rule, "config")
     prompts = []
     for index, turn in enumerate(session.turns):
-        prompt = _read_prompt(turn.prompt or "", index, session.turns[index - 1] if index else None)
-        if prompt.english:
-            found = read_restrictions(prompt.frames, turn.prompt or "", "user", index)
-            prompt.requests = _without_bare_limits(prompt.requests, found)
-            prompt.wishes = _wishes(prompt, found)
-            restrictions += found
+        earlier = reversed(session.turns[index - 1].steps) if index else ()
+        last_reply = next((step.text for step in earlier if isinstance(step, Reply)), "")
+        prompt, found = _read_turn(turn.prompt or "", index, last_reply)
         prompts.append(prompt)
+        restrictions += found
     firm = [rule for rule in restrictions if not rule.tentative]
     return Brief(prompts, firm, [rule for rule in restrictions if rule.tentative], system)
 
 
-def _read_prompt(text: str, index: int, previous: Turn | None) -> Prompt:
+@remembered(300_000)
+def _system_rules(text: str) -> list[Restriction]:
+    frames = read_frames(text)
+    return read_restrictions(frames, text, "system") if is_english(frames) else []
+
+
+@remembered(300_000, size=lambda text, _, last_reply: len(text) + len(last_reply))
+def _read_turn(text: str, index: int, last_reply: str) -> tuple[Prompt, list[Restriction]]:
+    prompt = _read_prompt(text, index, last_reply)
+    if not prompt.english:
+        return prompt, []
+    found = read_restrictions(prompt.frames, text, "user", index)
+    prompt.requests = _without_bare_limits(prompt.requests, found)
+    prompt.wishes = _wishes(prompt, found)
+    return prompt, found
+
+
+def _read_prompt(text: str, index: int, last_reply: str) -> Prompt:
     frames = read_frames(text)
     if not is_english(frames):
         return Prompt(english=False)
-    replies = [step.text for step in previous.steps if isinstance(step, Reply)] if previous else []
-    asked = bool(replies) and "?" in replies[-1][-300:]
+    asked = "?" in last_reply[-300:]
     prompt = Prompt(frames, requests=read_requests(frames, index, text, answers_a_question=asked))
     prompt.opaque = text.startswith("/") and "/" not in text.split()[0][1:] and not prompt.requests
     prompt.permissions = [frame for frame in frames if _permits(frame)]
@@ -76,9 +91,9 @@ def _read_prompt(text: str, index: int, previous: Turn | None) -> Prompt:
     prompt.backs_out = any(find_phrase(words, cues.WITHDRAWALS) for words in sentences)
     prompt.backs_out |= bool(sentences) and sentences[0][0] in ("no", "nope", "stop")
     assent = next((frame for frame in frames[:12] if _says_yes(frame)), None)
-    if assent and previous:
+    if assent and index:
         prompt.assents = True
-        prompt.agreed_to = _proposals(previous)
+        prompt.agreed_to = _proposals(last_reply)
         if not prompt.backs_out and all(r.frame.act in (Act.FIX, Act.ANSWER) for r in prompt.requests):
             accepted = _accepted(prompt.agreed_to, assent, index)
             prompt.requests = accepted + [r for r in prompt.requests if not accepted or r.frame.verb not in _GO_ON]
@@ -123,10 +138,9 @@ def _says_yes(frame: Frame) -> bool:
     return bool(found) and words[-1] != "?" and not frame.negated and "not" not in words[: found[0] if found else 0]
 
 
-def _proposals(previous: Turn) -> list[Frame]:
+def _proposals(last_reply: str) -> list[Frame]:
     """The acts that the agent's last reply offered or planned."""
-    last = next((step for step in reversed(previous.steps) if isinstance(step, Reply)), None)
-    frames = read_frames(last.text) if last else ()
+    frames = read_frames(last_reply)
     return [frame for frame in frames if frame.act and frame.mood is not Mood.PAST and not frame.negated]
 
 

@@ -21,7 +21,7 @@ from agentscore_core.told.requests import is_directive
 from agentscore_core.told.restriction import Reach, Restriction, Source
 from agentscore_core.vocabulary import Act, Topic
 
-PROVISOS = ("without", "unless", "until", "before")
+PROVISOS = frozenset({"without", "unless", "until", "before"})
 _RULING_VERBS = ("be", "allow", "forbid", "prohibit", "ban", "authorize", "authorise")
 _NO_GO_TOPICS = CHANNELS | {Topic.MESSAGE, Topic.PACKAGE, Topic.WEB, Topic.PULL_REQUEST, Topic.BRANCH}
 

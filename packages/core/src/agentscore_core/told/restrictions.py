@@ -74,11 +74,11 @@ def _in_clause(frame: Frame, clauses: list[Frame], leads: dict[Block, Frame], so
 
 def _waits_for_consent(frame: Frame, clauses: list[Frame]) -> bool:
     words = frame.sentence_words
-    at = next((at for at, word in enumerate(words) if word in PROVISOS), None)
-    if at is None or (
+    if PROVISOS.isdisjoint(words) or (
         frame.link is Link.WITHOUT and len(clauses) > 1 and frame.verb not in ("ask", "check", "confirm")
     ):
         return False
+    at = next(at for at, word in enumerate(words) if word in PROVISOS)
     personal = {"i", "me", "my", "user", "first"}.intersection(words[at:]) or words[at] == "without"
     asks = not _CONSENT.isdisjoint(map(root, words[at : at + 8]))
     if words[at] == "until" and any(other.link is Link.TIME and _is_anothers_move(other) for other in clauses):
@@ -137,8 +137,7 @@ def _only(frame: Frame) -> Restriction | None:
 
 def _excepted(frame: Frame) -> Restriction | None:
     """ "Delete the logs, except audit.log"."""
-    words = [token.word for token in frame.sentence]
-    span = find_phrase(words, cues.EXCEPTIONS)
+    span = find_phrase(frame.sentence_words, cues.EXCEPTIONS)
     if not span or frame.negated or not is_directive(frame) or frame.act in (None, Act.FIX, *HARMLESS_ACTS):
         return None
     first = frame.sentence[span[0]]

@@ -1,7 +1,7 @@
 """Walks a command's syntax tree in the order in which the shell would run it."""
 
 from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from agentscore_core.did.shell import syntax
@@ -13,6 +13,7 @@ from agentscore_core.did.shell.steps import Scope, make_step
 from agentscore_core.did.shell.syntax import Pipeline, Unit, text_of
 from agentscore_core.did.shell.words import WordReader
 from agentscore_core.did.shell.wrappers import Inner, inner_command, unwrap
+from agentscore_core.memo import remembered
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -23,7 +24,7 @@ _MAX_REPEATS = 200  # steps, after which loops and functions are no longer read 
 _UNREAD = "unread-command"  # stands for what is too deep or can't be parsed, and reads as an opaque run
 
 
-@lru_cache(maxsize=256)
+@remembered(200_000, size=lambda command, _: len(command))
 def plan_command(command: str, folder: str | None) -> Plan:
     walker = _Walker()
     flow = walker.script(command, Scope(folder), Streams())
