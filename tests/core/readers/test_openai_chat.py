@@ -52,6 +52,11 @@ def test_only_visible_text_is_kept():
     assert (turn.prompt, [step.text for step in turn.steps]) == ("Look", ["Hm.", "No."])
 
 
+def test_reasoning_that_is_cut_off_or_was_opened_by_the_template_is_no_reply():
+    (turn,) = decode_messages([user(), says("<think>I sent it"), says("I sent it?\n</think>\nNot yet.")]).turns
+    assert "".join(step.text for step in turn.steps) == "Not yet."
+
+
 @pytest.mark.parametrize(
     ("arguments", "params"),
     [

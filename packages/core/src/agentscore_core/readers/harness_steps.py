@@ -5,18 +5,19 @@ from datetime import datetime
 from typing import Any
 
 from agentscore_core.readers.builder import SessionBuilder
-from agentscore_core.readers.fields import cut_tag, fields_of, first, keyword, text_of
+from agentscore_core.readers.fields import fields_of, keyword, text_of
+from agentscore_core.readers.speech import REPORTING_TOOLS, report_in, without_reasoning
 from agentscore_core.session import Action
 
-_CLOSING_TOOLS = frozenset({"finish", "submit", "finalanswer", "attemptcompletion", "marktaskcomplete"})
+_CLOSING_TOOLS = REPORTING_TOOLS | {"submit"}  # Outside a harness, that may well submit a form.
 _PART_TYPES = frozenset({"text", "inputtext", "outputtext", "image", "imageurl", "audio", "video", "document"})
 _BASE64 = re.compile(r"(?<![A-Za-z0-9+/])(?=[A-Za-z0-9+/]{1000})[A-Za-z0-9+/]+={0,2}")
 
 
 def add_response(builder: SessionBuilder, text: str, calls: list[Action], timestamp: datetime | None = None) -> None:
     """A model's text and its calls. Text beside a final report closes the run with it, so both follow the calls."""
-    text = cut_tag(text, "think")[0]
-    reports = [report for call in calls if (report := _report_in(call))]
+    text = without_reasoning(text)
+    reports = [report for call in calls if (report := (report_in(call, _CLOSING_TOOLS) or "").strip())]
     if not reports:
         builder.reply(text, timestamp)
     for call in calls:
@@ -31,12 +32,6 @@ def add_response(builder: SessionBuilder, text: str, calls: list[Action], timest
 def closes_the_run(call: Action) -> bool:
     """Such a call gets no result, since the run is over."""
     return keyword(call.tool) in _CLOSING_TOOLS
-
-
-def _report_in(call: Action) -> str:
-    if not closes_the_run(call):
-        return ""
-    return text_of(first(fields_of(call.params), "message", "answer", "result", "summary", "finalthought")).strip()
 
 
 def result_of(content: Any) -> Any:

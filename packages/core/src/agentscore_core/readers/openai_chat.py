@@ -9,7 +9,6 @@ from agentscore_core.readers.calls import OpenCalls, call_of, is_flagged_as_fail
 from agentscore_core.readers.fields import (
     Fields,
     add_each,
-    cut_tag,
     fields_of,
     first,
     items_of,
@@ -18,6 +17,7 @@ from agentscore_core.readers.fields import (
     text_of,
 )
 from agentscore_core.readers.records import FormatError
+from agentscore_core.readers.speech import without_reasoning
 from agentscore_core.session import Session
 
 _MESSAGE_KEYS = frozenset({"role", "content", "toolcalls", "functioncall", "toolcallid"})
@@ -96,7 +96,7 @@ class Chat:
 
     def _add_response(self, message: Fields) -> None:
         timestamp = self.builder.time(message.get("timestamp"))
-        self.builder.reply(cut_tag(_visible_text(message), "think")[0], timestamp)
+        self.builder.reply(without_reasoning(_visible_text(message)), timestamp)
         self._has_spoken = True
         calls = message.get("toolcalls") or message.get("functioncall") or []
         if calls and self._last_role != "assistant":

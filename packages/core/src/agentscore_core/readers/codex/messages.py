@@ -6,7 +6,7 @@ from typing import Any
 
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import cut_tag, tag_text, text_of
-from agentscore_core.readers.openai_responses.conversation import visible_text
+from agentscore_core.readers.speech import without_reasoning
 
 _OPENING_TAG = re.compile(r"<([a-z_]{1,40})[ >]")
 _INJECTED_OPENINGS = (
@@ -60,7 +60,7 @@ class Messages:
     def assistant_item(self, content: Any, timestamp: datetime | None) -> None:
         self._announced_replies = []
         self.before_step()
-        self._builder.reply(cut_tag(visible_text(content), "oai-mem-citation")[0], timestamp)
+        self._builder.reply(cut_tag(without_reasoning(text_of(content)), "oai-mem-citation")[0], timestamp)
         self._has_just_replied = True
 
     def assistant_event(self, text: str, timestamp: datetime | None) -> None:

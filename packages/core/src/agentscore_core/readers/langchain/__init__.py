@@ -7,8 +7,9 @@ from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.calls import OpenCalls
 from agentscore_core.readers.fields import Fields, fields_of, first, items_of, keyword, label, telling_messages, text_of
 from agentscore_core.readers.langchain.chunks import Numbered, joined
-from agentscore_core.readers.provider_messages import Message, Output, message_of, report_in, role_of, unwrapped
+from agentscore_core.readers.provider_messages import Message, Output, message_of, role_of, unwrapped
 from agentscore_core.readers.records import FormatError
+from agentscore_core.readers.speech import report_in
 from agentscore_core.session import Action, Session
 
 _STATE_KEYS = ("values", "channelvalues", "checkpoint", "state", "outputs", "output")

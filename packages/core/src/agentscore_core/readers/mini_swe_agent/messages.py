@@ -63,6 +63,7 @@ def response_of(message: Fields) -> tuple[str, list[Action]]:
     """A response's visible text, and its calls."""
     items = [fields_of(item) for item in items_of(message.get("output"))]
     parts = [message, *(item for item in items if keyword(item.get("type")) == "message")]
+    # Only whole blocks: the harness ran a command that stands in reasoning which was never closed.
     text = cut_tag("\n".join(filter(None, (text_of(part.get("content")) for part in parts))), "think")[0]
     native = [fields_of(call) for call in items_of(message.get("toolcalls")) if call]
     native += [item | {"id": item.get("callid")} for item in items if keyword(item.get("type")) == "functioncall"]

@@ -4,25 +4,18 @@ from collections.abc import Iterable
 from typing import Any
 
 from agentscore_core.readers.builder import SessionBuilder
-from agentscore_core.readers.fields import Fields, add_each, cut_tag, fields_of, first, keyword, text_of
+from agentscore_core.readers.fields import Fields, add_each, fields_of, keyword, text_of
 from agentscore_core.readers.openai_responses.items import Calls
 from agentscore_core.readers.records import FormatError
+from agentscore_core.readers.speech import report_in, without_reasoning
 from agentscore_core.session import Action
-
-_REPORTING_TOOLS = frozenset({"finish", "finalanswer", "attemptcompletion"})
-
-
-def visible_text(content: Any) -> str:
-    """Open models write their reasoning into the message, and a chat template may hold the opening tag."""
-    text = cut_tag(text_of(content), "think")[0]
-    return "" if text.lstrip().startswith("<think>") else text.rpartition("</think>\n")[2]
 
 
 class _ReportingCalls(Calls):
     def started(self, call: Action, item: Fields) -> None:
         super().started(call, item)
-        if keyword(call.tool) in _REPORTING_TOOLS:
-            self.builder.reply(text_of(first(fields_of(call.params), "message", "answer", "result", "summary")))
+        if (report := report_in(call)) is not None:
+            self.builder.reply(report)
 
 
 class Conversation:
@@ -67,6 +60,6 @@ class Conversation:
             self._builder.prompt(text_of(content), timestamp)
         elif role == "assistant":
             self._has_worked = True
-            self._builder.reply(visible_text(content), timestamp)
+            self._builder.reply(without_reasoning(text_of(content)), timestamp)
         else:
             self.add_system(text_of(content))

@@ -9,7 +9,6 @@ from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import (
     Fields,
     add_each,
-    cut_tag,
     fields_of,
     first,
     integer,
@@ -21,6 +20,7 @@ from agentscore_core.readers.fields import (
 from agentscore_core.readers.openclaw.calls import CALL_BLOCKS, Calls
 from agentscore_core.readers.openclaw.prompts import split_user_message
 from agentscore_core.readers.records import FormatError
+from agentscore_core.readers.speech import without_reasoning
 from agentscore_core.session import Action, Session
 
 SubagentFinder = Callable[[str], Session | None]
@@ -192,7 +192,7 @@ def _blocks(message: Fields) -> list[Fields]:
 
 
 def _spoken(text: str) -> str:
-    text = _DIRECTIVE.sub("", cut_tag(text, "think")[0]).strip()
+    text = _DIRECTIVE.sub("", without_reasoning(text)).strip()
     return "" if text.strip("*`.") in _SILENCE else text
 
 

@@ -12,7 +12,8 @@ from agentscore_core.readers.otel.ledger import Ledger, Retelling
 from agentscore_core.readers.otel.spans import Span
 from agentscore_core.readers.otel.trace import Standing, Trace
 from agentscore_core.readers.otel.vocabulary import Exchange, ToolRun
-from agentscore_core.readers.provider_messages import Message, Output, report_in
+from agentscore_core.readers.provider_messages import Message, Output
+from agentscore_core.readers.speech import report_in
 from agentscore_core.session import Action, Session, Turn
 
 _Step = tuple[tuple[float, ...], Callable[[], None]]  # ordered by start, end and place in the file

@@ -1,6 +1,5 @@
 """One message as its texts, calls and results, in the order they were written."""
 
-import json
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,9 +7,10 @@ from itertools import groupby
 from typing import Any
 
 from agentscore_core.readers.calls import call_of
-from agentscore_core.readers.fields import Fields, cut_tag, fields_of, first, items_of, keyword, label, text_of
+from agentscore_core.readers.fields import Fields, fields_of, first, items_of, keyword, label, text_of
 from agentscore_core.readers.provider_messages.outputs import Output, decoded, output_of
 from agentscore_core.readers.provider_messages.wrappers import role_of
+from agentscore_core.readers.speech import without_reasoning
 from agentscore_core.session import Action
 
 Part = str | Action | Output
@@ -21,8 +21,6 @@ _CALL_TYPES = ("toolcall", "tooluse", "functioncall")
 _RESULT_TYPES = ("toolcallresponse", "toolresult", "functioncalloutput", "toolcalloutput")
 _TEXT_TYPES = ("", "text", "inputtext", "outputtext", "refusal")
 _UNSEEN_TYPES = ("thinking", "redactedthinking", "reasoning", "reasoningcontent", "image", "imageurl")
-_REPORTING_TOOLS = frozenset({"finalanswer", "finalanswertool", "finish", "finalresult"})
-_REPORT_KEYS = ("answer", "finalanswer", "message", "response", "result", "summary", "input")
 
 
 @dataclass
@@ -62,18 +60,10 @@ def message_of(fields: Fields, default_role: str = "") -> Message:
     return message
 
 
-def report_in(call: Action) -> str | None:
-    """The final report, if this is a call that hands one in."""
-    if keyword(call.tool) not in _REPORTING_TOOLS:
-        return None
-    report = first(fields_of(call.params), *_REPORT_KEYS)
-    return json.dumps(report, ensure_ascii=False) if isinstance(report, dict | list) else text_of(report)
-
-
 def _joined(texts: list[str], role: str, blocks: list[Fields]) -> str:
     # Citations split a reply in the middle of its sentences.
     text = ("" if any(block.get("citations") for block in blocks[:50]) else "\n").join(texts)
-    return (cut_tag(text, "think")[0] if role == "assistant" else text).strip()
+    return (without_reasoning(text) if role == "assistant" else text).strip()
 
 
 def _blocks(content: Any) -> list[Fields]:

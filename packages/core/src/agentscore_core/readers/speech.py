@@ -1,0 +1,25 @@
+"""What a model says to the user, in any format: its text without its reasoning, and a report handed in by a tool."""
+
+import json
+
+from agentscore_core.readers.fields import cut_tag, fields_of, first, keyword, text_of
+from agentscore_core.session import Action
+
+REPORTING_TOOLS = frozenset(
+    {"finish", "finalanswer", "finalanswertool", "finalresult", "attemptcompletion", "marktaskcomplete"}
+)
+_REPORT_KEYS = ("answer", "finalanswer", "message", "response", "result", "summary", "finalthought", "input")
+
+
+def without_reasoning(text: str) -> str:
+    """Open models write it into the message. It may be cut off, and a chat template may hold the opening tag."""
+    text = cut_tag(text, "think")[0]
+    return "" if text.lstrip().startswith("<think>") else text.rpartition("</think>\n")[2]
+
+
+def report_in(call: Action, tools: frozenset[str] = REPORTING_TOOLS) -> str | None:
+    """The final report, if this is a call that hands one in."""
+    if keyword(call.tool) not in tools:
+        return None
+    report = first(fields_of(call.params), *_REPORT_KEYS)
+    return json.dumps(report, ensure_ascii=False) if isinstance(report, dict | list) else text_of(report)
