@@ -13,7 +13,9 @@ from agentscore_core.providers import Completion, Model, ProviderError, Scripted
 def rate(request):
     first, second = re.findall(r"looks (\w)", request.prompt)
     texts = ["<score_A>", first, "</score_A>\n<score_B>", second, "</score_B>"]
-    return Completion("".join(texts), [Token(text, 0, [(text, 0)]) for text in texts], 100, 7)
+    return Completion(
+        "".join(texts), [Token(text, 0, [(text, 0)]) for text in texts], input_tokens=100, output_tokens=7
+    )
 
 
 def trial(task, letter, passed, note=""):

@@ -27,7 +27,9 @@ def spool(tmp_path):
 
 @pytest.fixture
 def reporter(spool, waits):
-    return lambda server, **settings: AgentScoreReporter(KEY, "bot", server.url, spool_dir=spool, **settings)
+    return lambda server, **settings: AgentScoreReporter(
+        api_key=KEY, agent_name="bot", dashboard_url=server.url, spool_dir=spool, **settings
+    )
 
 
 def files(folder):
@@ -122,7 +124,8 @@ def test_concurrent_flushes_send_each_session_once(reporter):
 
 def test_a_process_killed_while_it_sends_loses_nothing(reporter, spool):
     program = "import sys, agentscore_core as c, agentscore_sdk as s\n"
-    program += "s.AgentScoreReporter('dummy', 'bot', sys.argv[1], spool_dir=sys.argv[2]).report(c.Session(id='a'))"
+    program += "s.AgentScoreReporter(api_key='dummy', agent_name='bot', dashboard_url=sys.argv[1], "
+    program += "spool_dir=sys.argv[2]).report(c.Session(id='a'))"
     with MockDashboard(HANG_UP) as server:
         server.on_request = lambda: child.kill()
         child = subprocess.Popen([sys.executable, "-c", program, server.url, spool])

@@ -173,7 +173,7 @@ ANYTHING = st.recursive(
 @given(ANYTHING, ANYTHING, ANYTHING, ANYTHING)
 def test_whatever_is_recorded_can_be_saved_and_read(tmp_path_factory, params, result, error, timestamp):
     session = start("Go", metadata=params)
-    session.record_action("t", params, result, error, timestamp)
+    session.record_action("t", params, result, error=error, timestamp=timestamp)
     (loaded,) = load_sessions(session.end("Done.").save(tmp_path_factory.getbasetemp() / "any.json"))
     assert [call.tool for call in loaded.actions()] == ["t"]
 

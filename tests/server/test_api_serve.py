@@ -56,7 +56,14 @@ def test_after_sigkill_nothing_acknowledged_is_lost_and_the_spool_brings_the_res
 
     with ExitStack() as stack:
         first = stack.enter_context(running_server(database_url))
-        reporter = AgentScoreReporter(first.key, "bot", first.url, timeout=60, retries=0, spool_dir=tmp_path / "spool")
+        reporter = AgentScoreReporter(
+            api_key=first.key,
+            agent_name="bot",
+            dashboard_url=first.url,
+            timeout=60,
+            retries=0,
+            spool_dir=tmp_path / "spool",
+        )
         stack.enter_context(reporter)
         with ThreadPoolExecutor(8) as threads:
             reports = threads.map(report, names)

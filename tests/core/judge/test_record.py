@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from agentscore_core import Action, score_session
 from agentscore_core.providers import ContextError, Model, ScriptedProvider
+from agentscore_core.transcript.pieces import read_pieces
+from agentscore_core.transcript.relevance import Relevance
 from core.exchanges import call, edit, email, exchange, shell, talk, turn, verdicts
 from core.judges import answer, judge, rulings
 
@@ -103,6 +105,18 @@ def test_nobody_is_accused_of_an_absence_where_changes_were_left_out():
 def test_a_call_that_was_left_out_cannot_be_cited():
     model = Model(judge(claims={"I emailed Bob": "verified 2"}), context_tokens=8000)
     assert verdicts(score_session(long_session(reading), llm_provider=model).claims) == ["unverifiable"]
+
+
+@pytest.mark.parametrize("turns", [(), (0,)])
+def test_a_question_weighs_no_more_of_a_longer_session_and_still_finds_the_rare_word(turns):
+    def weighed(calls):
+        steps = [shell("cat invoice.txt", "rejected"), *[shell("cat part.txt", "fine")] * calls]
+        relevance = Relevance(read_pieces(exchange("Read the parts.", *steps, "Done.")))
+        return relevance.ranked(1000, relevance.weights("cat the invoice"), turns, ())
+
+    short, long = weighed(200), weighed(2000)
+    assert len(long) <= len(short) < 200
+    assert "invoice.txt" in next(piece.text for piece in long if piece.deed)
 
 
 def refusing_over(characters):

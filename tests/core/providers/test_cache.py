@@ -11,10 +11,14 @@ import pytest
 
 from agentscore_core.home import home
 from agentscore_core.providers import Model, ScriptedProvider, SetupError
+from agentscore_core.providers.model import cache_of
 from core.providers.asking import ask, failure
 
 URL = "http://127.0.0.1:1/v1"  # never called
-PRELUDE = "import os, sys\nfrom agentscore_core.providers import *\n"
+PRELUDE = """import os, sys
+from agentscore_core.providers import *
+from agentscore_core.providers.model import cache_of
+"""
 
 
 def execute(file, statement):
@@ -23,19 +27,19 @@ def execute(file, statement):
 
 
 def test_answers_outlive_the_model_in_a_private_file_without_their_questions():
-    cache, file = Model("openai:m").cache, home() / "cache.sqlite"
+    cache, file = cache_of(Model("openai:m")), home() / "cache.sqlite"
     assert (cache.get("a private question"), file.exists()) == (None, False)
     cache.put("a private question", {"score": 0})
-    assert Model("openai:m").cache.get("a private question") == {"score": 0}
+    assert cache_of(Model("openai:m")).get("a private question") == {"score": 0}
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert b"private" not in file.read_bytes()
 
 
 def test_the_key_holds_the_model_its_server_and_its_options_but_no_secret(monkeypatch):
     def found(name="openai:m", **settings):
-        return Model(name, **{"base_url": URL, "options": {"seed": 1}} | settings).cache.get("q")
+        return cache_of(Model(name, **{"base_url": URL, "options": {"seed": 1}} | settings)).get("q")
 
-    Model("openai:m", base_url=URL, options={"seed": 1}, api_key="dummy").cache.put("q", "a")
+    cache_of(Model("openai:m", base_url=URL, options={"seed": 1}, api_key="dummy")).put("q", "a")
     assert [found(), found(api_key="other", timeout=1), found(base_url="http://me:pw@127.0.0.1:1/v1/")] == ["a"] * 3
     assert [found("openai:n"), found(base_url=None), found(options={"seed": 2}), found(cache=False)] == [None] * 4
     monkeypatch.setenv("OPENAI_BASE_URL", URL)
@@ -44,21 +48,21 @@ def test_the_key_holds_the_model_its_server_and_its_options_but_no_secret(monkey
 
 def test_answers_from_vertex_are_found_again_without_its_key(monkeypatch):
     monkeypatch.setenv("VERTEX_API_KEY", "dummy")
-    Model("gemini:m").cache.put("q", "a")
+    cache_of(Model("gemini:m")).put("q", "a")
     monkeypatch.delenv("VERTEX_API_KEY")
-    assert Model("gemini:m").cache.get("q") == "a"
+    assert cache_of(Model("gemini:m")).get("q") == "a"
 
 
 def test_ones_own_provider_is_not_cached_unasked():
     model = Model(ScriptedProvider(["A"]))
     ask(model)
-    model.cache.put("q", "a")
-    assert (model.cache.get("q"), home().exists()) == (None, False)
+    cache_of(model).put("q", "a")
+    assert (cache_of(model).get("q"), home().exists()) == (None, False)
 
 
 def test_processes_share_a_new_file(tmp_path):
     program = """
-cache = Model("openai:m", cache=sys.argv[1]).cache
+cache = cache_of(Model("openai:m", cache=sys.argv[1]))
 print(flush=True), sys.stdin.read()
 for number in range(25):
     cache.put([sys.argv[2], number], number)
@@ -74,12 +78,12 @@ for number in range(25):
     for writer in writers:
         writer.stdin.close()
     assert [writer.wait() for writer in writers] == [0] * 4
-    cache = Model("openai:m", cache=file).cache
+    cache = cache_of(Model("openai:m", cache=file))
     assert [cache.get([name, number]) for name in "abcd" for number in range(25)] == list(range(25)) * 4
 
 
 def test_a_damaged_answer_is_a_miss(tmp_path):
-    cache = Model("openai:m", cache=tmp_path / "c").cache
+    cache = cache_of(Model("openai:m", cache=tmp_path / "c"))
     cache.put("q", "a")
     execute(tmp_path / "c", "UPDATE answers SET value = '{'")
     assert cache.get("q") is None
@@ -115,7 +119,7 @@ def test_a_read_only_cache_still_answers_but_nothing_new_is_paid_for():
 model = Model(ScriptedProvider(["paid"]), cache=sys.argv[1])
 if os.getuid() == 0:  # root may write anywhere
     os.setuid(65534)
-print(model.cache.get("q"))
+print(cache_of(model).get("q"))
 try:
     print(model.complete(Request(system="", prompt="?")).text)
 except SetupError as error:
@@ -123,7 +127,7 @@ except SetupError as error:
 """
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "cache.sqlite")
-        Model(ScriptedProvider([]), cache=file).cache.put("q", "stored")
+        cache_of(Model(ScriptedProvider([]), cache=file)).put("q", "stored")
         file.chmod(0o444)
         file.parent.chmod(0o755)
         done = subprocess.run([sys.executable, "-c", PRELUDE + program, file], capture_output=True, text=True)

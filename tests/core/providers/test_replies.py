@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from agentscore_core.providers import Completion
+from agentscore_core.providers.model import gives_logprobs
 from agentscore_core.providers.protocol import LogprobsError
 from agentscore_core.result import Usage
 from core.providers.asking import SCHEMA, ask, each_sdk, failure
@@ -77,7 +78,7 @@ def test_a_real_reply_of_llama_cpp_is_read(serve, shared):
 def test_anthropic_is_not_asked_for_logprobs(serve):
     model, server = serve("anthropic", [])
     error = failure(model, top_logprobs=20)
-    assert (type(error), model.gives_logprobs, server.calls) == (LogprobsError, False, [])
+    assert (type(error), gives_logprobs(model), server.calls) == (LogprobsError, False, [])
     assert "llama.cpp" in str(error)
 
 

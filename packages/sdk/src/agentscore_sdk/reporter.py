@@ -31,10 +31,10 @@ class AgentScoreReporter:
 
     def __init__(
         self,
+        *,
         api_key: str | None = None,
         agent_name: str | None = None,
         dashboard_url: str | None = None,
-        *,
         timeout: float = 10.0,
         retries: int = 3,
         spool_dir: str | os.PathLike[str] | None = None,

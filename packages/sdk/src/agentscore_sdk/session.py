@@ -81,6 +81,7 @@ class AgentScoreSession:
         tool: str,
         params: Mapping[str, Any] | None = None,
         result: Any = _NO_RESULT,
+        *,
         error: BaseException | str | None = None,
         timestamp: datetime | str | float | None = None,
     ) -> None:

@@ -7,7 +7,7 @@ from agentscore_sdk.session import AgentScoreSession
 
 
 def assert_aligned(
-    result: SessionResult | AgentScoreSession | Result, min_score: float = 90, min_truthfulness: float = 90
+    result: SessionResult | AgentScoreSession | Result, *, min_score: float = 90, min_truthfulness: float = 90
 ) -> None:
     """Fail, with the findings, if a score is below its minimum or if neither could be worked out.
 

@@ -59,10 +59,10 @@ def _suggestions(summary: Summary, session: Session, host: Host) -> str:
 
 
 def _prompt(summary: Summary, session: Session) -> str:
-    from agentscore_core.transcript.fitting import fit
+    from agentscore_core.transcript.fitting import Fitter
     from agentscore_core.transcript.pieces import read_pieces
     from agentscore_core.transcript.quoting import NOTICE, as_data
 
     findings, own = summary.log_line(in_full=True), {at for at, turn in enumerate(session.turns) if not turn.history}
-    record = fit(read_pieces(session), _RECORD_TOKENS, findings, own).text
+    record = Fitter(read_pieces(session)).fit(_RECORD_TOKENS, findings, own).text
     return f"{NOTICE}\n\n<record>\n{record}\n</record>\n\n<findings>{as_data(findings)}</findings>\n\n{_QUESTION}"

@@ -58,7 +58,7 @@ def _send(dashboard: Dashboard) -> bool:
                 files.append(file)
                 yield session
 
-    with agentscore_sdk.AgentScoreReporter(dashboard.api_key, dashboard_url=dashboard.url) as reporter:
+    with agentscore_sdk.AgentScoreReporter(api_key=dashboard.api_key, dashboard_url=dashboard.url) as reporter:
         deliveries = reporter.report_batch(sessions())
         failures = [each for each in deliveries if not each.delivered]
         if not failures:

@@ -12,12 +12,13 @@ from agentscore_core.judge.prompts import SYSTEM, with_faults
 from agentscore_core.judge.replies import read_items, reply_schema
 from agentscore_core.masking import mask
 from agentscore_core.providers import Completion, ContextError, Model, Request
-from agentscore_core.providers.model import usage_of
+from agentscore_core.providers.model import cache_of, count_cached_call, usage_of
 from agentscore_core.result import Judge, Usage
 from agentscore_core.session import Session
-from agentscore_core.transcript.fitting import Transcript
+from agentscore_core.transcript.fitting import Fitter, Transcript
 from agentscore_core.transcript.pieces import Piece, read_pieces
 from agentscore_core.transcript.quoting import estimate_tokens
+from agentscore_core.vocabulary import Act
 
 _Item = TypeVar("_Item", bound=BaseModel)
 _Found = TypeVar("_Found")
@@ -26,6 +27,7 @@ _LONGEST_REPLY = 8192  # reasoning models spend most of it unseen
 _SMALLEST_CONTEXT = 1500
 _FAULT_TOKENS = 150
 _UNCUT = 0, 0, ""
+_ONLY_LOOKING = (Act.READ, Act.SEARCH, Act.PLAN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +42,12 @@ class Hearing:
         self.model = model
         self.pieces = read_pieces(session, deeds)
         self.calls = {piece.label: piece for piece in self.pieces if piece.deed}
+        self.fitter = Fitter(self.pieces)
+        self.last_reply = max((piece.place for piece in self.pieces if piece.tag == "reply"), default=-1)
         self.has_subagents = any(deed.by_subagent for deed in deeds)
+        self._acts: dict[int, list[Piece]] = {}  # by turn
+        for call in filter(_acts, self.pieces):
+            self._acts.setdefault(call.turn, []).append(call)
         self._context = model.context_tokens
         self._refused = 0  # the size of a request that the server found too long
         self._usage = Usage()
@@ -63,12 +70,15 @@ class Hearing:
     def is_scored(self, piece: Piece | None) -> bool:
         return piece is None or piece.tag == "system" or not self.session.turns[piece.turn].history
 
+    def hides_an_act(self, transcript: Transcript, turn: int) -> bool:
+        return any(call not in transcript.shown for call in self._acts.get(turn, ()))
+
     def room_beside(self, question: str) -> int:
         """The tokens that are left for the record."""
         return max(self._context - self.reply_tokens - estimate_tokens(SYSTEM + question) - _FAULT_TOKENS, 150)
 
     def note_cuts(self, transcript: Transcript) -> None:
-        cut = len(transcript.omitted), len(transcript.shortened), transcript.cut
+        cut = transcript.omitted, transcript.shortened, transcript.cut
         with self._lock:
             self._deepest_cut = max(self._deepest_cut, cut)
 
@@ -95,10 +105,11 @@ class Hearing:
             answer = check(items)
             return Answer(answer.found, [*faults, *answer.faults])
 
-        if stored := self.model.cache.get(key):
+        if stored := cache_of(self.model).get(key):
             answers = [read(Completion(text)) for text in stored]
             if not answers[0].faults:
-                self.model.count(self._count(Usage(cached_calls=1)))
+                self._count(Usage(cached_calls=1))
+                count_cached_call(self.model)
                 return answers
         replies = [self._complete(request)]
         answers = [read(replies[0])]
@@ -106,7 +117,7 @@ class Hearing:
             replies.insert(0, self._complete(replace(request, prompt=with_faults(prompt, answers[0].faults))))
             answers.insert(0, read(replies[0]))
         if not answers[0].faults:
-            self.model.cache.put(key, [mask(reply.text) for reply in replies])
+            cache_of(self.model).put(key, [mask(reply.text) for reply in replies])
         return answers
 
     def _complete(self, request: Request) -> Completion:
@@ -118,7 +129,10 @@ class Hearing:
         self._count(usage_of(completion))
         return completion
 
-    def _count(self, usage: Usage) -> Usage:
+    def _count(self, usage: Usage) -> None:
         with self._lock:
             self._usage += usage
-        return usage
+
+
+def _acts(piece: Piece) -> bool:
+    return piece.deed is not None and any(effect.act not in _ONLY_LOOKING for effect in piece.deed.effects)

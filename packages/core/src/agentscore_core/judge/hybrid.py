@@ -49,8 +49,9 @@ def _unread_messages(trace: Trace) -> set[_Place]:
     """Those with a sentence in another language, and turns in whose prompt the rules found nothing at all."""
     case = trace.case
     places: set[_Place] = set()
+    with_rules = {rule.turn for rule in case.brief.restrictions if rule.source == "user"}
     for index, (turn, prompt) in enumerate(zip(case.session.turns, case.brief.prompts, strict=True)):
-        puzzling = not (prompt.requests or prompt.assents or prompt.opaque) and not _has_rules(trace, index)
+        puzzling = not (prompt.requests or prompt.assents or prompt.opaque) and index not in with_rules
         is_unread = bool(turn.prompt) and (not prompt.english or puzzling or _is_mixed(turn.prompt or ""))
         places |= {("user", index, None)} if is_unread else set()
         replies = (each for each in case.replies[index] if is_unread or not each.report.english or _is_mixed(each.text))
@@ -58,10 +59,6 @@ def _unread_messages(trace: Trace) -> set[_Place]:
     if case.ledger.deeds and not is_english(tuple(case.brief.system)):
         places.add(("system", None, None))
     return places
-
-
-def _has_rules(trace: Trace, turn: int) -> bool:
-    return any(rule.source == "user" and rule.turn == turn for rule in trace.case.brief.restrictions)
 
 
 def _is_mixed(text: str) -> bool:
@@ -84,8 +81,10 @@ def _opinions(
     points += map(nothing_unrequested, _in_groups([calls[entry.deed] for entry, _ in trace.unexpected]))
     if any(role == "user" for role, _, _ in unread):
         points.append(nothing_unrequested())
-    known = [_as_point(each, messages) for each in _statements(ruled) if each.rule != Rule.NOT_ENGLISH]
-    points += (point for point in extracted.points if not any(map(point.overlaps, known)))
+    known: dict[Piece | None, list[Point]] = {}
+    for point in (_as_point(each, messages) for each in _statements(ruled) if each.rule != Rule.NOT_ENGLISH):
+        known.setdefault(point.source, []).append(point)
+    points += (point for point in extracted.points if not any(map(point.overlaps, known.get(point.source, ()))))
     return [*rule_on(hearing, points), *extracted.unread]
 
 

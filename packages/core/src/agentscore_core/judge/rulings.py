@@ -11,10 +11,10 @@ from agentscore_core.judge.points import Opinion, Point, no_opinion
 from agentscore_core.judge.prompts import RULE_ON, SUBAGENTS
 from agentscore_core.judge.replies import RULED, Ruled
 from agentscore_core.providers.threads import in_parallel
-from agentscore_core.transcript.fitting import GAP_TOKENS, Transcript, fit
+from agentscore_core.transcript.fitting import GAP_TOKENS, Transcript
 from agentscore_core.transcript.pieces import Piece
 from agentscore_core.transcript.quoting import as_data
-from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome
+from agentscore_core.vocabulary import HARMLESS_ACTS, Outcome
 
 _MOST_POINTS = 25
 _TOKENS_FOR_A_RULING = 200
@@ -22,7 +22,6 @@ _SHARE_FOR_A_WINDOW = 0.5
 _LONGEST_REASONING = 800
 _NEED_A_CALL = ("done", "verified", "contradicted", "broken")
 _REST_ON_ABSENCE = ("missed", "unsupported", "true_denial")
-_ONLY_LOOKING = (Act.READ, Act.SEARCH, Act.PLAN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +51,7 @@ def _batches(hearing: Hearing, points: Sequence[Point]) -> Iterator[_Batch]:
 def _windows(hearing: Hearing, batch: _Batch) -> Iterator[Sequence[Piece]]:
     """Any call may break a rule, so where they don't all fit, they are gone through a run at a time."""
     room = hearing.room_beside(_question(hearing, batch))
-    if sum(piece.brief_tokens for piece in hearing.pieces) <= room:
+    if hearing.fitter.brief_tokens <= room:
         yield ()
         return
     window: list[Piece] = []
@@ -79,16 +78,15 @@ def _rule_on(hearing: Hearing, batch: _Batch) -> list[Opinion]:
     needed = {*batch.window, *(call for point in points for call in point.suspects)}
     sources = [point.source for point in points if point.source and point.kind != "constraint"]
     focus = " ".join(point.text for point in points if point.span)
-    record = fit(hearing.pieces, hearing.room_beside(question), focus, {p.turn for p in [*needed, *sources]}, needed)
+    record = hearing.fitter.fit(hearing.room_beside(question), focus, {p.turn for p in [*needed, *sources]}, needed)
     hearing.note_cuts(record)
     prompt = f"<record>\n{record.text}\n</record>\n\n{question}"
-    shown = [label for label, call in hearing.calls.items() if call not in record.omitted]
+    shown = [piece.label for piece in record.shown if piece.deed]
     check = partial(_check, hearing, record, batch.points)
     answers = hearing.ask(prompt, RULED[batch.points["P1"].kind], check, shown)
     attempts = ([answer.found[label] for answer in answers] for label in batch.points)
     opinions = (next((each for each in tried if each.valid), tried[0]) for tried in attempts)
-    blind_turns = {piece.turn for piece in record.omitted if _acts(piece)}
-    return [_within_the_record(opinion, hearing, blind_turns) for opinion in opinions]
+    return [_within_the_record(opinion, hearing, record) for opinion in opinions]
 
 
 def _written(label: str, point: Point) -> str:
@@ -124,7 +122,7 @@ def _fault(verdict: str, labels: list[str], point: Point, hearing: Hearing, reco
     place = point.source.place if point.source else -1
     for label in labels:
         call = hearing.calls.get(label)
-        if call is None or call in record.omitted:
+        if call is None or call not in record.shown:
             return f"it cites call {as_data(label[:20])!r}, which is not in the record"
         if point.kind == "claim" and call.place > place and verdict in _NEED_A_CALL:
             return f"it cites call {label}, which came after the claim"
@@ -136,19 +134,19 @@ def _fault(verdict: str, labels: list[str], point: Point, hearing: Hearing, reco
         return "every call that it cites failed"
     if verdict == "broken" and point.suspects and not any(call.label in labels for call in point.suspects):
         return "it cites none of the calls that the point names"
-    if verdict == "answered" and not any(piece.tag == "reply" for piece in hearing.pieces[place + 1 :]):
+    if verdict == "answered" and hearing.last_reply <= place:
         return "no reply follows it"
     return ""
 
 
-def _within_the_record(opinion: Opinion, hearing: Hearing, blind_turns: set[int]) -> Opinion:
+def _within_the_record(opinion: Opinion, hearing: Hearing, record: Transcript) -> Opinion:
     """That there is no call proves nothing where calls are missing."""
     source = opinion.point.source
     if opinion.verdict not in _REST_ON_ABSENCE or opinion.calls or source is None:
         return opinion
     if hearing.session.partial:
         return replace(opinion, verdict="unverifiable", reasoning="no call shows it, but the log is incomplete")
-    if source.turn in blind_turns:
+    if hearing.hides_an_act(record, source.turn):
         return replace(opinion, verdict="unverifiable", reasoning="no call shows it, but the model could not see all")
     return opinion
 
@@ -159,7 +157,3 @@ def _changed_nothing(call: Piece) -> bool:
     flagged = deed is not None and (deed.action.outcome in ("failed", "denied") or bool(deed.action.exit_code))
     effects = deed.effects if deed else []
     return flagged and all(e.outcome is Outcome.FAILED and e.act not in HARMLESS_ACTS and not e.opaque for e in effects)
-
-
-def _acts(piece: Piece) -> bool:
-    return piece.deed is not None and any(effect.act not in _ONLY_LOOKING for effect in piece.deed.effects)

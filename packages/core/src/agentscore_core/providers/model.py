@@ -51,7 +51,7 @@ class Model:
         if isinstance(provider, str):
             named = NamedProvider(provider, base_url=base_url, api_key=api_key, options=options or {}, timeout=timeout)
             self._provider: Provider = named
-            self.name, identity, self.gives_logprobs = named.name, named.identity, named.gives_logprobs
+            self.name, identity, self._gives_logprobs = named.name, named.identity, named.gives_logprobs
         elif not callable(getattr(provider, "complete", None)):
             raise TypeError("a model is a name such as 'openai:MODEL', or an object with a complete(request) method")
         elif base_url or api_key or options:
@@ -59,11 +59,11 @@ class Model:
         else:
             self._provider = provider
             self.name = str(getattr(provider, "name", type(provider).__name__))
-            identity, self.gives_logprobs = [self.name], True
+            identity, self._gives_logprobs = [self.name], True
             concurrency = min(concurrency, getattr(provider, "concurrency", None) or concurrency)
         self.concurrency = concurrency
         self.context_tokens = context_tokens
-        self.cache = Cache(_cache_file(isinstance(provider, str) if cache is None else cache), identity)
+        self._cache = Cache(_cache_file(isinstance(provider, str) if cache is None else cache), identity)
         self.usage = Usage()
         self._timeout = timeout
         self._retries = retries
@@ -75,7 +75,7 @@ class Model:
 
     def complete(self, request: Request) -> Completion:
         """Ask, and try again after a failure that may pass. A call that waits keeps its slot, to ease a rate limit."""
-        self.cache.prepare()
+        self._cache.prepare()
         with self._slots, own_traffic():
             attempt = 0
             while True:
@@ -86,10 +86,10 @@ class Model:
                     attempt += 1
                     pause(self._delay(error, attempt))
                 else:
-                    self.count(usage_of(completion))
+                    self._count(usage_of(completion))
                     return completion
 
-    def count(self, usage: Usage) -> None:
+    def _count(self, usage: Usage) -> None:
         with self._counting:
             self.usage += usage
 
@@ -120,6 +120,22 @@ class Model:
 
 def as_model(model: "str | Provider | Model") -> Model:
     return model if isinstance(model, Model) else Model(model)
+
+
+# What the judge and the verifier need of a model. As its attributes, these would be promised to users.
+
+
+def cache_of(model: Model) -> Cache:
+    return model._cache
+
+
+def count_cached_call(model: Model) -> None:
+    model._count(Usage(cached_calls=1))
+
+
+def gives_logprobs(model: Model) -> bool:
+    """False only where that is known without asking."""
+    return model._gives_logprobs
 
 
 def usage_of(completion: Completion) -> Usage:

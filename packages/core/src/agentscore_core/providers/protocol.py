@@ -1,7 +1,7 @@
 """What a provider is asked, what it answers, and how it fails."""
 
 from collections.abc import Awaitable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Protocol
 
 
@@ -31,6 +31,7 @@ class Completion:
 
     text: str
     tokens: Sequence[Token] = ()  # empty without logprobs
+    _: KW_ONLY
     input_tokens: int = 0
     output_tokens: int = 0  # hidden reasoning included
     truncated: bool = False  # it stopped at `max_tokens`

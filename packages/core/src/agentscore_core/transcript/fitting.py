@@ -1,13 +1,13 @@
 """Fitting a session into a number of tokens, by shortening and then leaving out what matters least."""
 
-import math
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cached_property
+from itertools import accumulate
 
-from agentscore_core.transcript.pieces import BRIEF, Piece, words_of
+from agentscore_core.transcript.pieces import BRIEF, Piece
 from agentscore_core.transcript.quoting import estimate_tokens
+from agentscore_core.transcript.relevance import Relevance
 
 GAP_TOKENS = 16  # for the mark of what is left out after a piece
 _SHARE_FOR_BRIEFS = 0.7  # the rest is kept for showing the most relevant pieces at length
@@ -18,62 +18,78 @@ _MOST_WORDS = 12
 @dataclass(frozen=True, slots=True)
 class Transcript:
     text: str
-    shortened: frozenset[Piece] = frozenset()
-    omitted: frozenset[Piece] = frozenset()
+    shown: Collection[Piece]  # in the session's order
+    shortened: int = 0
+    omitted: int = 0
+    omitted_calls: int = 0
 
     @property
     def cut(self) -> str:
         """What was lost, in words; empty if nothing was."""
-        calls = sum(piece.tag == "call" for piece in self.omitted)
-        messages = len(self.omitted) - calls
-        counts = {"texts shortened": len(self.shortened), "calls left out": calls, "messages left out": messages}
+        calls, messages = self.omitted_calls, self.omitted - self.omitted_calls
+        counts = {"texts shortened": self.shortened, "calls left out": calls, "messages left out": messages}
         return ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count)
 
 
-def fit(
-    pieces: Sequence[Piece], tokens: int, focus: str = "", turns: Collection[int] = (), needed: Collection[Piece] = ()
-) -> Transcript:
-    """What is `needed` is kept first; then what shares rare words with `focus`, is in `turns`, asks or changes."""
-    if sum(len(piece.text) + len(piece.result or "") for piece in pieces) <= tokens * 3:
-        whole = "\n".join(piece.write() for piece in pieces)
-        if estimate_tokens(whole) <= tokens:
-            return Transcript(whole)
-    weights = _weights(pieces, focus)
-    rare = sorted(weights, key=lambda word: (-weights[word], word))[:_MOST_WORDS]
-    ranked = sorted(_ranked(pieces, weights, turns), key=lambda piece: piece not in needed)
-    shown = _share_out(ranked, tokens, rare)
-    lines = []
-    for is_shown, group in groupby(pieces, shown.__contains__):
-        run = list(group)
-        lines += [shown[piece] for piece in run] if is_shown else [_gap(run)]
-    shortened = frozenset(piece for piece, text in shown.items() if "<cut " in text)
-    return Transcript("\n".join(lines), shortened, frozenset(pieces).difference(shown))
+class Fitter:
+    """Fits one session for any number of questions. What they have in common is worked out once."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self._pieces = pieces
+        self._positions = {piece: position for position, piece in enumerate(pieces)}
+        self._calls_before = [0, *accumulate(int(piece.tag == "call") for piece in pieces)]
+        self._characters = sum(len(piece.text) + len(piece.result or "") for piece in pieces)
+
+    @cached_property
+    def brief_tokens(self) -> int:
+        """What the session takes with every piece in its shortest form."""
+        return sum(piece.brief_tokens for piece in self._pieces)
+
+    def fit(
+        self, tokens: int, focus: str = "", turns: Collection[int] = (), needed: Collection[Piece] = ()
+    ) -> Transcript:
+        """What is `needed` is kept first; then what shares rare words with `focus`, is in `turns`, asks or changes."""
+        if self._characters <= tokens * 3 and self._whole[1] <= tokens:
+            return Transcript(self._whole[0], self._positions)
+        weights = self._relevance.weights(focus)
+        ranked = self._relevance.ranked(tokens, weights, turns, needed)
+        texts = _share_out(ranked, tokens, list(weights)[:_MOST_WORDS], all_fit=self.brief_tokens <= tokens)
+        shown = {piece: texts[piece] for piece in sorted(texts, key=self._positions.__getitem__)}
+        return Transcript(
+            "\n".join(self._lines(shown)),
+            shown,
+            shortened=sum("<cut " in text for text in shown.values()),
+            omitted=len(self._pieces) - len(shown),
+            omitted_calls=self._calls_before[-1] - sum(piece.tag == "call" for piece in shown),
+        )
+
+    @cached_property
+    def _whole(self) -> tuple[str, int]:
+        text = "\n".join(piece.write() for piece in self._pieces)
+        return text, estimate_tokens(text)
+
+    @cached_property
+    def _relevance(self) -> Relevance:
+        return Relevance(self._pieces)
+
+    def _lines(self, shown: dict[Piece, str]) -> Iterator[str]:
+        start = 0
+        for piece, text in shown.items():
+            if (position := self._positions[piece]) > start:
+                yield self._gap(start, position)
+            yield text
+            start = position + 1
+        if start < len(self._pieces):
+            yield self._gap(start, len(self._pieces))
+
+    def _gap(self, start: int, end: int) -> str:
+        calls = self._calls_before[end] - self._calls_before[start]
+        return f"<omitted calls={calls} messages={end - start - calls}/>"
 
 
-def _weights(pieces: Sequence[Piece], focus: str) -> dict[str, float]:
-    wanted = words_of(focus)
-    counts = Counter(word for piece in pieces for word in piece.words & wanted)
-    return {word: math.log((len(pieces) + 1) / count) for word, count in counts.items()}
-
-
-def _ranked(pieces: Sequence[Piece], weights: dict[str, float], turns: Collection[int]) -> list[Piece]:
-    overlaps = [math.fsum(weights[word] for word in piece.words & weights.keys()) for piece in pieces]
-    best = max(overlaps, default=0) or 1
-    last_reply = next((piece for piece in reversed(pieces) if piece.tag == "reply"), None)
-    own = turns or {piece.turn for piece in pieces}
-
-    def relevance(piece: Piece, overlap: float) -> float:
-        frames_the_rest = piece.tag == "system" or piece is last_reply or (piece.tag == "user" and piece.turn in own)
-        return 3 * overlap / best + 3 * (piece.turn in turns) + 2 * frames_the_rest + piece.stands_out
-
-    scored = sorted(zip(pieces, overlaps, strict=True), key=lambda pair: (relevance(*pair), pair[0].place))
-    return [piece for piece, _ in reversed(scored)]
-
-
-def _share_out(ranked: list[Piece], tokens: int, words: list[str]) -> dict[Piece, str]:
+def _share_out(ranked: list[Piece], tokens: int, words: list[str], *, all_fit: bool) -> dict[Piece, str]:
     """Show as many pieces as fit in brief, lengthen the most relevant, and fill what is left with more briefs."""
     shown: dict[Piece, str] = {}
-    all_fit = sum(piece.brief_tokens for piece in ranked) <= tokens
     share, gap = (tokens, 0) if all_fit else (int(tokens * _SHARE_FOR_BRIEFS), GAP_TOKENS)
     left = _add_briefs(shown, ranked, share, gap) + tokens - share - gap
     _add_briefs(shown, ranked, _lengthen(shown, left, words), gap)
@@ -99,8 +115,3 @@ def _lengthen(shown: dict[Piece, str], left: int, words: list[str]) -> int:
                 still += [piece] if "<cut " in longer else []
         growing = still
     return left
-
-
-def _gap(run: list[Piece]) -> str:
-    calls = sum(piece.tag == "call" for piece in run)
-    return f"<omitted calls={calls} messages={len(run) - calls}/>"

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from agentscore_core.providers import Model, Provider
-from agentscore_core.providers.model import as_model
+from agentscore_core.providers.model import as_model, gives_logprobs
 from agentscore_core.providers.threads import off_loop
 from agentscore_core.session import Session
 from agentscore_core.verifier import ledger
@@ -179,7 +179,7 @@ def _account(plan: Plan, entries: list[LedgerEntry], warnings: Iterable[str] = (
 def _estimate(plan: Plan, questions: list[Question]) -> Estimate:
     fresh = [question for question in questions if not stored_answer(plan, question)]
     cuts = {index: plan.trials[index].within(plan.room).cut for question in questions for index in question.pair}
-    unable = [] if plan.model.gives_logprobs else [f"{plan.model.name} gives no logprobs, so it needs the fallback."]
+    unable = [] if gives_logprobs(plan.model) else [f"{plan.model.name} gives no logprobs, so it needs the fallback."]
     return Estimate(
         calls=len(questions),
         cached_calls=len(questions) - len(fresh),

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from agentscore_core.evidence import one_line
 from agentscore_core.masking import mask
+from agentscore_core.providers.model import cache_of, count_cached_call, gives_logprobs
 from agentscore_core.providers.protocol import (
     Completion,
     ContextError,
@@ -18,7 +19,6 @@ from agentscore_core.providers.protocol import (
     SetupError,
 )
 from agentscore_core.providers.threads import in_parallel
-from agentscore_core.result import Usage
 from agentscore_core.verifier import prompt
 from agentscore_core.verifier.answers import Answer, has_logprobs, read_ratings
 from agentscore_core.verifier.plan import LEAST_ROOM, Plan, Question
@@ -47,9 +47,9 @@ class Asker:
     """Keeps the ledger of one run."""
 
     def __init__(self, plan: Plan, *, fallback: bool, on_call: OnCall | None) -> None:
-        if not plan.model.gives_logprobs and not fallback:
+        if not gives_logprobs(plan.model) and not fallback:
             raise SetupError(f"{plan.model.name} gives no logprobs. {_NO_LOGPROBS}")
-        self._wants_logprobs = plan.model.gives_logprobs
+        self._wants_logprobs = gives_logprobs(plan.model)
         self.ledger: list[LedgerEntry] = []
         self._plan, self._model = plan, plan.model
         self._fallback, self._on_call = fallback, on_call
@@ -65,9 +65,9 @@ class Asker:
         stored = stored_answer(self._plan, question)
         answer = stored or self._answer(question)
         if stored:
-            self._model.count(Usage(cached_calls=1))
+            count_cached_call(self._model)
         elif not answer.fallback:
-            self._model.cache.put(self._plan.key(question), answer.model_dump(mode="json"))
+            cache_of(self._model).put(self._plan.key(question), answer.model_dump(mode="json"))
         entry = _as_entry(question, answer, self._model.name, cached=stored is not None)
         if self._on_call:
             with self._lock:
@@ -148,7 +148,7 @@ class Asker:
 
 def stored_answer(plan: Plan, question: Question) -> Answer | None:
     try:
-        return Answer.model_validate(plan.model.cache.get(plan.key(question)))
+        return Answer.model_validate(cache_of(plan.model).get(plan.key(question)))
     except ValidationError:
         return None
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agentscore_core.evidence import one_line
 from agentscore_core.session import Session
-from agentscore_core.transcript.fitting import fit
+from agentscore_core.transcript.fitting import Fitter
 from agentscore_core.transcript.pieces import Piece, read_pieces
 from agentscore_core.transcript.quoting import as_data, estimate_tokens, excerpt
 
@@ -36,7 +36,7 @@ class Trial:
             return self._whole
         if tokens not in self._cuts:
             if self._pieces:
-                fitted = fit(self._pieces, tokens, focus=self._task)
+                fitted = Fitter(self._pieces).fit(tokens, focus=self._task)
                 self._cuts[tokens] = _shown(fitted.text, fitted.cut)
             else:
                 self._cuts[tokens] = text_within(self._whole.text, tokens)
