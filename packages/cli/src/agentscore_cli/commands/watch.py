@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from agentscore_cli.exits import CommandError
-from agentscore_cli.options import ConfigFile
+from agentscore_cli.options import ConfigFile, score_limit
 
 # Whatever follows the program's name is the program's, even without `--`.
 WATCH_SETTINGS = {"allow_interspersed_args": False}
@@ -32,7 +32,11 @@ Folder = Annotated[
 Threshold = Annotated[
     int | None,
     typer.Option(
-        "--threshold", "-t", metavar="N", min=0, max=100, help="If the agent exits with 0, exit with 1 below score N."
+        "--threshold",
+        "-t",
+        metavar="N",
+        parser=score_limit,
+        help="If the agent exits with 0, exit with 1 below score N.",
     ),
 ]
 OutputFormat = Annotated[

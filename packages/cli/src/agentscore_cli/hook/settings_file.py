@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from agentscore_cli.exits import CommandError
+from agentscore_core.storage import write_whole
 
 _MOST_MEGABYTES = 16
 _BYTE_ORDER_MARK = "\ufeff"
@@ -45,7 +45,7 @@ class SettingsFile:
         with self._naming_the_file():
             if self._target.exists() and not os.access(self._target, os.W_OK):
                 self.refuse("it is read-only")
-            self._replace((mark + text).encode())
+            write_whole(self._target, mark + text, on_draft=self._before_replacing)
 
     def refuse(self, cause: str) -> NoReturn:
         raise CommandError(f"{self.path}: {cause}", "The file was not changed.")
@@ -59,22 +59,11 @@ class SettingsFile:
             self.refuse(f"it is too large: the limit is {_MOST_MEGABYTES} MB")
         return self._target.read_bytes().decode()
 
-    def _replace(self, data: bytes) -> None:
-        self._target.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, name = tempfile.mkstemp(dir=self._target.parent, prefix=".", suffix=".tmp")
-        draft = Path(name)
-        try:
-            with os.fdopen(descriptor, "wb") as stream:
-                stream.write(data)
-                stream.flush()
-                os.fsync(descriptor)
-            if self._target.exists():
-                _copy_access(self._target, draft)
-            if self._read() != self._saved:
-                self.refuse("another program has just written to it; try again")
-            draft.replace(self._target)
-        finally:
-            draft.unlink(missing_ok=True)
+    def _before_replacing(self, draft: Path) -> None:
+        if self._target.exists():
+            _copy_access(self._target, draft)
+        if self._read() != self._saved:
+            self.refuse("another program has just written to it; try again")
 
     @contextmanager
     def _naming_the_file(self) -> Iterator[None]:
