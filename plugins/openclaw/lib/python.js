@@ -21,8 +21,10 @@ export function start(api, job, options) {
 
 export function cannotRun(api) {
   return (
-    `\`${python(api)} -m agentscore_openclaw\` can't be run, so runs wait unscored. It needs Python 3.11 or later with ` +
-    "AgentScore. Run `agentscore openclaw install`, or `agentscore openclaw doctor` for the cause."
+    `\`${python(api)} -m agentscore_openclaw\` can't be run, so runs wait unscored. The scoring is done by ` +
+    "AgentScore's Python packages, which need Python 3.11 or later and don't come with the plugin. In a clone of " +
+    "AgentScore, run `pip install ./packages/* ./plugins/openclaw`, and then `agentscore openclaw install`. " +
+    "If they are installed, `agentscore openclaw doctor` names the cause."
   );
 }
 
