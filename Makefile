@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := $(patsubst %/pyproject.toml,%,$(wildcard packages/*/pyproject.toml plugins/*/pyproject.toml))
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+INSTALL := -m pip install --quiet --disable-pip-version-check -c constraints.txt
+PIP := $(BIN)/python $(INSTALL)
 SHARED ?= ../shared
 BASE ?= main
 # The client of the Node agent that `watch` is tested on. Version 7 needs Node 22. Without npm, that test is skipped.
@@ -12,8 +13,13 @@ ORIGINAL_CLI := 0.1.0
 ORIGINAL_CORE := 0.2.5
 ORIGINAL := .venv/.node-original-$(ORIGINAL_SDK)-$(ORIGINAL_CLI)-$(ORIGINAL_CORE)
 NODE_CLIENT := $(if $(shell command -v npm),.venv/.node-openai-$(NODE_OPENAI) $(ORIGINAL))
+# The release tools have an environment of their own, since building needs none of the product's dependencies.
+RELEASE := .venv/release/bin
+PYTHONS := 3.11 3.12 3.13
+# pyenv's shim refuses a version that is installed but not active, so the real folders go before it.
+MATRIX_PATH = $(shell for v in $(PYTHONS); do p=$$(pyenv prefix $$v 2>/dev/null) && printf '%s/bin:' "$$p"; done)$(PATH)
 
-.PHONY: demo test lint format matrix accuracy findings-diff schemas reference e2e-llm e2e-openclaw
+.PHONY: demo test lint format matrix dist e2e-release release-check accuracy findings-diff schemas reference e2e-llm e2e-openclaw
 
 demo: .venv/.product  ## Score the examples
 	@$(BIN)/agentscore check examples
@@ -33,9 +39,22 @@ format: .venv/.tools
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-matrix: .venv/.tools  ## Run the test suite on Python 3.11, 3.12 and 3.13
-	$(PIP) tox
-	$(BIN)/tox
+matrix: .venv/.release $(NODE_CLIENT)  ## Run the test suite on Python 3.11, 3.12 and 3.13
+	@for v in $(PYTHONS); do PATH="$(MATRIX_PATH)" python$$v -c '' 2>/dev/null || { \
+		echo "Python $$v is missing. Put python$$v on PATH, or run: pyenv install $$v" >&2; exit 1; }; done
+	@PATH="$(MATRIX_PATH)" $(RELEASE)/tox run --recreate
+
+dist: .venv/.release  ## Build each package's sdist, its wheel from that, and the plugin's tarball, into dist/
+	@command -v npm >/dev/null || { echo "npm is missing. The OpenClaw plugin's tarball needs it." >&2; exit 1; }
+	rm -rf dist
+	@for package in $(PACKAGES); do $(RELEASE)/python -m build --quiet --no-isolation --outdir dist $$package || exit; done
+	npm pack ./plugins/openclaw --pack-destination dist --loglevel=error
+	$(RELEASE)/twine check --strict dist/*.whl dist/*.tar.gz
+
+e2e-release: dist  ## Install in each documented way, outside the checkout, and run the product
+	$(RELEASE)/pytest -v e2e/release
+
+release-check: e2e-release matrix  ## All that a release must pass, beyond .ci/run
 
 accuracy: .venv/.product  ## Measure on the labelled corpus; fails when a figure misses its target or falls back
 	$(BIN)/python benchmarks/accuracy.py $(SHARED)
@@ -78,6 +97,12 @@ $(ORIGINAL): | .venv/.product
 	@npm install --prefix .venv/node-original --no-save --no-package-lock --ignore-scripts --no-audit --no-fund \
 		--loglevel=error @llmagentscore/sdk@$(ORIGINAL_SDK) @llmagentscore/cli@$(ORIGINAL_CLI) \
 		@llmagentscore/core@$(ORIGINAL_CORE)
+	@touch $@
+
+.venv/.release: constraints.txt pyproject.toml
+	@test -x $(RELEASE)/python || $(PYTHON) -m venv .venv/release
+	@$(RELEASE)/python $(INSTALL) "pip>=25.1"
+	@$(RELEASE)/python $(INSTALL) --group release
 	@touch $@
 
 .venv/.e2e: .venv/.product pyproject.toml

@@ -7,9 +7,9 @@ from agentscore_core import Config, Result
 from agentscore_core.config import ToolConfig
 from agentscore_core.verdicts import CLAIM_VERDICTS, INSTRUCTION_VERDICTS
 from agentscore_core.vocabulary import Act, Rule
-from docs.pages import PAGES, ROOT, blocks, examples, prose, read
+from docs.pages import MANUAL, PAGES, ROOT, blocks, examples, name_of, prose, read
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=name_of)
 
 
 def links(page):
@@ -43,7 +43,7 @@ def test_the_readme_shows_both_kinds_of_example():
 
 
 def test_the_readme_lists_every_page():
-    assert {f"docs/{page.name}" for page in PAGES[1:]} <= set(links(PAGES[0]))
+    assert set(map(name_of, MANUAL)) <= set(links(PAGES[0]))
 
 
 def test_every_make_target_is_documented_and_no_other():
@@ -52,6 +52,14 @@ def test_every_make_target_is_documented_and_no_other():
         name for page in PAGES for name in re.findall(r"(?:`|^)make ([a-z\d-]+)(?=`| +[#A-Z]|$)", read(page), re.M)
     }
     assert named == set(targets)
+    assert sorted(re.findall(r"^\| `make ([a-z\d-]+)` \|", read(ROOT / "CONTRIBUTING.md"), re.M)) == sorted(targets)
+
+
+@each_page
+def test_no_page_installs_an_unpublished_name_from_an_index(page):
+    installs = re.findall(r"(?:pipx?|uv tool) install ([^`\n]*)", read(page))
+    by_name = [line for line in installs if re.search(r"(?:^|\s)['\"]?agentscore[\w-]*(?![\w/-])", line)]
+    assert [line for line in by_name if "--find-links" not in line and " @ git+" not in line] == []
 
 
 def test_every_rule_has_a_row_with_its_verdict():
