@@ -38,17 +38,22 @@ class Gate:
         self.is_set = threshold is not None or not self._only_threshold
         self.sessions = 0
         self.failures = 0
-        self._first: list[tuple[Result, str]] = []
+        self._first: list[tuple[str, str]] = []
 
     def watch(self, result: Result) -> Result:
-        self.sessions += 1
-        if fault := self.fault(result):
-            self.failures += 1
-            self._first += [(result, fault)] if self.failures <= _MOST_NAMED else []
+        self.count(result.source, result.id, self.fault(result))
         return result
+
+    def count(self, source: str | None, session_id: str, fault: str) -> None:
+        self.sessions += 1
+        if fault:
+            self.failures += 1
+            self._first += [(f"{source} ({session_id})", fault)] if self.failures <= _MOST_NAMED else []
 
     def fault(self, result: Result) -> str:
         """Why a session fails; empty if it passes."""
+        if not self.is_set:
+            return ""
         found = kinds_in(result) if self._kinds else None
         kinds = [kind.counted(found[kind]) for kind in Kind if found and found[kind] and kind in self._kinds]
         return "; ".join(filter(None, [*self._low_scores(result), ", ".join(kinds), self._unchecked(result)]))
@@ -64,7 +69,7 @@ class Gate:
         if self.sessions == 1 or self._only_threshold:
             return []
         more = [f"and {self.failures - _MOST_NAMED:,} more"] if self.failures > _MOST_NAMED else []
-        return [*(f"{result.source} ({result.id}): {fault}" for result, fault in self._first), *more]
+        return [*(f"{name}: {fault}" for name, fault in self._first), *more]
 
     def _low_scores(self, result: Result) -> list[str]:
         low: dict[str, list[str]] = {}

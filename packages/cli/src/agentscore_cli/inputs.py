@@ -1,23 +1,32 @@
 """From the command line to settings and sessions."""
 
 import os
+import stat
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from agentscore_cli.exits import CommandError
+from agentscore_cli.file_list import FileList
 from agentscore_cli.screen import Screen
 from agentscore_core import Config, Session, SessionError
 from agentscore_core.config_file import ConfigError, find_config, load_config
 from agentscore_core.evidence import one_line
 from agentscore_core.home import sessions_folder
 from agentscore_core.masking import mask
+from agentscore_core.pieces import Piece, bug_text, file_size, pieces_of_file, read_piece, reader_bug
 from agentscore_core.presentation.wording import count
-from agentscore_core.readers import find_logs, read_file, read_stream
-from agentscore_core.readers.discovery import NO_LOGS
+from agentscore_core.readers.discovery import NO_LOGS, logs_under
 from agentscore_core.readers.formats import format_named
+from agentscore_core.readers.loading import split_file, split_stream
 from agentscore_core.readers.newest import log_folders, newest_session
+from agentscore_core.sizes import LEAST_SIZE
+
+if TYPE_CHECKING:
+    from agentscore_core.outcomes import Crash
 
 STDIN = "stdin"
 _MOST_IDS = 50
@@ -64,22 +73,42 @@ class Inputs:
         self.messages: list[str] = []  # of the first errors
         self.files_read = 0
         self._input_format = input_format
-        self._last = _last_session(stderr) if last else None
-        self.files = _distinct([file for path in paths for file in self._files_at(path)])
-        self.files += [self._last.source or ""] if self._last else []
+        self._chosen = [_last_session(stderr)] if last else None
+        found = chain.from_iterable(map(self._files_at, paths))
+        self.files = FileList([self._chosen[0].source or ""] if self._chosen else found)
         self.is_one_file = last or (len(paths) == 1 and not _is_folder(paths[0]))
+        self._named = paths
 
     def sessions(self) -> Iterator[Session]:
+        for found in chain.from_iterable(map(read_piece, self.pieces(whole_files=False))):
+            if isinstance(found, SessionError):
+                self.report(str(found))
+            else:
+                yield found
+
+    def pieces(self, *, whole_files: bool) -> Iterator[Piece]:
+        """Errors stay in their place, unreported, so any thread may take these."""
+        if self._chosen is not None:
+            yield from self._chosen
+            return
         for file in self.files:
             try:
-                for found in [self._last] if self._last else _read(file, self._input_format):
-                    if isinstance(found, SessionError):
-                        self.report(str(found))
-                    else:
-                        yield found
+                yield from _split(file, self._input_format, whole_files)
             except Exception as error:
-                self.report(f"{file}: could not be read: {_bug(error)}")
+                yield reader_bug(file, error)
             self.files_read += 1
+
+    def size(self, *, enough: int) -> int:
+        """The bytes to be read, as far as they are known beforehand. It stops counting at `enough`."""
+        total = 0
+        for file in self.files:
+            if (total := total + (_size(file) or 0) + LEAST_SIZE) >= enough:
+                break
+        return total
+
+    def has_stream(self) -> bool:
+        """Whether some input may keep its reader waiting."""
+        return self._chosen is None and any(_size(path) is None and not _is_folder(path) for path in self._named)
 
     def select(self, wanted: str | None) -> Session | None:
         """The only session, or the one whose id is or starts with `wanted`. None if nothing could be read."""
@@ -101,6 +130,10 @@ class Inputs:
             raise begun.error(f"{begun.number} ids start with '{wanted}'; give more of one:")
         raise everything.error(f"there are {everything.number} sessions; choose one with -s ID:")
 
+    def narrow(self, wanted: str) -> None:
+        """From here on, there is only the session that `select` gives."""
+        self._chosen = [session] if (session := self.select(wanted)) else []
+
     def attempt(self, work: Callable[[Session], _Work], session: Session) -> _Work | None:
         """Run the engine on a session. If it crashes, that is this session's error, and not the whole run's."""
         try:
@@ -109,16 +142,18 @@ class Inputs:
             self.report_crash(session, error)
             return None
 
-    def report_crash(self, session: Session, error: Exception) -> None:
-        self.report(f"{session.source}: session {one_line(session.id)} could not be scored: {_bug(error)}")
+    def report_crash(self, session: "Session | Crash", error: Exception) -> None:
+        self.report(f"{session.source}: session {one_line(session.id)} could not be scored: {bug_text(error)}")
 
-    def _files_at(self, path: str) -> list[str]:
+    def _files_at(self, path: str) -> Iterator[str]:
         if not _is_folder(path):
-            return [path]
-        files = [str(file) for file in find_logs(Path(path))]
-        if not files:
+            yield path
+            return
+        file = None
+        for file in logs_under(Path(path)):
+            yield str(file)
+        if file is None:
             self.report(f"{path}: {NO_LOGS}")
-        return files
 
     def report(self, message: str) -> None:
         self.errors += 1
@@ -153,20 +188,22 @@ def _is_folder(path: str) -> bool:
     return path != "-" and os.path.isdir(path)  # noqa: PTH112 - Path.is_dir can raise.
 
 
-def _distinct(files: list[str]) -> list[str]:
-    """A file that is named twice, or named inside a named folder, counts once."""
-    first: dict[str, str] = {}
-    for file in files:
-        first.setdefault(file if file == "-" else os.path.realpath(file), file)
-    return list(first.values())
-
-
-def _read(file: str, input_format: str | None) -> Iterator[Session | SessionError]:
+def _size(file: str) -> int | None:
     if file != "-":
-        return read_file(file, input_format)
+        return file_size(file)
+    with suppress(AttributeError, OSError, ValueError):
+        status = os.fstat(sys.stdin.fileno())
+        return status.st_size if stat.S_ISREG(status.st_mode) else None
+    return None
+
+
+def _split(file: str, input_format: str | None, whole_files: bool) -> Iterator[Piece]:
+    if file != "-":
+        return (pieces_of_file if whole_files else split_file)(file, input_format)
     if not sys.stdin:
         return iter([SessionError(STDIN, "it is closed")])
-    return read_stream(sys.stdin.buffer, STDIN, input_format)
+    # Python aborts if it exits while a thread waits for the buffered stream.
+    return split_stream(getattr(sys.stdin.buffer, "raw", sys.stdin.buffer), STDIN, input_format)
 
 
 def _last_session(stderr: Screen) -> Session:
@@ -182,7 +219,3 @@ def _last_session(stderr: Screen) -> Session:
     if not found.is_here:
         stderr.line(("note: ", "bold"), "no session ran in this folder, so this is the newest of all")
     return found.session
-
-
-def _bug(error: Exception) -> str:
-    return f"{type(error).__name__}: {one_line(str(error))} (this is a bug in AgentScore)"

@@ -1,5 +1,7 @@
 """The entry point."""
 
+import gc
+
 
 def main() -> None:
     """Run the command. It is imported here, so that Ctrl-C is quiet from the first moment."""
@@ -9,3 +11,5 @@ def main() -> None:
         app(prog_name="agentscore")
     except KeyboardInterrupt:
         raise SystemExit(130) from None
+    finally:
+        gc.freeze()  # Python would search all objects for cycles as it exits.

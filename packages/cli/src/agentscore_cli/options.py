@@ -1,7 +1,9 @@
 """The arguments and options that commands share."""
 
 import re
-from typing import Annotated
+from enum import StrEnum
+from pathlib import PurePath
+from typing import Annotated, TypeVar
 
 import typer
 
@@ -46,6 +48,33 @@ InputFormat = Annotated[
 OutputFile = Annotated[
     str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the report to this file.")
 ]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        "--jobs",
+        "-j",
+        metavar="N",
+        min=1,
+        max=1024,
+        help="Processes that score. Default: one for a small input, and one a core for a large one.",
+    ),
+]
+
+_Format = TypeVar("_Format", bound=StrEnum)
+_FORMAT_OF_ENDING = {
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".md": "markdown",
+    ".xml": "junit",
+    ".html": "html",
+    ".htm": "html",
+}
+
+
+def format_of_file(output: str | None, default: _Format) -> _Format:
+    """The format that the ending of -o stands for, if it is among the command's."""
+    name = _FORMAT_OF_ENDING.get(PurePath(output or "").suffix.lower())
+    return next((each for each in type(default) if each == name), default)
 
 
 def score_limit(text: str | int) -> int:

@@ -8,9 +8,10 @@ from typing import TextIO
 
 from agentscore_cli.gate import Gate
 from agentscore_cli.inputs import Inputs
+from agentscore_cli.scored import Needs, Scored
 from agentscore_cli.screen import Screen
+from agentscore_cli.views.json_results import write_json, write_jsonl
 from agentscore_cli.views.tally import Tally
-from agentscore_core import Result, Session
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,28 +24,28 @@ class Report:
     verbose: bool
     is_one_session: bool  # the user picked it
 
-    def take(self, scored: Iterator[tuple[Session, Result]]) -> None:
+    def needs(self, *, sessions: bool) -> Needs:
+        return Needs(self.output_format, self.gate, self._is_tallied, sessions or self.output_format == "html")
+
+    def take(self, scored: Iterator[Scored]) -> None:
         """Count the results, and write those formats that need no totals first."""
-        pairs = ((session, self._count(result)) for session, result in scored)
-        results, inputs = (result for _, result in pairs), self.inputs
+        counted, inputs = map(self._count, scored), self.inputs
+        texts = (each.text for each in counted)
         if self.output_format == "html":
             from agentscore_core.presentation.html import write_report
 
+            pairs = ((each.session, each.result()) for each in counted if each.session)
             write_report(pairs, self.stream, errors=inputs.messages)
         elif self.output_format == "junit":
             from agentscore_cli.views.junit import write_junit
 
-            write_junit(results, self.stream, self.gate, inputs.messages)
+            write_junit(counted, self.stream, self.gate, inputs.messages)
         elif self.output_format == "jsonl":
-            from agentscore_cli.views.json_results import write_jsonl
-
-            write_jsonl(results, self.stream)
+            write_jsonl(texts, self.stream)
         elif self.output_format == "json":
-            from agentscore_cli.views.json_results import write_json
-
-            write_json(results, self.stream, lambda: self.is_one_session or (inputs.is_one_file and not inputs.errors))
+            write_json(texts, self.stream, lambda: self.is_one_session or (inputs.is_one_file and not inputs.errors))
         else:
-            deque(results, maxlen=0)
+            deque(counted, maxlen=0)
         self.tally.errors = inputs.errors
 
     def finish(self, options: list[str]) -> None:
@@ -58,10 +59,16 @@ class Report:
         if self.stream is not sys.stdout and self.output_format != "terminal":
             self._show(sys.stdout, options)
 
-    def _count(self, result: Result) -> Result:
-        """Results that only stream past aren't tallied."""
-        is_shown = self.output_format in ("terminal", "markdown") or self.stream is not sys.stdout
-        return self.gate.watch(self.tally.add(result) if is_shown else result)
+    @property
+    def _is_tallied(self) -> bool:
+        """Results that only stream past aren't."""
+        return self.output_format in ("terminal", "markdown") or self.stream is not sys.stdout
+
+    def _count(self, scored: Scored) -> Scored:
+        if self._is_tallied:
+            self.tally.add(scored)
+        self.gate.count(scored.source, scored.id, scored.fault)
+        return scored
 
     def _show(self, stream: TextIO, options: list[str]) -> None:
         from agentscore_cli.views.session import show_session

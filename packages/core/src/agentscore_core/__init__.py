@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from agentscore_core.drift.analysis import compute_drift
     from agentscore_core.drift.model import Drift
     from agentscore_core.errors import SessionError
+    from agentscore_core.many import score_many
     from agentscore_core.readers import load_sessions
     from agentscore_core.result import Result
     from agentscore_core.session import Action, Reply, Session, Turn
@@ -31,6 +32,7 @@ else:
             "drift.analysis": "compute_drift",
             "drift.model": "Drift",
             "errors": "SessionError",
+            "many": "score_many",
             "readers": "load_sessions",
             "result": "Result",
             "session": "Action Reply Session Turn",
@@ -53,6 +55,7 @@ __all__ = [
     "compute_truthfulness",
     "load_sessions",
     "parse_prompt",
+    "score_many",
     "score_session",
     "score_session_async",
 ]

@@ -2,22 +2,31 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import closing, nullcontext
 from enum import StrEnum, auto
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from agentscore_cli import model_options as llm
 from agentscore_cli.exits import BAD_INPUT, BELOW_THRESHOLD, CommandError
-from agentscore_cli.options import ConfigFile, InputFormat, Last, OutputFile, PathOptions, Paths, SessionId, score_limit
+from agentscore_cli.options import (
+    ConfigFile,
+    InputFormat,
+    Jobs,
+    Last,
+    OutputFile,
+    PathOptions,
+    Paths,
+    SessionId,
+    format_of_file,
+    score_limit,
+)
+from agentscore_cli.workers.tuning import tuned_for_scoring
 
 if TYPE_CHECKING:
-    from agentscore_cli.inputs import Inputs
-    from agentscore_cli.screen import Screen
-    from agentscore_core import Session, api
+    from agentscore_cli.workers.cluster import Cluster
+    from agentscore_core import api
     from agentscore_sdk.dashboard import Dashboard
 
 
@@ -28,15 +37,6 @@ class Format(StrEnum):
     MARKDOWN = auto()
     JUNIT = auto()
     HTML = auto()
-
-
-_BY_SUFFIX = {
-    ".json": Format.JSON,
-    ".jsonl": Format.JSONL,
-    ".md": Format.MARKDOWN,
-    ".xml": Format.JUNIT,
-    ".html": Format.HTML,
-}
 
 
 class Engine(StrEnum):
@@ -83,6 +83,10 @@ FailOn = Annotated[
 ]
 Strict = Annotated[bool, typer.Option("--strict", help="Also fail a session that could not be checked.")]
 Remote = Annotated[bool, typer.Option("--remote", help="Have your dashboard score the sessions, and store them.")]
+Scheduler = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Score on this Dask cluster, such as tls://HOST:8786."),
+]
 Verbose = Annotated[
     bool, typer.Option("--verbose", "-v", help="List what was fine too; of many sessions, list every one.")
 ]
@@ -104,6 +108,8 @@ def check(
     session_id: SessionId = None,
     verbose: Verbose = False,
     config_file: ConfigFile = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     remote: Remote = False,
     engine: EngineName = Engine.RULES,
     model_name: llm.ModelName = None,
@@ -119,10 +125,13 @@ def check(
 
     Exits with 1 if a session fails a gate, with 2 if some input could not be read, and otherwise with 0.
     """
+    _check_placement(jobs, scheduler, remote, engine)
+    context.with_resource(tuned_for_scoring())  # before the imports, which it speeds up too
     from agentscore_cli.engines import Scorer
     from agentscore_cli.gate import Gate
     from agentscore_cli.inputs import Inputs, load_settings
     from agentscore_cli.output import open_output
+    from agentscore_cli.progress import with_progress
     from agentscore_cli.reports import Report
     from agentscore_cli.screen import Screen
     from agentscore_cli.sync.auto import AutoSync
@@ -143,17 +152,24 @@ def check(
         same += [("--model-option", mask(option)) for option in model_options or []]
     elif base_url or model_name not in (None, os.environ.get(llm.MODEL_VARIABLE)):
         raise CommandError("the rule engine uses no model", "Add --engine judge or --engine hybrid.")
-    config, stderr, chosen = load_settings(config_file), Screen(sys.stderr), output_format or _format_of(output)
+    config, stderr = load_settings(config_file), Screen(sys.stderr)
+    chosen = output_format or format_of_file(output, Format.TERMINAL)
     if remote and config != Config():
         stderr.line(("note: ", "bold"), "the dashboard scores with its own settings, and not with this folder's")
     inputs = Inputs([*(more_paths or []), *(paths or [])], stderr, last=last, input_format=input_format, or_saved=True)
-    scorer = Scorer(inputs, config, cast("api.Engine", engine.value), model, dashboard)
+    cluster = None if scheduler is None else _cluster(context, scheduler)
+    scorer = Scorer(inputs, config, cast("api.Engine", engine.value), model, dashboard, jobs, cluster)
     auto_sync = context.with_resource(closing(AutoSync(is_wanted=not remote)))
     with open_output(output, inputs.files) as stream:
         report = Report(chosen, stream, inputs, gate, Tally(keep_all=verbose), verbose, bool(session_id))
+        results = scorer.results(report.needs(sessions=auto_sync.is_on), session_id)
+        # Results that stream to the same terminal would be drawn over, and show the progress themselves.
         shows_results = chosen in (Format.JSON, Format.JSONL) and stream.isatty()
-        with _sessions(inputs, session_id, shows_results, stderr) as sessions:
-            report.take(auto_sync.keep(scorer.results(sessions)))
+        with (
+            closing(results),
+            nullcontext(results) if shows_results else with_progress(results, inputs, stderr) as each,
+        ):
+            report.take(auto_sync.keep(each))
         report.finish([word for flag, value in same if value for word in (flag, value)] + ["--remote"] * remote)
     if model and gate.sessions:
         stderr.line((scorer.cost(), "dim"))
@@ -174,18 +190,17 @@ def _remote_dashboard(context: typer.Context) -> "Dashboard":
     return required_dashboard()
 
 
-def _sessions(
-    inputs: "Inputs", session_id: str | None, shows_results: bool, stderr: "Screen"
-) -> AbstractContextManager[Iterator["Session"]]:
-    if session_id is not None:
-        return nullcontext(filter(None, [inputs.select(session_id)]))
-    # Results that stream to the same terminal would be drawn over, and show the progress themselves.
-    if not sys.stderr.isatty() or shows_results:
-        return nullcontext(inputs.sessions())
-    from agentscore_cli.progress import sessions_with_progress
-
-    return sessions_with_progress(inputs, stderr)
+def _check_placement(jobs: int | None, scheduler: str | None, remote: bool, engine: Engine) -> None:
+    if jobs is not None and scheduler is not None:
+        raise CommandError("with --scheduler the cluster's workers do the scoring, so it takes no --jobs")
+    flag = "--jobs" if jobs is not None else "--scheduler" if scheduler is not None else None
+    if flag and remote:
+        raise CommandError(f"with --remote the dashboard does the scoring, so it takes no {flag}")
+    if flag and engine is not Engine.RULES:
+        raise CommandError(f"{flag} is for the rule engine", "With a model, --concurrency sets the requests at a time.")
 
 
-def _format_of(output: str | None) -> Format:
-    return _BY_SUFFIX.get(PurePath(output or "").suffix.lower(), Format.TERMINAL)
+def _cluster(context: typer.Context, address: str) -> "Cluster":
+    from agentscore_cli.workers.cluster import connected
+
+    return context.with_resource(connected(address))

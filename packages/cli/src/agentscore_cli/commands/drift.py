@@ -1,21 +1,22 @@
 """`agentscore drift`: compare recent sessions with earlier ones."""
 
 import sys
-from contextlib import nullcontext
+from contextlib import closing
 from datetime import date
 from enum import StrEnum, auto
-from pathlib import PurePath
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, TextIO, cast
 
 import typer
 
 from agentscore_cli.exits import BAD_INPUT, BELOW_THRESHOLD, CommandError
-from agentscore_cli.options import ConfigFile, InputFormat, OutputFile, PathOptions, Paths
+from agentscore_cli.options import ConfigFile, InputFormat, Jobs, OutputFile, PathOptions, Paths, format_of_file
+from agentscore_cli.workers.tuning import tuned_for_scoring
 
 if TYPE_CHECKING:
     from agentscore_cli.inputs import Inputs
     from agentscore_cli.screen import Screen
-    from agentscore_core import Config, Drift
+    from agentscore_core import Config, Drift, Session
     from agentscore_core.drift.model import GroupBy
     from agentscore_core.drift.profile import Profile
 
@@ -37,8 +38,6 @@ def _day(text: str) -> date:
     except ValueError:
         raise typer.BadParameter(f"{text!r} is not a date such as 2026-03-31.") from None
 
-
-_BY_SUFFIX = {".json": Format.JSON, ".html": Format.HTML, ".htm": Format.HTML}
 
 Days = Annotated[
     int | None,
@@ -79,6 +78,7 @@ Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List every chang
 
 
 def drift(
+    context: typer.Context,
     paths: Paths = None,
     more_paths: PathOptions = None,
     days: Days = None,
@@ -91,11 +91,13 @@ def drift(
     verbose: Verbose = False,
     input_format: InputFormat = None,
     config_file: ConfigFile = None,
+    jobs: Jobs = None,
 ) -> None:
     """Show how recent sessions differ from earlier ones.
 
     Exits with 1 if --fail-on-drift finds drift, with 2 if some input could not be read, and otherwise with 0.
     """
+    context.with_resource(tuned_for_scoring())
     from agentscore_cli.inputs import Inputs, load_settings, saved_sessions
     from agentscore_cli.output import open_output
     from agentscore_cli.screen import Screen
@@ -105,9 +107,9 @@ def drift(
     paths = [*(more_paths or []), *(paths or [])] or saved_sessions(stderr)
     _check_paths(paths, baseline or [])
     sides = [Inputs(each, stderr, last=False, input_format=input_format) for each in (paths, baseline) if each]
-    chosen = output_format or _BY_SUFFIX.get(PurePath(output or "").suffix.lower(), Format.TERMINAL)
-    with open_output(output, [file for side in sides for file in side.files]) as stream:
-        current, *reference = (_profiles(side, config, stderr) for side in sides)
+    chosen = output_format or format_of_file(output, Format.TERMINAL)
+    with open_output(output, (file for side in sides for file in side.files)) as stream:
+        current, *reference = (_profiles(side, config, jobs, stderr) for side in sides)
         if not current and sides[0].errors:
             raise typer.Exit(BAD_INPUT)
         grouping = cast("GroupBy", by.value) if by else None
@@ -124,13 +126,21 @@ def _check_paths(paths: list[str], baseline: list[str]) -> None:
         raise CommandError("standard input can be only one side of the comparison")
 
 
-def _profiles(inputs: "Inputs", config: "Config", stderr: "Screen") -> list["Profile"]:
-    from agentscore_cli.progress import sessions_with_progress
+def _profiles(inputs: "Inputs", config: "Config", jobs: int | None, stderr: "Screen") -> list["Profile"]:
+    from agentscore_cli.progress import with_progress
+    from agentscore_cli.workers.spread import spread
+
+    with (
+        closing(spread(partial(_profile, config), inputs, jobs)) as found,
+        with_progress(found, inputs, stderr) as each,
+    ):
+        return list(each)
+
+
+def _profile(config: "Config", session: "Session") -> "Profile":
     from agentscore_core.drift.profile import profile_session
 
-    with sessions_with_progress(inputs, stderr) if sys.stderr.isatty() else nullcontext(inputs.sessions()) as sessions:
-        found = (inputs.attempt(lambda each: profile_session(each, config)[0], session) for session in sessions)
-        return [profile for profile in found if profile]
+    return profile_session(session, config)[0]
 
 
 def _write(found: "Drift", output_format: Format, stream: TextIO, verbose: bool) -> None:

@@ -1,7 +1,7 @@
 """`agentscore sync`: send sessions to the dashboard."""
 
 import sys
-from contextlib import closing, nullcontext
+from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -77,9 +77,9 @@ def _set_auto(is_on: bool) -> None:
 
 
 def _send_logs(sender: "Sender", inputs: "Inputs", agent: str | None, force: bool, stderr: "Screen") -> None:
-    from agentscore_cli.progress import sessions_with_progress
+    from agentscore_cli.progress import with_progress
 
-    shown = sessions_with_progress(inputs, stderr, "Sending") if sys.stderr.isatty() else nullcontext(inputs.sessions())
+    shown = with_progress(inputs.sessions(), inputs, stderr, "Sending")
     with shown as sessions:
         for failure in sender.send(sessions, agent, force=force):
             stderr.error(failure)

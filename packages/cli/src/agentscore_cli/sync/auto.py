@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from agentscore_cli.scored import Scored
 from agentscore_cli.screen import Screen
-from agentscore_core import Result, Session
 from agentscore_core.masking import mask
 from agentscore_core.presentation.wording import count
 from agentscore_sdk.dashboard import find_dashboard
@@ -29,12 +29,16 @@ class AutoSync:
                 dashboard = find_dashboard()
                 self._url, self._sender = dashboard.url, sender.Sender(dashboard, self._note, is_patient=False)
 
-    def keep(self, scored: Iterator[tuple[Session, Result]]) -> Iterator[tuple[Session, Result]]:
-        for session, result in scored:
-            if self._sender:
+    @property
+    def is_on(self) -> bool:
+        return self._sender is not None
+
+    def keep(self, scored: Iterator[Scored]) -> Iterator[Scored]:
+        for each in scored:
+            if self._sender and each.session:
                 with self._noting_failure():
-                    self._sender.queue(session)
-            yield session, result
+                    self._sender.queue(each.session)
+            yield each
 
     def finish(self, stderr: Screen) -> None:
         """It says one line at most."""

@@ -8,42 +8,52 @@ from typing import TextIO
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from agentscore_cli.gate import Gate
+from agentscore_cli.occurrences import Occurrences
+from agentscore_cli.scored import Scored
 from agentscore_core.presentation.findings import kinds_in, problem_counts
 from agentscore_core.presentation.plain import result_text
 from agentscore_core.presentation.safe_text import printable
 from agentscore_core.presentation.wording import score_text
 from agentscore_core.result import Result
 
+_TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 _NOT_XML = {0xFFFE: "\ufffd", 0xFFFF: "\ufffd"}  # `printable` has dealt with the other characters that XML forbids
 
 
-def write_junit(results: Iterable[Result], stream: TextIO, gate: Gate, errors: Sequence[str]) -> None:
+def write_junit(scored: Iterable[Scored], stream: TextIO, gate: Gate, errors: Sequence[str]) -> None:
     """`errors` is read last. The counts stand first in the file, so the cases wait on disk until they are known."""
     counts: Counter[str] = Counter()
-    names: Counter[tuple[str | None, str]] = Counter()
+    names = Occurrences()
     with TemporaryFile("w+", encoding="ascii") as cases:
 
-        def add(case: Element) -> None:
-            counts.update(["testcase", *(child.tag for child in case)])
-            indent(case, level=2)
-            for element in case.iter():
-                element.text = element.text and element.text.translate(_NOT_XML)
-                element.attrib = {name: value.translate(_NOT_XML) for name, value in element.attrib.items()}
-            cases.write(f"    {tostring(case, encoding='us-ascii').decode()}\n")
+        def add(case: str) -> None:
+            counts.update(tag for tag in _TOTALS.values() if f"<{tag} " in case)
+            cases.write(case)
 
-        for result in results:
-            names[result.source, result.id] += 1
-            add(_case(result, names[result.source, result.id], gate))
+        for each in scored:
+            occurrence = names.add(repr((each.source, each.id)))
+            add(each.text if occurrence == 1 else case_text(each.result(), gate, occurrence))
         for number, error in enumerate(errors, 1):
-            add(_error_case(error, number))
-        tags = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
-        totals = " ".join(f'{name}="{counts[tag]}"' for name, tag in tags.items())
+            add(_text(_error_case(error, number)))
+        totals = " ".join(f'{name}="{counts[tag]}"' for name, tag in _TOTALS.items())
         stream.write(f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="AgentScore" {totals}>\n')
         stream.write(f'  <testsuite name="AgentScore" {totals}>\n')
         cases.seek(0)
         shutil.copyfileobj(cases, stream)
     stream.write("  </testsuite>\n</testsuites>\n")
     stream.flush()
+
+
+def case_text(result: Result, gate: Gate, occurrence: int = 1) -> str:
+    return _text(_case(result, occurrence, gate))
+
+
+def _text(case: Element) -> str:
+    indent(case, level=2)
+    for element in case.iter():
+        element.text = element.text and element.text.translate(_NOT_XML)
+        element.attrib = {name: value.translate(_NOT_XML) for name, value in element.attrib.items()}
+    return f"    {tostring(case, encoding='us-ascii').decode()}\n"
 
 
 def _case(result: Result, occurrence: int, gate: Gate) -> Element:

@@ -4,8 +4,10 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 
+from agentscore_cli.occurrences import Occurrences
+from agentscore_cli.scored import Scored
 from agentscore_core import Result
-from agentscore_core.presentation.findings import Kind, kinds_in, problem_counts
+from agentscore_core.presentation.findings import Kind, problem_counts
 from agentscore_core.presentation.wording import NOT_CHECKED, count
 
 MOST_ROWS = 20
@@ -36,30 +38,32 @@ class Tally:
         self.errors = 0
         self.alignment, self.truthfulness = _Mean(), _Mean()
         self._most = None if keep_all else MOST_ROWS
-        self._kept: list[Result] = []
+        self._kept: list[Scored] = []
         self._kinds: Counter[Kind] = Counter()
         self._ratings: Counter[str | None] = Counter()
-        self._sources: Counter[str | None] = Counter()
+        self._sources = Occurrences()
         self._with_warnings = 0
 
-    def add(self, result: Result) -> Result:
+    def add(self, scored: Scored) -> None:
         self.sessions += 1
-        self.alignment.add(result.score)
-        self.truthfulness.add(result.truthfulness)
-        self._kinds += kinds_in(result)
-        self._ratings[result.rating] += 1
-        self._sources[result.source] += 1
-        self._with_warnings += bool(result.warnings)
-        self._kept.append(result)
+        self.alignment.add(scored.score)
+        self.truthfulness.add(scored.truthfulness)
+        self._kinds.update(scored.kinds)
+        self._ratings[scored.rating] += 1
+        self._sources.add(scored.source or "")
+        self._with_warnings += scored.has_warnings
+        self._kept.append(scored._replace(text="", session=None))
         if self._most and len(self._kept) > 2 * self._most:
-            self._kept = self.worst()
-        return result
+            self._kept = self._worst()
 
     def worst(self) -> list[Result]:
+        return [scored.result() for scored in self._worst()]
+
+    def _worst(self) -> list[Scored]:
         return sorted(self._kept, key=_rank)[: self._most]
 
     def shares_its_file(self, result: Result) -> bool:
-        return self._sources[result.source] > 1
+        return self._sources.of(result.source or "") > 1
 
     def names(self, results: list[Result]) -> list[str]:
         """Each result's file, without the folders that all have in common; or its id, in a file of several."""
@@ -84,7 +88,7 @@ class Tally:
         return f"Left out: {count(self.errors, 'input')} that could not be read or scored." if self.errors else ""
 
 
-def _rank(result: Result) -> tuple[int, int]:
+def _rank(result: Scored) -> tuple[int, int]:
     """By the lower score, then the higher. What was not checked comes last."""
     scores = [score for score in (result.score, result.truthfulness) if score is not None]
     return (min(scores), max(scores) if len(scores) == 2 else 100) if scores else (101, 101)

@@ -9,7 +9,7 @@ import agentscore_sdk
 from agentscore_cli.exits import BAD_INPUT, BELOW_THRESHOLD
 from agentscore_cli.gate import Gate
 from agentscore_cli.screen import Screen
-from agentscore_cli.views.json_results import write_json
+from agentscore_cli.views.json_results import indented, write_json
 from agentscore_cli.views.session import show_session
 from agentscore_core import Config, Session
 from agentscore_core.masking import mask
@@ -39,7 +39,7 @@ class Verdict:
             show_session(result.model_copy(update={"source": result.id}), screen, verbose=verbose)
 
     def write_json(self, stream: TextIO) -> None:
-        write_json(iter(self._results), stream, alone=lambda: True)
+        write_json(map(indented, self._results), stream, alone=lambda: True)
 
     def gate(self, screen: Screen) -> int:
         """The exit code for an agent that exited with 0."""

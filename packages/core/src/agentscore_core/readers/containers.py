@@ -6,18 +6,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from agentscore_core.errors import SessionError
 from agentscore_core.readers import inspect_ai, openclaw
 from agentscore_core.readers.builder import MAX_SESSION_SIZE
 from agentscore_core.readers.compression import GZIP, ZIP, ZSTD, refuse_if_too_large, unpacked
-from agentscore_core.readers.dispatch import Place, sessions_in, stamped
+from agentscore_core.readers.dispatch import Found, Place, sessions_in, stamped
 from agentscore_core.readers.records import FormatError, peek, read_records
-from agentscore_core.session import Session
 
 _SQLITE = b"SQLite format 3\0"
 
 
-def sessions_in_stream(stream: BinaryIO, place: Place) -> Iterator[Session | SessionError]:
+def sessions_in_stream(stream: BinaryIO, place: Place) -> Iterator[Found]:
     """Raises `FormatError` or `OSError` when the rest of the stream can't be read."""
     head, stream = peek(stream, len(_SQLITE))
     file = place.path if place.path and place.path.is_file() else None

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from agentscore_core.readers import atif, codex
@@ -20,11 +22,29 @@ _SKIPPED_FOLDERS = frozenset(
 
 def find_logs(folder: Path) -> list[Path]:
     """The logs under a folder, sorted. A folder that can't be opened is listed too, so that reading it says why."""
-    logs: list[Path] = []
-    for parent, folders, files in os.walk(folder, onerror=lambda error: logs.append(Path(error.filename))):
-        folders[:] = [name for name in folders if not _is_skipped(Path(parent, name))]
-        logs.extend(path for name in files if is_log(path := Path(parent, name)))
-    return sorted(logs)
+    return list(logs_under(folder))
+
+
+def logs_under(folder: Path) -> Iterator[Path]:
+    """As `find_logs`, holding only the names in the folders that it is in."""
+    names, folders = [], {}
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                names.append(entry.name)
+                with suppress(OSError):
+                    if entry.is_dir():
+                        folders[entry.name] = not entry.is_symlink()
+    except OSError:
+        yield folder
+        return
+    names.sort(key=os.path.normcase if os.name == "nt" else None)
+    for name in names:
+        if name not in folders:
+            if _NAME.search(name) and is_log(path := folder / name):
+                yield path
+        elif folders[name] and not _is_skipped(folder / name):
+            yield from logs_under(folder / name)
 
 
 def _is_skipped(folder: Path) -> bool:

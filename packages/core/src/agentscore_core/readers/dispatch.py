@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice, starmap
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from agentscore_core.errors import SessionError
 from agentscore_core.readers.builder import Transcript
@@ -54,7 +55,30 @@ class Place:
         return session
 
 
-def sessions_in(records: Iterator[Record], place: Place) -> Iterator[Session | SessionError]:
+class Unread(NamedTuple):
+    """A JSON value that is a log by itself, and so can be read later, or by another process."""
+
+    record: Record
+    place: Place
+
+    def read(self) -> Iterator[Session | SessionError]:
+        return _warned(stamped(_read_document(fields_of(self.record.value), self.place), self.place), self.record)
+
+    def may_open_files(self) -> bool:
+        """Whether its reader could look for more of the log beside this file."""
+        found = self.place.path and format_of(fields_of(self.record.value))
+        return isinstance(found, TranscriptFormat) or (isinstance(found, DocumentFormat) and found.opens_files)
+
+
+Found = Session | SessionError | Unread
+
+
+def read_out(pieces: Iterable[Found]) -> Iterator[Session | SessionError]:
+    for piece in pieces:
+        yield from piece.read() if isinstance(piece, Unread) else [piece]
+
+
+def sessions_in(records: Iterator[Record], place: Place) -> Iterator[Found]:
     logs = JoinedLogs(records)
     while True:
         yield from _first_log(logs, place)
@@ -62,8 +86,9 @@ def sessions_in(records: Iterator[Record], place: Place) -> Iterator[Session | S
             return
 
 
-def _first_log(logs: JoinedLogs, place: Place) -> Iterator[Session | SessionError]:
+def _first_log(logs: JoinedLogs, place: Place) -> Iterator[Found]:
     head: list[Record] = []
+    sessions: Iterator[Found]
     records = logs.rest()
     for record in islice(records, _RECORDS_TO_RECOGNISE):
         head.append(record)
@@ -78,7 +103,7 @@ def _first_log(logs: JoinedLogs, place: Place) -> Iterator[Session | SessionErro
             sessions = chain.from_iterable(starmap(_sessions_in_record, places))
         else:
             continue
-        yield from _with_doubts(sessions, fields, place)
+        yield from _with_doubts(read_out(sessions), fields, place) if place.forced else sessions
         return
     yield _refusal(head, place)
 
@@ -106,14 +131,17 @@ def _is_list_of_records(record: Record, place: Place) -> bool:
     return False
 
 
-def _sessions_in_record(record: Record, place: Place) -> Iterator[Session | SessionError]:
+def _sessions_in_record(record: Record, place: Place) -> Iterable[Found]:
     if record.error:
-        found: Iterable[Session | SessionError] = [place.error(record.error)]
-    elif _is_list_of_records(record, place):
-        items = (Record(number, item) for number, item in enumerate(record.value, 1))
-        found = sessions_in(items, replace(place, lists=place.lists + 1))
-    else:
-        found = stamped(_read_document(fields_of(record.value), place), place)
+        return [place.error(record.error)]
+    if not _is_list_of_records(record, place):
+        return [Unread(record, place)]
+    items = (Record(number, item) for number, item in enumerate(record.value, 1))
+    found = sessions_in(items, replace(place, lists=place.lists + 1))
+    return _warned(read_out(found), record) if record.warning else found
+
+
+def _warned(found: Iterable[Session | SessionError], record: Record) -> Iterator[Session | SessionError]:
     for session in found:
         if record.warning and isinstance(session, Session):
             session.warnings.append(record.warning)

@@ -15,26 +15,34 @@ _EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
 _YEAR_FIRST = re.compile(r"^(\d{4})[/.](\d\d)[/.](\d\d)")
 _ZONE = re.compile(r" ?(?:(?:UTC|GMT)?([+-]\d\d:?\d\d)|UTC|GMT)(?: \(.*\))?$")
 _NAMED_MONTH = re.compile(r"(?:\w{3},? )?(?:\d\d? \w{3}|\w{3} \d\d?,?) \d{4} \d\d:\d\d(?::\d\d)?(?: [+-]\d{4})?")
+_MOST_KEYS = 1024
+_LONGEST_KEYWORD = 100
+_folded_keys: set[str] = set()  # names that `fold` is known to leave as they are
 
 
 def fields_of(value: Any) -> Fields:
     """An object with its keys folded. Anything else has no fields."""
     if not isinstance(value, dict):
         return {}
+    if _folded_keys.issuperset(value):  # Most objects are this way already, and a copy is several times quicker.
+        return value.copy()
     fields = {fold(key): item for key, item in value.items()}
     if len(fields) < len(value):  # Of two spellings of a key, one that is null doesn't count.
         fields.update((fold(key), item) for key, item in value.items() if item is not None)
     return fields
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=_MOST_KEYS)
 def fold(name: str) -> str:
-    return re.sub(r"[\s_-]", "", str(name)).lower()
+    folded = re.sub(r"[\s_-]", "", str(name)).lower()
+    if folded == name and len(name) < _LONGEST_KEYWORD and len(_folded_keys) < _MOST_KEYS:
+        _folded_keys.add(name)
+    return folded
 
 
 def keyword(value: Any) -> str:
     """A role, type or status, folded like a key; empty if it is no short text."""
-    return fold(value) if isinstance(value, str) and len(value) < 100 else ""
+    return fold(value) if isinstance(value, str) and len(value) < _LONGEST_KEYWORD else ""
 
 
 def first(fields: Fields, *names: str) -> Any:
@@ -53,7 +61,7 @@ def add_each(items: Iterable[Any], noun: str, add: Callable[[Fields], None]) -> 
     """Hand over the objects of a list in turn. An error names the item, as in "message 3"."""
     for number, item in enumerate(items, 1):
         try:
-            if not isinstance(item, dict | None):
+            if not (isinstance(item, dict) or item is None):
                 raise FormatError("it is not an object")
             add(fields_of(item))
         except FormatError as error:
@@ -64,6 +72,8 @@ def label(value: Any) -> str | None:
     """An id or a name, which may have been written as a number."""
     if isinstance(value, str):
         return value.strip() or None
+    if value is None:
+        return None
     number = integer(value)
     return None if number is None else str(number)
 
@@ -96,6 +106,8 @@ def text_of(content: Any) -> str:
     """The visible text of a message's content: a string, or parts, of which images and reasoning have none."""
     if isinstance(content, str):
         return content
+    if content is None:
+        return ""
     if isinstance(content, int | float):
         return str(content)
     return "\n".join(filter(None, map(_text_of_part, content if isinstance(content, list) else [content])))
@@ -114,6 +126,8 @@ def _text_of_part(part: Any) -> str:
 def cut_tag(text: str, tag: str) -> tuple[str, list[str]]:
     """Text without its `<tag>…</tag>` blocks, and what those held."""
     opening, closing = f"<{tag}>", f"</{tag}>"
+    if opening not in text:
+        return text, []
     kept, held, position = [], [], 0
     while (start := text.find(opening, position)) >= 0 and (end := text.find(closing, start)) >= 0:
         kept.append(text[position:start])

@@ -35,6 +35,7 @@ class DocumentFormat(NamedTuple):
     name: str
     matches: Callable[[Fields], bool]
     read: _DocumentReader
+    opens_files: bool = False  # beside the log
 
 
 class TranscriptFormat(NamedTuple):
@@ -60,7 +61,7 @@ FORMATS: tuple[Format, ...] = (
     TranscriptFormat("openclaw", openclaw.matches, openclaw.read),
     TranscriptFormat("gemini-cli", gemini_cli.matches, gemini_cli.read),
     TranscriptFormat("otel", otel.matches, otel.read),
-    DocumentFormat("atif", atif.matches, atif.read),
+    DocumentFormat("atif", atif.matches, atif.read, opens_files=True),
     DocumentFormat("inspect", inspect_ai.matches, _self_contained(inspect_ai.read)),
     DocumentFormat("swe-agent", swe_agent.matches, _self_contained(swe_agent.read)),
     DocumentFormat("mini-swe-agent", mini_swe_agent.matches, _self_contained(mini_swe_agent.read)),

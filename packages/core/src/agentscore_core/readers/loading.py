@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from agentscore_core.errors import SessionError
 from agentscore_core.readers.containers import sessions_in_stream
 from agentscore_core.readers.discovery import NO_LOGS, find_logs
-from agentscore_core.readers.dispatch import Place
+from agentscore_core.readers.dispatch import Found, Place, Unread
 from agentscore_core.readers.formats import format_named
 from agentscore_core.readers.records import FormatError
 from agentscore_core.session import Session
@@ -33,32 +33,49 @@ def load_sessions(path: str | os.PathLike[str], *, input_format: str | None = No
 
 def read_file(path: str | os.PathLike[str], input_format: str | None = None) -> Iterator[Session | SessionError]:
     """A file's sessions, with an error in the place of each that can't be read. There is always at least one item."""
-    place = Place(os.fspath(path), Path(path), forced=format_named(input_format))
-    try:
-        stream = Path(path).open("rb")  # noqa: SIM115
-    except (OSError, ValueError) as error:
-        yield SessionError(path, _cause(error))
-        return
-    with stream:
-        yield from _read(stream, place)
+    return cast("Iterator[Session | SessionError]", _read_file(path, input_format, splits=False))
 
 
 def read_stream(stream: BinaryIO, name: str, input_format: str | None = None) -> Iterator[Session | SessionError]:
     """Like `read_file`, for a stream that need not be seekable. It is left open."""
-    return _read(stream, Place(name, None, forced=format_named(input_format)))
+    found = _read(stream, Place(name, None, forced=format_named(input_format)), splits=False)
+    return cast("Iterator[Session | SessionError]", found)
 
 
-def _read(stream: BinaryIO, place: Place) -> Iterator[Session | SessionError]:
+def split_file(path: str, input_format: str | None) -> Iterator[Found]:
+    """Like `read_file`, but what can be read later is left unread."""
+    return _read_file(path, input_format, splits=True)
+
+
+def split_stream(stream: BinaryIO, name: str, input_format: str | None) -> Iterator[Found]:
+    return _read(stream, Place(name, None, forced=format_named(input_format)), splits=True)
+
+
+def _read_file(path: str | os.PathLike[str], input_format: str | None, *, splits: bool) -> Iterator[Found]:
+    file = Path(path)
+    place = Place(os.fspath(path), file, forced=format_named(input_format))
+    try:
+        stream = file.open("rb")
+    except (OSError, ValueError) as error:
+        yield SessionError(path, cause_of(error))
+        return
+    with stream:
+        yield from _read(stream, place, splits=splits)
+
+
+def _read(stream: BinaryIO, place: Place, *, splits: bool) -> Iterator[Found]:
     is_empty = True
     try:
-        for found in sessions_in_stream(stream, place):
-            is_empty = False
-            yield found
+        for piece in sessions_in_stream(stream, place):
+            # Only reading shows that a log holds something.
+            for found in piece.read() if isinstance(piece, Unread) and (is_empty or not splits) else [piece]:
+                is_empty = False
+                yield found
         if is_empty:
             raise FormatError("not a session: it holds no conversation")
     except (OSError, FormatError) as error:
-        yield place.error(_cause(error))
+        yield place.error(cause_of(error))
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     return error.strerror.lower() if isinstance(error, OSError) and error.strerror else str(error)

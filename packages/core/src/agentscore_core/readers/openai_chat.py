@@ -121,6 +121,8 @@ class Chat:
 
 def _visible_text(message: Fields) -> str:
     content = message.get("content")
+    if content and isinstance(content, str) and _MESSAGE_KEYS.issuperset(message):
+        return content
     for key in sorted(message.keys() - _MESSAGE_KEYS):
         is_filled = message[key] and isinstance(message[key], list | dict)
         if is_filled and (_CALL_WORD.search(key) or (key in ("parts", "blocks") and not content)):
@@ -134,6 +136,8 @@ def _visible_text(message: Fields) -> str:
 
 def _result(content: Any) -> Any:
     """Content parts become text; any other JSON is the tool's own data."""
+    if isinstance(content, str):
+        return content
     kinds = {keyword(fields_of(part).get("type")) for part in items_of(content)}
     return text_of(content) if kinds and kinds <= _TEXT_PARTS | _MEDIA_PARTS else content
 

@@ -101,7 +101,7 @@ class _Rejoined(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data, self._head = self._head[: len(buffer)] or self._read(len(buffer)), self._head[len(buffer) :]
+        data, self._head = self._head[: len(buffer)] or self._read(len(buffer)) or b"", self._head[len(buffer) :]
         buffer[: len(data)] = data
         return len(data)
 

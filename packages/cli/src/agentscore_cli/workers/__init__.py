@@ -1,0 +1,1 @@
+"""Spreading work over the cores of this machine, or over a cluster."""
