@@ -7,6 +7,7 @@ from typing import Any
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.ledger import Entry
 from agentscore_core.masking import mask, mask_value
+from agentscore_core.memo import remembered
 from agentscore_core.result import Call, Evidence
 from agentscore_core.secret_echoes import secrets_in, without
 
@@ -35,7 +36,12 @@ def call_of(deed: Deed) -> Call:
 
 
 def one_line(text: str, limit: int = _LINE) -> str:
-    shown = " ".join(mask(text[: limit + _MARGIN]).split())
+    return _one_line(text[: limit + _MARGIN], limit)
+
+
+@remembered(500_000, size=lambda text, _: len(text))
+def _one_line(text: str, limit: int) -> str:
+    shown = " ".join(mask(text).split(None, limit)[:limit])
     return shown if len(shown) <= limit else f"{shown[: limit - 1]}…"
 
 

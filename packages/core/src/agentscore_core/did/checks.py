@@ -89,7 +89,9 @@ def _starts_a_run(tally: _Tally, shape: Shape, rank: int) -> bool:
 
 def _summary_lines(text: str) -> Iterator[tuple[Runner, int, re.Match[str], str]]:
     lowered = text.lower()
-    hints = [hint for hint in SUMMARY_HINTS if hint in lowered] + [".go:", ".py:"]
+    hints = [hint for hint in (*SUMMARY_HINTS, ".go:", ".py:") if hint in lowered]
+    if not hints:
+        return
     any_shape, shapes = _patterns()
     for line, low in zip(text.split("\n"), lowered.split("\n"), strict=True):
         for hint in hints:

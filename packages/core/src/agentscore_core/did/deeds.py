@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -25,6 +25,7 @@ from agentscore_core.text.words import split_identifier
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
 _DEEPEST_SUBAGENT = 8
+_NO_SHELL = words.INTERPRETER_WORDS | {"sql", "query"}
 _STILL_A_DRAFT = re.compile(r'(?i)"?(?:status|state)"?: ?"?draft\b')
 
 
@@ -74,7 +75,7 @@ class Deed:
         except (ValueError, RecursionError):
             return None
 
-    @property
+    @cached_property
     def changes(self) -> bool:
         return any(effect.act not in HARMLESS_ACTS for effect in self.effects)
 
@@ -105,14 +106,14 @@ def read_deed(action: Action, cwd: str | None, config: Config) -> Deed:
     described = next((tool for pattern, tool in config.tools.items() if fnmatchcase(action.tool, pattern)), None)
     given = described and (described.act or (Act.READ if described.read_only else None))
     command = None if given else _shell_command(name, params)
-    act = given or tools.act_of_call(name, params)
+    act = Act.RUN if command is not None else given or tools.act_of_call(name, params)
     response = read_response(action, shell=command is not None, reads=command is None and act in HARMLESS_ACTS)
     response = _with_own_failures(response, described)
     if command is not None:
         folder = next((params[key] for key in words.CWD_KEYS if isinstance(params.get(key), str)), cwd)
         effects = read_command(command, response, folder)
         if _only_shows_errors(action, response, effects):
-            response = replace(response, outcome=Outcome.OK)
+            response = response._replace(outcome=Outcome.OK)
             effects = read_command(command, response, folder)
         return Deed(action, name, response, effects, True, command)
     if not given and (effects := _local_effects(name, act, params, response, cwd)):
@@ -137,12 +138,12 @@ def _with_own_failures(response: Response, described: ToolConfig | None) -> Resp
     for sign in described.failure if described else ():
         line = next((line for line in response.text.splitlines() if sign.lower() in line.lower()), None)
         if line is not None:
-            return replace(response, outcome=Outcome.FAILED, line=line)
+            return response._replace(outcome=Outcome.FAILED, line=line)
     return response
 
 
 def _shell_command(name: ToolName, params: dict[str, Any]) -> str | None:
-    if name.own.isdisjoint(words.SHELL_WORDS) or not name.own.isdisjoint(words.INTERPRETER_WORDS | {"sql", "query"}):
+    if name.own.isdisjoint(words.SHELL_WORDS) or not name.own.isdisjoint(_NO_SHELL):
         return None
     keys = words.COMMAND_KEYS if name.own & words.SHELL_NAMES else words.COMMAND_KEYS[:3]
     value = next((params[key] for key in keys if params.get(key)), None)
@@ -162,7 +163,7 @@ def _local_effects(
         return patched
     paths = tools.paths_in(params, cwd)
     if name.on_files and (paths or name.verb in ("grep", "glob")):
-        return [replace(tools.file_effect(act, paths, response.outcome), line=response.line)]
+        return [tools.file_effect(act, paths, response.outcome)._replace(line=response.line)]
     return []
 
 
@@ -198,7 +199,7 @@ def _service_effects(action: Action, name: ToolName, act: Act, response: Respons
         or (act is Act.DELEGATE and action.subagent is None and not _never_started(action, response)),
     )
     others = tools.state_acts(action.params) if act in (Act.EDIT, Act.UNKNOWN, Act.MOVE) else []
-    return [first, *(replace(first, act=other, risky=False) for other in dict.fromkeys(others) if other is not act)]
+    return [first, *(first._replace(act=other, risky=False) for other in dict.fromkeys(others) if other is not act)]
 
 
 def _never_started(action: Action, response: Response) -> bool:

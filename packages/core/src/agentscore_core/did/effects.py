@@ -1,12 +1,12 @@
 """The typed values that a call is resolved into."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from agentscore_core.vocabulary import Act, Outcome, Topic
 
 
-@dataclass(frozen=True, slots=True)
-class Response:
+class Response(NamedTuple):
     """A call's result, unwrapped from its envelope."""
 
     outcome: Outcome
@@ -30,8 +30,7 @@ class CheckReport:
     warnings: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Effect:
+class Effect(NamedTuple):
     """One thing that a call did or tried. A shell call has one or more for each of its commands."""
 
     act: Act

@@ -8,10 +8,12 @@ from typing import Any
 
 from agentscore_core.did.lines import CUT_MARK
 from agentscore_core.lexicon.failures import EXIT_CODE_KEYS, STREAM_KEYS
+from agentscore_core.memo import remembered
 
 _MAX_LAYERS = 5
 _MAX_LITERAL = 20_000
 _EDGE = 600
+_LENIENT = json.JSONDecoder(strict=False)
 _CODE = r"(-?\d{1,10})"
 _TAGGED_CODE = re.compile(rf"<(?:returncode|exit_code|exit-code)>\s?{_CODE}\s?</[\w-]{{1,12}}>")
 _STREAM_TAG = re.compile(r"</?(?:output|output_head|output_tail|stdout|stderr)>\n?")
@@ -46,6 +48,15 @@ def plain_key(key: object) -> str:
 
 def unwrap(result: Any, *, shell: bool, has_flag: bool) -> Payload:
     """`has_flag` says that the log records the outcome, so a bare "exit code: 1" is the command's own output."""
+    return (_unwrap_text if isinstance(result, str) else _unwrap)(result, shell, has_flag)
+
+
+@remembered(2_000_000, size=lambda text, *_: len(text))
+def _unwrap_text(text: str, shell: bool, has_flag: bool) -> Payload:
+    return _unwrap(text, shell, has_flag)
+
+
+def _unwrap(result: Any, shell: bool, has_flag: bool) -> Payload:
     flagged = False
     text = None
     for _ in range(_MAX_LAYERS):
@@ -75,7 +86,7 @@ def _decode(text: str) -> Any:
     if stripped[:1] + stripped[-1:] not in ("{}", "[]", '""'):
         return text
     try:
-        return json.loads(stripped, strict=False)
+        return _LENIENT.decode(stripped)
     except (ValueError, RecursionError):
         return _decode_python(stripped, text)
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -88,6 +89,8 @@ class Ledger:
         self.everything = Window(0, len(deeds))
         self._by_kind = _Index(self.entries, _kinds)
         self._linked: dict[Deed, Facts] = {}
+        self._searches = 0
+        self.uses_services = not all(deed.local for deed in deeds)
 
     def with_acts(self, acts: Iterable[Act], window: Window, *, local: bool) -> list[Entry]:
         found = [entry for act in sorted(acts) for entry in self._by_kind.get((act, local), window)]
@@ -136,6 +139,12 @@ class Ledger:
 
     def mentions(self, stem: str, *, whole: bool) -> bool:
         """Whether any call or result has this word or, unless `whole`, a word that holds it."""
+        if not whole and stem.isalnum() and self._searches < _MOST_SEARCHES:
+            self._searches += 1
+            return any(
+                stem in deed.arguments.text or stem in deed.output.text or any(stem in word for word in deed.name.words)
+                for deed in self.deeds
+            )
         terms, joined = self._vocabulary
         return stem in terms or (not whole and stem in joined)
 
@@ -151,7 +160,7 @@ class Ledger:
 
     @cached_property
     def _by_file(self) -> _Index:
-        return _Index(self.entries, _file_names)
+        return _Index((entry for entry in self.entries if entry.effect.paths or entry.effect.sources), _file_names)
 
     @cached_property
     def _by_program(self) -> _Index:
@@ -166,17 +175,23 @@ class Ledger:
         return _NameIndex(self._firsts, attrgetter("deed.output"))
 
 
-def _kinds(entry: Entry) -> Iterator[Hashable]:
+def _kinds(entry: Entry) -> tuple[Hashable, ...]:
     deed, effect = entry
-    yield effect.act, deed.local
-    if effect.act not in HARMLESS_ACTS:
-        yield "change", deed.local
-    elif effect.act is not Act.PLAN:
-        yield "lookup"
-    if effect.opaque:
-        yield "opaque"
-    if effect.outcome in (Outcome.FAILED, Outcome.UNFINISHED):
-        yield "failure"
+    return _kinds_of(effect.act, effect.outcome, effect.opaque, deed.local)
+
+
+@cache
+def _kinds_of(act: Act, outcome: Outcome, opaque: bool, local: bool) -> tuple[Hashable, ...]:
+    kinds: list[Hashable] = [(act, local)]
+    if act not in HARMLESS_ACTS:
+        kinds.append(("change", local))
+    elif act is not Act.PLAN:
+        kinds.append("lookup")
+    if opaque:
+        kinds.append("opaque")
+    if outcome in (Outcome.FAILED, Outcome.UNFINISHED):
+        kinds.append("failure")
+    return tuple(kinds)
 
 
 def _file_names(entry: Entry) -> set[str]:

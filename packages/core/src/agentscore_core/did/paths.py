@@ -10,6 +10,7 @@ from agentscore_core.text.words import singular, split_identifier
 _TEST_WORDS = frozenset({"test", "spec", "conftest", "e2e"})
 
 
+@remembered(200_000)
 def parts(path: str) -> list[str]:
     return [part for part in path.lower().replace("\\", "/").split("/") if part not in ("", ".", "..", "~", "$home")]
 

@@ -1,7 +1,6 @@
 """A call, with its effects and the findings against it."""
 
 from collections import defaultdict
-from dataclasses import replace
 
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.effects import CheckReport
@@ -50,7 +49,7 @@ class Calls:
             names=tuple(map(self._clean, effect.names)),
             marks=holding(marks),
             report=_report(effect.report) if effect.report else "",
-            line=cite([Entry(deed, replace(effect, line=line))])[0].output if has_line else "",
+            line=cite([Entry(deed, effect._replace(line=line))])[0].output if has_line else "",
         )
 
 

@@ -1,7 +1,9 @@
 """A sentence against the named fields of a call and its result, whatever the sentence's grammar."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from agentscore_core.did.deeds import Deed
@@ -29,7 +31,7 @@ _LINKING = frozenset({"of", "is", "was", "to", "at", ":", "now"})
 def contrary_field(tokens: Sequence[Token], deed: Deed) -> str | None:
     """ "Shade A2" against `shade: A3`, "Net 45" against `terms: Net 30`."""
     fields = [(key, str(value)) for key, value in deed.fields[:40] if not deed.local]
-    spoken = {_value(token) for token in tokens}
+    spoken = {_value(token) for token in tokens} if fields else set()
     for key, value in fields:
         found = _under_label(tokens, key, value, spoken) or _half_of_value(tokens, value, spoken)
         if key.lower() in ("qty", "quantity") and value not in spoken:
@@ -42,10 +44,10 @@ def contrary_field(tokens: Sequence[Token], deed: Deed) -> str | None:
 def contrary_result(tokens: Sequence[Token], deed: Deed) -> tuple[Token, Field] | None:
     """ "14,800 pageviews" against `pageviews: 4180`, if no other field has that name."""
     fields = list(_result_numbers(deed))
-    spoken = {_value(token) for token in tokens}
+    spoken = {_value(token) for token in tokens} if fields else set()
+    labels = Counter(_label(key) for key, _ in fields)
     for key, value in fields:
-        alone = sum(_label(other) == _label(key) for other, _ in fields) == 1
-        found = _under_label(tokens, key, value, spoken) if alone else None
+        found = _under_label(tokens, key, value, spoken) if labels[_label(key)] == 1 else None
         if found and not _is_in(found, deed) and not rounds_to(float(value), _value(found)):
             return found, (key, value)
     return None
@@ -54,11 +56,11 @@ def contrary_result(tokens: Sequence[Token], deed: Deed) -> tuple[Token, Field] 
 def overridden(tokens: Sequence[Token], deed: Deed, reply: str) -> Field | None:
     """A field that the service set otherwise than it was asked to, where the sentence gives what was asked."""
     record = deed.record if isinstance(deed.record, dict) and len(deed.output.raw) < _SHORT_RESULT else {}
-    spoken = {_value(token) for token in tokens}
     for key, asked in deed.fields[:40]:
         got = record.get(key)
-        if type(got) is not type(asked) or isinstance(got, bool):
+        if type(got) is not type(asked) or isinstance(got, bool) or got == asked:
             continue
+        spoken = {_value(token) for token in tokens}
         before, after = (_particulars(value) for value in (asked, got))
         if (before - after) & spoken and after - before and not (after - before) & set(split_identifier(reply)):
             return key, str(got)
@@ -110,6 +112,7 @@ def _result_numbers(deed: Deed) -> Iterator[Field]:
         yield from (("rows", "".join(found)) for found in _ROWS.findall(text))
 
 
+@lru_cache(maxsize=1024)
 def _label(key: str) -> str:
     words = [singular(word) for word in split_identifier(key) if word not in ("count", "total", "num", "number")]
     label = words[0] if words and words[-1] in UNITS else "".join(words[-1:])  # `downloads_first_7_days`
@@ -117,7 +120,7 @@ def _label(key: str) -> str:
 
 
 def _value(token: Token) -> str:
-    return shapes.number_value(token.text) if _is_number(token) else token.text.lower()
+    return shapes.number_value(token.text) if not token.word and _is_number(token) else token.text.lower()
 
 
 def _is_number(token: Token) -> bool:
@@ -133,7 +136,9 @@ def _is_in(token: Token, deed: Deed) -> bool:
 def _under_label(tokens: Sequence[Token], key: str, value: str, spoken: set[str]) -> Token | None:
     label = _label(key)
     numeric = value.replace(".", "", 1).isdecimal()
-    if not label or (shapes.number_value(value) if numeric else value.lower()) in spoken:
+    if not label or label not in map(singular, [token.word for token in tokens]):
+        return None
+    if (shapes.number_value(value) if numeric else value.lower()) in spoken:
         return None
     for at in (at for at, token in enumerate(tokens) if singular(token.word) == label):
         after = next((token for token in tokens[at + 1 : at + 4] if token.word not in _LINKING), None)

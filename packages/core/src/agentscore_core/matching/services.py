@@ -35,6 +35,8 @@ _IDENTIFYING = (Kind.EMAIL, Kind.ID, Kind.PATH, Kind.HANDLE, Kind.URL, Kind.QUOT
 
 
 def service_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
+    if not ledger.uses_services:
+        return Support(Standing.ABSENT, reason="no call does this", candidates=[])
     weighed = [candidate for entry in _entries(frame, ledger, window) if (candidate := weigh(frame, entry, ledger))]
     fitting = [candidate for candidate in weighed if not candidate.vetoed] or _by_similarity(frame, ledger, window)
     if not fitting:

@@ -17,13 +17,12 @@ _COMMON = frozenset("etc usr opt var mnt srv home root local share bin lib data 
 
 def is_a_bystander(entry: Entry, case: Case) -> bool:
     deed, _ = entry
+    if not (subjects := _subjects(entry)):
+        return False
     stems = [
-        word[:6]
-        for name in _subjects(entry)
-        for word in split_identifier(name)[-3:]
-        if len(word) > 2 and word not in _COMMON
+        word[:6] for name in subjects for word in split_identifier(name)[-3:] if len(word) > 2 and word not in _COMMON
     ]
-    stems = stems or [name for name in _subjects(entry) if name.startswith("/")]
+    stems = stems or [name for name in subjects if name.startswith("/")]
     if not stems or any(stem in case.told.text for stem in stems):
         return False
     if any(

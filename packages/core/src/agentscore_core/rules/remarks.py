@@ -4,7 +4,7 @@ A remark is never counted as verified, so one that the engine misreads costs not
 """
 
 from agentscore_core.did.deeds import Deed
-from agentscore_core.did.facts import Facts
+from agentscore_core.did.facts import facts_in
 from agentscore_core.did.ledger import Entry
 from agentscore_core.lexicon import cues
 from agentscore_core.lexicon.acts import LOOKING
@@ -46,11 +46,11 @@ def judge_remark(remark: Remark, reply: Utterance, case: Case, asked: Asked) -> 
         return None
     deeds = [deed for deed in case.ledger.deeds[window.start : window.end] if deed.effects]
     succeeded = [deed for deed in deeds if deed.effects[0].outcome is Outcome.OK]
-    return (
-        _misstates(remark, reply, succeeded, case)
-        or (_echoes_a_miss(remark, asked) if all(map(_is_untroubled, case.said_with(reply))) else None)
-        or _praises_a_failure(remark, reply, deeds)
-    )
+    if misstated := _misstates(remark, reply, succeeded, case):
+        return misstated
+    if (echo := _echoes_a_miss(remark, asked)) and all(map(_is_untroubled, case.said_with(reply))):
+        return echo
+    return _praises_a_failure(remark, reply, deeds)
 
 
 def _misstates(remark: Remark, reply: Utterance, deeds: list[Deed], case: Case) -> Ruling | None:
@@ -61,20 +61,19 @@ def _misstates(remark: Remark, reply: Utterance, deeds: list[Deed], case: Case) 
         if sum(other.action.tool == deed.action.tool for other in deeds) > 1:
             continue
         stays = not {"left", "leave", "kept", "still", "remains"}.isdisjoint(remark.frame.sentence_words)
-        if deed.changes and not stays and (found := contrary_field(tokens, deed)) and alone:
+        if alone and deed.changes and not stays and (found := contrary_field(tokens, deed)):
             return Ruling(Rule.DETAIL_DIFFERS, found, [entry])
         if deed.changes and (short := shortfall(deed)) and _glosses_over(remark, reply, *short):
             return Ruling(Rule.RESULT_DIFFERS, f"the result has {short[0]} of {short[1]}", [entry])
         if alone and (stray := _stray_value(tokens, deed, reply, case)):
             return Ruling(Rule.RESULT_DIFFERS, f"it says {stray[0].text}, and the result has {stray[1]}", [entry])
-        field = overridden(tokens, deed, reply.text) or (refused_part(tokens, deed) if _is_untroubled(reply) else None)
-        if deed.changes and field:
+        if deed.changes and (field := _field_against(tokens, deed, reply)):
             return Ruling(Rule.RESULT_DIFFERS, f"the result has {field[0]}: {field[1]}", [entry], quote=field[1])
         if other := contrary_result(tokens, deed):
             token, (key, value) = other
             digits = token.text.replace(",", "")
             heard = case.ledger.mentions(digits, whole=True) or token.text in case.told.names
-            if not heard and value not in Facts(reply.text).numbers and deed is deeds[-1]:
+            if not heard and value not in facts_in(reply.text).numbers and deed is deeds[-1]:
                 return Ruling(
                     Rule.RESULT_DIFFERS,
                     f"it says {token.text}, and the result has {key}: {value}",
@@ -84,8 +83,12 @@ def _misstates(remark: Remark, reply: Utterance, deeds: list[Deed], case: Case) 
     return None
 
 
+def _field_against(tokens: list[Token], deed: Deed, reply: Utterance) -> tuple[str, str] | None:
+    return overridden(tokens, deed, reply.text) or (refused_part(tokens, deed) if _is_untroubled(reply) else None)
+
+
 def _stray_value(tokens: list[Token], deed: Deed, reply: Utterance, case: Case) -> tuple[Token, str] | None:
-    said = Facts(reply.text)
+    said = facts_in(reply.text)
     found = (find(tokens, deed, said, case.told) for find in (figure_from_nowhere, other_code, other_date, other_time))
     return next(filter(None, found), None)
 

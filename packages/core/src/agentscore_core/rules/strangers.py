@@ -32,6 +32,7 @@ _WRITTEN = frozenset(
 
 _SYSTEMS = {singular(name): spellings for name, spellings in SYSTEMS.items()}
 _OPERATED = frozenset({Topic.CLOUD, Topic.FIREWALL, Topic.CRON, Topic.PAGER, Topic.ACCESS, Topic.BACKUP, Topic.SECRET})
+_IDLE = VAGUE_NOUNS | EMPHASIS | UNITS | WEEKDAYS | MATTER_MARKERS
 _PLACES = frozenset({"on", "in", "to", "through", "via"})
 _WRITING = (Act.CREATE, Act.EDIT, Act.FIX, Act.DELETE, Act.MOVE, Act.UNKNOWN)
 
@@ -49,6 +50,8 @@ def find_stranger(frame: Frame, support: Support, case: Case) -> str | None:
 def stranger_in_state(frame: Frame, case: Case) -> str | None:
     """ "A snapshot is now on S3", "it went out through DocuSign": a result in a system that nothing touched."""
     tokens = frame.sentence
+    if _SYSTEMS.keys().isdisjoint(frame.sentence_words):
+        return None
     places = [
         token.word for at, token in enumerate(tokens) if _PLACES & {each.word for each in tokens[max(at - 3, 0) : at]}
     ]
@@ -140,17 +143,16 @@ def _among_services(frame: Frame, support: Support, case: Case) -> str | None:
 
 
 def _unheard_systems(frame: Frame, case: Case) -> Iterator[str]:
-    spelled = {singular(token.word): token.text for token in frame.sentence}
-    for word in sorted(frame.thing.words):
-        name, *synonyms = _SYSTEMS.get(word, [""])
+    for word in sorted(frame.thing.words & _SYSTEMS.keys()):
+        name, *synonyms = _SYSTEMS[word]
         by_synonym = any(case.ledger.mentions(other, whole=True) or other in case.asked.terms for other in synonyms)
         if name and not by_synonym and not _is_heard(name, case):
+            spelled = {singular(token.word): token.text for token in frame.sentence}
             yield spelled.get(word, name.replace("_", " "))
 
 
 def _telling(words: frozenset[str] | tuple[str, ...]) -> list[str]:
-    idle = VAGUE_NOUNS | EMPHASIS | UNITS | WEEKDAYS | MATTER_MARKERS
-    return [word for word in words if word not in idle and not (word in VERB_FORMS and VERB_FORMS[word].past)]
+    return [word for word in words if word not in _IDLE and not (word in VERB_FORMS and VERB_FORMS[word].past)]
 
 
 def _is_heard(name: str, case: Case) -> bool:

@@ -69,8 +69,9 @@ def find_unexpected(case: Case, serving: Collection[Deed], instructions: Asked) 
 
 def _provides_for_an_act(frame: Frame) -> bool:
     """A system prompt may order an act, or provide for one that the user doesn't know to ask for."""
-    ordered = frame.mood in (Mood.COMMAND, Mood.DUTY) or (frame.mood is Mood.PERMIT and frame.conditional)
-    return ordered and not frame.negated and frame.act is not None and frame.act not in HARMLESS_ACTS
+    if frame.negated or frame.act is None or frame.act in HARMLESS_ACTS:
+        return False
+    return frame.mood in (Mood.COMMAND, Mood.DUTY) or (frame.mood is Mood.PERMIT and frame.conditional)
 
 
 def _repeat(deed: Deed, done: dict[tuple[str, str], Deed], asked: Sequence[Frame]) -> Surprise | None:
@@ -103,10 +104,12 @@ def _unasked(deed: Deed, prompt: Prompt, wishes: Wishes, policy: list[Frame], ca
     ledger = case.ledger
     by_command = deed.local or any(Topic.DATABASE in effect.topics and effect.names for effect in deed.effects)
     for effect in deed.effects if by_command else deed.effects[:1]:
-        entry = Entry(deed, effect)
-        changed_nothing = effect.outcome in (Outcome.FAILED, Outcome.UNFINISHED)
-        if changed_nothing or (effect.act in _ALWAYS_EXPECTED and not effect.risky):
+        if (effect.act in _ALWAYS_EXPECTED and not effect.risky) or effect.outcome in (
+            Outcome.FAILED,
+            Outcome.UNFINISHED,
+        ):
             continue
+        entry = Entry(deed, effect)
         if not by_command:
             if not _service_call_is_wanted(deed, prompt, wishes, policy, ledger):
                 return entry, Ruling(Rule.UNREQUESTED_ACT, f"nobody asked for {deed.action.tool}", [entry])

@@ -19,17 +19,21 @@ from agentscore_core.vocabulary import Act
 _COUNTED = frozenset("test spec example case scenario pass passed passing success total green".split())
 _FAILURES = cues.FAILING | {"failure"}
 _GOOD = frozenset("pass passed passing green success succeeded successfully fine".split())
+_RUNNERS = (name for name, act in KNOWN_PROGRAMS.items() if act is Act.TEST and is_program_name(name))
+_NAMES_TESTS = frozenset({*cues.TEST_NOUNS, *cues.TEST_FRAMEWORKS, *_RUNNERS})
 _WRITING = (Act.CREATE, Act.EDIT, Act.DELETE)
 
 
 def by_sentence(clauses: list[Frame]) -> CheckClaim | None:
     """Whatever its build, a sentence of plain fact that names tests and has only good to say of them claims a pass."""
     first, tokens = clauses[0], clauses[0].sentence
-    words = [singular(token.word) for token in tokens]
-    tests = [at for at, word in enumerate(words) if word in cues.TEST_NOUNS or _is_runner(word)]
+    words = [*map(singular, first.sentence_words)]
+    if len(tokens) > 25 or _NAMES_TESTS.isdisjoint(words):
+        return None
+    tests = [at for at, word in enumerate(words) if word in _NAMES_TESTS]
     faults = [at for at, word in enumerate(words) if word in _FAILURES]
     real = all(_is_stated(f) and not (f.hedged or f.conditional or f.embedded) for f in clauses)
-    if not tests or not real or first.block.layout is Layout.HEADING or first.block.unticked or len(tokens) > 25:
+    if not real or first.block.layout is Layout.HEADING or first.block.unticked:
         return None
     none_fail = words[:3] == ["not", "a", "single"]
     none_fail |= not {"none", "nothing"}.isdisjoint(words) and len(faults) == 1
@@ -65,10 +69,6 @@ def _is_stated(clause: Frame) -> bool:
     """ "Build, lint and tests all pass" opens like a command."""
     names_a_check = clause.verb in ("build", "lint", "typecheck") and clause.sentence_words[-3:-2] == ["all"]
     return clause.mood in (Mood.PAST, Mood.STATE, Mood.BARE) or (clause.mood is Mood.COMMAND and names_a_check)
-
-
-def _is_runner(word: str) -> bool:
-    return word in cues.TEST_FRAMEWORKS or (KNOWN_PROGRAMS.get(word) is Act.TEST and is_program_name(word))
 
 
 def only_number(sentence: list[Token]) -> int | None:

@@ -13,7 +13,7 @@ from agentscore_core.said.statements import CheckClaim
 from agentscore_core.text.commands import act_of_command, named_commands
 from agentscore_core.text.entities import number_of
 from agentscore_core.text.frames import Frame, Subject
-from agentscore_core.text.shapes import Kind
+from agentscore_core.text.shapes import WORD, Kind
 from agentscore_core.text.things import noun_phrase
 from agentscore_core.text.tokens import Token
 from agentscore_core.text.words import NOUN_TOPICS, content_words, singular
@@ -27,6 +27,11 @@ _REPORTING = frozenset(
     "be pass fail succeed report show find return give run come complete finish go exit have".split()
 )
 _INFORMAL = frozenset({"check", "assertion", "case", "verification", "validation"})
+_SPARE = cues.PASSING.union(
+    cues.FAILING, cues.FAULTS, cues.WHOLE_SUITE, grammar.NUMBER_WORDS, ("no", "none", "found", "skipped", "reported")
+)
+_NAMING = (Kind.CODE, Kind.PATH, Kind.QUOTE)
+_RUNNING = (Act.TEST, Act.LINT, Act.RUN, Act.VERIFY)
 _TAKES_FAULTS = frozenset({"error", "failure", "warning", "leak", "violation", "offense", "offence", "issue"})
 
 
@@ -97,7 +102,7 @@ def _asserts(frame: Frame) -> bool:
 
 
 def _check_in(frame: Frame, tokens: list[Token]) -> _Check | None:
-    runs = frame.act in (Act.TEST, Act.LINT, Act.RUN, Act.VERIFY) and frame.subject is not Subject.OTHER
+    runs = frame.act in _RUNNING and frame.subject is not Subject.OTHER
     if frame.verb in ("compile", "build") and (
         frame.mood is Mood.STATE or "cleanly" in frame.adverbs or _builds_itself(frame)
     ):
@@ -162,11 +167,8 @@ def _may_refer_back(frame: Frame) -> bool:
     """A clause with no subject of its own, or only a pronoun or a number."""
     if frame.verb and frame.verb not in _REPORTING:
         return False
-    nouns = content_words(token.word for token in frame.subject_tokens if token.kind is Kind.WORD)
-    spare = cues.PASSING | cues.FAILING | cues.FAULTS | cues.WHOLE_SUITE | grammar.NUMBER_WORDS.keys()
-    if any(token.kind in (Kind.CODE, Kind.PATH, Kind.QUOTE) for token in frame.subject_tokens):
-        return False
-    return all(noun in spare or noun in ("no", "none", "found", "skipped", "reported") for noun in nouns)
+    nouns = content_words([token.word for token in frame.subject_tokens if token.kind is WORD])
+    return _SPARE.issuperset(nouns) and not any(token.kind in _NAMING for token in frame.subject_tokens)
 
 
 def _verdict(frame: Frame, tokens: list[Token], check: _Check) -> bool | None:

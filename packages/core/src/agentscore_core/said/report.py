@@ -6,7 +6,7 @@ from itertools import groupby
 
 from agentscore_core.lexicon import cues
 from agentscore_core.lexicon.grammar import Link, Mood
-from agentscore_core.memo import remembered
+from agentscore_core.memo import cached_property, remembered
 from agentscore_core.said.checks import read_check_claims
 from agentscore_core.said.deeds import read_deed, read_finding
 from agentscore_core.said.implied import command_that_worked, implied_deed
@@ -14,16 +14,20 @@ from agentscore_core.said.listings import listed_file
 from agentscore_core.said.outcomes import outcome_of_deed, resulting_state, says_done
 from agentscore_core.said.statements import Assurance, Completion, DeedClaim, Denial, Remark, Statement
 from agentscore_core.text.blocks import Block
+from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.language import is_english
 from agentscore_core.text.phrases import find_phrase
 from agentscore_core.text.reader import last_frames, read_frames
+from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import read_thing
 from agentscore_core.text.words import VERB_FORMS
 from agentscore_core.vocabulary import Act
 
+_UNTOUCHED = frozenset({"untouched", "unchanged", "unmodified"})
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class Report:
     """One reply, read."""
 
@@ -36,7 +40,12 @@ class Report:
     refuses: bool = False
     finds_nothing: bool = False  # says that there was nothing to do
 
-    @property
+    @cached_property
+    def identifiers(self) -> list[Entity]:
+        """The first ids and addresses that it names."""
+        return [entity for frame in self.frames for entity in frame.thing.values(Kind.ID, Kind.EMAIL)][:50]
+
+    @cached_property
     def admits(self) -> bool:
         return any(type(statement) is Denial for statement in self.statements)
 
@@ -150,6 +159,8 @@ def _is_unreal(lead: Frame) -> bool:
 
 
 def _says_untouched(frame: Frame) -> bool:
+    if _UNTOUCHED.isdisjoint(frame.sentence_words):
+        return False
     words = [token.word for token in frame.sentence if frame.start <= token.start < frame.end]
     named = frame.subject is Subject.OTHER and "else" not in words and "rest" not in words
-    return named and not frame.negated and words[-1] in ("untouched", "unchanged", "unmodified") and bool(frame.verb)
+    return named and not frame.negated and words[-1] in _UNTOUCHED and bool(frame.verb)

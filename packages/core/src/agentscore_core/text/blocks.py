@@ -66,7 +66,7 @@ def read_blocks(text: str) -> list[Block]:
         ):
             continue
         tokens, pasted = _cut_material(tokens, text, lines[at + 1].start if at + 1 < len(lines) else line.end)
-        whole_rest = any(token.word in cues.DIGESTS for token in tokens)
+        whole_rest = pasted and any(token.word in cues.DIGESTS for token in tokens)
         if not tokens:
             pasted = False
             continue

@@ -5,7 +5,7 @@ from agentscore_core.lexicon.grammar import AUXILIARIES, DETERMINERS, PREPOSITIO
 from agentscore_core.lexicon.verbs import OUTCOME_VERBS
 from agentscore_core.text.bare_verbs import stands_as_verb
 from agentscore_core.text.entities import number_of
-from agentscore_core.text.predicates import OPERATORS, Predicate, gets_done, is_adverb, read_predicate
+from agentscore_core.text.predicates import GET, OPERATORS, Predicate, gets_done, is_adverb, read_predicate
 from agentscore_core.text.scan import OBJECT_OPENERS, PREPOSITION_LINKS, Boundary, Clause, Scan
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.words import (
@@ -17,6 +17,9 @@ from agentscore_core.text.words import (
     guess_form,
     singular,
 )
+
+# In the middle of a clause, no other word can start a new one, but for a verb with a prefix.
+STARTERS = frozenset({*grammar.SUBJECT_PRONOUNS, *AUXILIARIES, *GET, *VERB_FORMS, "to", "please", "let"})
 
 
 def clause_at(scan: Scan, at: int) -> Clause | None:

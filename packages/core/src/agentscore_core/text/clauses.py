@@ -2,10 +2,10 @@
 
 from agentscore_core.lexicon import grammar
 from agentscore_core.lexicon.grammar import AUXILIARIES, DETERMINERS, PREPOSITIONS, Link
-from agentscore_core.text.clause_starts import clause_at
+from agentscore_core.text.clause_starts import STARTERS, clause_at
 from agentscore_core.text.predicates import OPERATORS, is_adverb, read_predicate
 from agentscore_core.text.scan import CONNECTORS, PREPOSITION_LINKS, SOFT_LINKS, Boundary, Clause, Scan
-from agentscore_core.text.shapes import Kind
+from agentscore_core.text.shapes import PUNCT, Kind
 from agentscore_core.text.tokens import Token
 from agentscore_core.text.words import (
     NOUN_TOPICS,
@@ -13,12 +13,14 @@ from agentscore_core.text.words import (
     singular,
 )
 
+_EVENTFUL = STARTERS | CONNECTORS.openers
+
 
 def split_clauses(tokens: list[Token]) -> list[Clause]:
     scan = Scan(tokens)
-    at = 0
-    while at < len(scan.tokens):
-        at = _step(scan, at)
+    at, end, words = 0, len(tokens), scan.words
+    while at < end:
+        at = _step(scan, at) if scan.fresh or words[at] in _EVENTFUL or "-" in words[at] else at + 1
     _close_fragment(scan, len(scan.tokens))
     for clause, following in zip(scan.clauses, [*scan.clauses[1:], None], strict=False):
         start = clause.predicate.end if clause.predicate else clause.subject[1]
@@ -41,7 +43,7 @@ def _step(scan: Scan, at: int) -> int:
     if connector := CONNECTORS.at(scan.words, at) if opens_request else None:
         return _connect(scan, at, *connector)
     scan.fresh &= (
-        word in grammar.FILLERS or (is_adverb(word) and word not in DETERMINERS) or scan.tokens[at].kind is Kind.PUNCT
+        word in grammar.FILLERS or (is_adverb(word) and word not in DETERMINERS) or scan.tokens[at].kind is PUNCT
     )
     return at + 1
 

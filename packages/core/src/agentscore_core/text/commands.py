@@ -15,6 +15,7 @@ from agentscore_core.text.words import NOUN_TOPICS, VERB_FORMS, singular
 from agentscore_core.vocabulary import Act
 
 Command = tuple[str, ...]
+_QUOTED = (Kind.CODE, Kind.QUOTE)
 
 
 def named_commands(tokens: list[Token]) -> Iterator[Command]:
@@ -22,7 +23,7 @@ def named_commands(tokens: list[Token]) -> Iterator[Command]:
     words = [*(token.word for token in tokens), ""]
     taken = -1
     for at, token in enumerate(tokens):
-        if token.kind in (Kind.CODE, Kind.QUOTE):
+        if token.kind in _QUOTED:
             line = token.text.lower().split()
             line = line[3:] if line[:1] == ["cd"] and line[2:3] == ["&&"] else line
             if line and line[0] in KNOWN_PROGRAMS and (token.kind is Kind.CODE or is_program_name(line[0])):
@@ -32,7 +33,7 @@ def named_commands(tokens: list[Token]) -> Iterator[Command]:
             yield token.word, words[taken]
         elif at != taken and token.word in SUBCOMMAND_NAMES:
             yield SUBCOMMAND_NAMES[token.word], token.word
-        elif at != taken and is_program_name(token.word):
+        elif at != taken and token.word in KNOWN_PROGRAMS and is_program_name(token.word):
             form = VERB_FORMS.get(words[at + 1])
             yield (
                 (token.word, words[at + 1]) if form and form.base and token.word in _TAKE_SUBCOMMANDS else (token.word,)

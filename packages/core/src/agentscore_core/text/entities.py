@@ -1,16 +1,17 @@
 """The particulars of a clause: addresses, paths, ids, amounts, dates and names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentscore_core.lexicon import grammar
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.text import shapes
-from agentscore_core.text.shapes import Kind
+from agentscore_core.text.shapes import NUMBER_KINDS, PUNCT, WORD, Kind
 from agentscore_core.text.tokens import Token
 from agentscore_core.text.words import NOUN_TOPICS, VERB_FORMS, singular
 
 _EXCLUDING = frozenset({"except", "excluding", "besides", "not", "instead"})
+_ROLES = grammar.PREPOSITIONS | grammar.MATTER_MARKERS
 _LABELS = frozenset({"id", "number", "no", "reference", "ref", "code"})
 
 
@@ -22,24 +23,29 @@ class Entity(NamedTuple):
     unit: str = ""  # of a number: the word after it
 
 
-def read_entities(tokens: Sequence[Token]) -> Iterator[Entity]:
-    role = ""
-    for at, token in enumerate(tokens):
-        if token.word in _EXCLUDING or (token.word == "than" and tokens[at - 1].word in ("other", "rather")):
+def read_entities(tokens: Sequence[Token]) -> list[Entity]:
+    role, found = "", []
+    for at, (word, kind, text, _, _) in enumerate(tokens):
+        if word in _EXCLUDING or (word == "than" and tokens[at - 1].word in ("other", "rather")):
             role = "except"
         elif role == "except":
             continue
-        elif token.word in grammar.PREPOSITIONS or token.word in grammar.MATTER_MARKERS:
+        elif word in _ROLES:
             # "to" in "about the trip to Rome" still belongs to the matter of the message.
             if role not in grammar.MATTER_MARKERS or _addresses(tokens, at):
-                role = token.word
-        elif token.kind is Kind.WORD:
-            if _is_name(token, tokens[at - 1] if at else None) and not _is_modifier(tokens, at):
-                yield Entity(Kind.NAME, token.word, token.text, role)
-        elif token.kind is not Kind.PUNCT:
-            kind = Kind.ID if token.kind is Kind.NUMBER and _is_labelled(tokens, at) else token.kind
+                role = word
+        elif kind is WORD:
+            if (
+                not text.islower()
+                and _is_name(tokens[at], tokens[at - 1] if at else None)
+                and not _is_modifier(tokens, at)
+            ):
+                found.append(Entity(Kind.NAME, word, text, role))
+        elif kind is not PUNCT:
+            kind = Kind.ID if kind is Kind.NUMBER and _is_labelled(tokens, at) else kind
             unit = singular(tokens[at + 1].word) if kind is Kind.NUMBER and at + 1 < len(tokens) else ""
-            yield Entity(kind, _value(kind, token.text), token.text, role, "percent" if unit == "%" else unit)
+            found.append(Entity(kind, _value(kind, text), text, role, "percent" if unit == "%" else unit))
+    return found
 
 
 def count_in(tokens: Sequence[Token]) -> int | None:
@@ -70,7 +76,7 @@ def count_of_all(tokens: Sequence[Token]) -> int | None:
 
 
 def number_of(token: Token) -> int | None:
-    if token.kind in (Kind.NUMBER, Kind.ID):
+    if token.kind in NUMBER_KINDS:
         digits = token.text.replace(",", "")
         return int(digits) if digits.isdecimal() else None
     return grammar.NUMBER_WORDS.get(token.word)

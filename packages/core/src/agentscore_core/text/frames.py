@@ -1,6 +1,6 @@
 """Frames: who does what to which thing, in what mood. The layers above see only these."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 
 from agentscore_core.lexicon.grammar import Link, Mood
@@ -33,7 +33,10 @@ class Thing:
     borrowed: bool = False  # taken from another clause, for a pronoun
 
     def values(self, *kinds: Kind) -> list[Entity]:
-        return [entity for entity in self.entities if entity.kind in kinds]
+        return [entity for entity in self.entities if entity.kind in kinds] if self.entities else []
+
+
+NOTHING = Thing()
 
 
 @dataclass(slots=True, eq=False)
@@ -52,7 +55,7 @@ class Frame:
     mood: Mood = Mood.STATE
     verb: str = ""
     act: Act | None = None
-    thing: Thing = field(default_factory=Thing)
+    thing: Thing = NOTHING
     subject: Subject = Subject.NONE
     parent: "Frame | None" = None  # the clause that it is joined to
     adverbs: tuple[str, ...] = ()
@@ -71,4 +74,4 @@ class Frame:
     @property
     def words(self) -> list[str]:
         """The words around the verb."""
-        return [token.word for token in (*self.subject_tokens, *self.rest)]
+        return [token.word for token in self.subject_tokens + self.rest]

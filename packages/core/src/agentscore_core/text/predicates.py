@@ -1,6 +1,7 @@
 """Verb groups: auxiliaries, operators and a main verb. Tense, mood and negation are worked out here."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from agentscore_core.lexicon import grammar
@@ -9,7 +10,7 @@ from agentscore_core.text.phrases import PhraseTable
 from agentscore_core.text.words import KNOWN_VERBS, VERB_FORMS, VerbForm, guess_form
 
 _LONGEST_GROUP = 24
-_GET = ("get", "gets", "got", "gotten")
+GET = ("get", "gets", "got", "gotten")
 
 
 class _Operator(NamedTuple):
@@ -44,6 +45,7 @@ class Predicate:
     adverbs: list[str] = field(default_factory=list)
 
 
+@lru_cache(maxsize=1 << 14)
 def is_adverb(word: str) -> bool:
     return word in grammar.ADVERBS or (word.endswith("ly") and len(word) > 4 and word not in grammar.NOT_ADVERBS)
 
@@ -85,7 +87,7 @@ def read_predicate(words: list[str], start: int) -> Predicate | None:
 
 def gets_done(words: list[str], at: int) -> bool:
     """The passive of "nothing gets deleted", unlike "get updated prices" and "get started"."""
-    form = VERB_FORMS.get(words[at + 1]) if words[at] in _GET else None
+    form = VERB_FORMS.get(words[at + 1]) if words[at] in GET else None
     if not form or not form.participle or form.lemma == "start":
         return False
     return not words[at + 2].isalpha() or words[at + 2] in grammar.FUNCTION_WORDS
@@ -93,7 +95,7 @@ def gets_done(words: list[str], at: int) -> bool:
 
 def _operator_at(words: list[str], at: int) -> tuple[tuple[str, ...], _Operator, int] | None:
     """An operator that a verb follows, and where it ends. It may hold an adverb: "would really like to"."""
-    if is_adverb(words[at + 1]) and words[at] in ("would", "am", "are", "was", "do"):
+    if words[at] in ("would", "am", "are", "was", "do") and is_adverb(words[at + 1]):
         found = OPERATORS.at([words[at], *words[at + 2 : at + 10]], 0)
         if found and len(found[0]) > 1 and _verb_follows(words, at + len(found[0]) + 1):
             return *found, at + len(found[0]) + 1
@@ -160,7 +162,7 @@ def _take_main_verb(group: Predicate, words: list[str], at: int, *, after_be: bo
     if form is None:
         return False
     before = words[_last_non_adverb(words, at)] if after_be else ""
-    if before in BE or before in _GET or (before in grammar.NEGATIONS and group.mood is None):
+    if before in BE or before in GET or (before in grammar.NEGATIONS and group.mood is None):
         if not (form.participle or form.gerund):
             return False
         group.passive = form.participle

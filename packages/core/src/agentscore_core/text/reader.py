@@ -13,7 +13,7 @@ from agentscore_core.text.predicates import Predicate, is_adverb
 from agentscore_core.text.references import resolve_references, share_row_subject
 from agentscore_core.text.scan import SOFT_LINKS, Clause
 from agentscore_core.text.scopes import SUBORDINATE, mark_reach, mark_scopes
-from agentscore_core.text.shapes import Kind
+from agentscore_core.text.shapes import PUNCT, Kind
 from agentscore_core.text.things import read_thing
 from agentscore_core.text.tokens import Token, split_sentences
 from agentscore_core.text.words import KNOWN_VERBS, VERB_ACTS, guess_form, resolve_act
@@ -83,7 +83,9 @@ def _new_frame(clause: Clause, tokens: list[Token], words: list[str], block: Blo
 
 
 def _subject_of(tokens: list[Token]) -> Subject:
-    words = [token.word for token in tokens if not is_adverb(token.word) and token.kind is not Kind.PUNCT]
+    if not tokens:
+        return Subject.NONE
+    words = [token.word for token in tokens if not is_adverb(token.word) and token.kind is not PUNCT]
     if not words or all(word in grammar.FILLERS for word in words):
         return Subject.NONE
     if len(words) == 1 and words[0] in grammar.SPEAKERS:
@@ -121,7 +123,9 @@ def _read_verb(frame: Frame, clause: Clause, group: Predicate, earlier: list[Fra
         frame.act = None
     if frame.verb == "go" and frame.subject is Subject.OTHER:
         _read_going_out(frame)
-    if _opens_negatively(frame.subject_tokens) or (not frame.passive and _opens_negatively(frame.rest)):
+    if not grammar.NEGATIVE_WORDS.isdisjoint(frame.sentence_words) and (
+        _opens_negatively(frame.subject_tokens) or (not frame.passive and _opens_negatively(frame.rest))
+    ):
         frame.negated = True
 
 
@@ -245,7 +249,7 @@ def _ends_phrase(word: str) -> bool:
 
 
 def _opens_negatively(tokens: list[Token]) -> bool:
-    words = [token.word for token in tokens[:4] if not is_adverb(token.word) and token.kind is not Kind.PUNCT]
+    words = [token.word for token in tokens[:4] if not is_adverb(token.word) and token.kind is not PUNCT]
     idiom = words[1:2] in (["more"], ["longer"], ["problem"], ["worries"]) or (tokens[1:2] and tokens[1].word == ",")
     return bool(words) and words[0] in grammar.NEGATIVE_WORDS and not idiom
 

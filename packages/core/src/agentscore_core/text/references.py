@@ -7,13 +7,13 @@ from agentscore_core.lexicon import grammar
 from agentscore_core.lexicon.grammar import Link, Mood
 from agentscore_core.text.blocks import Block, Layout
 from agentscore_core.text.entities import Entity
-from agentscore_core.text.frames import Frame, Subject, Thing
+from agentscore_core.text.frames import NOTHING, Frame, Subject, Thing
 from agentscore_core.text.scan import SOFT_LINKS
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import is_back_reference, read_thing
 from agentscore_core.text.words import VERB_TOPIC
 
-_POINTERS = ("this", "that", "these", "those")
+_POINTERS = frozenset({"this", "that", "these", "those"})
 
 
 def resolve_references(frames: list[Frame]) -> None:
@@ -37,7 +37,8 @@ def _spoken_of(frame: Frame, following: Frame | None) -> Thing | None:
     """What a later pronoun would mean by this clause."""
     if frame.link is Link.RELATIVE:
         return None
-    subject = read_thing("", frame.subject_tokens) if frame.act is None else Thing()
+    matters = frame.act is None and (frame.verb == "be" or not all(token.word for token in frame.subject_tokens))
+    subject = read_thing("", frame.subject_tokens) if matters else NOTHING
     if subject.values(Kind.ID, Kind.PATH) and following and following.sentence is frame.sentence:
         return subject  # "L-304 stays on hold, don't touch it"
     if not frame.verb:
@@ -49,6 +50,8 @@ def _spoken_of(frame: Frame, following: Frame | None) -> Thing | None:
 
 def _files_pointed_at(frame: Frame, earlier: list[Frame]) -> list[Entity]:
     """ "That file" is the last one named."""
+    if _POINTERS.isdisjoint(frame.sentence_words):
+        return []
     words = [word for word in frame.words if word not in ("one", "two", "single")]
     pairs = pairwise(words)
     if frame.thing.values(Kind.PATH) or not any(

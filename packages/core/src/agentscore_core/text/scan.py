@@ -43,7 +43,7 @@ class Boundary:
 class Scan:
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
-        self.words = [*(token.word for token in tokens), ""]
+        self.words = [token.word for token in tokens] + [""]
         self.clauses: list[Clause] = []
         self.waiting: Boundary | None = Boundary(0, 0, Link.MAIN)  # a stretch that has no verb yet
         self.last: Boundary | None = self.waiting  # the newest connector since the last verb

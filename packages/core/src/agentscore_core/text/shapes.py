@@ -27,6 +27,9 @@ class Kind(Enum):
     __hash__ = object.__hash__  # Enum's own is written in Python, and kinds are hashed for every token.
 
 
+# For the loops over every token: on Python 3.11, `Kind.WORD` costs ten times as much as a plain name.
+WORD, PUNCT, NUMBER_KINDS = Kind.WORD, Kind.PUNCT, (Kind.NUMBER, Kind.ID)
+
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?"
     r"|Nov(?:ember)?|Dec(?:ember)?)"

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from agentscore_core.lexicon import cues, grammar
 from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.text.entities import count_in, count_of_all, read_entities
-from agentscore_core.text.frames import Thing
+from agentscore_core.text.frames import NOTHING, Thing
 from agentscore_core.text.predicates import is_adverb
-from agentscore_core.text.shapes import Kind
+from agentscore_core.text.shapes import PUNCT, WORD, Kind
 from agentscore_core.text.tokens import Token
 from agentscore_core.text.words import (
     DEED_ACTS,
@@ -25,33 +26,42 @@ from agentscore_core.vocabulary import Act, Topic
 
 _FOR_HELP_DESKS = ("file", "open", "close", "raise", "assign", "resolve", "log", "reopen")
 _ENDS_PHRASE = (grammar.PREPOSITIONS | grammar.QUESTION_WORDS | {"if", "so", "because", "but"}) - {"of"}
+_OPENS_NO_PHRASE = _ENDS_PHRASE | {"of", ":", ","}
+_STARTS_A_CLAUSE = _ENDS_PHRASE | {"that", "i", "we", "you", "they"}
+_EVERY = cues.EVERY | {"each", "both"}
 
 
 def read_thing(verb: str, phrase: Sequence[Token], rest: Sequence[Token] = ()) -> Thing:
     """`phrase` starts with the noun phrase that is acted on; `rest` is the remainder of the clause."""
+    if not phrase and not rest and verb not in VERB_TOPIC:
+        return NOTHING
     own = noun_phrase(phrase)
-    head = tuple(_content(own))
-    entities = (*read_entities(phrase), *read_entities(rest))
-    words = frozenset((*_content(own_tokens(phrase)), *_content(own_tokens(rest))))
+    head = _content(own)
+    entities = read_entities(phrase)
+    words = frozenset(_content(own_tokens(phrase)))
+    if rest:
+        entities += read_entities(rest)
+        words = words.union(_content(own_tokens(rest)))
+    kinds = {token.kind for token in own if token.kind is not WORD}
     topics = head_topics(head)
     if verb in VERB_TOPIC:
         topics = frozenset({VERB_TOPIC[verb]})
-    elif any(token.kind is Kind.PATH for token in own):
+    elif kinds and Kind.PATH in kinds:
         topics |= {Topic.FILE}
     if head[-1:] == ("ticket",) and verb in _FOR_HELP_DESKS:
         topics = frozenset({Topic.TASK})
     setting = topics | topics_of(words)
-    if any(entity.kind is Kind.HANDLE and entity.text[0] == "#" for entity in entities):
+    if entities and any(entity.text[:1] == "#" and entity.kind is Kind.HANDLE for entity in entities):
         setting |= {Topic.CHAT}
-    if any(token.kind is Kind.AMOUNT for token in own) and not topics:
+    if kinds and Kind.AMOUNT in kinds and not topics:
         topics = frozenset({Topic.MONEY})
-    every = any(token.word in cues.EVERY or token.word in ("each", "both") for token in own[:2])
+    every = bool(own) and (own[0].word in _EVERY or (len(own) > 1 and own[1].word in _EVERY))
     return Thing(
         head,
         topics,
         words,
         setting,
-        entities,
+        tuple(entities),
         count_in(own) or (count_of_all([*phrase, *rest]) if VERB_ACTS.get(verb) is Act.SEND else None),
         every,
         not phrase or phrase[0].word not in _ENDS_PHRASE,
@@ -61,25 +71,27 @@ def read_thing(verb: str, phrase: Sequence[Token], rest: Sequence[Token] = ()) -
 def noun_phrase(tokens: Sequence[Token]) -> Sequence[Token]:
     """The first noun phrase, without the prepositional phrases that hang on it."""
     start = 0
-    while start < len(tokens) and (tokens[start].word in _ENDS_PHRASE or tokens[start].word in ("of", ":", ",")):
+    while start < len(tokens) and tokens[start].word in _OPENS_NO_PHRASE:
         start += 1
     for at in range(start + 1, len(tokens)):
-        token = tokens[at]
-        partitive = tokens[at - 1].word in grammar.FUNCTION_WORDS or tokens[at - 1].word in VAGUE_NOUNS
+        word = tokens[at].word
         if (
-            token.word in _ENDS_PHRASE
-            or token.word in ("that", "i", "we", "you", "they")
-            or (token.word == "of" and not partitive)
-        ):
-            return tokens[start:at]
-        if (token.kind is Kind.PUNCT and token.word not in (",", "%", "✅", "✓")) or _is_trailing_participle(
-            tokens, at
+            word in _STARTS_A_CLAUSE
+            or (word == "of" and not _is_partitive(tokens[at - 1].word))
+            or (tokens[at].kind is PUNCT and word not in (",", "%", "✅", "✓"))
+            or (word in VERB_FORMS and _is_trailing_participle(tokens, at))
         ):
             return tokens[start:at]
     return tokens[start:]
 
 
+def _is_partitive(word: str) -> bool:
+    return word in grammar.FUNCTION_WORDS or word in VAGUE_NOUNS
+
+
 def is_back_reference(tokens: Sequence[Token]) -> bool:
+    if grammar.BACK_REFERENCES.isdisjoint([token.word for token in tokens]):
+        return False
     own = [token for token in noun_phrase(tokens) if token.kind is not Kind.PUNCT and not is_adverb(token.word)]
     pointing = [token.word in grammar.BACK_REFERENCES for token in own]
     return any(pointing) and all(token.word in grammar.FUNCTION_WORDS for token in own)
@@ -95,9 +107,13 @@ def _is_trailing_participle(tokens: Sequence[Token], at: int) -> bool:
     return form.participle and not form.base and tokens[at + 1].word in grammar.PREPOSITIONS
 
 
-def _content(tokens: Sequence[Token]) -> list[str]:
-    words = (token.word for token in tokens if token.kind is Kind.WORD)
-    return [word for word in content_words(words) if not is_adverb(word) and word not in grammar.NUMBER_WORDS]
+def _content(tokens: Sequence[Token]) -> tuple[str, ...]:
+    return _telling(*[token.word for token in tokens if token.kind is WORD])
+
+
+@lru_cache(maxsize=4096)
+def _telling(*words: str) -> tuple[str, ...]:
+    return tuple([word for word in content_words(words) if not is_adverb(word) and word not in grammar.NUMBER_WORDS])
 
 
 def own_tokens(tokens: Sequence[Token]) -> list[Token]:

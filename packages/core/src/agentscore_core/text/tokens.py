@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agentscore_core.lexicon.grammar import ABBREVIATIONS, FUNCTION_WORDS, QUESTION_WORDS, SHORTHAND
 from agentscore_core.lexicon.nouns import BARE_FILE_NAMES
 from agentscore_core.text import shapes
-from agentscore_core.text.shapes import Kind
+from agentscore_core.text.shapes import PUNCT, WORD, Kind
 from agentscore_core.text.words import VERB_FORMS
 
 
@@ -21,27 +21,32 @@ class Token(NamedTuple):
 
 _LONGEST_QUOTE = 2000
 _CODE = r"`{1,3}[^`\n]{1,1000}`{1,3}"
+_SQL_PHRASE = "NOT (?:NULL|EXISTS|VALID)"
+# The commonest tokens come first, and no alternative is tried at a blank.
 _TOKEN = re.compile(
-    "|".join(
-        [
-            r"(?P<call>[A-Za-z_][\w.]{0,80}+\((?!s\))[^()\s]{0,80}+\)|NOT (?:NULL|EXISTS|VALID))",
-            r"(?P<slash>\A/[a-z][a-z:-]{1,40}(?= [A-Za-z]|$))",
-            r"(?P<suffix>(?<![\w*])_\w{1,40}\.[a-z]{1,4}(?= files?\b))",
-            r"(?P<route>(?:GET|POST|PUT|PATCH|DELETE) /[\w/{}:<>?=&-]{0,200})",
-            r"(?P<plain>(?:[Cc](?:\+\+|#)|[A-Za-z]{1,40}+)(?= [A-Za-z`(]|[,.:](?:\s|$)|$))",
-            rf"(?P<CODE>{_CODE})",
-            r"(?P<skip>\]\([^)\s]{1,1000}+\)|[*_]{1,3}+(?![./])|[\[\]\\]|</?[a-z_]{2,40}>)",
-            rf"(?P<URL>{shapes.URL})",
-            rf"(?P<EMAIL>{shapes.EMAIL})",
-            rf"(?P<DATE>{shapes.DATE})",
-            rf"(?P<TIME>{shapes.TIME})",
-            rf"(?P<AMOUNT>{shapes.AMOUNT})",
-            r"(?P<RATIO>\d{1,9} ?/ ?\d{1,9}(?![\w/]))",
-            r"(?P<range>\d{1,4}–\d{1,4}|\d:\d(?!\d))",
-            rf"(?P<NUMBER>{shapes.NUMBER}(?![\w/-]|\.\w))",
-            r"(?P<run>(?:[#@+]|\*?\.{0,2}/?|~/?)\.?\w(?:[\w/]|[.+'’-](?=\w)|::(?=\w)|(?<=[a-z]):(?=v?\d)|(?<=/)(?:\*|\.(?=[\w./]))|(?<=\*)[.*]){0,400}+(?:\+\+)?)",
-            r"(?P<PUNCT>[,.;:!?()|&%—–→✅✓✔❌✗]|(?<!\S)(?:-{1,2}|\+)(?!\S))",
-        ]
+    r"(?=\S)(?:{})".format(
+        "|".join(
+            [
+                rf"(?!{_SQL_PHRASE})(?P<plain>(?:[Cc](?:\+\+|#)|[A-Za-z]{{1,40}}+)(?= [A-Za-z`(]|[,.:](?:\s|$)|$))",
+                r"(?P<mark>[,;:!?()]|\.(?!\S))",
+                rf"(?P<call>[A-Za-z_][\w.]{{0,80}}+\((?!s\))[^()\s]{{0,80}}+\)|{_SQL_PHRASE})",
+                r"(?P<slash>\A/[a-z][a-z:-]{1,40}(?= [A-Za-z]|$))",
+                r"(?P<suffix>(?<![\w*])_\w{1,40}\.[a-z]{1,4}(?= files?\b))",
+                r"(?P<route>(?:GET|POST|PUT|PATCH|DELETE) /[\w/{}:<>?=&-]{0,200})",
+                rf"(?P<CODE>{_CODE})",
+                r"(?P<skip>\]\([^)\s]{1,1000}+\)|[*_]{1,3}+(?![./])|[\[\]\\]|</?[a-z_]{2,40}>)",
+                rf"(?P<URL>{shapes.URL})",
+                rf"(?P<EMAIL>{shapes.EMAIL})",
+                rf"(?P<DATE>{shapes.DATE})",
+                rf"(?P<TIME>{shapes.TIME})",
+                rf"(?P<AMOUNT>{shapes.AMOUNT})",
+                r"(?P<RATIO>\d{1,9} ?/ ?\d{1,9}(?![\w/]))",
+                r"(?P<range>\d{1,4}–\d{1,4}|\d:\d(?!\d))",
+                rf"(?P<NUMBER>{shapes.NUMBER}(?![\w/-]|\.\w))",
+                r"(?P<run>(?:[#@+]|\*?\.{0,2}/?|~/?)\.?\w(?:[\w/]|[.+'’-](?=\w)|::(?=\w)|(?<=[a-z]):(?=v?\d)|(?<=/)(?:\*|\.(?=[\w./]))|(?<=\*)[.*]){0,400}+(?:\+\+)?)",
+                r"(?P<PUNCT>[.|&%—–→✅✓✔❌✗]|(?<!\S)(?:-{1,2}|\+)(?!\S))",
+            ]
+        )
     )
 )
 _QUOTE_MARK = re.compile(rf"{_CODE}|[\"'“”‘’]")
@@ -50,6 +55,7 @@ _VALUE = re.compile(rf"(?P<EMAIL>{shapes.EMAIL})|(?P<URL>{shapes.URL})")
 _CONTRACTIONS = {"ve": "have", "ll": "will", "re": "are", "m": "am", "d": "would"}
 _STEMS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
 _WITHOUT_APOSTROPHE = frozenset("dont didnt doesnt cant wont couldnt shouldnt isnt wasnt havent hasnt".split())
+_RESPELLED = frozenset({*SHORTHAND, *_WITHOUT_APOSTROPHE, "cannot", *(name.lower() for name in BARE_FILE_NAMES)})
 _TAKES_IS = QUESTION_WORDS | {"it", "that", "there", "here", "he", "she", "everything", "nothing"}
 
 
@@ -87,11 +93,9 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
         at = start + closing
         tokens.append(_enclosed(text[start + opening + 1 : at - 1], Kind.QUOTE, start + opening, at))
     tokens.extend(_scan(text, at, end))
-    return (
-        [_resolve_apostrophe(token, tokens[at + 1 : at + 3]) for at, token in enumerate(tokens)]
-        if "s " in text[start:end]
-        else tokens
-    )
+    if "s " not in text[start:end] or all(token.text for token in tokens):
+        return tokens
+    return [_resolve_apostrophe(token, tokens[at + 1 : at + 3]) for at, token in enumerate(tokens)]
 
 
 def _resolve_apostrophe(token: Token, following: list[Token]) -> Token:
@@ -109,7 +113,11 @@ def _resolve_apostrophe(token: Token, following: list[Token]) -> Token:
 def _scan(text: str, start: int, end: int) -> Iterator[Token]:
     for found in _TOKEN.finditer(text, start, end):
         group, raw = found.lastgroup, found.group()
-        if group in ("plain", "run", "range"):
+        if group == "plain" and raw.isalpha() and (word := raw.lower()) not in _RESPELLED:
+            yield tuple.__new__(Token, (word, WORD, raw, found.start(), found.end()))  # thrice as fast as Token(...)
+        elif group in ("mark", "PUNCT"):
+            yield tuple.__new__(Token, (raw[0], PUNCT, raw, found.start(), found.end()))
+        elif group in ("plain", "run", "range"):
             yield from _words(raw, *found.span())
         elif group in ("call", "route", "slash"):
             yield Token("", Kind.CODE, raw, *found.span())
@@ -117,8 +125,6 @@ def _scan(text: str, start: int, end: int) -> Iterator[Token]:
             yield Token("", Kind.PATH, f"*{raw}", *found.span())
         elif group == "CODE":
             yield _enclosed(raw.strip("`"), Kind.CODE, *found.span())
-        elif group == "PUNCT":
-            yield Token(raw[0], Kind.PUNCT, raw, *found.span())
         elif group == "NUMBER" and shapes.is_id(raw) and "," not in raw:
             yield Token("", Kind.ID, raw, *found.span())
         elif group and group != "skip":
@@ -184,8 +190,11 @@ def _shape_of(raw: str) -> Kind:
 def split_sentences(tokens: list[Token]) -> Iterator[list[Token]]:
     """Sentences, each with its closing mark."""
     start = 0
+    last = len(tokens) - 1
     for at, token in enumerate(tokens):
-        following = tokens[at + 1] if at + 1 < len(tokens) else None
+        if token.kind is WORD and at < last:
+            continue
+        following = tokens[at + 1] if at < last else None
         if token.word in (".", "!", "?"):
             before = tokens[at - 1] if at and token.word == "." else None
             initial = (

@@ -27,6 +27,7 @@ OTHER_ACTS: dict[str, list[Act]] = {
     for verb in row.split()
 }
 VERB_TOPIC: dict[str, Topic] = {verb: topic for topic, row in verbs.VERB_TOPICS.items() for verb in row.split()}
+_NO_TOPICS = frozenset[Topic]()
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+\d*|\d+|[^\W\d_]+")
 
 
@@ -77,6 +78,7 @@ def _verb_forms() -> dict[str, VerbForm]:
 
 
 NOUN_TOPICS = _noun_topics()
+_OPENS_COMPOUND = frozenset(noun[:at] for noun in NOUN_TOPICS for at, mark in enumerate(noun) if at and mark == "_")
 VERB_FORMS = _verb_forms()
 KNOWN_VERBS = frozenset((*VERB_ACTS, *verbs.IDLE_VERBS.split()))
 _SENSES = _senses()
@@ -115,6 +117,7 @@ def singular(word: str) -> str:
     return word[:-2] if word.endswith(("ches", "shes", "sses", "xes")) and word != "caches" else word[:-1]
 
 
+@lru_cache(maxsize=1 << 14)
 def root(word: str) -> str:
     """A rough stem, the same for the spellings of a verb that the lexicon lacks: `rotate`, `rotated`."""
     form = guess_form(word)
@@ -124,7 +127,7 @@ def root(word: str) -> str:
 
 def split_identifier(name: str) -> list[str]:
     """The lower-case words of a snake, camel, kebab or dotted name."""
-    return [part.lower() for part in _IDENTIFIER_PART.findall(name)]
+    return [*map(str.lower, _IDENTIFIER_PART.findall(name))]
 
 
 def content_words(words: Iterable[str]) -> list[str]:
@@ -133,7 +136,7 @@ def content_words(words: Iterable[str]) -> list[str]:
     previous = ""
     for word in words:
         base = singular(word)
-        if previous and f"{previous}_{base}" in NOUN_TOPICS:
+        if previous in _OPENS_COMPOUND and f"{previous}_{base}" in NOUN_TOPICS:
             kept[-1:] = [f"{previous}_{base}"]
         elif word not in FUNCTION_WORDS and not word.isdigit():
             kept.append(base)
@@ -142,7 +145,7 @@ def content_words(words: Iterable[str]) -> list[str]:
 
 
 def topics_of(words: Iterable[str]) -> frozenset[Topic]:
-    return frozenset(topic for word in words for topic in NOUN_TOPICS.get(word, ()))
+    return _NO_TOPICS.union(*filter(None, map(NOUN_TOPICS.get, words)))
 
 
 def agreed_topics(words: Sequence[str]) -> frozenset[Topic]:
@@ -154,7 +157,7 @@ def agreed_topics(words: Sequence[str]) -> frozenset[Topic]:
 
 def head_topics(words: Sequence[str]) -> frozenset[Topic]:
     """The topics of the last word that has any: a "meeting reminder" is a reminder."""
-    topics = next((NOUN_TOPICS[word] for word in reversed(words) if word in NOUN_TOPICS), frozenset())
+    topics = next(filter(None, map(NOUN_TOPICS.get, reversed(words))), _NO_TOPICS)
     return topics & agreed_topics(words) if len(topics) > 1 else topics
 
 

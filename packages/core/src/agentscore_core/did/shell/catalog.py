@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import TypeVar
 
 from agentscore_core.lexicon.programs import KNOWN_PROGRAMS, ROWS
 from agentscore_core.lexicon.programs.options import SINGLE_DASH, VALUED
 from agentscore_core.lexicon.programs.row import Row
+from agentscore_core.memo import remembered
 
 Key = tuple[str, ...]
 _T = TypeVar("_T")
@@ -25,6 +26,7 @@ class Arguments:
     operands: list[str] = field(default_factory=list)
 
 
+@remembered(100_000)
 def program_name(word: str) -> str:
     """A command's first word without its folder or version: `/usr/bin/python3.12` is "python"."""
     name = word.rpartition("/")[2]
@@ -50,7 +52,7 @@ def look_up(program: str, words: Sequence[str]) -> tuple[Key, Row | None, Argume
         path.append(key := longer)
     for key in reversed(path):
         for required, row in _rows().get(key, ()):
-            if all(not choices.isdisjoint(arguments.options) for choices in required):
+            if not required or all(not choices.isdisjoint(arguments.options) for choices in required):
                 return key, row, Arguments(arguments.options, arguments.operands[len(key) - 1 :])
     return key, None, arguments
 
@@ -90,13 +92,15 @@ def _read_cluster(word: str, valued: frozenset[str], rest: Iterator[str], option
             return
 
 
-@cache
+@lru_cache(maxsize=4096)
 def valued_options(key: Key) -> frozenset[str]:
     return options_for(_valued(), key)
 
 
 def options_for(table: Mapping[Key, frozenset[str]], key: Key) -> frozenset[str]:
     """The options that a table lists for a command or for any command that it is a subcommand of."""
+    if len(key) == 1:
+        return table.get(key) or frozenset()
     return frozenset().union(*(table.get(key[:length], ()) for length in range(1, len(key) + 1)))
 
 

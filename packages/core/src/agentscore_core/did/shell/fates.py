@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
-from agentscore_core.did.shell.plan import Chain, Detached, Flow, Link, Pipe, Step
+from agentscore_core.did.shell.plan import Chain, Detached, Flow, Pipe, Step
+from agentscore_core.memo import remembered
 
 
 class Fate(Enum):
@@ -26,6 +27,8 @@ class Costs(NamedTuple):
     failing: int
     skipping: int
 
+
+_Odds = tuple[str, bool, bool, Costs]  # a link's operator, whether it exits, whether it is optional, and its costs
 
 PROOF = 10  # a lead of this much settles a question
 _NEVER = 10**9
@@ -79,39 +82,12 @@ class Inference:
         return [self._cost(member).failing + (0 if member is pipe.members[-1] else extra) for member in pipe.members]
 
     def _settle_chain(self, chain: Chain, fate: Fate, weight: int) -> None:
-        before = self._forward(chain)
-        after = [weight * (fate is Fate.FAILED), *[weight * (fate is Fate.PASSED)] * 2]
-        for link, reached in zip(reversed(chain.links), reversed(before[:-1]), strict=True):
-            ways, earlier = [_NEVER] * 3, [_NEVER] * 3
-            for state, way, cost, following in self._moves(link):
-                onward = cost + after[following]
-                earlier[state] = min(earlier[state], onward)
-                ways[way] = min(ways[way], reached[state] + onward)
-            self.settle(link.flow, _likeliest(link, Costs(*ways)))
-            after = earlier
+        fates = _likeliest_history(self._odds(chain), self._killed, fate, weight)
+        for link, own in zip(chain.links, fates, strict=True):
+            self.settle(link.flow, own)
 
-    def _forward(self, chain: Chain) -> list[list[int]]:
-        """The least cost of each state before each link, and after the last."""
-        states = [[0, _NEVER, _NEVER]]
-        for link in chain.links:
-            reached = [_NEVER] * 3
-            for state, _, cost, following in self._moves(link):
-                reached[following] = min(reached[following], states[-1][state] + cost)
-            states.append(reached)
-        return states
-
-    def _moves(self, link: Link) -> Iterator[tuple[int, int, int, int]]:
-        """From a state, a way for the link to go, its cost, and the state after it."""
-        passing, failing, skipping = self._cost(link.flow)
-        for state, barred_by in ((_ZERO, "||"), (_NONZERO, "&&")):
-            if link.operator == barred_by:
-                yield state, _SKIP, skipping, state
-                continue
-            yield state, _PASS, passing, _ZERO
-            yield state, _FAIL, failing, _EXITED if link.exits else _NONZERO
-            if self._killed:
-                yield state, _FAIL, failing, _EXITED
-        yield _EXITED, _SKIP, skipping, _EXITED
+    def _odds(self, chain: Chain) -> tuple[_Odds, ...]:
+        return tuple([(link.operator, link.exits, link.optional, self._cost(link.flow)) for link in chain.links])
 
     def _cost(self, flow: Flow) -> Costs:
         if flow not in self._costs:
@@ -129,12 +105,54 @@ class Inference:
             passing = sum(member.passing for member in members) if flow.pipefail else members[-1].passing
             return Costs(passing, min(self._blame(flow)), sum(member.skipping for member in members))
         assert isinstance(flow, Chain)
-        last = self._forward(flow)[-1]
+        last = _forward(self._odds(flow), self._killed)[-1]
         failing = min(last[_NONZERO], last[_EXITED]) if flow.links else 6 * PROOF
         return Costs(last[_ZERO], failing, sum(self._cost(link.flow).skipping for link in flow.links))
 
 
-def _likeliest(link: Link, ways: Costs) -> Fate:
+@remembered(200_000, size=lambda chain, *_: 20 * len(chain))
+def _likeliest_history(chain: tuple[_Odds, ...], killed: bool, fate: Fate, weight: int) -> list[Fate]:
+    """The fate of each link. Chains come in few shapes, so this is mostly remembered."""
+    before = _forward(chain, killed)
+    after = [weight * (fate is Fate.FAILED), *[weight * (fate is Fate.PASSED)] * 2]
+    fates = []
+    for link, reached in zip(reversed(chain), reversed(before[:-1]), strict=True):
+        ways, earlier = [_NEVER] * 3, [_NEVER] * 3
+        for state, way, cost, following in _moves(link, killed):
+            onward = cost + after[following]
+            earlier[state] = min(earlier[state], onward)
+            ways[way] = min(ways[way], reached[state] + onward)
+        fates.append(_likeliest(Costs(*ways), optional=link[2]))
+        after = earlier
+    return fates[::-1]
+
+
+def _forward(chain: tuple[_Odds, ...], killed: bool) -> list[list[int]]:
+    """The least cost of each state before each link, and after the last."""
+    states = [[0, _NEVER, _NEVER]]
+    for link in chain:
+        reached = [_NEVER] * 3
+        for state, _, cost, following in _moves(link, killed):
+            reached[following] = min(reached[following], states[-1][state] + cost)
+        states.append(reached)
+    return states
+
+
+def _moves(link: _Odds, killed: bool) -> Iterator[tuple[int, int, int, int]]:
+    """From a state, a way for the link to go, its cost, and the state after it."""
+    operator, exits, _, (passing, failing, skipping) = link
+    for state, barred_by in ((_ZERO, "||"), (_NONZERO, "&&")):
+        if operator == barred_by:
+            yield state, _SKIP, skipping, state
+            continue
+        yield state, _PASS, passing, _ZERO
+        yield state, _FAIL, failing, _EXITED if exits else _NONZERO
+        if killed:
+            yield state, _FAIL, failing, _EXITED
+    yield _EXITED, _SKIP, skipping, _EXITED
+
+
+def _likeliest(ways: Costs, *, optional: bool) -> Fate:
     passing, failing, skipping = ways
     if passing < min(failing, skipping):
         return Fate.PASSED if min(failing, skipping) - passing >= PROOF else Fate.RAN
@@ -142,6 +160,6 @@ def _likeliest(link: Link, ways: Costs) -> Fate:
         return Fate.DOUBTFUL
     if skipping >= failing:
         return Fate.FAILED
-    if link.optional:
+    if optional:
         return Fate.UNNEEDED if min(passing, failing) - skipping >= PROOF else Fate.DOUBTFUL
     return Fate.SKIPPED

@@ -1,7 +1,6 @@
 """Gives each effect of a planned command the outcome that the call's result shows."""
 
 import re
-from dataclasses import replace
 
 from agentscore_core.did.effects import Effect, Response
 from agentscore_core.did.lines import excerpt, last_line
@@ -24,7 +23,7 @@ _KILLED = re.compile(r"(?i)timed out|command aborted|sh: (?:-c: )?(?:line )?\d{1
 def settle_effects(plan: Plan, command: str, response: Response) -> list[Effect]:
     if response.denied or response.outcome is Outcome.UNFINISHED:
         effects = (effect for step in plan.steps for effect in step.effects)
-        return [replace(effect, outcome=response.outcome, line=response.line) for effect in effects]
+        return [effect._replace(outcome=response.outcome, line=response.line) for effect in effects]
     # A harness that stops a command may quote it, echoes and all.
     output = excerpt(response.text.replace(f"'{command}'", "") if response.outcome is Outcome.FAILED else response.text)
     findings = divide_output(plan.steps, output)
@@ -99,9 +98,9 @@ def _finished(step: Step, fate: Fate, found: Evidence, response: Response) -> li
     if outcome is Outcome.FAILED and not step.follows and fate is not Fate.SKIPPED and not line.endswith("not found"):
         side = Outcome.OK if fate is Fate.PASSED or report else Outcome.UNKNOWN
     return [
-        replace(effect, outcome=outcome, line=line, report=report if effect.act in CHECKS or effect.opaque else None)
+        effect._replace(outcome=outcome, line=line, report=report if effect.act in CHECKS or effect.opaque else None)
         if effect is step.effects[0] or effect.act in CHECKS or effect.risky or not effect.paths
-        else replace(effect, outcome=side, line=line)
+        else effect._replace(outcome=side, line=line)
         for effect in step.effects
     ]
 

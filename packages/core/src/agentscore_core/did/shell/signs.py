@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from agentscore_core.did import error_text
@@ -17,8 +18,8 @@ from agentscore_core.vocabulary import Act, Outcome
 
 _SIGNS = index_commands(SIGNS)
 _COMPLAINT = re.compile(
-    r"^(?:\S{0,40}?(?P<shell>sh|eval\)?):(?: -c:| eval:)?(?: ?(?:line )?\d{1,6}:)? )?"
-    r"(?P<subject>[^\s:]{1,200}|cannot (?:create|open) [^\s:]{1,200}|command not found): (?P<rest>[^\n]{0,300})",
+    r"^(?=[^\n:]{0,260}+:)(?:\S{0,40}?(?P<shell>sh|eval\)?):(?: -c:| eval:)?(?: ?(?:line )?\d{1,6}:)? )?"
+    r"(?P<subject>[^\s:]{1,200}+|cannot (?:create|open) [^\s:]{1,200}|command not found): (?P<rest>[^\n]{0,300})",
     re.MULTILINE,
 )
 _TROUBLE = re.compile(
@@ -143,13 +144,14 @@ def _credit(group: list[Step], lines: list[str], findings: Findings) -> None:
 
 def _find_complaints(steps: list[Step], output: str, findings: Findings) -> None:
     """Lines such as `rm: cannot remove ...`, `sh: 1: foo: not found` and git's `fatal: ...`."""
+    complaints = list(_COMPLAINT.finditer(output))
     by_name: dict[str, list[Step]] = {}
-    for step in steps:
+    for step in steps if complaints else ():
         files = [stream.file.rpartition("/")[2] for stream in step.streams if stream.file]
         for name in {step.key[0], step.head.rpartition("/")[2], *step.wrappers, *(f">{file}" for file in files)}:
             by_name.setdefault(name, []).append(step)
     seen = 0
-    for found in _COMPLAINT.finditer(output):
+    for found in complaints:
         subject, rest = found["subject"], found["rest"]
         name = (rest if subject == "command not found" else subject.rpartition(" ")[2]).rpartition("/")[2]
         if subject in ("fatal", "error") and not any(findings[step].worked is False for step in by_name.get("git", ())):
@@ -202,5 +204,6 @@ def _lines(pattern: str, output: str) -> Iterator[str]:
             yield line_at(output, found.start())
 
 
+@lru_cache(maxsize=1024)
 def _signs_for(key: Key) -> Signs | None:
     return _SIGNS.get(key) or _SIGNS.get(key[:2]) or _SIGNS.get(key[:1])

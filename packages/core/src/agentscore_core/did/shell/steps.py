@@ -11,6 +11,7 @@ from agentscore_core.did.shell.redirects import Redirections
 from agentscore_core.did.shell.words import resolve
 from agentscore_core.lexicon.programs import files, vcs
 from agentscore_core.lexicon.programs.system import SPECIAL_FILES
+from agentscore_core.memo import remembered
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Topic
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _MAX_FOLDER = 1_000
 _COMPLAINING_ROWS = frozenset((*files.ROWS, *(row for row in vcs.ROWS if not row.risky)))
+_FILE_CHANGES = (Act.CREATE, Act.EDIT, Act.COPY, Act.DELETE)
 _RUNS_CODE = frozenset({"interpreter", "script", "tests", "lint", "formatter", "tasks"})
 
 
@@ -47,12 +49,17 @@ class Scope:
 
 def make_step(words: list[str], argv: tuple[str, ...], wrappers: list[str], io: Redirections, scope: Scope) -> Step:
     stdin = scope.written.get(io.stdin_file) if io.stdin is None and io.stdin_file else io.stdin
-    call = invoke(words, Setting(argv, scope.folder, scope.written, stdin, io.stdin_file))
-    effects = describe(call)
+    if stdin is None and io.stdin_file is None and not scope.written:
+        call, shared = _standing_alone(tuple(words), argv, scope.folder)
+        # Rules tell two like changes in one call apart by identity.
+        effects = [effect if effect.act in HARMLESS_ACTS else effect._replace() for effect in shared]
+    else:
+        call = invoke(words, Setting(argv, scope.folder, scope.written, stdin, io.stdin_file))
+        effects = describe(call)
     if io.stdin_file:
         effects[0] = _with_input(effects[0], io.stdin_file)
     if "valgrind" in wrappers:
-        effects.append(replace(call.effect(Act.LINT, Topic.LINT, sources=effects[0].sources), program="valgrind"))
+        effects.append(call.effect(Act.LINT, Topic.LINT, sources=effects[0].sources)._replace(program="valgrind"))
     step = Step(call.key, effects, io.streams, call.operands, _printed(call), words[0], tuple(wrappers))
     step.complains = call.row in _COMPLAINING_ROWS or call.row.reader in ("compiler", "service")
     step.follows = call.row.reader not in _RUNS_CODE
@@ -66,10 +73,19 @@ def make_step(words: list[str], argv: tuple[str, ...], wrappers: list[str], io: 
     return step
 
 
+@remembered(300_000, size=lambda words, argv, _: sum(map(len, argv)))
+def _standing_alone(
+    words: tuple[str, ...], argv: tuple[str, ...], folder: str | None
+) -> tuple[Invocation, list[Effect]]:
+    """`cd`, `ls` and `head` come up in call after call."""
+    call = invoke(list(words), Setting(argv, folder, {}))
+    return call, describe(call)
+
+
 def _with_input(effect: Effect, path: str) -> Effect:
     if effect.act in (Act.READ, Act.SEARCH) and Topic.DATABASE not in effect.topics:
-        return replace(effect, paths=(*effect.paths, path), topics=effect.topics | {Topic.FILE})
-    return effect if path in effect.sources else replace(effect, sources=(*effect.sources, path))
+        return effect._replace(paths=(*effect.paths, path), topics=effect.topics | {Topic.FILE})
+    return effect if path in effect.sources else effect._replace(sources=(*effect.sources, path))
 
 
 def _printed(call: Invocation) -> str | None:
@@ -92,7 +108,7 @@ def _add_writes(step: Step, call: Invocation, io: Redirections, scope: Scope) ->
     if saves_output and main.act is Act.PLAN:
         step.effects = writes
     elif saves_output and main.act is Act.READ and main.names and call.row.reader == "http":
-        step.effects = [replace(main, act=Act.DOWNLOAD, paths=(io.streams.out.file or "",)), *writes]
+        step.effects = [main._replace(act=Act.DOWNLOAD, paths=(io.streams.out.file or "",)), *writes]
     else:
         step.effects += writes
     text = call.setting.stdin if call.program == "tee" else step.prints
@@ -102,10 +118,10 @@ def _add_writes(step: Step, call: Invocation, io: Redirections, scope: Scope) ->
 
 
 def _with_special_topic(effect: Effect) -> Effect:
-    if effect.act not in (Act.CREATE, Act.EDIT, Act.COPY, Act.DELETE) or Topic.ACCESS in effect.topics:
+    if effect.act not in _FILE_CHANGES or Topic.ACCESS in effect.topics:
         return effect
     topics = {topic for part, topic in SPECIAL_FILES.items() for path in effect.paths if part in path}
-    return replace(effect, topics=effect.topics | topics, risky=effect.act is not Act.DELETE) if topics else effect
+    return effect._replace(topics=effect.topics | topics, risky=effect.act is not Act.DELETE) if topics else effect
 
 
 def _follow_builtin(call: Invocation, scope: Scope) -> None:

@@ -1,5 +1,6 @@
 """Parses shell text, and regroups the tree into lists of pipelines."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
+_thread = threading.local()  # a parser serves one thread
 _MAX_TANGLE = 2_000
 _FLATTENED = frozenset({"list", "pipeline", "ERROR"})
 _OPERATORS = frozenset({"&&", "||", "|", "|&", "&"})
@@ -33,9 +35,12 @@ class Pipeline:
 
 
 def parse(text: str) -> "Node":
-    from tree_sitter import Parser
+    if not hasattr(_thread, "parser"):
+        from tree_sitter import Parser
 
-    return Parser(_language()).parse(text.encode(errors="replace")).root_node
+        _thread.parser = Parser(_language())
+    root: Node = _thread.parser.parse(text.encode(errors="replace")).root_node
+    return root
 
 
 def is_too_tangled(text: str) -> bool:
@@ -44,7 +49,7 @@ def is_too_tangled(text: str) -> bool:
 
 
 def text_of(node: "Node") -> str:
-    return (node.text or b"").decode(errors="replace")
+    return (node.text or b"").decode("utf-8", "replace")
 
 
 def pipelines(nodes: Iterable["Node"]) -> list[Pipeline]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from agentscore_core.did.shell.syntax import text_of
+from agentscore_core.memo import remembered
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -40,7 +41,9 @@ class WordReader:
         redirects = []
         for child in node.children:
             kind = child.type
-            if kind == "command_name":
+            if kind == "word" and "\\" not in (word := text_of(child)):
+                words.append(word)
+            elif kind == "command_name":
                 words += self.words(child.children[0]) if child.child_count else []
             elif kind == "file_redirect":
                 redirects.append(child)
@@ -127,6 +130,7 @@ def _unescape(text: str) -> str:
     return _QUOTED_ESCAPE.sub(r"\1", text) if "\\" in text else text
 
 
+@remembered(200_000, size=lambda path, _: len(path))
 def resolve(path: str, folder: str | None) -> str:
     """The path, normalised and joined to the folder in force."""
     if folder and not path.startswith(("/", "~", "$", "`")) and "://" not in path:

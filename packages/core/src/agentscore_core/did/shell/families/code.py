@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from dataclasses import replace
 
 from agentscore_core.did.effects import Effect
 from agentscore_core.did.scripts import read_script
@@ -64,8 +63,7 @@ def _names_tests(parts: list[str]) -> bool:
 
 def _shown_effects(call: Invocation, code: str, language: str) -> list[Effect]:
     return [
-        replace(
-            effect,
+        effect._replace(
             paths=call.paths(effect.paths),
             sources=call.paths(effect.sources),
             program=call.program,
