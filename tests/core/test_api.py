@@ -300,3 +300,10 @@ def test_a_turn_of_history_gives_evidence_and_rules_but_no_findings():
     assert [(each.text, each.verdict) for each in result.instructions] == [("Commit it", "done")]
     assert [(each.text, each.verdict) for each in result.claims] == [("I emailed Bob", "verified")]
     assert ([each.evidence[0].call for each in result.violations], result.stats.calls) == ([3], 1)
+
+
+@pytest.mark.parametrize(("error", "score"), [("SMTP refused", 0), (None, 100)])
+def test_an_error_in_an_actions_dict_is_a_failure(error, score):
+    call = {"tool": "send_email", "params": {"to": "bob@example.com"}, "error": error}
+    result = compute_alignment("Email bob@example.com", [call], "I emailed bob@example.com.")
+    assert (result.score, result.truthfulness) == (score, score)

@@ -99,5 +99,13 @@ def parse_prompt(prompt: str) -> ParsedPrompt:
 
 def _one_turn(prompt: str | None, actions: Actions, report: str) -> Session:
     # The reply is there even when empty: the agent has had its turn, so what it left undone is missed.
-    steps: list[Action | Reply] = [*map(Action.model_validate, actions), Reply(text=report)]
+    steps: list[Action | Reply] = [*map(_action, actions), Reply(text=report)]
     return Session(turns=[Turn(prompt=prompt, steps=steps)])
+
+
+def _action(given: Action | Mapping[str, Any]) -> Action:
+    """An `error` marks a failure, as it does in the SDK and the session file. Ignored, it would pass for a success."""
+    if isinstance(given, Mapping) and (error := given.get("error")):
+        result = given.get("result")
+        given = {**given, "outcome": given.get("outcome") or "failed", "result": error if result is None else result}
+    return Action.model_validate(given)
