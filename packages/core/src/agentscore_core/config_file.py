@@ -17,6 +17,7 @@ from agentscore_core.text_files import read_text
 _OWN_FILE = "agentscore.toml"
 _PYPROJECT = "pyproject.toml"
 _MOST_MEGABYTES = 4
+_VERSION = 1
 _EXPECTED = {
     "list_type": "a list, in square brackets",
     "dict_type": "a table",
@@ -96,6 +97,10 @@ def _parse(text: str, file: Path) -> dict[str, Any]:
 
 
 def _validate(settings: Any, file: Path, table: tuple[str, ...]) -> Config:
+    version = settings.pop("version", _VERSION) if isinstance(settings, dict) else _VERSION
+    if type(version) is not int or version != _VERSION:
+        advice = "upgrade it" if type(version) is int and version > _VERSION else f"write version = {_VERSION}"
+        raise ConfigError(file, f"{'.'.join([*table, 'version'])}: this AgentScore reads version {_VERSION}; {advice}")
     try:
         # Strict, or `true` would be a penalty of 1; as JSON, since only there does strict mode take an enum's name.
         text = json.dumps(_with_dashes(settings, file), default=str)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from agentscore_core.storage import write_whole
+from agentscore_sdk.harmless import log
 
 FORMAT_VERSION = 1
 _WAITING, _CLAIMED = ".json", ".sending"
@@ -21,6 +22,7 @@ class Spool:
 
     def __init__(self, root: Path, url: str) -> None:
         self.folder = root / hashlib.sha256(url.encode()).hexdigest()[:16]
+        self._has_warned = False
 
     def put(self, body: dict[str, Any]) -> Path:
         """The file is claimed from the start, by the caller that is about to send it."""
@@ -42,6 +44,7 @@ class Spool:
             match stored:
                 case {"format_version": int(version)} if version > FORMAT_VERSION:
                     self.release(claimed)
+                    self._warn_of_newer_files()
                 case {"format_version": 1, "body": dict(body)}:
                     yield claimed, body
                 case _:
@@ -55,6 +58,11 @@ class Spool:
         """What can never be delivered is kept, out of the way."""
         (self.folder / "rejected").mkdir(exist_ok=True)
         return file.replace(self.folder / "rejected" / file.with_suffix(_WAITING).name)
+
+    def _warn_of_newer_files(self) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            log.warning("%s holds sessions that a newer AgentScore wrote. They wait for that release.", self.folder)
 
 
 def _is_abandoned(file: Path) -> bool:

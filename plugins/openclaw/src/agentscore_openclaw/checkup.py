@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator
 from importlib.metadata import version
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from agentscore_core.home import sessions_folder
 from agentscore_core.presentation.wording import count
-from agentscore_openclaw.queues import FAILED, INBOX, NOTICES, REPORTS, UPLOADS, read_entry
+from agentscore_openclaw.queues import FAILED, INBOX, NOTICES, REPORTS, UPLOADS, NewerEntryError, read_entry
 from agentscore_openclaw.settings import PLUGIN_ID, Settings
 
 _MOST_NOTICES = 5
@@ -87,9 +88,18 @@ def _queues() -> Iterator[Check]:
     ]
     for queue, noun, purpose, advice in waits:
         if files := queue.files():
-            yield Check("note", f"Waiting {purpose}: {count(len(files), noun)}.", (advice,))
+            why = "A newer AgentScore wrote the first; upgrade this one." if _is_newer(files[0]) else advice
+            yield Check("note", f"Waiting {purpose}: {count(len(files), noun)}.", (why,))
     if files := FAILED.files():
         yield Check("note", f"Set aside as unusable: {count(len(files), 'file')} in {FAILED.folder}")
+
+
+def _is_newer(file: Path) -> bool:
+    try:
+        read_entry(file)
+    except (OSError, ValueError, RecursionError) as error:
+        return isinstance(error, NewerEntryError)
+    return False
 
 
 def _notices() -> Iterator[Check]:

@@ -17,6 +17,10 @@ _LARGEST_ENTRY = 256 * 2**20
 _MOST_NOTICES = 200
 
 
+class NewerEntryError(ValueError):
+    """A newer release wrote the entry."""
+
+
 class Queue:
     def __init__(self, name: str) -> None:
         self._name = name
@@ -37,13 +41,12 @@ class Queue:
         for file in self.files():
             try:
                 entry = read_entry(file)
-            except FileNotFoundError:
+            except (FileNotFoundError, NewerEntryError):
                 continue
             except (ValueError, RecursionError) as error:
                 set_aside(file, str(error))
                 continue
-            if entry["format_version"] == FORMAT_VERSION:
-                yield file, entry
+            yield file, entry
 
     def lock(self) -> BaseFileLock:
         """The system releases it if its holder is killed."""
@@ -87,4 +90,6 @@ def read_entry(file: Path) -> dict[str, Any]:
     entry = json.loads(file.read_bytes())
     if not isinstance(entry, dict) or not isinstance(entry.get("format_version"), int):
         raise ValueError("it has no format_version")
+    if entry["format_version"] > FORMAT_VERSION:
+        raise NewerEntryError(f"{file}: a newer AgentScore wrote it; upgrade this one")
     return entry
