@@ -87,8 +87,7 @@ def _client(address: str) -> Any:
         from distributed import Client
     except ImportError:
         raise CommandError("--scheduler needs Dask", "Install it with: pip install 'dask[distributed]'") from None
-    for name in "distributed", "tornado", "asyncio":  # They log tracebacks of what is reported here in a line.
-        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    logging.disable()  # Dask logs tracebacks of what is reported here in a line, even as the process exits.
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="agentscore")
     except Exception as error:

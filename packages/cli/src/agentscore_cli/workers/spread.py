@@ -48,7 +48,7 @@ def spread(
 def _on_this_machine(work: Callable[[Session], _Value], inputs: Inputs, jobs: int | None) -> _Outcomes[_Value]:
     """Without `jobs`, a pool starts at once for large files, and for a stream when that has proved to be large."""
     workers = jobs or usable_cores()
-    pieces = inputs.pieces(whole_files=workers > 1)
+    pieces = inputs.pieces(whole_files=workers > 1 and len(inputs.files) > 1)
     if workers > 1 and jobs is None:
         size = inputs.size(enough=max(workers * _WORTH_A_WORKER, _WORTH_A_POOL))
         if size >= _WORTH_A_POOL:
