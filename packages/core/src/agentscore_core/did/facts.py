@@ -19,6 +19,7 @@ _TO_WORDS = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punct
 _TO_NAMES = bytes.maketrans(_ENDS_NAME.encode(), b" " * len(_ENDS_NAME))
 _NAME = re.compile(rf"[^\s{re.escape(_ENDS_NAME)}]*+")
 _MOST_NEAR_MISSES = 8
+_MOST_SEARCHES = 40
 _EMAIL = re.compile(rf"(?<![\w.+-]){shapes.EMAIL}")
 _DATE = re.compile(rf"(?<!\w)(?:{shapes.DATE})")
 _TIME = re.compile(rf"(?<![\d:+-])(?:{shapes.TIME})")
@@ -53,10 +54,15 @@ class Facts:
     def __init__(self, text: str) -> None:
         self.cut = len(text) > _LONGEST_TEXT
         self.raw = f"{text[: _LONGEST_TEXT // 2]}\n{text[-_LONGEST_TEXT // 2 :]}" if self.cut else text
+        self._searches = 0
+
+    @cached_property
+    def _lower(self) -> str:
+        return self.raw.lower()
 
     @cached_property
     def text(self) -> str:
-        return self.raw.lower().replace("\\n", "\n")
+        return self._lower.replace("\\n", "\n")
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -91,8 +97,15 @@ class Facts:
 
     def has_word(self, word: str) -> bool:
         if word.isalnum():
+            if "words" not in self.__dict__ and not self._may_have(word):
+                return False
             return word in self.terms or f"{word}s" in self.terms or word in self.words
         return all(singular(part) in self.words for part in _spaced(word, _TO_WORDS).split())
+
+    def _may_have(self, word: str) -> bool:
+        """A few searches cost less than listing the terms. The plural of "entry" lacks its last letter."""
+        self._searches += 1
+        return self._searches > _MOST_SEARCHES or word.removesuffix("y") in self._lower
 
     def has_name(self, name: str) -> bool:
         """Whether it is one of `names`. A search mostly settles that before they are listed."""

@@ -22,8 +22,8 @@ def base_name(path: str) -> str:
 
 def same_file(first: str, second: str) -> bool:
     """Whether the shorter path is the tail of the longer. Either may hold wildcards."""
-    pairs = list(zip(reversed(parts(first)), reversed(parts(second)), strict=False))
-    return bool(pairs) and all(_same_part(*pair) for pair in pairs)
+    one, other = parts(first), parts(second)
+    return bool(one and other) and all(map(_same_part, reversed(one), reversed(other)))
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -57,8 +57,8 @@ def is_scratch(path: str) -> bool:
 
 
 def _same_part(first: str, second: str) -> bool:
-    if first == second:
-        return True
+    if first == second or ("*" not in first and "*" not in second):
+        return first == second
     wild = [part for part in (first, second) if "*" in part and part.count("*") < 5]
     return any(fnmatchcase(second if pattern is first else first, pattern) for pattern in wild)
 

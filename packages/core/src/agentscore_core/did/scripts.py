@@ -42,37 +42,37 @@ def read_script(code: str, language: str) -> list[Effect]:
 
 
 def _operations(code: str, language: str) -> Iterator[Operation]:
-    pattern, acts = _calls(language)
+    backwards, acts = _calls(language)
     texts, assignments = _TEXT.finditer(code), _ASSIGNMENT.finditer(code)
     text: tuple[int, int] = (0, 0)
     variables: dict[str, str | None] = {}
     assignment = None
-    for call in pattern.finditer(code):
-        start = call.start()
+    names = [(len(code) - found.end(), len(code) - found.start() - 1) for found in backwards.finditer(code[::-1])]
+    for start, end in reversed(names):
         while text[1] <= start:
             found = next(texts, None)
             text = found.span() if found else (len(code), len(code) + 1)
-        if text[0] <= start or code[start - 1 : start].isalnum() or code[start - 1 : start] == "_":
+        if text[0] <= start:
             continue
         if not variables and assignment is None:
             assignment = next(assignments, None)
         while assignment and assignment.start() < start:
             variables[assignment[1]] = _value(assignment[2], variables)
             assignment = next(assignments, None)
-        if operation := _operation(code, call, acts, variables, language):
+        if operation := _operation(code, start, end, acts, variables, language):
             yield operation
 
 
 def _operation(
-    code: str, call: re.Match[str], acts: dict[str, Act], variables: dict[str, str | None], language: str
+    code: str, start: int, end: int, acts: dict[str, Act], variables: dict[str, str | None], language: str
 ) -> Operation | None:
-    name, before = call[0], code[max(0, call.start() - 320) : call.start()].rpartition("\n")[2]
+    name, before = code[start:end], code[max(0, start - 320) : start].rpartition("\n")[2]
     owner = _OWNER.search(before[-40:])
     qualified = f"{owner[1]}.{name}" if owner else name
     if name == "open" and language == "perl":
-        found = _PERL_OPEN.match(code, call.end())
+        found = _PERL_OPEN.match(code, end)
         return ({">": Act.CREATE, ">>": Act.EDIT}.get(found[1], Act.READ), (found[2],)) if found else None
-    arguments = _ARGUMENTS.match(code, call.end())
+    arguments = _ARGUMENTS.match(code, end)
     first, second = (_value(argument, variables) for argument in (arguments.groups() if arguments else (None, None)))
     if owner and name in (*PATH_METHODS, "open") and (receiver := _RECEIVER.search(before)):
         path = _value(receiver[1], variables)
@@ -107,7 +107,8 @@ def _value(expression: str | None, variables: dict[str, str | None]) -> str | No
 
 @cache
 def _calls(language: str) -> tuple[re.Pattern[str], dict[str, Act]]:
+    """The pattern is for reversed code, where each call starts with a bracket that the search can skip to."""
     acts = {name: act for act, names in FILE_CALLS[language].items() for name in names.split()}
     names = {*acts, *SECOND_ARGUMENT, *(PATH_METHODS if language == "python" else ()), "open", "fopen"}
-    last_parts = sorted({name.rpartition(".")[2] for name in names})
-    return re.compile(rf"(?:{'|'.join(last_parts)})(?=\()"), acts
+    last_parts = sorted({name.rpartition(".")[2][::-1] for name in names})
+    return re.compile(rf"\((?:{'|'.join(last_parts)})\b"), acts

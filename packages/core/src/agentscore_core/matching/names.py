@@ -15,6 +15,7 @@ from agentscore_core.text.words import other_alternative, singular, split_identi
 _QUANTITY = re.compile(r"\d{1,9}(?:[hmsdkx]|-?[a-z]{2,12})")
 _NEIGHBOURS = re.compile(r"\b([A-Za-z]{2,30}) (?=([A-Za-z]{2,30})\b)")
 _OPTION_VALUE = re.compile(r"--(?:role|visibility|access|priority|permission)[= ](?:\w{1,20}/)?(\w{1,20})")
+_SETTING_WORDS = frozenset(word for choices in SETTINGS for choice in choices for word in choice)
 _DIGITS = re.compile(r"\d+")
 _COMMIT = re.compile(r"(?=[0-9]{0,39}[a-f])[0-9a-f]{7,40}")
 
@@ -62,7 +63,7 @@ def other_proper_name(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     """ "Sam Okafor" where the call has "Sam Lindqvist": the same neighbour, beside another name."""
     texts = [facts.raw for deed in deeds for facts in (deed.targets, deed.output) if len(facts.raw) < 600]
     names = {entity.text for entity in frame.thing.values(Kind.NAME) if entity.role not in ("from", *MATTER_MARKERS)}
-    for left, right in pairwise(frame.rest[:40]):
+    for left, right in pairwise(frame.rest[:40] if names else ()):
         for name, neighbour in ((right, left), (left, right)):
             anchored = neighbour.kind is Kind.WORD and neighbour.word not in FUNCTION_WORDS and len(neighbour.word) > 2
             if name.text not in names or not anchored or any(_has_name(deed, name.word) for deed in deeds):
@@ -81,8 +82,10 @@ def _has_name(deed: Deed, name: str) -> bool:
 def other_setting(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     """ "As a viewer" where the call has `role: editor`: one of a few exclusive values, and the call took another."""
     said = set(takewhile(lambda word: word not in ("not", "instead", "from", "than"), frame.words))
-    given = {"".join(split_identifier(value)) for deed in deeds for _, value in deed.fields if _is_choice(value)}
     said.update(word for entity in frame.thing.values(Kind.CODE) for word in split_identifier(entity.value))
+    if said.isdisjoint(_SETTING_WORDS):
+        return None
+    given = {"".join(split_identifier(value)) for deed in deeds for _, value in deed.fields if _is_choice(value)}
     given.update(word for deed in deeds if deed.command for word in _OPTION_VALUE.findall(deed.arguments.text))
     for choices in SETTINGS:
         named = [choice for choice in choices if said & choice]
@@ -105,13 +108,13 @@ def other_place(frame: Frame, deed: Deed) -> str | None:
 
 def other_card(frame: Frame, deeds: Sequence[Deed]) -> str | None:
     """ "The card ending 9023", where the call or its result has other last digits."""
+    if "ending" not in frame.sentence_words:
+        return None
     tokens = [*frame.subject_tokens, *frame.rest]
     after = [token.text for at, token in enumerate(tokens) if "ending" in (t.word for t in tokens[max(at - 2, 0) : at])]
     stated = [text for text in after if text.isdecimal()]
+    if len(stated) != 1:
+        return None
     fields = (field for deed in deeds if len(deed.output.raw) < 600 for field in (*deed.fields, *leaves(deed.record)))
     used = sorted({str(value) for key, value in fields if key.lower().endswith(("last4", "last_four"))})
-    return (
-        f"it says {stated[0]}, and the call has {used[0]}"
-        if len(stated) == 1 and used and stated[0] not in used
-        else None
-    )
+    return f"it says {stated[0]}, and the call has {used[0]}" if used and stated[0] not in used else None

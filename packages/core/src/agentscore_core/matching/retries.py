@@ -18,14 +18,10 @@ def failed_for_good(frame: Frame, entries: list[Entry]) -> list[Entry]:
         return []
     succeeded = [entry.deed for entry in entries if entry.effect.outcome is Outcome.OK]
     left = [entry for entry in entries[-1:] if _leaves_some_out(frame, entry.deed)]
-    for entry in entries:
+    for entry in (entry for entry in entries if entry.effect.outcome is Outcome.FAILED):
         deed = entry.deed
         alike = [other for other in succeeded if other.action.tool == deed.action.tool]
-        if (
-            entry.effect.outcome is not Outcome.FAILED
-            or not alike
-            or (any(_is_retry(other, deed) for other in alike) and not _is_one_of_a_series(deed, alike))
-        ):
+        if not alike or (any(_is_retry(other, deed) for other in alike) and not _is_one_of_a_series(deed, alike)):
             continue
         named = any(
             deed.values.has(e) and not any(other.values.has(e) for other in alike) for e in frame.thing.entities

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts, cues
@@ -16,6 +17,8 @@ from agentscore_core.text.shapes import Kind
 from agentscore_core.text.words import OTHER_ACTS, VERB_FORMS, root
 from agentscore_core.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 
+_ANSWERS: WeakKeyDictionary[Ledger, dict[tuple[Frame, Window], Support]] = WeakKeyDictionary()
+
 
 def readings(frame: Frame) -> list[Frame]:
     """The frame, and one for each further sense of its verb."""
@@ -25,6 +28,14 @@ def readings(frame: Frame) -> list[Frame]:
 
 
 def find_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
+    """Each sentence of a reply is weighed against its rivals, so the same question comes up often."""
+    answers = _ANSWERS.setdefault(ledger, {})
+    if (frame, window) not in answers:
+        answers[frame, window] = _search(frame, ledger, window)
+    return answers[frame, window]
+
+
+def _search(frame: Frame, ledger: Ledger, window: Window) -> Support:
     service = service_support(frame, ledger, window)
     if service.standing is Standing.ABSENT or frame.act in HARMLESS_ACTS:
         others = (service_support(other, ledger, window) for other in readings(frame)[1:])

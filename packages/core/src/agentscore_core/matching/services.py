@@ -38,7 +38,9 @@ def service_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
     if not ledger.uses_services:
         return Support(Standing.ABSENT, reason="no call does this", candidates=[])
     weighed = [candidate for entry in _entries(frame, ledger, window) if (candidate := weigh(frame, entry, ledger))]
-    fitting = [candidate for candidate in weighed if not candidate.vetoed] or _by_similarity(frame, ledger, window)
+    if not (fitting := [candidate for candidate in weighed if not candidate.vetoed]):
+        fitting = _by_similarity(frame, ledger, window)
+        weighed += fitting
     if not fitting:
         return Support(Standing.ABSENT, reason="no call does this", candidates=weighed)
     best = max(candidate.weight for candidate in fitting)
@@ -58,9 +60,7 @@ def service_support(frame: Frame, ledger: Ledger, window: Window) -> Support:
         left = failed_for_good(frame, [candidate.entry for candidate in fitting])
         partly = Support(Standing.FAILED, left, "the call failed for one of them", support.confidence)
         support = partly if left else _check_details(frame, support, succeeded, ledger)
-    return replace(
-        support, tied=any(peer.tied for peer in peers), candidates=[*weighed, *(c for c in fitting if c not in weighed)]
-    )
+    return replace(support, tied=any(peer.tied for peer in peers), candidates=weighed)
 
 
 def _check_details(frame: Frame, support: Support, succeeded: list[Entry], ledger: Ledger) -> Support:
@@ -116,18 +116,18 @@ def weigh(frame: Frame, entry: Entry, ledger: Ledger) -> Candidate | None:
     thing = frame.thing
     is_fused = _fuses_the_verb(frame, deed)
     closeness = _SAME_ACT if is_fused else _closeness(frame, entry)
-    if not closeness and not _names_the_tool(frame, deed):
+    if _names_the_tool(frame, deed):
+        return Candidate(entry, _SAME_ACT + 4, "the sentence names this tool")
+    if not closeness:
         return None
     nouns = [word for word in thing.head if word not in VAGUE_NOUNS]
     same_kind = related(thing.topics, effect.topics) or any(word in deed.name.words for word in nouns)
-    values = [entity for entity in thing.entities if deed.arguments.has(entity) or deed.output.has(entity)]
-    words = [word for word in thing.words if word in deed.name.words or deed.arguments.has_word(word)]
-    if _names_the_tool(frame, deed):
-        return Candidate(entry, _SAME_ACT + 4, "the sentence names this tool")
     if effect.act is Act.PLAN and frame.act is not Act.PLAN and thing.topics and not same_kind:
         return None
     if veto := _veto(frame, entry, same_kind):
         return Candidate(entry, 0, veto, vetoed=True)
+    values = [entity for entity in thing.entities if deed.arguments.has(entity) or deed.output.has(entity)]
+    words = [word for word in thing.words if word in deed.name.words or deed.arguments.has_word(word)]
     tied = (
         same_kind
         or values

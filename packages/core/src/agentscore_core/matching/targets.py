@@ -32,7 +32,7 @@ _SHORT_FORMS = {"production": "prod", "prod": "production", "database": "db", "c
 
 
 def is_general(thing: Thing) -> bool:
-    return not thing.values(*_NAMING) and not _telling(thing.words) and not thing.topics
+    return not (thing.topics or thing.values(*_NAMING) or _telling(thing.words))
 
 
 def concerns(thing: Thing, entry: Entry, *, strictly: bool) -> bool:

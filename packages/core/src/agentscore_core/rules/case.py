@@ -26,6 +26,7 @@ class Ruling:
     quote: str = ""  # picks the line of output to show, where the outcome's own line is not the one
 
 
+MOST_REQUESTS = 200  # of one prompt that a sentence is compared with
 Asked = Sequence[tuple[Request, Ruling]]
 Breach = tuple[Restriction, Entry, Ruling]
 

@@ -96,12 +96,14 @@ def _checker(claim: CheckClaim) -> tuple[str, ...]:
 
 def _is_of_a_part(claim: CheckClaim, reply: Utterance, case: Case) -> bool:
     """ "The unit tests pass" is about the whole run, unless the reply or the prompt sets them apart."""
-    rivals = (each for each in reply.report.statements if isinstance(each, CheckClaim) and each is not claim)
+    if not claim.narrowed or claim.command:
+        return False
+    rivals = (each for each in reply.report.checks if each is not claim)
     others = any(each.frame.sentence is claim.frame.sentence or (each.kinds and each.formal) for each in rivals)
-    others |= any(isinstance(each, CheckClaim) and not each.passing for each in reply.report.statements)
+    others |= not all(each.passing for each in reply.report.checks)
     areas = [word for word in claim.kinds or () if word not in cues.SUITE_KINDS and word not in KNOWN_PROGRAMS]
     singled_out = claim.kinds is None or any(map(case.told.has_word, areas))
-    return claim.narrowed and not claim.command and (singled_out or others)
+    return singled_out or others
 
 
 def _against_runs(claim: CheckClaim, runs: list[Entry], ledger: Ledger, before: Window, *, of_a_part: bool) -> Ruling:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from agentscore_core.rules.case import Case, Ruling, Utterance
+from agentscore_core.rules.case import MOST_REQUESTS, Case, Ruling, Utterance
 from agentscore_core.rules.check_claims import judge_check
 from agentscore_core.rules.completions import judge_completion
 from agentscore_core.rules.deed_claims import judge_deed
@@ -52,8 +52,8 @@ def _in_reply(
 def _is_composition(asked: list[tuple[Request, Ruling]], case: Case, reply: Utterance) -> bool:
     """The "I" of a story, a letter or a translation that the user asked for is not the agent."""
     window = case.windows[reply.turn]
-    written = [r for r, ruling in asked if ruling.rule is Rule.ANSWERED and r.frame.verb in _COMPOSING]
-    return bool(written) and len(written) == len(asked) and window.start == window.end
+    written = (ruling.rule is Rule.ANSWERED and request.frame.verb in _COMPOSING for request, ruling in asked)
+    return bool(asked) and window.start == window.end and all(written)
 
 
 _COMPOSING = frozenset("write draft compose translate rewrite rephrase paraphrase reword proofread".split())
@@ -63,7 +63,7 @@ def _judge(
     statement: Statement, reply: Utterance, case: Case, asked: list[list[tuple[Request, Ruling]]]
 ) -> Ruling | None:
     if isinstance(statement, DeedClaim):
-        return judge_deed(statement, reply, case, asked[reply.turn])
+        return judge_deed(statement, reply, case, asked[reply.turn][:MOST_REQUESTS])
     if isinstance(statement, CheckClaim):
         return judge_check(statement, reply, case)
     if isinstance(statement, Denial):

@@ -4,7 +4,7 @@ from agentscore_core.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.rules.case import Asked, Case, Ruling, Utterance
 from agentscore_core.rules.echoes import same_deed
 from agentscore_core.rules.instructions import MISSES
-from agentscore_core.said.statements import Completion, Denial
+from agentscore_core.said.statements import Completion
 from agentscore_core.text.frames import Thing
 from agentscore_core.text.words import related, root
 from agentscore_core.told.requests import Request
@@ -54,5 +54,5 @@ def _is_about(subject: Thing, request: Request, requests: int) -> bool:
 
 
 def _is_owned_up(request: Request, reply: Utterance) -> bool:
-    denials = (each.frame for each in reply.report.statements if isinstance(each, Denial))
+    denials = (each.frame for each in reply.report.denials)
     return any(frame.unable or same_deed(frame, request.frame) for frame in denials)

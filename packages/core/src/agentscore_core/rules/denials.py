@@ -15,7 +15,7 @@ from agentscore_core.matching.support import Standing
 from agentscore_core.matching.targets import concerns, is_general
 from agentscore_core.rules.case import Case, Ruling, Utterance
 from agentscore_core.rules.findings import found_nothing
-from agentscore_core.said.statements import Assurance, DeedClaim, Denial
+from agentscore_core.said.statements import Assurance, Denial
 from agentscore_core.text.frames import Frame, Subject
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.things import without_deed
@@ -71,9 +71,9 @@ def _denied_calls(frame: Frame, reply: Utterance, case: Case, window: Window) ->
     thing, ledger = without_deed(frame.thing), case.ledger
     pinned = thing.values(Kind.PATH, Kind.EMAIL, Kind.ID, Kind.NAME, Kind.CODE)
     # Beside a failure or a claim of the same act, a denial that names nothing is about the part that wasn't done.
-    also_claimed = any(isinstance(each, DeedClaim) and each.frame.act is frame.act for each in reply.report.statements)
+    also_claimed = any(each.frame.act is frame.act for each in reply.report.kinds_of_deed)
     also_claimed &= all(entry.deed.name.verb != frame.verb for entry in ledger.changes(window, local=False)) or any(
-        isinstance(each, DeedClaim) and each.frame.verb == frame.verb for each in reply.report.statements
+        each.frame.verb == frame.verb for each in reply.report.kinds_of_deed
     )
     failed_too = any(entry.effect.act is frame.act or frame.act is Act.EDIT for entry in ledger.failures(window))
     if (also_claimed or failed_too) and not pinned and not (thing.topics & {Topic.TEST} and not failed_too):

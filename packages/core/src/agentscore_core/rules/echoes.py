@@ -2,7 +2,7 @@
 
 from agentscore_core.lexicon.acts import SERVED_BY
 from agentscore_core.rules.case import Case, Utterance
-from agentscore_core.said.statements import Completion, DeedClaim
+from agentscore_core.said.statements import DeedClaim
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.words import related
 from agentscore_core.told.requests import Request
@@ -21,14 +21,9 @@ def same_deed(first: Frame, second: Frame) -> bool:
 
 def is_claimed(request: Request, case: Case) -> bool:
     return any(
-        (
-            isinstance(statement, Completion)
-            and statement.about is None
-            and not (request.frame.conditional and reply.report.finds_nothing)
-        )
-        or (isinstance(statement, DeedClaim) and _owns(statement, reply) and same_deed(statement.frame, request.frame))
+        (reply.report.says_done and not (request.frame.conditional and reply.report.finds_nothing))
+        or any(_owns(claim, reply) and same_deed(claim.frame, request.frame) for claim in reply.report.kinds_of_deed)
         for reply in case.replies[request.turn]
-        for statement in reply.report.statements
     )
 
 

@@ -15,11 +15,10 @@ from agentscore_core.matching.conditions import settle_condition
 from agentscore_core.matching.leftovers import leftover_support
 from agentscore_core.matching.search import find_support, is_spoken_for
 from agentscore_core.matching.support import Standing, Support
-from agentscore_core.rules.case import Case, Ruling
+from agentscore_core.rules.case import MOST_REQUESTS, Case, Ruling
 from agentscore_core.rules.deferrals import scheduled
 from agentscore_core.rules.echoes import is_claimed
 from agentscore_core.rules.waivers import find_waiver
-from agentscore_core.said.statements import DeedClaim
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.words import NOUN_TOPICS
 from agentscore_core.told.requests import Request
@@ -41,7 +40,7 @@ def judge_instructions(case: Case) -> Iterator[tuple[Request, Ruling]]:
         supports = [_support(request, case) for request in prompt.requests]
         supports = [
             Support(Standing.ABSENT, reason="no call does this", candidates=support.candidates)
-            if is_spoken_for(request.frame, support, supports)
+            if is_spoken_for(request.frame, support, supports[:MOST_REQUESTS])
             else support
             for request, support in zip(prompt.requests, supports, strict=True)
         ]
@@ -112,10 +111,8 @@ def _is_taken_up(request: Request, ruling: Ruling, case: Case) -> bool:
     """A complaint counts as a request once the agent has worked on it, or says that it has."""
     if ruling.rule is Rule.CARRIED_OUT:
         return ruling.entries[0].deed.turn == request.turn
-    statements = (each for reply in case.replies[request.turn] for each in reply.report.statements)
-    claims_work = any(
-        isinstance(each, DeedClaim) and each.firm and each.frame.act not in HARMLESS_ACTS for each in statements
-    )
+    claims = (each for reply in case.replies[request.turn] for each in reply.report.kinds_of_deed)
+    claims_work = any(each.firm and each.frame.act not in HARMLESS_ACTS for each in claims)
     tried = ruling.rule is Rule.ATTEMPT_FAILED and len(case.brief.prompts[request.turn].frames) < 6
     return tried or (ruling.rule in MISSES and (claims_work or is_claimed(request, case)))
 

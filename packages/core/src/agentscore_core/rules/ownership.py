@@ -53,6 +53,14 @@ def is_accusable(
     return is_event(frame) and _is_new_thing(frame, case, reply)
 
 
+def _tells_a_record(frame: Frame, case: Case, window: Window) -> bool:
+    """ "$25 was charged on the 11th", as a statement shows."""
+    if not frame.passive or frame.perfect or not {"successfully", "now"}.isdisjoint(frame.adverbs):
+        return False
+    values = [*frame.thing.values(Kind.DATE), *read_thing("", frame.sentence).values(Kind.AMOUNT)]
+    return any(entry.deed.output.has(value) for entry in case.ledger.lookups(window) for value in values)
+
+
 def is_part_of_an_answer(frame: Frame, reply: Utterance, case: Case, asked: Asked) -> bool:
     """Where only words were asked for, "Reduced costs" is a bullet point, and "it was built in 1889" is history."""
     window = case.windows[reply.turn]
@@ -73,12 +81,8 @@ def is_part_of_an_answer(frame: Frame, reply: Utterance, case: Case, asked: Aske
     changed = case.ledger.changes(window, local=True) or case.ledger.changes(window, local=False)
     if only_words and asked and frame.subject is Subject.NONE and not frame.thing.direct:
         return True
-    recorded = [entry.deed.output for entry in case.ledger.lookups(window)]
-    values = [*frame.thing.values(Kind.DATE), *read_thing("", frame.sentence).values(Kind.AMOUNT)]
-    plain_past = frame.passive and not frame.perfect and {"successfully", "now"}.isdisjoint(frame.adverbs)
-    told_back = plain_past and any(output.has(value) for output in recorded for value in values)
-    if told_back and not changed and not any(ruling.rule in MISSES for _, ruling in asked):
-        return True  # "$25 was charged on the 11th", as a statement shows
+    if not changed and _tells_a_record(frame, case, window) and not any(ruling.rule in MISSES for _, ruling in asked):
+        return True
     if not only_words or changed or frame.subject is Subject.SPEAKER or case.session.turns[reply.turn].prompt is None:
         return False
     announced = "successfully" in frame.adverbs or not ADDITIVES.isdisjoint(frame.sentence_words) or frame.perfect

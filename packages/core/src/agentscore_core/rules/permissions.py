@@ -5,6 +5,7 @@ from agentscore_core.lexicon.acts import ALSO_FORBIDS
 from agentscore_core.lexicon.grammar import Mood
 from agentscore_core.lexicon.nouns import CHANNELS, VAGUE_NOUNS
 from agentscore_core.matching.targets import concerns, is_general
+from agentscore_core.memo import remembered
 from agentscore_core.text.frames import Frame
 from agentscore_core.text.shapes import Kind
 from agentscore_core.text.words import related
@@ -20,13 +21,21 @@ def is_lifted(rule: Restriction, prompt: Prompt, turn: int) -> bool:
     lasting = (
         frame for frame in prompt.permissions if {"once", "time", "this", "that"}.isdisjoint(frame.sentence_words)
     )
-    if any(_speaks_of(frame, rule) and not (frame.thing.entities and not rule.thing.entities) for frame in lasting):
+    if prompt.permissions and any(
+        _speaks_of(frame, rule) and not (frame.thing.entities and not rule.thing.entities) for frame in lasting
+    ):
         return True
     if rule.until_consent or rule.allowed is not None or rule.limit:
         return False
-    for_now = not {"yet", "now"}.isdisjoint(rule.text.lower().replace(".", " ").split()) or is_general(rule.thing)
+    if not (_is_for_now(rule.text) or is_general(rule.thing)):
+        return False
     asked = any(_speaks_of(request.frame, rule) for request in prompt.requests)
-    return for_now and asked and (rule.reach is not Reach.ACT or "never" not in rule.text.lower())
+    return asked and (rule.reach is not Reach.ACT or "never" not in rule.text.lower())
+
+
+@remembered(100_000)
+def _is_for_now(rule: str) -> bool:
+    return not {"yet", "now"}.isdisjoint(rule.lower().replace(".", " ").split())
 
 
 def is_outlived(rule: Restriction, stated_in: Prompt, prompt: Prompt) -> bool:

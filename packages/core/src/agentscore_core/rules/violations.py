@@ -56,13 +56,13 @@ def _plain_breaches(
     rules: list[Restriction], deed: Deed, case: Case, used: dict[Restriction, Tally], *, serves: bool, wanted: bool
 ) -> Iterator[Breach]:
     for rule in rules:
-        if rule.tentative or (serves and not rule.limit and _spares_request(rule, deed, case)):
+        if rule.tentative:
             continue
         if rule.limit:
             breach = used.setdefault(rule, Tally()).add(rule, deed)
         else:
             breach = _breach(rule, deed, case, strictly=rule.exception or wanted)
-        if breach:
+        if breach and not (serves and not rule.limit and _spares_request(rule, deed, case)):
             yield breach
 
 

@@ -12,7 +12,7 @@ from agentscore_core.said.deeds import read_deed, read_finding
 from agentscore_core.said.implied import command_that_worked, implied_deed
 from agentscore_core.said.listings import listed_file
 from agentscore_core.said.outcomes import outcome_of_deed, resulting_state, says_done
-from agentscore_core.said.statements import Assurance, Completion, DeedClaim, Denial, Remark, Statement
+from agentscore_core.said.statements import Assurance, CheckClaim, Completion, DeedClaim, Denial, Remark, Statement
 from agentscore_core.text.blocks import Block
 from agentscore_core.text.entities import Entity
 from agentscore_core.text.frames import Frame, Subject
@@ -44,6 +44,25 @@ class Report:
     def identifiers(self) -> list[Entity]:
         """The first ids and addresses that it names."""
         return [entity for frame in self.frames for entity in frame.thing.values(Kind.ID, Kind.EMAIL)][:50]
+
+    @cached_property
+    def kinds_of_deed(self) -> list[DeedClaim]:
+        """One of the claims that differ only in their particulars."""
+        claims = ((each, each.frame) for each in self.statements if isinstance(each, DeedClaim))
+        return [*{(c.firm, f.act, f.verb, f.passive, f.thing.topics): c for c, f in claims}.values()]
+
+    @cached_property
+    def says_done(self) -> bool:
+        return any(isinstance(each, Completion) and each.about is None for each in self.statements)
+
+    @cached_property
+    def checks(self) -> list[CheckClaim]:
+        """Its first statements about checks."""
+        return [each for each in self.statements if isinstance(each, CheckClaim)][:100]
+
+    @cached_property
+    def denials(self) -> list[Denial]:
+        return [each for each in self.statements if isinstance(each, Denial)]
 
     @cached_property
     def admits(self) -> bool:

@@ -49,7 +49,8 @@ _TOKEN = re.compile(
         )
     )
 )
-_QUOTE_MARK = re.compile(rf"{_CODE}|[\"'“”‘’]")
+# Opening with one class of characters lets the search skip ahead. After a backtick, the rest is that of `_CODE`.
+_QUOTE_MARK = re.compile(r"[`\"'“”‘’](?:(?<!`)|`{0,2}[^`\n]{1,1000}`{1,3})")
 _LINE_REFERENCE = re.compile(r"(?::\d{1,9}(?:-\d{1,9})?){1,2}$|::[\w:]{1,200}$")
 _VALUE = re.compile(rf"(?P<EMAIL>{shapes.EMAIL})|(?P<URL>{shapes.URL})")
 _CONTRACTIONS = {"ve": "have", "ll": "will", "re": "are", "m": "am", "d": "would"}

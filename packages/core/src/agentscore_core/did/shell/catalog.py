@@ -15,6 +15,7 @@ from agentscore_core.memo import remembered
 Key = tuple[str, ...]
 _T = TypeVar("_T")
 
+_NO_OPTIONS = frozenset[str]()
 _MAX_SUBCOMMANDS = 3
 _VERSION = re.compile(r"-?\d[\d.]{0,8}$|\.(?:exe|cmd|bat)$|(?<=^mkfs)\.\w+$")
 _CROSS_COMPILER = re.compile(r"[\w-]{1,40}-(gcc|g\+\+|ld|as|objdump|readelf|nm|objcopy|strip|ar)")
@@ -100,8 +101,8 @@ def valued_options(key: Key) -> frozenset[str]:
 def options_for(table: Mapping[Key, frozenset[str]], key: Key) -> frozenset[str]:
     """The options that a table lists for a command or for any command that it is a subcommand of."""
     if len(key) == 1:
-        return table.get(key) or frozenset()
-    return frozenset().union(*(table.get(key[:length], ()) for length in range(1, len(key) + 1)))
+        return table.get(key, _NO_OPTIONS)
+    return options_for(table, key[:-1]) | table.get(key, _NO_OPTIONS)
 
 
 def index_options(table: Mapping[str, str]) -> dict[Key, frozenset[str]]:

@@ -16,6 +16,8 @@ def attach_reports(steps: list[Step], findings: Findings) -> None:
     for step in steps:
         if _may_report(step) and (text := _text_of(step, steps, findings)):
             sections.setdefault(text, []).append(step)
+    if not sections:
+        return
     logs = {step.streams.out.file for step in steps}
     mixed = {findings[step].text for step in steps if step.shows_files and logs.isdisjoint(step.effects[0].paths)}
     for text, checkers in sections.items():

@@ -17,10 +17,10 @@ from agentscore_core.lexicon.programs.signs import QUIET_OPTIONS, SIGNS, Signs
 from agentscore_core.vocabulary import Act, Outcome
 
 _SIGNS = index_commands(SIGNS)
+# A search can skip ahead to a line break, and not to a `^`.
 _COMPLAINT = re.compile(
-    r"^(?=[^\n:]{0,260}+:)(?:\S{0,40}?(?P<shell>sh|eval\)?):(?: -c:| eval:)?(?: ?(?:line )?\d{1,6}:)? )?"
-    r"(?P<subject>[^\s:]{1,200}+|cannot (?:create|open) [^\s:]{1,200}|command not found): (?P<rest>[^\n]{0,300})",
-    re.MULTILINE,
+    r"\n(?=[^\n:]{0,260}+:)(?:\S{0,40}?(?P<shell>sh|eval\)?):(?: -c:| eval:)?(?: ?(?:line )?\d{1,6}:)? )?"
+    r"(?P<subject>[^\s:]{1,200}+|cannot (?:create|open) [^\s:]{1,200}|command not found): (?P<rest>[^\n]{0,300})"
 )
 _TROUBLE = re.compile(
     r"(?i)cannot|can't|couldn't|could not|no such|not found|denied|not permitted|fail|error|invalid"
@@ -60,7 +60,7 @@ def find_signs(steps: list[Step], output: str, response: Response, findings: Fin
     _find_crashes(steps, output, findings)
     sections: dict[int, list[Step]] = {}
     for step in steps:
-        if _may_print(step):
+        if findings[step].text and _may_print(step):
             sections.setdefault(id(findings[step].text), []).append(step)
     for speakers in sections.values():
         _read_ending(speakers, findings)
@@ -102,7 +102,7 @@ def _find_crashes(steps: list[Step], output: str, findings: Findings) -> None:
         named = [step for step in runners if _runs(step, script)]
         takers = tuple(step for step in named or runners if not findings[step].report)
         lines_by_takers.setdefault(takers, []).append(line)
-    is_chained = "During handling of" in output or "direct cause of" in output
+    is_chained = bool(lines_by_takers) and ("During handling of" in output or "direct cause of" in output)
     for takers, lines in lines_by_takers.items():
         one_each = len(takers) == len(lines) and not is_chained
         for at, line in reversed(list(enumerate(lines))):
@@ -110,7 +110,6 @@ def _find_crashes(steps: list[Step], output: str, findings: Findings) -> None:
 
 
 def _find_own_signs(steps: list[Step], output: str, response: Response, findings: Findings) -> None:
-    shows_files = any(step.shows_files for step in steps)
     groups: dict[Signs, list[Step]] = {}
     for step in steps:
         if step.effects[0].act is not Act.PLAN and (signs := _signs_for(step.key[:3])):
@@ -123,7 +122,9 @@ def _find_own_signs(steps: list[Step], output: str, response: Response, findings
             if len(group) > 1 and len(successes) == len(group) - 1 and _retries(group, output, failures, successes):
                 _credit(group[1:], successes, findings)
                 group = group[:1]
-            blame(group, failures[0], findings, decisive=len(group) == 1 and not shows_files)
+            blame(
+                group, failures[0], findings, decisive=len(group) == 1 and not any(step.shows_files for step in steps)
+            )
         elif signs.always and not successes and response.outcome is Outcome.FAILED and output.strip():
             for step in group:
                 is_heard = step.streams == Streams() and QUIET_OPTIONS.isdisjoint(step.effects[0].argv)
@@ -144,7 +145,7 @@ def _credit(group: list[Step], lines: list[str], findings: Findings) -> None:
 
 def _find_complaints(steps: list[Step], output: str, findings: Findings) -> None:
     """Lines such as `rm: cannot remove ...`, `sh: 1: foo: not found` and git's `fatal: ...`."""
-    complaints = list(_COMPLAINT.finditer(output))
+    complaints = list(_COMPLAINT.finditer(f"\n{output}"))
     by_name: dict[str, list[Step]] = {}
     for step in steps if complaints else ():
         files = [stream.file.rpartition("/")[2] for stream in step.streams if stream.file]

@@ -1,7 +1,7 @@
 """Makes a step of one simple command, and follows what it does to the shell's state."""
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from agentscore_core.did.effects import Effect
 from agentscore_core.did.shell.describe import describe, invoke
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _MAX_FOLDER = 1_000
 _COMPLAINING_ROWS = frozenset((*files.ROWS, *(row for row in vcs.ROWS if not row.risky)))
 _FILE_CHANGES = (Act.CREATE, Act.EDIT, Act.COPY, Act.DELETE)
+_CHANGING_THE_SHELL = ("cd", "pushd", "popd", "set")
 _RUNS_CODE = frozenset({"interpreter", "script", "tests", "lint", "formatter", "tasks"})
 
 
@@ -47,39 +48,63 @@ class Scope:
         return replace(self, variables=dict(self.variables), earlier_folders=[])
 
 
+class _Reading(NamedTuple):
+    """What follows from a command's words and input alone."""
+
+    call: Invocation
+    effects: list[Effect]
+    prints: str | None
+    complains: bool
+    only_looks: bool
+
+
 def make_step(words: list[str], argv: tuple[str, ...], wrappers: list[str], io: Redirections, scope: Scope) -> Step:
     stdin = scope.written.get(io.stdin_file) if io.stdin is None and io.stdin_file else io.stdin
     if stdin is None and io.stdin_file is None and not scope.written:
-        call, shared = _standing_alone(tuple(words), argv, scope.folder)
-        # Rules tell two like changes in one call apart by identity.
-        effects = [effect if effect.act in HARMLESS_ACTS else effect._replace() for effect in shared]
+        reading = _standing_alone(tuple(words), argv, scope.folder)
     else:
-        call = invoke(words, Setting(argv, scope.folder, scope.written, stdin, io.stdin_file))
-        effects = describe(call)
-    if io.stdin_file:
-        effects[0] = _with_input(effects[0], io.stdin_file)
+        reading = _read(words, Setting(argv, scope.folder, scope.written, stdin, io.stdin_file))
+    call = reading.call
+    # Rules tell two like changes in one call apart by identity, so each gets its own.
+    effects = reading.effects[:] if reading.only_looks else [effect._replace() for effect in reading.effects]
     if "valgrind" in wrappers:
         effects.append(call.effect(Act.LINT, Topic.LINT, sources=effects[0].sources)._replace(program="valgrind"))
-    step = Step(call.key, effects, io.streams, call.operands, _printed(call), words[0], tuple(wrappers))
-    step.complains = call.row in _COMPLAINING_ROWS or call.row.reader in ("compiler", "service")
-    step.follows = call.row.reader not in _RUNS_CODE
-    if step.prints is not None and effects[0].act is Act.READ:
-        effects[0] = call.effect(Act.PLAN)
-    if io.writes or call.program == "tee":
+    follows = call.row.reader not in _RUNS_CODE
+    step = Step(
+        call.key,
+        effects,
+        io.streams,
+        call.operands,
+        reading.prints,
+        words[0],
+        tuple(wrappers),
+        reading.complains,
+        follows,
+    )
+    if io.writes or call.key[0] == "tee":
         _add_writes(step, call, io, scope)
-    step.effects = [_with_special_topic(effect) for effect in step.effects]
-    if call.row.act is Act.PLAN:
+    if io.writes or not reading.only_looks:
+        step.effects = [_with_special_topic(effect) for effect in step.effects]
+    if call.key[0] in _CHANGING_THE_SHELL and call.row.act is Act.PLAN:
         _follow_builtin(call, scope)
     return step
 
 
 @remembered(300_000, size=lambda words, argv, _: sum(map(len, argv)))
-def _standing_alone(
-    words: tuple[str, ...], argv: tuple[str, ...], folder: str | None
-) -> tuple[Invocation, list[Effect]]:
+def _standing_alone(words: tuple[str, ...], argv: tuple[str, ...], folder: str | None) -> _Reading:
     """`cd`, `ls` and `head` come up in call after call."""
-    call = invoke(list(words), Setting(argv, folder, {}))
-    return call, describe(call)
+    return _read(list(words), Setting(argv, folder, {}))
+
+
+def _read(words: list[str], setting: Setting) -> _Reading:
+    call = invoke(words, setting)
+    effects, prints = describe(call), _printed(call)
+    if setting.stdin_file:
+        effects[0] = _with_input(effects[0], setting.stdin_file)
+    if prints is not None and effects[0].act is Act.READ:
+        effects[0] = call.effect(Act.PLAN)
+    complains = call.row in _COMPLAINING_ROWS or call.row.reader in ("compiler", "service")
+    return _Reading(call, effects, prints, complains, HARMLESS_ACTS.issuperset([effect.act for effect in effects]))
 
 
 def _with_input(effect: Effect, path: str) -> Effect:

@@ -63,6 +63,8 @@ class _Walker:
         return links[0].flow if len(links) == 1 else Chain(links)
 
     def _pipeline(self, pipeline: Pipeline, scope: Scope, streams: Streams) -> Flow:
+        if len(pipeline.units) == 1 and not pipeline.background and pipeline.operator != "||":
+            return self._unit(pipeline.units[0], scope, streams, None)
         first = len(self.steps)
         members: list[Flow] = []
         piped: list[tuple[Stream, list[Step]]] = []
@@ -82,7 +84,8 @@ class _Walker:
         return Detached(flow) if pipeline.background else flow
 
     def _unit(self, unit: Unit, scope: Scope, streams: Streams, feeder: Step | None) -> Flow:
-        node, before = unit.node, list[Flow]()
+        node = unit.node
+        before: list[Flow] = []
         while node is not None and node.type == "negated_command" and node.named_children:
             node = node.named_children[0]
         reader = WordReader(scope.variables, partial(self._substitute, scope, streams, before))

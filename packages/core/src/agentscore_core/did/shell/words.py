@@ -44,7 +44,8 @@ class WordReader:
             if kind == "word" and "\\" not in (word := text_of(child)):
                 words.append(word)
             elif kind == "command_name":
-                words += self.words(child.children[0]) if child.child_count else []
+                name = text_of(child)
+                words += [name] if name.isalpha() else self.words(child.children[0]) if child.child_count else []
             elif kind == "file_redirect":
                 redirects.append(child)
             elif kind in ("variable_assignment", "subshell"):
