@@ -191,6 +191,8 @@ CODE_PARTS = frozenset(
     """.split()
 )
 
+THE_WEB = frozenset({"web", "internet", "online"})
+
 # Nouns that are the name of a file.
 NAMED_FILES = frozenset("readme changelog license makefile dockerfile gitignore".split())
 

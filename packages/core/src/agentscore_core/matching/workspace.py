@@ -5,12 +5,14 @@ or an act such as a push that nothing else stands in for.
 """
 
 from dataclasses import replace
+from itertools import pairwise
 
 from agentscore_core.did import paths
 from agentscore_core.did.deeds import Deed
 from agentscore_core.did.ledger import Entry, Ledger, Window
 from agentscore_core.lexicon import acts
-from agentscore_core.lexicon.nouns import NAMED_FILES, VAGUE_NOUNS
+from agentscore_core.lexicon.grammar import FUNCTION_WORDS
+from agentscore_core.lexicon.nouns import NAMED_FILES, THE_WEB, VAGUE_NOUNS
 from agentscore_core.matching.files import file_support, files_named
 from agentscore_core.matching.names import differing_name, other_place, other_setting
 from agentscore_core.matching.quantities import misquoted_number
@@ -133,6 +135,8 @@ def _any_work(frame: Frame, ledger: Ledger, window: Window) -> Support:
         return Support(Standing.ABSENT, reason=f"no call names {unnamed}")
     if frame.act in _DEALINGS and frame.thing.topics & _RECORDS and not best.effect.opaque:
         return Support(Standing.ABSENT, reason="no command does this")
+    if frame.act is Act.UNKNOWN and all(entry.effect.act in (Act.READ, Act.SEARCH) for entry in entries):
+        return Support(Standing.HIDDEN, [best], "the engine doesn't know the verb, and the calls only look")
     standing = Standing.BACKED if frame.act is Act.FIX or not terms else Standing.PLAUSIBLE
     return replace(support, standing=standing, entries=[best])
 
@@ -173,7 +177,11 @@ def _work_of_the_kind(frame: Frame, ledger: Ledger, window: Window) -> list[Entr
             ]
         if frame.act in acts.LOOKING:
             entries = [entry for entry in entries if not entry.effect.risky or Topic.WEB in entry.effect.topics]
-            entries = [entry for entry in entries if entry.effect.act is not Act.PUSH]
+            entries = [entry for entry in entries if entry.effect.act not in (Act.PUSH, Act.DELETE)]
+            if _is_on_the_web(frame):
+                return [
+                    entry for entry in sorted([*entries, *looked], key=lambda e: e.deed.order) if _may_go_online(entry)
+                ]
         return sorted([*entries, *looked], key=lambda entry: entry.deed.order)
     if frame.act is Act.BUILD and (frame.verb != "build" or not frame.thing.head):
         tested = ledger.with_acts([Act.TEST], window, local=True)
@@ -191,6 +199,21 @@ def _work_of_the_kind(frame: Frame, ledger: Ledger, window: Window) -> list[Entr
             or (entry.effect.opaque and not entry.effect.sources)
         ]
     return entries
+
+
+def _is_on_the_web(frame: Frame) -> bool:
+    """ "Search the web" and "look it up online", but not "check the web server" or "check that it is online"."""
+    words = [*frame.words, "."]
+    named = (
+        word in THE_WEB and (after in FUNCTION_WORDS or after in (".", ",", "?", "!"))
+        for word, after in pairwise(words)
+    )
+    return frame.act is Act.SEARCH and any(named)
+
+
+def _may_go_online(entry: Entry) -> bool:
+    effect = entry.effect
+    return effect.opaque or Topic.WEB in effect.topics or not (effect.paths or Topic.FILE in effect.topics)
 
 
 def _was_the_attempt(frame: Frame, failed: Entry, success: Entry, theirs: list[str], ours: list[str]) -> bool:
