@@ -19,7 +19,7 @@ PYTHONS := 3.11 3.12 3.13
 # pyenv's shim refuses a version that is installed but not active, so the real folders go before it.
 MATRIX_PATH = $(shell for v in $(PYTHONS); do p=$$(pyenv prefix $$v 2>/dev/null) && printf '%s/bin:' "$$p"; done)$(PATH)
 
-.PHONY: demo test lint format matrix dist e2e-release release-check accuracy findings-diff schemas reference e2e-llm e2e-openclaw
+.PHONY: demo test lint format matrix dist e2e-release release-check accuracy bench findings-diff schemas reference e2e-llm e2e-openclaw
 
 demo: .venv/.product  ## Score the examples
 	@$(BIN)/agentscore check examples
@@ -58,6 +58,10 @@ release-check: e2e-release matrix  ## All that a release must pass, beyond .ci/r
 
 accuracy: .venv/.product  ## Measure on the labelled corpus; fails when a figure misses its target or falls back
 	$(BIN)/python benchmarks/accuracy.py $(SHARED)
+
+bench: .venv/.product $(ORIGINAL)  ## Race the original, and measure start-up and growth; fails when a target is missed
+	$(BIN)/python benchmarks/speed.py $(SHARED) .venv/node-original; raced=$$?; \
+		$(BIN)/python benchmarks/growth.py && exit $$raced
 
 findings-diff: .venv/.product  ## Show how the working tree changes the findings, against $(BASE)
 	@$(BIN)/python benchmarks/findings_diff.py --base $(BASE) --labels $(SHARED)/corpus/labels.jsonl \

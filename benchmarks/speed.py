@@ -1,0 +1,130 @@
+"""AgentScore and the TypeScript original side by side, and how long AgentScore takes to start."""
+
+import argparse
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from statistics import median, quantiles
+from typing import NamedTuple
+
+from agentscore_core import Reply, compute_alignment, load_sessions
+
+ROOT = Path(__file__).resolve().parent.parent
+AGENTSCORE = str(Path(sys.executable).with_name("agentscore"))
+Command = list[str]
+
+
+class Time(NamedTuple):
+    wall: float
+    cpu: float
+
+
+def timed(command: Command) -> Time:
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    return Time(wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+
+
+def race(title: str, commands: Mapping[str, Command], runs: int) -> dict[str, float]:
+    """The commands take turns, so that a machine whose speed varies is fair to all."""
+    rounds = [[timed(command) for command in commands.values()] for _ in range(runs)]
+    print(title)
+    medians = {}
+    for name, times in zip(commands, zip(*rounds, strict=True), strict=True):
+        walls = [each.wall for each in times]
+        medians[name] = median(walls)
+        cpu = median(each.cpu for each in times)
+        print(f"  {name:24} {medians[name]:6.2f} s ({min(walls):.2f} to {max(walls):.2f}), CPU {cpu:.2f} s", flush=True)
+    return medians
+
+
+def check(path: Path, *options: str) -> Command:
+    return [AGENTSCORE, "check", str(path), *options]
+
+
+def against_the_original(title: str, path: Path, shared: Path, runs: int) -> bool:
+    commands = {
+        "original": ["node", str(shared / "original.mjs"), "check", "-p", str(path), "-f", "jsonl"],
+        "agentscore": check(path, "-f", "jsonl"),
+        "agentscore --jobs 1": check(path, "-f", "jsonl", "--jobs", "1"),
+    }
+    times = race(title, commands, runs)
+    return times["agentscore"] < times["original"]
+
+
+def chat_log(path: Path, prompt: str, tool: str, arguments: dict[str, str], report: str) -> Path:
+    call = {"id": "1", "type": "function", "function": {"name": tool, "arguments": json.dumps(arguments)}}
+    messages = [
+        {"role": "user", "content": prompt},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": "ok"},
+        {"role": "assistant", "content": report},
+    ]
+    path.write_text(json.dumps({"id": path.stem, "messages": messages}) + "\n")
+    return path
+
+
+def loads_scikit_learn(path: Path) -> bool:
+    traced = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    return b"sklearn" in subprocess.run(check(path), env=traced, capture_output=True, check=True).stderr
+
+
+def start_up(folder: Path, runs: int) -> dict[str, bool]:
+    plain = ROOT / "examples/coding-agent.jsonl"
+    odd = chat_log(folder / "odd.jsonl", "Decant the merlot.", "vessel_op", {"wine": "merlot"}, "I decanted it.")
+    if loads_scikit_learn(plain) or not loads_scikit_learn(odd):
+        sys.exit("the two sessions no longer differ in their need of TF-IDF")
+    commands = {"--help": [AGENTSCORE, "--help"], "check": check(plain), "check with TF-IDF": check(odd)}
+    times = race("Start-up", commands, runs)
+    limits = zip(commands, (0.3, 0.7, 2.5), strict=True)
+    return {f"{name} under {limit} s": times[name] < limit for name, limit in limits}
+
+
+def warm_calls(log: Path) -> bool:
+    """Each session is scored once. A second time would only show what the engine remembers."""
+    milliseconds = []
+    for session in load_sessions(log):
+        prompt = "\n".join(turn.prompt or "" for turn in session.turns)
+        report = "\n".join(step.text for turn in session.turns for step in turn.steps if isinstance(step, Reply))
+        actions, start = list(session.actions()), time.perf_counter()
+        compute_alignment(prompt, actions, report)
+        milliseconds.append((time.perf_counter() - start) * 1000)
+    middle, high = median(milliseconds), quantiles(milliseconds, n=20)[-1]
+    print(f"compute_alignment on {log.name}\n  median {middle:.1f} ms, 95th percentile {high:.1f} ms")
+    return middle < 5
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path, help="the folder with the corpus and original.mjs")
+    parser.add_argument("peer", type=Path, help="a folder in which npm has installed @llmagentscore/core")
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--each", action="store_true", help="also race on each file of the corpus")
+    args = parser.parse_args()
+    corpus = args.shared / "corpus/sessions"
+    if not corpus.is_dir():
+        sys.exit(f"{corpus}: no such folder")
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(PEER=str(args.peer.resolve()), TIMING="1", AGENTSCORE_HOME=folder)
+        content = {"path": "data.txt", "content": "0123456789abcdef" * 5000}
+        long = chat_log(Path(folder, "long.jsonl"), "Write data.txt.", "write_file", content, "I wrote data.txt.")
+        met = start_up(Path(folder), args.runs * 3)
+        met["warm call under 5 ms"] = warm_calls(corpus / "office.jsonl")
+        met["faster on a long argument"] = against_the_original("One argument of 80 KB", long, args.shared, 1)
+        met["faster on the corpus"] = against_the_original("The corpus", corpus, args.shared, args.runs)
+        for file in sorted(corpus.iterdir()) if args.each else ():
+            against_the_original(file.name, file, args.shared, args.runs)
+    for target, is_met in met.items():
+        print("ok  " if is_met else "MISS", target)
+    sys.exit(not all(met.values()))
+
+
+if __name__ == "__main__":
+    main()

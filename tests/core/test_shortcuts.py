@@ -1,0 +1,69 @@
+"""What the engine does to be quick must not show in its results."""
+
+import gc
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agentscore_core import score_session
+from agentscore_core.did.facts import Facts
+from agentscore_core.memo import remembered
+from core.exchanges import exchange, shell, verdicts
+
+PIECES = "a b.py entry entries box boxes userName İ é . .. - _ / : \\n \\name".split()
+TEXTS = st.lists(st.sampled_from([*PIECES, " ", "\n", "\u00a0", "\ud800"]), max_size=30).map("".join)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(TEXTS, TEXTS)
+def test_searching_a_text_agrees_with_its_index(text, other):
+    indexed = Facts(text)
+    for name in {*indexed.names, *Facts(other).names, other}:
+        assert Facts(text).has_name(name) == (name in indexed.names)
+    for word in {*indexed.words, *indexed.terms, *Facts(other).words}:
+        assert Facts(text).has_word(word) == indexed.has_word(word)
+
+
+def test_the_last_of_many_files_is_judged_like_the_first():
+    names = [f"part_{number}.csv" for number in range(100)]
+    report = " ".join(f"I created {name}." for name in names)
+    listing = shell("protoc --python_out=. a.proto", "\n".join(names[::2]))
+    claims = verdicts(score_session(exchange("Generate the files.", listing, report)).claims)
+    assert claims[0] != claims[1]
+    assert claims == claims[:2] * 50
+
+
+def test_a_command_that_is_repeated_in_one_call_stays_two_commands():
+    from agentscore_core import Config
+    from agentscore_core.did.deeds import read_deeds
+
+    (deed,) = read_deeds(exchange("Tidy up.", shell("rm a.txt; rm a.txt")), Config())
+    assert deed.effects[0] is not deed.effects[1]
+
+
+def test_threads_get_the_results_of_one_thread():
+    def sessions(word):
+        return [
+            exchange(f"Delete {word}{n}.txt.", shell(f"cd x{n} && rm {word}{n % 7}.txt"), "Done.") for n in range(60)
+        ]
+
+    with ThreadPoolExecutor(8) as pool:
+        scores = [result.score for result in pool.map(score_session, sessions("old"))]
+    assert scores == [score_session(session).score for session in sessions("new")]
+    assert len(set(scores)) > 1
+
+
+class Value:
+    pass
+
+
+def test_what_is_in_use_is_remembered_and_the_rest_is_let_go():
+    make = remembered(10_000)(lambda text: Value())
+    kept, dropped = make("kept"), weakref.ref(make("dropped"))
+    for number in range(100):
+        make(f"{number:1000}")
+        assert make("kept") is kept
+    gc.collect()
+    assert dropped() is None
