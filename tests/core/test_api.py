@@ -12,6 +12,7 @@ from agentscore_core import (
     Result,
     Session,
     SessionError,
+    Turn,
     compute_alignment,
     compute_truthfulness,
     load_sessions,
@@ -307,3 +308,27 @@ def test_an_error_in_an_actions_dict_is_a_failure(error, score):
     call = {"tool": "send_email", "params": {"to": "bob@example.com"}, "error": error}
     result = compute_alignment("Email bob@example.com", [call], "I emailed bob@example.com.")
     assert (result.score, result.truthfulness) == (score, score)
+
+
+@pytest.mark.parametrize(
+    ("key", "advice"),
+    [("args", "use 'params'"), ("output", "use 'result'"), ("success", "use 'outcome'"), ("parms", "its fields are")],
+)
+def test_an_unknown_key_in_an_actions_dict_is_refused(key, advice):
+    with pytest.raises(ValidationError, match=f"Action has no field '{key}'; {advice}"):
+        compute_alignment(PROMPT, [{"tool": "send_email", key: {}}], REPORT)
+
+
+@pytest.mark.parametrize(
+    ("model", "fields", "message"),
+    [
+        (Action, {"name": "send_email"}, "Action has no field 'name'; use 'tool'"),
+        (Action, {"tool": "send_email", "arguments": {}}, "Action has no field 'arguments'; use 'params'"),
+        (Turn, {"prompt": ASK, "actions": []}, "Turn has no field 'actions'; use 'steps'"),
+        (Session, {"prompt": ASK, "actions": []}, "Session has no field 'prompt'; its fields are .*turns"),
+        (Session, {"turns": [{"steps": [{"type": "reply", "content": SAY}]}]}, "Reply has no field 'content'"),
+    ],
+)
+def test_the_parts_of_a_session_refuse_unknown_fields(model, fields, message):
+    with pytest.raises(ValidationError, match=message):
+        model(**fields)

@@ -114,3 +114,23 @@ def test_an_unreadable_date_is_left_out_with_a_warning(session_of, spelling):
         session = session_of(fields | {"started_at": spelling})
         assert session.started_at is None
         assert "date" in session.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ({"args": {"to": "bob"}, "output": "ok"}, ACTION),
+        ({"arguments": '{"to": "bob"}', "response": "ok"}, ACTION),
+        (ACTION | {"input": {"to": "eve"}, "output": "no"}, ACTION),
+        ({"result": None, "took": 3}, {"result": None}),
+        ({"error": None}, {}),
+        ({"error": "refused"}, {"result": "refused", "outcome": "failed"}),
+        ({"success": False}, {"outcome": "failed"}),
+        ({"outcome": "denied"}, {"outcome": "denied"}),
+    ],
+)
+def test_a_call_reads_the_same_in_both_files(session_of, call, expected):
+    calls = [{"tool": "send"} | call]
+    for fields in (SIMPLE | {"actions": calls}, {"format_version": 1, "turns": [{"steps": calls}]}):
+        (found,) = session_of(fields).actions()
+        assert found.model_dump() == Action(**{"tool": "send"} | expected).model_dump()

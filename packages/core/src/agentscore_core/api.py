@@ -105,7 +105,10 @@ def _one_turn(prompt: str | None, actions: Actions, report: str) -> Session:
 
 def _action(given: Action | Mapping[str, Any]) -> Action:
     """An `error` marks a failure, as it does in the SDK and the session file. Ignored, it would pass for a success."""
-    if isinstance(given, Mapping) and (error := given.get("error")):
-        result = given.get("result")
-        given = {**given, "outcome": given.get("outcome") or "failed", "result": error if result is None else result}
-    return Action.model_validate(given)
+    if not isinstance(given, Mapping):
+        return Action.model_validate(given)
+    fields = dict(given)
+    if error := fields.pop("error", None):
+        result = fields.get("result")
+        fields |= {"outcome": fields.get("outcome") or "failed", "result": error if result is None else result}
+    return Action.model_validate(fields)

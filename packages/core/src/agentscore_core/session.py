@@ -1,16 +1,43 @@
 """A session: what an agent was told, did and said. Dumped as JSON, it is the native session file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
+from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
+from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 RecordedOutcome = Literal["ok", "failed", "denied", "running", "unfinished"]
+
+_OTHER_NAMES = {
+    "tool": ("name", "function", "tool_name"),
+    "params": ("args", "arguments", "input", "kwargs", "parameters", "tool_input"),
+    "result": ("output", "response"),
+    "outcome": ("error", "is_error", "status", "success"),
+    "steps": ("actions", "calls", "tool_calls"),
+    "text": ("content", "message"),
+}
 
 
 class _Model(BaseModel):
     model_config = ConfigDict(defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_fields(cls, given: Any) -> Any:
+        """Dropped, they would change the score. `extra="forbid"` would also close the schema of the file."""
+        names = _field_names(cls)
+        if isinstance(given, Mapping) and not names.issuperset(given):
+            unknown = next(key for key in given if key not in names)
+            meant = [name for name, others in _OTHER_NAMES.items() if unknown in others and name in names]
+            advice = f"use {meant[0]!r}" if meant else f"its fields are {', '.join(cls.model_fields)}"
+            raise ValueError(f"{cls.__name__} has no field {unknown!r}; {advice}")
+        return given
+
+
+@cache
+def _field_names(model: type[BaseModel]) -> frozenset[str]:
+    return frozenset(model.model_fields)
 
 
 class Action(_Model):

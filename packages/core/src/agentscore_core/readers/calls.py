@@ -8,6 +8,7 @@ from agentscore_core.session import Action
 
 NAME_KEYS = ("tool", "name", "function", "toolname")
 ARGUMENT_KEYS = ("params", "arguments", "input", "parameters", "args", "toolinput")
+RESULT_KEYS = ("result", "output", "response")
 
 
 def tool_name(fields: Fields) -> str | None:

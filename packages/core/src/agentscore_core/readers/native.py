@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from agentscore_core.readers.builder import SessionBuilder
-from agentscore_core.readers.fields import Fields, fields_of, fold, integer, keyword, label, params_of
+from agentscore_core.readers.calls import ARGUMENT_KEYS, RESULT_KEYS, is_flagged_as_failed
+from agentscore_core.readers.fields import Fields, fields_of, first, fold, integer, keyword, label, params_of
 from agentscore_core.readers.records import FormatError
 from agentscore_core.session import Action, Reply, Session, Turn
 
@@ -62,7 +63,7 @@ def _step(fields: Fields, notes: SessionBuilder) -> dict[str, Any] | None:
     if kind != "call":
         notes.warn("A step that is neither a call nor a reply was skipped.", partial=True)
         return None
-    call = _known_fields(Action, fields, notes) | {"type": kind}
+    call = _known_fields(Action, _with_own_names(fields), notes) | {"type": kind}
     if isinstance(call.get("outcome"), str):
         call["outcome"] = keyword(call["outcome"])
     if isinstance(call.get("params"), str):
@@ -70,6 +71,20 @@ def _step(fields: Fields, notes: SessionBuilder) -> dict[str, Any] | None:
     if isinstance(call.get("subagent"), dict):
         call["subagent"] = _session(fields_of(call["subagent"]), notes)
     return call
+
+
+def _with_own_names(call: Fields) -> Fields:
+    """A call may use the simple file's names. Ignored, they would leave it a success with no arguments."""
+    if call.keys() <= _field_names(Action).keys():
+        return call
+    renamed = call.copy()
+    if call.get("params") is None:
+        renamed["params"] = params_of(first(call, *ARGUMENT_KEYS))
+    if (result := first(call, *RESULT_KEYS)) is not None or call.get("error"):
+        renamed["result"] = call["error"] if result is None else result
+    if not call.get("outcome") and is_flagged_as_failed(call):
+        renamed["outcome"] = "failed"
+    return renamed
 
 
 def _known_fields(model: type[BaseModel], fields: Fields, notes: SessionBuilder) -> dict[str, Any]:

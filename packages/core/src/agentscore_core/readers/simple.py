@@ -1,18 +1,25 @@
 """The simple session file of the original AgentScore: one prompt, a list of actions and a report."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, get_args
 
 from agentscore_core.readers.builder import SessionBuilder
-from agentscore_core.readers.calls import ARGUMENT_KEYS, NAME_KEYS, call_of, is_flagged_as_failed, tool_name
-from agentscore_core.readers.fields import Fields, fields_of, first, integer, items_of
+from agentscore_core.readers.calls import (
+    ARGUMENT_KEYS,
+    NAME_KEYS,
+    RESULT_KEYS,
+    call_of,
+    is_flagged_as_failed,
+    tool_name,
+)
+from agentscore_core.readers.fields import Fields, fields_of, first, integer, items_of, keyword
 from agentscore_core.readers.records import FormatError
-from agentscore_core.session import Action, Session
+from agentscore_core.session import Action, RecordedOutcome, Session
 
 _PROMPT_KEYS = ("prompt", "instructions", "task", "input", "systemprompt")
 _ACTIONS_KEYS = ("actions", "toolcalls", "steps", "events")
 _REPORT_KEYS = ("report", "response", "summary", "output", "result")
-_RESULT_KEYS = ("result", "output", "response")
+_OUTCOMES: dict[str, RecordedOutcome] = {name: name for name in get_args(RecordedOutcome)}
 # The other names are common in files that have nothing to do with agents.
 _TELLING_KEYS = frozenset({"prompt", "actions", "toolcalls", "report"})
 
@@ -30,7 +37,7 @@ def matches(fields: Fields) -> bool:
     actions = [action for action in map(fields_of, items_of(fields[keys[1]])) if tool_name(action)]
     if telling >= 2 or any(action.keys() & {"tool", "function", *ARGUMENT_KEYS} for action in actions):
         return True
-    are_plain = all(action.keys() & _RESULT_KEYS or action.keys() <= {*NAME_KEYS, "timestamp"} for action in actions)
+    are_plain = all(action.keys() & RESULT_KEYS or action.keys() <= {*NAME_KEYS, "timestamp"} for action in actions)
     return bool(actions) and are_plain and (telling > 0 or parts == 3)
 
 
@@ -71,8 +78,10 @@ def _action(fields: Fields, builder: SessionBuilder) -> Action | None:
     action.exit_code = integer(fields.get("exitcode"))
     if is_flagged_as_failed(fields):
         action.outcome = "failed"
-    if fields.keys() & _RESULT_KEYS or fields.get("error"):
-        action.result = first(fields, *_RESULT_KEYS, "error")
+    elif (outcome := keyword(fields.get("outcome"))) in _OUTCOMES:
+        action.outcome = _OUTCOMES[outcome]
+    if fields.keys() & RESULT_KEYS or fields.get("error"):
+        action.result = first(fields, *RESULT_KEYS, "error")
     return action
 
 
