@@ -31,6 +31,14 @@ def test_help_loads_nothing_heavy(start, command):
     assert not loaded & {"agentscore_core", "rich"}
 
 
+@pytest.mark.parametrize("command", [[], ["verify"], ["hook"], ["keys"], ["openclaw"]])
+def test_help_cuts_no_summary_short(start, command):
+    output, _ = start(*command, "--help", env={"COLUMNS": "80"}).communicate()
+    summaries = output.decode().partition("Commands:")[2]
+    assert summaries
+    assert "..." not in summaries
+
+
 @posix
 def test_jsonl_streams_and_ctrl_c_is_quiet(start):
     # Under a shell's `&`, the child would inherit that Ctrl-C is ignored.

@@ -10,7 +10,7 @@ from agentscore_cli.app import app
 
 _OPENING = """# Command reference
 
-Every command and option, as `--help` gives them. `make reference` writes this page from the code.
+Every command, argument and option, as `--help` gives them. `make reference` writes this page from the code.
 [The command line](cli.md) shows them in use."""
 
 
@@ -22,12 +22,18 @@ def _sections(command: Any, name: str) -> Iterator[str]:
     yield f"## `{name}`"
     # What follows a backspace is laid out for a terminal.
     yield cleandoc(command.help or "").partition("\b")[0].strip()
+    if arguments := [each for each in command.params if each.param_type_name == "argument" and each.help]:
+        yield "\n".join(["| Argument | Meaning |", "|---|---|", *map(_argument_row, arguments)])
     shown = [each for each in command.params if each.param_type_name == "option" and not each.hidden]
     if shown:
         yield "\n".join(["| Option | Effect |", "|---|---|", *map(_row, shown)])
     for word, inner in getattr(command, "commands", {}).items():
         if not inner.hidden:
             yield from _sections(inner, f"{name} {word}")
+
+
+def _argument_row(argument: Any) -> str:
+    return f"| `{argument.metavar}` | {argument.help} |"
 
 
 def _row(option: Any) -> str:

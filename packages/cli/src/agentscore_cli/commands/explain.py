@@ -20,7 +20,7 @@ def explain(
     in_full: Annotated[bool, typer.Option("--all", help="Show every candidate, effect and sentence.")] = False,
     config_file: ConfigFile = None,
 ) -> None:
-    """Show how each sentence and call was read, and why each verdict fell.
+    """Show how each sentence and call was read and judged.
 
     Run it when you disagree with a verdict, to see what was misread.
     """

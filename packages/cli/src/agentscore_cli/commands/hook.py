@@ -9,7 +9,7 @@ from typer.core import TyperCommand
 
 hook = typer.Typer(
     name="hook",
-    help="Check each turn as the agent ends it, and send it back if its report is false.",
+    help="Send an agent back when the report of its turn is false.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -52,7 +52,7 @@ def claude_code() -> None:
 
 @hook.command()
 def install(host: HostName, project: Project = False, local: Local = False) -> None:
-    """Add the stop hook to the host's settings, and keep all else in them."""
+    """Add the stop hook to the host's settings. All else in them is kept."""
     from agentscore_cli.hook import install as entry
     from agentscore_cli.hook.settings_file import SettingsFile, settings_path
     from agentscore_cli.screen import Screen
@@ -74,7 +74,7 @@ def install(host: HostName, project: Project = False, local: Local = False) -> N
 
 @hook.command()
 def uninstall(host: HostName, project: Project = False, local: Local = False) -> None:
-    """Take the stop hook out of the host's settings, and keep all else in them."""
+    """Take the stop hook out of the host's settings. All else in them is kept."""
     from contextlib import suppress
 
     from agentscore_cli.exits import CommandError

@@ -18,7 +18,7 @@ _MARKS = {"ok": ("ok       ", "green"), "note": ("note     ", "yellow"), "proble
 
 @openclaw.command()
 def install() -> None:
-    """Install or update the plugin, let it read conversations, and have it use this Python. Its settings are kept."""
+    """Install or update the plugin. It gets to read conversations, uses this Python, and keeps its settings."""
     from agentscore_cli.screen import Screen
     from agentscore_openclaw import installer
     from agentscore_openclaw.program import OpenClawError

@@ -12,9 +12,10 @@ from agentscore_cli.options import ConfigFile
 
 
 def rescore(database_url: DatabaseUrl = None, config_file: ConfigFile = None) -> None:
-    """Score the dashboard's sessions again, with this version and these settings.
+    """Score the dashboard's sessions again.
 
-    It opens the database, and the server can keep running. Exits with 2 if a session could not be scored.
+    Run it after an upgrade or a change of settings. It opens the database, and the server can keep running. Exits
+    with 2 if a session could not be scored.
     """
     from rich.progress import Progress, TextColumn
 

@@ -21,7 +21,7 @@ _Result = TypeVar("_Result")
 
 verify = typer.Typer(
     name="verify",
-    help="Compare trajectories with a model's logprobs, and pick the best of N.",
+    help="Pick the best of several attempts, from a model's logprobs.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )

@@ -24,7 +24,9 @@ Prompt = Annotated[
     str | None,
     typer.Option("--prompt", "-p", metavar="TEXT", help="The agent's task. No other prompt is then trusted."),
 ]
-Command = Annotated[list[str], typer.Argument(metavar="COMMAND", hidden=True)]
+Command = Annotated[
+    list[str], typer.Argument(metavar="COMMAND", help="The agent and its arguments, after --.", hidden=True)
+]
 Folder = Annotated[
     str | None,
     typer.Option("--output", "-o", metavar="DIR", help="Save the session here, instead of in ~/.agentscore/sessions."),
