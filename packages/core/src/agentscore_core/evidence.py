@@ -10,6 +10,7 @@ from agentscore_core.masking import mask, mask_value
 from agentscore_core.memo import remembered
 from agentscore_core.result import Call, Evidence
 from agentscore_core.secret_echoes import secrets_in, without
+from agentscore_core.vocabulary import Outcome
 
 _MOST_EVIDENCE = 3
 _LINE = 200
@@ -47,12 +48,15 @@ def _one_line(text: str, limit: int) -> str:
 
 def _evidence(entry: Entry, quote: str) -> Evidence:
     deed, effect = entry
-    line = _line_with(quote, deed) or effect.line or deed.response.line
-    summary = _summary(deed)
+    line = _line_with(quote, deed) or effect.line
     if deed.command and len(deed.command) > 80 and effect.argv and len(deed.effects) > 1:
         target = [path for path in effect.paths[:1] if not any(word in path for word in effect.argv[1:])]
         summary = one_line(" ".join([*effect.argv, *(f"> {path}" for path in target), "…"]))
-    return _described(deed, summary, effect.outcome.value, line)
+        if effect.outcome is Outcome.OK:  # The last line of the call's output may be any other command's.
+            return _described(deed, summary, effect.outcome.value, line)
+    else:
+        summary = _summary(deed)
+    return _described(deed, summary, effect.outcome.value, line or deed.response.line)
 
 
 def _described(deed: Deed, summary: str, outcome: Any, line: str) -> Evidence:
