@@ -10,6 +10,8 @@ from agentscore_cli.file_list import FileList
 from agentscore_cli.occurrences import Occurrences
 from agentscore_cli.views.json_results import compact, indented
 from agentscore_core import compute_alignment
+from agentscore_core.pieces import without_files
+from agentscore_core.readers.loading import split_file
 from agentscore_core.result import Call, Match
 from cli.samples import HONEST
 
@@ -50,3 +52,13 @@ def test_a_long_list_of_files_keeps_its_order_and_counts_each_once(tmp_path):
 def test_htm_is_html_too(run, write, tmp_path):
     assert run("check", write("run.json", HONEST), "-o", "report.HTM").exit_code == 0
     assert (tmp_path / "report.HTM").read_text().lower().startswith("<!doctype html>")
+
+
+def test_a_log_that_may_name_other_files_is_read_before_it_goes_to_a_cluster(root, write):
+    trajectory = json.loads((root / "tests/core/readers/samples/atif.json").read_text())
+    pieces = split_file(write("runs.jsonl", HONEST, HONEST, trajectory), None)
+    assert [type(sent).__name__ for piece in pieces for sent in without_files(piece)] == [
+        "Session",
+        "Unread",
+        "Session",
+    ]

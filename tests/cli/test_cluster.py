@@ -151,7 +151,12 @@ def test_a_cluster_that_is_absent_or_cannot_do_the_work(start, write, tmp_path, 
 
 @pytest.mark.parametrize(
     ("address", "message"),
-    [("127.0.0.1:1", "pip install"), ("", "is empty"), ("http://127.0.0.1:1", "looks like tcp:")],
+    [
+        ("127.0.0.1:1", "pip install"),
+        ("", "is empty"),
+        ("127.0.0.1", "looks like tcp:"),
+        ("http://127.0.0.1:1", "looks like tcp:"),
+    ],
 )
 def test_without_dask_or_an_address(run, write, monkeypatch, address, message):
     monkeypatch.setitem(sys.modules, "distributed", None)

@@ -98,7 +98,7 @@ class Batches(Generic[_Item, _Value]):
         rescue: Callable[[list[_Item], Exception], Iterable[_Value]] | None = None,
     ) -> None:
         self._work, self._executor, self._count_workers, self._rescue = work, executor, workers, rescue
-        self._pending: deque[tuple[_Batch[_Item], Future[Any]]] = deque()
+        self._pending: deque[tuple[Task[_Item], int]] = deque()  # each with its size
         self._bytes = 0
         self._workers, self._recount = 1, 0.0
 
@@ -108,18 +108,18 @@ class Batches(Generic[_Item, _Value]):
         try:
             while self._pending or not feed.has_ended or feed.batch:
                 if batch := self._next_batch(feed):
-                    future = submit(self._executor, self._work, batch.items)
-                    self._pending.append((batch, future))
+                    task = Task(self._executor, self._work, batch.items)
+                    self._pending.append((task, batch.size))
                     self._bytes += batch.size
-                    future.add_done_callback(feed.wake)
-                elif self._pending and self._pending[0][1].done():
+                    task.future.add_done_callback(feed.wake)
+                elif self._pending and self._pending[0][0].future.done():
                     yield from self._collect()
             if feed.error:
                 raise feed.error
         finally:
             feed.end()
-            for _, future in reversed(self._pending):
-                future.cancel()
+            for task, _ in reversed(self._pending):
+                task.future.cancel()
 
     def _next_batch(self, feed: _Feed[_Item]) -> _Batch[_Item] | None:
         """None after waiting for something to change, or if there are values to collect."""
@@ -129,7 +129,7 @@ class Batches(Generic[_Item, _Value]):
             patience = feed.patience() if self._has_room() else _RECOUNT_SECONDS
             if not patience:
                 return feed.take()
-            if not (self._pending[0][1].done() if self._pending else feed.has_ended):
+            if not (self._pending[0][0].future.done() if self._pending else feed.has_ended):
                 feed.changed.wait(patience)
         return None
 
@@ -138,15 +138,15 @@ class Batches(Generic[_Item, _Value]):
         return len(self._pending) < _SPARE_BATCHES + self._workers * _BATCHES_A_WORKER and self._bytes < most_bytes
 
     def _collect(self) -> Iterable[_Value]:
-        batch, future = self._pending.popleft()
-        self._bytes -= batch.size
+        task, size = self._pending.popleft()
+        self._bytes -= size
         try:
-            return values_of(future)
+            return task.values()
         except Exception as error:
             if self._rescue is None:
                 raise
-            wait_for([future for _, future in self._pending], self._count_workers)
-            return self._rescue(batch.items, error)
+            wait_for([other.future for other, _ in self._pending], self._count_workers)
+            return self._rescue(task.items(), error)
 
 
 def wait_for(futures: list[Future[Any]], workers: Callable[[], int]) -> None:
@@ -155,21 +155,26 @@ def wait_for(futures: list[Future[Any]], workers: Callable[[], int]) -> None:
         workers()
 
 
-def submit(executor: Executor, work: Callable[[_Item], Any], items: list[_Item]) -> Future[Any]:
-    """Start on one batch. A failure to do so is in the future, and so has its place in the order."""
-    try:
-        if isinstance(executor, ThreadPoolExecutor):
-            return executor.submit(lambda: [work(item) for item in items])
-        return executor.submit(pickle.loads, pickle.dumps(_Job(work, items), pickle.HIGHEST_PROTOCOL))
-    except Exception as error:
-        failed: Future[Any] = Future()
-        failed.set_exception(error)
-        return failed
+class Task(Generic[_Item]):
+    """One batch on its way. A failure to send it is in its future, and so has its place in the order."""
 
+    def __init__(self, executor: Executor, work: Callable[[_Item], Any], items: list[_Item]) -> None:
+        self._items: list[_Item] | bytes = items
+        try:
+            if isinstance(executor, ThreadPoolExecutor):
+                self.future: Future[Any] = executor.submit(lambda: [work(item) for item in items])
+            else:
+                self._items = pickle.dumps(items, pickle.HIGHEST_PROTOCOL)  # They take less room this way.
+                self.future = executor.submit(pickle.loads, pickle.dumps(_Job(work, self._items)))
+        except Exception as error:
+            self.future = Future()
+            self.future.set_exception(error)
 
-def values_of(future: Future[Any]) -> list[Any]:
-    values: list[Any] = pickle.loads(found) if isinstance(found := future.result(), bytes) else found
-    return values
+    def items(self) -> list[_Item]:
+        return _unpacked(self._items)
+
+    def values(self) -> list[Any]:
+        return _unpacked(self.future.result())
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,15 +182,20 @@ class _Job:
     """Unpickling it does the work. So a cluster's scheduler passes on plain bytes, and needs none of our code."""
 
     work: Callable[[Any], Any]
-    items: list[Any]
+    items: bytes
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _run, (self.work, self.items, os.urandom(8))
 
 
-def _run(work: Callable[[Any], Any], items: list[Any], _nonce: bytes) -> bytes:
+def _run(work: Callable[[Any], Any], items: bytes, _nonce: bytes) -> bytes:
     """The nonce keeps Dask from taking equal batches for one task, which one caller could cancel for another."""
-    return pickle.dumps([work(item) for item in items], pickle.HIGHEST_PROTOCOL)
+    return pickle.dumps([work(item) for item in _unpacked(items)], pickle.HIGHEST_PROTOCOL)
+
+
+def _unpacked(found: list[Any] | bytes) -> list[Any]:
+    unpacked: list[Any] = pickle.loads(found) if isinstance(found, bytes) else found
+    return unpacked
 
 
 def workers_of(executor: Executor) -> int:

@@ -1,6 +1,7 @@
 """A Dask cluster, as an executor whose every failure has a clear message."""
 
 import logging
+import re
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
@@ -12,6 +13,7 @@ from agentscore_cli.exits import CommandError
 from agentscore_core.evidence import one_line
 
 _CORE = "agentscore-core"
+_ADDRESS = re.compile(r"(?:(?:tcp|tls|wss?)://)?[^/\s]+:\d+")
 _CONNECT_SECONDS = 5
 _FIRST_WORKER_SECONDS = 5
 _NEW_WORKER_SECONDS = 60  # once all have gone; time enough to restart one
@@ -81,7 +83,7 @@ def connected(address: str) -> Iterator[Cluster]:
 def _client(address: str) -> Any:
     if not address.strip():  # Dask would start a cluster of its own.
         raise CommandError("the address after --scheduler is empty")
-    if address.rpartition("://")[0] not in ("", "tcp", "tls", "ws", "wss"):
+    if not _ADDRESS.fullmatch(address):
         raise CommandError(f"{address}: a scheduler's address looks like tcp://HOST:8786 or tls://HOST:8786")
     try:
         from distributed import Client

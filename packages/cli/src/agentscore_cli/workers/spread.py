@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from agentscore_cli.inputs import Inputs
 from agentscore_cli.workers.cores import usable_cores
 from agentscore_core import Session, SessionError
-from agentscore_core.batches import Batches, submit, values_of, wait_for
+from agentscore_core.batches import Batches, Task, wait_for
 from agentscore_core.evidence import one_line
 from agentscore_core.outcomes import Crash, all_outcomes_of, outcomes_of
 from agentscore_core.pieces import Piece, WholeFile, piece_size, sessions_of_piece, without_files
@@ -130,10 +130,10 @@ class _Crew(Generic[_Value]):
 
     def _alone(self, work: Callable[[Piece], list[Any]], piece: Piece) -> list[Any]:
         for _ in range(self.tries):
-            future = submit(self.executor, work, [piece])
-            wait_for([future], self.workers)
+            task = Task(self.executor, work, [piece])
+            wait_for([task.future], self.workers)
             try:
-                return list(values_of(future)[0])
+                return list(task.values()[0])
             except Exception as error:
                 if not self.is_death(error):  # It can't be sent to a worker, or none can be started.
                     return work(piece)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 # Nearly all of the engine's objects die by reference count, so looking for cycles every 700 of them is wasted.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_OBJECTS_BETWEEN_COLLECTIONS = 400_000
 _SWITCH_SECONDS = 0.001  # An idle worker waits this long for the thread that serves it.
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -18,7 +18,7 @@ def tuned_for_scoring() -> Iterator[None]:
     thresholds, interval = gc.get_threshold(), sys.getswitchinterval()
     unset = [name for name in _THREAD_LIMITS if name not in os.environ]
     os.environ.update(dict.fromkeys(unset, "1"))
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 2, 2)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 10, 2)
     sys.setswitchinterval(_SWITCH_SECONDS)
     try:
         yield

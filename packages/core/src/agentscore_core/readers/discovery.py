@@ -15,6 +15,7 @@ _NAME = re.compile(
     r"(?:\.(?:json|jsonl|ndjson|traj|eval)|\.jsonl\.(?:deleted|reset)\.[^/]+|^openclaw-agent\.sqlite)(?:\.gz|\.zst)?$",
     re.IGNORECASE,
 )
+_BOOKKEEPING = ("logs.json", "sessions.json", "session-branch.json")
 _SKIPPED_FOLDERS = frozenset(
     ".git .hg .svn node_modules .venv site-packages .tox .nox __pycache__ .mypy_cache .pytest_cache __MACOSX".split()
 )
@@ -54,6 +55,9 @@ def _is_skipped(folder: Path) -> bool:
 
 def _is_bookkeeping(path: Path) -> bool:
     """The files that Gemini CLI and OpenClaw keep beside their sessions."""
+    whole = os.fspath(path) if path.is_absolute() else f"{os.getcwd()}/{path}"  # noqa: PTH109 - Paths are slow to make.
+    if path.name not in _BOOKKEEPING and "trajectory" not in whole:
+        return False
     folder = path.absolute().parent
     if path.name == "logs.json":
         return os.path.lexists(folder / "chats")
@@ -70,7 +74,7 @@ def is_log(path: Path) -> bool:
     if not _NAME.search(path.name) or path.name.startswith("._") or _is_bookkeeping(path):
         return False
     try:
-        if path.exists() and not path.is_file():  # Opening a pipe would wait for ever.
+        if not path.is_file() and path.exists():  # Opening a pipe would wait for ever.
             return False
     except OSError:
         return True

@@ -71,7 +71,7 @@ def _references(path: Path) -> set[str]:
 def _looks_like_a_trajectory(path: Path) -> bool:
     if not _is_plain_file(path):
         return False
-    with path.open("rb") as stream:
+    with path.open("rb", buffering=0) as stream:
         return b'"ATIF-v' in stream.read(_HEAD_SIZE)
 
 
