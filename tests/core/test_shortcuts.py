@@ -1,6 +1,7 @@
 """What the engine does to be quick must not show in its results."""
 
 import gc
+import re
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -67,3 +68,11 @@ def test_what_is_in_use_is_remembered_and_the_rest_is_let_go():
         assert make("kept") is kept
     gc.collect()
     assert dropped() is None
+
+
+def test_no_pattern_repeats_a_group_possessively(root):
+    """Python before 3.11.5, as in Debian 12, matches `(?:ab|c)*+` wrongly. `(?>(?:ab|c)*)` means the same."""
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{+[\d,]+\}+)\+")
+    sources = [path for folder in ("packages", "plugins") for path in root.glob(f"{folder}/*/src/**/*.py")]
+    assert len(sources) > 100
+    assert [path.name for path in sources if possessive.search(path.read_text(encoding="utf-8"))] == []

@@ -9,13 +9,14 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_ENTRY = 100  # what an entry weighs besides its text
+_MOST_ENTRIES = 4096  # however short their texts, since a result weighs something too
 
 
 def remembered(characters: int, size: Callable[..., int] = len) -> Callable[[_Function], _Function]:
     """Like `lru_cache`, but bounded by the `size` of the arguments, since one text may outweigh thousands.
 
-    What has not been asked for while `characters` more came in is forgotten. Callers must not change a result.
+    What has not been asked for while `characters` more, or a few thousand entries, came in is forgotten.
+    Callers must not change a result.
     """
 
     def decorate(function: _Function) -> _Function:
@@ -30,10 +31,10 @@ def remembered(characters: int, size: Callable[..., int] = len) -> Callable[[_Fu
                 return found
             if (found := older.get(arguments)) is None:
                 found = function(*arguments)
-            if held > characters:
+            if held > characters or len(recent) >= _MOST_ENTRIES:
                 recent, older, held = {}, recent, 0
             recent[arguments] = found
-            held += size(*arguments) + _ENTRY
+            held += size(*arguments)
             return found
 
         return cast(_Function, recall)

@@ -31,7 +31,8 @@ class WorkerDiedError(Exception):
 class Pool(Executor):
     """Each worker has one task at a time, so a death fails that task alone. A new worker takes the next."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, prepare: Callable[[], None]) -> None:
+        self._prepare = prepare
         self._tasks: SimpleQueue[_Task | None] = SimpleQueue()
         self._lock = threading.Lock()
         self._is_shut = False
@@ -39,7 +40,7 @@ class Pool(Executor):
         method = "fork" if _can_fork() else "spawn"
         try:
             for _ in range(size):
-                self._workers.append(_Worker(method))
+                self._workers.append(_Worker(method, prepare))
         except BaseException:
             self.shutdown()
             raise
@@ -75,7 +76,7 @@ class Pool(Executor):
         with self._lock:
             if not (self._is_shut or self._workers[number].process.is_alive()):
                 self._workers[number].bury()
-                self._workers[number] = _Worker("spawn")  # By now there are threads.
+                self._workers[number] = _Worker("spawn", self._prepare)  # By now there are threads.
         worker = self._workers[number]
         try:
             worker.connection.send(call)
@@ -90,10 +91,10 @@ class Pool(Executor):
 
 
 class _Worker:
-    def __init__(self, method: str) -> None:
+    def __init__(self, method: str, prepare: Callable[[], None]) -> None:
         context: Any = multiprocessing.get_context(method)
         self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=_work, args=(theirs,), daemon=True)
+        self.process = context.Process(target=_work, args=(theirs, prepare), daemon=True)
         with theirs, _ctrl_c_held(method):
             self.process.start()
 
@@ -127,9 +128,10 @@ def _ctrl_c_held(method: str) -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _work(connection: Connection) -> None:
+def _work(connection: Connection, prepare: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    prepare()
     with tuned_for_scoring(), suppress(EOFError, OSError):
         connection.send(_answer(connection.recv()))
         gc.freeze()  # The first task has loaded the engine and its tables.

@@ -15,7 +15,8 @@ from agentscore_cli.workers.cores import usable_cores
 from agentscore_core import Session, SessionError
 from agentscore_core.batches import Batches, Task, wait_for
 from agentscore_core.evidence import one_line
-from agentscore_core.outcomes import Crash, all_outcomes_of, outcomes_of
+from agentscore_core.matching.similarity import NotLoadedError, put_off_loading
+from agentscore_core.outcomes import Crash, all_outcomes_of, attempt, outcomes_of
 from agentscore_core.pieces import Piece, WholeFile, piece_size, sessions_of_piece, without_files
 from agentscore_core.sizes import LEAST_SIZE
 
@@ -28,6 +29,7 @@ _Outcomes = Generator[_Value | Crash | SessionError, None, None]
 _WORTH_A_POOL = 2**21  # bytes
 _WORTH_A_WORKER = 2**19
 _TRIES = 3
+_MOST_HANDED_BACK = 32  # by one worker; where the need is common, the parent would hold all of them up
 
 
 def spread(
@@ -86,13 +88,29 @@ def _in_pool(work: Callable[[Session], _Value], pieces: Iterator[Piece], size: i
     from agentscore_cli.workers.pool import Pool, WorkerDiedError
 
     try:
-        pool = Pool(size)
+        pool = Pool(size, partial(put_off_loading, _MOST_HANDED_BACK))
     except OSError:  # The system allows no more processes, or has no memory for them.
         yield from _here(work, pieces)
         return
     with pool:
-        crew = _Crew(work, pool, lambda: size, lambda error: isinstance(error, WorkerDiedError), tries=_TRIES)
-        yield from crew.outcomes(pieces)
+        theirs = partial(_or_handed_back, work)
+        crew = _Crew(theirs, pool, lambda: size, lambda error: isinstance(error, WorkerDiedError), tries=_TRIES)
+        with closing(crew.outcomes(pieces)) as outcomes:
+            for outcome in outcomes:
+                yield attempt(work, outcome.session) if isinstance(outcome, _HandedBack) else outcome
+
+
+@dataclass(frozen=True, slots=True)
+class _HandedBack:
+    session: Session
+
+
+def _or_handed_back(work: Callable[[Session], _Value], session: Session) -> _Value | _HandedBack:
+    """TF-IDF would cost each worker two seconds and 100 MB. The parent has time to spare, and pays that once."""
+    try:
+        return work(session)
+    except NotLoadedError:
+        return _HandedBack(session)
 
 
 def _on_cluster(work: Callable[[Session], _Value], inputs: Inputs, cluster: "Cluster") -> _Outcomes[_Value]:

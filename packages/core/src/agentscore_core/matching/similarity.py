@@ -7,6 +7,17 @@ from agentscore_core.lexicon.grammar import FUNCTION_WORDS
 from agentscore_core.text.words import split_identifier
 
 _LONGEST_DOCUMENT = 2000
+_refusals = 0
+
+
+class NotLoadedError(Exception):
+    """A session needs TF-IDF, and this process would rather leave it to another."""
+
+
+def put_off_loading(times: int) -> None:
+    """For one of several workers. Few sessions need the libraries, so it is enough that one process loads them."""
+    global _refusals
+    _refusals = times
 
 
 @cache
@@ -24,6 +35,10 @@ def _stems(text: str) -> list[str]:
 
 def similarities(query: str, documents: Sequence[str]) -> list[float]:
     """The cosine of `query` with each document. The weights come from these texts alone, never from a batch."""
+    global _refusals
+    if _refusals:
+        _refusals -= 1
+        raise NotLoadedError
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     texts = [_stems(text) for text in (query, *documents)]
