@@ -100,7 +100,8 @@ def test_by_model(run, write):
 
 
 def test_the_format_follows_the_name_of_the_file(run, drifting):
-    assert [run("drift", drifting, "-o", name).stdout for name in ("out.html", "out.json")] == ["", ""]
+    usual = run("drift", drifting).stdout
+    assert [run("drift", drifting, "-o", name).stdout for name in ("out.html", "out.json")] == [usual, usual]
     assert Path("out.html").read_text().count("<svg") == 8
     assert json.loads(Path("out.json").read_text())["schema_version"] == 1
 

@@ -10,9 +10,9 @@ from agentscore_core.memo import remembered
 _Span = tuple[int, int]
 _Kind = Literal["password", "token"]
 
-# A key's well-known start, and the pattern of what follows it. The group is hidden.
+# A key's well-known start, and the pattern of what follows it. The group is hidden. Each is compiled on need.
 _KEY_SHAPES = {
-    start: re.compile(rf"{re.escape(start)}(?:(?<![A-Za-z0-9]{tail})|(?<=\\[nrt]{tail})){rest}", re.ASCII)
+    start: rf"(?a){tail}(?:(?<![A-Za-z0-9]{tail})|(?<=\\[nrt]{tail})){rest}"
     for starts, rest in [
         ("sk-", r"(?=[\w-]{0,60}[A-Z0-9])([\w-]{16,})"),
         ("sk_live_ sk_test_ rk_live_ rk_test_ xoxb- xoxp- xoxa- xoxs- xoxe- xapp-", r"([\w-]{10,})"),
@@ -212,7 +212,7 @@ def _hide(text: str, spans: list[_Span]) -> str:
 
 def _secret_spans(text: str) -> Iterator[_Span]:
     for start in set(_KEY_STARTS.findall(text)):
-        yield from (match.span(1) for match in _KEY_SHAPES[start].finditer(text))
+        yield from (match.span(1) for match in re.finditer(_KEY_SHAPES[start], text))
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
     lower = text.replace("İ", "I").lower()  # The one letter whose lower case is longer.

@@ -115,6 +115,8 @@ def drift(
         grouping = cast("GroupBy", by.value) if by else None
         found = drift_of(current, baseline=reference[0] if reference else None, days=days, until=until, by=grouping)
         _write(found, chosen, stream, verbose)
+        if stream is not sys.stdout and chosen is not Format.TERMINAL:
+            _write(found, Format.TERMINAL, sys.stdout, verbose)
     failed = fail_on_drift and _fails(found, stderr)
     raise typer.Exit(BAD_INPUT if any(side.errors for side in sides) else BELOW_THRESHOLD if failed else 0)
 

@@ -91,4 +91,5 @@ def _command(result: Result, tally: Tally, options: list[str]) -> str:
     elif path.startswith("-"):
         path = f"./{path}"
     session = ["-s", result.id] if tally.shares_its_file(result) else []
-    return " ".join(map(shell_word, ["agentscore", "check", path, *session, *options]))
+    command = " ".join(map(shell_word, ["agentscore", "check", path, *session, *options]))
+    return f"... | {command}" if path == "-" else command
