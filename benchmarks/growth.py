@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from statistics import fmean
 
 from agentscore_core import Action, Reply, Session, Turn, score_session
 
@@ -135,15 +136,17 @@ def _seconds(name: str, size: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shapes", nargs="*", help="only the shapes whose names start so")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=1)
     args = parser.parse_args()
     worst = 0.0
     # Each run has a new process, since the engine remembers what it has read.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
         for name, (_, size) in SHAPES.items():
             if name.startswith(tuple(args.shapes) or ""):
-                runs = [[fresh.submit(_seconds, name, n).result() for n in (size, size * 10)] for _ in range(args.runs)]
-                small, large = map(min, zip(*runs, strict=True))
+                # Ten small runs last as long as the large one between them, so both see the machine's ups and downs.
+                sizes = [*[size] * 5, size * 10, *[size] * 5] * args.runs
+                times = [(each, fresh.submit(_seconds, name, each).result()) for each in sizes]
+                small, large = (fmean(took for each, took in times if each == n) for n in (size, size * 10))
                 worst = max(worst, large / small)
                 print(f"{name:28} {size:7,}: {small:6.3f} s  {size * 10:7,}: {large:6.3f} s  x{large / small:.1f}")
     sys.exit(worst > MOST)

@@ -9,7 +9,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_MOST_ENTRIES = 4096  # however short their texts, since a result weighs something too
+_MOST_ENTRIES = 2048  # however short their texts, since a result weighs something too
 
 
 def remembered(characters: int, size: Callable[..., int] = len) -> Callable[[_Function], _Function]:

@@ -108,7 +108,7 @@ def guess_form(word: str) -> VerbForm | None:
     return None
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def singular(word: str) -> str:
     if len(word) < 3 or not word.endswith("s") or word in NOUN_TOPICS or word.endswith(("ss", "us", "is")):
         return word
