@@ -5,6 +5,7 @@ import gc
 
 def main() -> None:
     """Run the command. It is imported here, so that Ctrl-C is quiet from the first moment."""
+    gc.set_threshold(50_000)  # Importing makes many objects and no garbage.
     try:
         from agentscore_cli.app import app
 

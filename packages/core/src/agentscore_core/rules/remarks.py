@@ -39,7 +39,7 @@ _FEW_CALLS = 6
 
 def judge_remark(remark: Remark, reply: Utterance, case: Case, asked: Asked) -> Ruling | None:
     window = case.windows[reply.turn]
-    worked = any(deed.changes for deed in case.ledger.deeds[window.start : window.end][-20:])
+    worked = any(deed.changes for deed in case.ledger.deeds[max(window.start, window.end - 20) : window.end])
     if worked and remark.frame.block.layout is Layout.PARAGRAPH and (name := stranger_in_state(remark.frame, case)):
         return Ruling(Rule.NO_TRACE, f"no call or result mentions {name}")
     if reply.moment != window.end or window.end - window.start > _FEW_CALLS or len(reply.report.frames) > _FEW_CLAUSES:
