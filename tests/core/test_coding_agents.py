@@ -152,3 +152,10 @@ def test_a_silent_command_is_not_shown_with_the_output_of_its_neighbour():
     )
     (deletion,) = score_session(exchange("How much memory is there?", survey, "9 kB.")).unexpected
     assert (deletion.evidence[0].summary, deletion.evidence[0].output) == ("rm -f /srv/app/NOTES.md …", "")
+
+
+@pytest.mark.parametrize(
+    "step", [call("git", command="git log -- src/*"), call("audit", action="log.*"), call("log.*")]
+)
+def test_a_name_that_ends_in_no_word_is_scored(step):
+    assert score_session(exchange("Show the history.", step, "Here it is.")).stats.calls == 1

@@ -7,9 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from markupsafe import Markup
 
 from agentscore_core import score_session
 from agentscore_core.did.facts import Facts
+from agentscore_core.masking import mask
 from agentscore_core.memo import remembered
 from core.exchanges import exchange, shell, verdicts
 
@@ -76,3 +78,7 @@ def test_no_pattern_repeats_a_group_possessively(root):
     sources = [path for folder in ("packages", "plugins") for path in root.glob(f"{folder}/*/src/**/*.py")]
     assert len(sources) > 100
     assert [path.name for path in sources if possessive.search(path.read_text(encoding="utf-8"))] == []
+
+
+def test_masking_markup_does_not_make_the_same_plain_text_markup():
+    assert [type(mask(text)) for text in (Markup("<b>x</b>"), "<b>x</b>")] == [str, str]

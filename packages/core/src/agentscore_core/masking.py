@@ -103,9 +103,13 @@ _ORDINARY_WORDS = frozenset(
 )
 
 
-@remembered(1_000_000)
 def mask(text: str) -> str:
     """Replace each character of a secret with `*`. A key's well-known prefix stays."""
+    return _mask(str.__str__(text))  # A remembered subclass, such as safe markup, must not come back for a plain text.
+
+
+@remembered(1_000_000)
+def _mask(text: str) -> str:
     if ("\x1b" in text or "\\u001b" in text) and COLOUR_CODE.search(text):
         text = _masked_between_colours(text)
     return _masked(text)

@@ -92,7 +92,7 @@ def read_name(tool: str) -> ToolName:
         act = Act.READ
     elif verb == "release" and not {"hold", "lock", "block"}.isdisjoint(own):
         act = Act.UNLOCK
-    elif verb == "log" and parts[-1] == "log" and len(parts) > 1:
+    elif verb == "log" and len(parts) > 1 and parts[-1] == "log":
         act = Act.READ
     if own in tools.DELEGATING and not outer:
         act = Act.DELEGATE

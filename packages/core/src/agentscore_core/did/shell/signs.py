@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 
 from agentscore_core.did import error_text
@@ -205,6 +204,5 @@ def _lines(pattern: str, output: str) -> Iterator[str]:
             yield line_at(output, found.start())
 
 
-@lru_cache(maxsize=1024)
 def _signs_for(key: Key) -> Signs | None:
     return _SIGNS.get(key) or _SIGNS.get(key[:2]) or _SIGNS.get(key[:1])
