@@ -102,7 +102,8 @@ def test_a_syntax_error_in_a_document_has_its_line(error_of):
 @pytest.mark.parametrize(
     "data",
     [
-        *("", " \n", "{}", "[]", "null", "3", "[[]]", "[{}]", "plain text", b"\x89PNG\r\n\x00", gzip.compress(b"{}")),
+        *("", " \n", "{}", "[]", "null", "3", "[[]]", "[{}]", "plain text", b"\x89PNG\r\n\x00"),
+        pytest.param(gzip.compress(b"{}"), id="gzip"),  # its bytes hold the time, and an id must not change
         {"name": "app", "version": "1.0.0", "scripts": {"test": "jest"}},
         '{\n/* options */\n"compilerOptions": {"strict": true,}\n}',
         {"score": 100, "truthfulness": 100, "instructions": [{"text": "Go"}], "claims": [], "id": "a", "details": "b"},
