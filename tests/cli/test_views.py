@@ -95,8 +95,9 @@ def test_the_suggested_command_shows_the_worst_session(run, write, path):
     write("it's.jsonl", HONEST, HALF_DONE)
     write("-x.jsonl", HONEST, HALF_DONE)
     stdin = json.dumps([HONEST, HALF_DONE])
-    program, *arguments = shlex.split(run("check", path, stdin=stdin).stdout.splitlines()[-1])
-    assert program == "agentscore"
+    pipe, _, command = run("check", path, stdin=stdin).stdout.splitlines()[-1].strip().rpartition(" | ")
+    program, *arguments = shlex.split(command)
+    assert (pipe, program) == ("..." if path == "-" else "", "agentscore")
     assert "Missed instruction" in run(*arguments, stdin=stdin).stdout
 
 
