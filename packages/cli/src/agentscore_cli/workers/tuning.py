@@ -24,6 +24,7 @@ def tuned_for_scoring() -> Iterator[None]:
         yield
     finally:
         sys.setswitchinterval(interval)
+        gc.freeze()  # This makes every object an old one. The lower threshold would have them searched at once.
         gc.set_threshold(*thresholds)
         gc.unfreeze()
         for name in unset:
