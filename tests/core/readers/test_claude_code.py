@@ -163,6 +163,7 @@ def test_interruptions(session_of):
         [user(uuid="a"), says(uuid="c", parentUuid="b")],
         [user(), result(), says()],
         [user("Earlier…", isCompactSummary=True), says()],
+        [user(), call(type="novelty"), says()],
     ],
 )
 def test_missing_lines_make_the_session_partial(session_of, lines):
@@ -192,6 +193,13 @@ def test_a_subagents_file_is_evidence_for_its_parent(tmp_path, place):
     parent.unlink()
     (alone,) = load_sessions(tmp_path)
     assert (alone.id, [(turn.prompt, turn.context) for turn in alone.turns]) == ("agent-a1", [(None, ["Look"])])
+
+
+def test_a_subagents_message_of_an_unknown_type_makes_its_log_partial(tmp_path):
+    parent = write(tmp_path / "s1.jsonl", [user(), call(name="Agent"), result(toolUseResult={"agentId": "a1"})])
+    write(tmp_path / "s1/subagents/agent-a1.jsonl", [*work(agentId="a1"), call("u2", type="novelty")])
+    (action,) = load_sessions(parent)[0].actions()
+    assert action.subagent.partial
 
 
 def test_an_unanswered_call_finds_its_subagent_by_the_task(tmp_path):

@@ -42,6 +42,8 @@ class Conversation:
         for line in lines:
             if line.kind:
                 self._add(line)
+            elif line.has_unread_message:
+                self.builder.warn("A message in a line of an unknown type was skipped.", partial=True)
         if self._early_results:
             self.builder.note_stray_result()
         self.results.finish()

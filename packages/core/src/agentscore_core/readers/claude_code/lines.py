@@ -28,6 +28,7 @@ class Line:
     is_summary: bool = False
     is_api_error: bool = False
     marks_a_stop: bool = False
+    has_unread_message: bool = False
     timestamp: Any = None
     cwd: str | None = None
     model: str | None = None
@@ -73,6 +74,9 @@ def _line(fields: Fields) -> Line:
         line.marks_a_stop = keyword(fields.get("subtype")) in ("stophooksummary", "turnduration")
     elif kind in ("toolcall", "tooluse", "functioncall"):
         raise FormatError(_LOOKALIKE)
+    else:
+        message = fields_of(fields.get("message"))
+        line.has_unread_message = bool(message.get("role") and message.get("content"))
     return line
 
 

@@ -81,7 +81,8 @@ class Subagents:
         try:
             with path.open("rb") as stream:
                 transcript = Transcript(read_records(stream))
-                lines = [line for line in lines_of(transcript) if line.kind and not line.started_by]
+                own = (line for line in lines_of(transcript) if not line.started_by)
+                lines = [line for line in own if line.kind or line.has_unread_message]
         except (OSError, FormatError):
             return  # It is reported as absent.
         if lines:
