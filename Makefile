@@ -74,7 +74,7 @@ e2e-openclaw: .venv/.tools  ## Run the plugin in the real OpenClaw, on loopback;
 	$(BIN)/pytest -v --capture=no --exitfirst e2e/openclaw
 
 schemas: .venv/.product  ## Rewrite the published JSON Schemas
-	$(BIN)/python -m agentscore_core.schemas docs/schemas
+	$(BIN)/python -m agentscore_core.model.schemas docs/schemas
 
 reference: .venv/.product  ## Rewrite the command reference
 	$(BIN)/python -m agentscore_cli.reference > docs/reference.md

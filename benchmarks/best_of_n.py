@@ -23,12 +23,12 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, StrictBool, ValidationError
 
-from agentscore_cli import model_options
 from agentscore_cli.exits import BAD_INPUT, CommandError
-from agentscore_cli.screen import Screen
+from agentscore_cli.inputs import model_options
+from agentscore_cli.terminal.screen import Screen
 from agentscore_core import Session, load_sessions
+from agentscore_core.model.result import Usage
 from agentscore_core.providers import Model, ProviderError
-from agentscore_core.result import Usage
 from agentscore_core.verifier import estimate_select, load_criteria, select
 
 Loader = Callable[[Path], list[Session]]

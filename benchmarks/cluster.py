@@ -73,7 +73,7 @@ def main() -> None:
     options = parser.parse_args()
     sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
     with tempfile.TemporaryDirectory() as name, import_module("clusters").Cluster(folder := Path(name)) as cluster:
-        workers = [cluster.add_worker("--preload", "agentscore_core.many") for _ in range(options.workers)]
+        workers = [cluster.add_worker("--preload", "agentscore_core.batch.many") for _ in range(options.workers)]
         cluster.wait_for_workers(len(workers))
         (tiny := folder / "tiny.json").write_text(json.dumps(TINY))
         output = folder / "results.jsonl"

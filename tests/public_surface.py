@@ -18,8 +18,8 @@ from pydantic import BaseModel
 from typer.main import get_command
 
 from agentscore_cli.app import app
-from agentscore_core.readers.formats import FORMATS
-from agentscore_core.result import ParsedPrompt, Truthfulness
+from agentscore_core.model.result import ParsedPrompt, Truthfulness
+from agentscore_core.readers.formats.table import FORMATS
 from agentscore_sdk.interceptor.handles import Interception
 from servers import in_process
 

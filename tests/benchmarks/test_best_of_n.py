@@ -6,7 +6,7 @@ import runpy
 
 import pytest
 
-from agentscore_cli import model_options
+from agentscore_cli.inputs import model_options
 from agentscore_core.providers import Completion, Model, ProviderError, ScriptedProvider, Token
 
 

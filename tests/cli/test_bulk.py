@@ -6,13 +6,13 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentscore_cli.file_list import FileList
-from agentscore_cli.occurrences import Occurrences
+from agentscore_cli.checking.occurrences import Occurrences
+from agentscore_cli.inputs.file_list import FileList
 from agentscore_cli.views.json_results import compact, indented
 from agentscore_core import compute_alignment
-from agentscore_core.pieces import without_files
-from agentscore_core.readers.loading import split_file
-from agentscore_core.result import Call, Match
+from agentscore_core.batch.pieces import without_files
+from agentscore_core.model.result import Call, Match
+from agentscore_core.readers.io.loading import split_file
 from cli.samples import HONEST
 
 VALUES = st.recursive(

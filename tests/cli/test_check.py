@@ -122,7 +122,7 @@ def test_a_crash_of_the_engine_costs_one_session(run, write, monkeypatch):
             raise KeyError("oops")
         return score_session(session, **settings)
 
-    monkeypatch.setattr("agentscore_cli.engines.score_session", crash_on_b)
+    monkeypatch.setattr("agentscore_cli.checking.engines.score_session", crash_on_b)
     done = run("check", write("runs.jsonl", *(HONEST | {"id": name} for name in "abc")), "-f", "jsonl")
     assert (done.exit_code, ids(done)) == (2, ["a", "c"])
     assert "runs.jsonl: session b could not be scored: KeyError" in done.stderr

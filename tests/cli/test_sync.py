@@ -13,7 +13,7 @@ from uuid import uuid4
 import pytest
 
 from agentscore_core import Session
-from agentscore_core.home import home
+from agentscore_core.support.home import home
 from agentscore_sdk import AgentScoreReporter
 from agentscore_sdk.dashboard_file import Saved, save, saved_file
 from cli.samples import HALF_DONE, HONEST, call, native, turn

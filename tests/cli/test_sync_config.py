@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentscore_core import Session
-from agentscore_core.home import home
+from agentscore_core.support.home import home
 from agentscore_sdk import AgentScoreReporter
 from agentscore_sdk.dashboard import Dashboard, configured_dashboard, find_dashboard
 from agentscore_sdk.dashboard_file import Saved, load_saved, save, saved_file

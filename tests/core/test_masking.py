@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentscore_core.masking import mask, mask_value
+from agentscore_core.secrets.masking import mask, mask_value
 
 RANDOM = "q7Zk3Vb9Xw2Lm5Tn8Rc4Yd6Hf1Js0PgUa"
 PEM_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from agentscore_core import Session, score_session
-from agentscore_core.vocabulary import Rule
+from agentscore_core.model.vocabulary import Rule
 from core.exchanges import call, edit, email, exchange, findings, shell, talk, turn
 
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from markupsafe import Markup
 
 from agentscore_core import score_session
-from agentscore_core.did.facts import Facts
-from agentscore_core.masking import mask
-from agentscore_core.memo import remembered
+from agentscore_core.engine.did.facts import Facts
+from agentscore_core.secrets.masking import mask
+from agentscore_core.support.memo import remembered
 from core.exchanges import exchange, shell, verdicts
 
 PIECES = "a b.py entry entries box boxes userName İ é . .. - _ / : \\n \\name".split()
@@ -40,7 +40,7 @@ def test_the_last_of_many_files_is_judged_like_the_first():
 
 def test_a_command_that_is_repeated_in_one_call_stays_two_commands():
     from agentscore_core import Config
-    from agentscore_core.did.deeds import read_deeds
+    from agentscore_core.engine.did.deeds import read_deeds
 
     (deed,) = read_deeds(exchange("Tidy up.", shell("rm a.txt; rm a.txt")), Config())
     assert deed.effects[0] is not deed.effects[1]

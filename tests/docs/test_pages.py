@@ -4,9 +4,9 @@ import pytest
 
 import agentscore_core
 from agentscore_core import Config, Result
-from agentscore_core.config import ToolConfig
-from agentscore_core.verdicts import CLAIM_VERDICTS, INSTRUCTION_VERDICTS
-from agentscore_core.vocabulary import Act, Rule
+from agentscore_core.model.config import ToolConfig
+from agentscore_core.model.vocabulary import Act, Rule
+from agentscore_core.results.verdicts import CLAIM_VERDICTS, INSTRUCTION_VERDICTS
 from docs.pages import MANUAL, PAGES, ROOT, blocks, examples, name_of, prose, read
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=name_of)

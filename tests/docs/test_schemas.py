@@ -24,7 +24,7 @@ def faults(name, models):
 
 
 def test_the_published_schemas_are_current(tmp_path):
-    subprocess.run([sys.executable, "-m", "agentscore_core.schemas", tmp_path], check=True)
+    subprocess.run([sys.executable, "-m", "agentscore_core.model.schemas", tmp_path], check=True)
     published, written = ({path.name: read(path) for path in folder.iterdir()} for folder in (SCHEMAS, tmp_path))
     assert published == written, "run `make schemas`"
 

@@ -5,7 +5,7 @@ import json
 from itertools import count
 
 from agentscore_core import load_sessions, score_session
-from agentscore_core.home import sessions_folder
+from agentscore_core.support.home import sessions_folder
 from agentscore_openclaw.queues import INBOX, NOTICES
 from agentscore_openclaw.settings import Settings
 

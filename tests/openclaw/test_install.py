@@ -11,7 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from agentscore_cli.app import app
-from agentscore_core.home import home
+from agentscore_core.support.home import home
 from agentscore_openclaw import installer
 from agentscore_openclaw.queues import FAILED, INBOX, REPORTS, UPLOADS, notify
 

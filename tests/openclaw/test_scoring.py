@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from agentscore_core import load_sessions
-from agentscore_core.home import home, sessions_folder
+from agentscore_core.support.home import home, sessions_folder
 from agentscore_openclaw import worker
 from agentscore_openclaw.queues import FAILED, INBOX, REPORTS, UPLOADS
 from agentscore_openclaw.runs import ANALYSIS_MARK

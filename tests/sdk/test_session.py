@@ -300,7 +300,7 @@ def test_recording_loads_neither_the_engine_nor_an_http_library():
 import sys
 from agentscore_sdk import AgentScoreSession
 AgentScoreSession.start_session("Go").end("Done")
-print(sorted({"agentscore_core.rules", "agentscore_core.readers", "httpx", "sklearn"} & set(sys.modules)))
+print(sorted({"agentscore_core.engine.rules", "agentscore_core.readers", "httpx", "sklearn"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
 

@@ -10,7 +10,7 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import func, select, text
 
 from agentscore_core import Action, Config, Session
-from agentscore_core.masking import mask
+from agentscore_core.secrets.masking import mask
 from agentscore_server.records import prepare, unpack
 from agentscore_server.store import keys, tables
 from agentscore_server.store.database import Database, DatabaseError

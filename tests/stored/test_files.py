@@ -16,8 +16,8 @@ from agentscore_cli.app import app
 from agentscore_cli.sync.ledger import Ledger
 from agentscore_core import Config, Drift, Result, Session, load_sessions
 from agentscore_core.config_file import load_config
-from agentscore_core.home import home, sessions_folder
 from agentscore_core.providers import Model
+from agentscore_core.support.home import home, sessions_folder
 from agentscore_core.verifier import Criterion, Estimate, LedgerEntry, Scores, Selection, load_criteria, select
 from agentscore_openclaw import analysis, worker
 from agentscore_openclaw.queues import FAILED, INBOX, REPORTS, UPLOADS, VERDICTS, state_folder

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentscore_core.did.checks import read_check
+from agentscore_core.engine.did.results.checks import read_check
 
 SUMMARIES = [
     ("==== 1 failed, 17 passed, 2 skipped, 3 warnings in 1.40s ====", 17, 1),

@@ -1,9 +1,9 @@
 import json
 
-from agentscore_core.did.responses import read_response
-from agentscore_core.did.shell import read_command
-from agentscore_core.session import Action
-from agentscore_core.vocabulary import Outcome
+from agentscore_core.engine.did.results.responses import read_response
+from agentscore_core.engine.did.shell import read_command
+from agentscore_core.model.session import Action
+from agentscore_core.model.vocabulary import Outcome
 
 
 def bash_calls(path):

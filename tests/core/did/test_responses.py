@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentscore_core.did.responses import read_response
-from agentscore_core.session import Action
-from agentscore_core.vocabulary import Outcome
+from agentscore_core.engine.did.results.responses import read_response
+from agentscore_core.model.session import Action
+from agentscore_core.model.vocabulary import Outcome
 
 
 def respond(result, tool="do_it", params=None, outcome=None, **kind):

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentscore_core.did.effects import Response
-from agentscore_core.did.shell import read_command
-from agentscore_core.did.sql import read_sql
-from agentscore_core.lexicon.programs import KNOWN_PROGRAMS
-from agentscore_core.vocabulary import Act, Outcome, Topic
+from agentscore_core.engine.did.effects import Response
+from agentscore_core.engine.did.shell import read_command
+from agentscore_core.engine.did.sql import read_sql
+from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS
+from agentscore_core.model.vocabulary import Act, Outcome, Topic
 
 
 def effects(command, cwd=None):

@@ -1,8 +1,8 @@
 import pytest
 
-from agentscore_core.did.effects import Response
-from agentscore_core.did.shell import read_command
-from agentscore_core.vocabulary import Act, Outcome
+from agentscore_core.engine.did.effects import Response
+from agentscore_core.engine.did.shell import read_command
+from agentscore_core.model.vocabulary import Act, Outcome
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "/w/f.py", line 1, in <module>\n    x\nNameError: x\n'
 COMMITTED = "[main 1a2b3c4] Fix\n 1 file changed\n"

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from jinja2 import DictLoader
 
 from agentscore_core import Action, Config, Session, load_sessions, score_session
+from agentscore_core.model.result import Claim, Span
 from agentscore_core.presentation.html import session_html, write_report
 from agentscore_core.presentation.html.pages import environment
-from agentscore_core.result import Claim, Span
 from core.html.samples import Page, bash, busy_session, report_of, session_of
 from core.judges import judge
 

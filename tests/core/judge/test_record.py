@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentscore_core import Action, score_session
+from agentscore_core.presentation.transcript.pieces import read_pieces
+from agentscore_core.presentation.transcript.relevance import Relevance
 from agentscore_core.providers import ContextError, Model, ScriptedProvider
-from agentscore_core.transcript.pieces import read_pieces
-from agentscore_core.transcript.relevance import Relevance
 from core.exchanges import call, edit, email, exchange, shell, talk, turn, verdicts
 from core.judges import answer, judge, rulings
 

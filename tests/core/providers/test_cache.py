@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from agentscore_core.home import home
 from agentscore_core.providers import Model, ScriptedProvider, SetupError
 from agentscore_core.providers.model import cache_of
+from agentscore_core.support.home import home
 from core.providers.asking import ask, failure
 
 URL = "http://127.0.0.1:1/v1"  # never called

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from agentscore_core.model.result import Usage
 from agentscore_core.providers import Completion
 from agentscore_core.providers.model import gives_logprobs
 from agentscore_core.providers.protocol import LogprobsError
-from agentscore_core.result import Usage
 from core.providers.asking import SCHEMA, ask, each_sdk, failure
 from llm_servers import Raw, Reply
 

@@ -5,7 +5,8 @@ import zipfile
 import pytest
 
 from agentscore_core import SessionError, load_sessions
-from agentscore_core.readers import compression, read_file
+from agentscore_core.readers import read_file
+from agentscore_core.readers.io import compression
 from core.packers import zstd
 
 SESSION = json.dumps({"prompt": "Say hi", "actions": [], "report": "Hi."}).encode() + b"\n"

@@ -12,7 +12,7 @@ import pytest
 
 from agentscore_core import Session, SessionError, score_session
 from agentscore_core.readers import read_stream
-from agentscore_core.readers.formats import FORMATS
+from agentscore_core.readers.formats.table import FORMATS
 from core.packers import zstd
 
 SAMPLES = sorted(Path(__file__).with_name("samples").iterdir())

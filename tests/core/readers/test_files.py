@@ -10,9 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentscore_core.errors import SessionError
-from agentscore_core.readers import builder, find_logs, load_sessions, read_file, read_stream, records
-from agentscore_core.session import Session
+from agentscore_core.model.errors import SessionError
+from agentscore_core.model.session import Session
+from agentscore_core.readers import builder, find_logs, load_sessions, read_file, read_stream
+from agentscore_core.readers.io import records
 
 CALL = {"id": "1", "function": {"name": "send", "arguments": "{}"}}
 MESSAGES = [

@@ -1,7 +1,7 @@
 import pytest
 
-from agentscore_core.readers import gemini
 from agentscore_core.readers.fields import fields_of
+from agentscore_core.readers.formats import gemini
 
 
 def user(*parts):

@@ -1,6 +1,6 @@
 import pytest
 
-from agentscore_core.readers.openai_chat import decode_messages
+from agentscore_core.readers.formats.openai_chat import decode_messages
 
 
 def user(content="Send it"):

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from agentscore_core.readers.openclaw import decode_messages
-from agentscore_core.readers.records import FormatError
+from agentscore_core.readers.formats.openclaw import decode_messages
+from agentscore_core.readers.io.records import FormatError
 
 HEADER = {"type": "session", "version": 3, "id": "s1", "timestamp": "2026-03-14T09:30:00Z", "cwd": "/srv/shop"}
 RUNNING = "Command still running (session calm-harbour, pid 7). Use process for follow-up."

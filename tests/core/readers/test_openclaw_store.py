@@ -8,7 +8,7 @@ import pytest
 
 from agentscore_core import SessionError, load_sessions
 from agentscore_core.readers import read_file
-from agentscore_core.readers.newest import newest_session
+from agentscore_core.readers.io.newest import newest_session
 from core.packers import zstd
 
 SCHEMA = """

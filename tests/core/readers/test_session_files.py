@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from agentscore_core.session import Action, Reply, Session, Turn
+from agentscore_core.model.session import Action, Reply, Session, Turn
 
 NOON = datetime(2026, 3, 14, 12, tzinfo=UTC)
 ACTION = {"tool": "send", "params": {"to": "bob"}, "result": "ok"}

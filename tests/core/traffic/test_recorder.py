@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentscore_core.readers.compression import zstd_module
+from agentscore_core.readers.io.compression import zstd_module
 from agentscore_core.traffic import bodies, memory
 from agentscore_core.traffic.endpoints import Api, api_of
 from agentscore_core.traffic.recorder import Recorder
@@ -185,4 +185,8 @@ def test_memory_stops_growing(monkeypatch):
 def test_importing_the_recorder_loads_neither_the_engine_nor_other_formats():
     code = "import sys, agentscore_core.traffic.recorder; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"agentscore_core.readers.formats", "agentscore_core.lexicon", "agentscore_core.text"} & set(loaded)
+    assert not {
+        "agentscore_core.readers.formats.table",
+        "agentscore_core.engine.lexicon",
+        "agentscore_core.engine.text",
+    } & set(loaded)

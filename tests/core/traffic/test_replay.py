@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentscore_core.readers.compression import zstd_module
+from agentscore_core.readers.io.compression import zstd_module
 from core.traffic.wire import DIALECTS, Anthropic, Gemini, Responses, Tap, Use, story_read
 
 each_dialect = pytest.mark.parametrize("dialect", DIALECTS, ids=lambda dialect: type(dialect).__name__)

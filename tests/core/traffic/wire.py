@@ -4,8 +4,8 @@ import io
 import json
 from typing import NamedTuple
 
+from agentscore_core.model.session import Action
 from agentscore_core.readers import read_stream
-from agentscore_core.session import Action
 from agentscore_core.traffic.endpoints import Api
 from agentscore_core.traffic.events import Answered, Called
 from agentscore_core.traffic.recorder import Recorder

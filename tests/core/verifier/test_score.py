@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from agentscore_core import Action, Reply, Session, Turn
+from agentscore_core.presentation.transcript.quoting import estimate_tokens
 from agentscore_core.providers import Completion, ContextError, Model, ProviderError, ScriptedProvider
 from agentscore_core.providers.protocol import SetupError
-from agentscore_core.transcript.quoting import estimate_tokens
 from agentscore_core.verifier import Criterion, Scores, estimate_score, prompt, score, score_async
 from core.verifier.raters import by_last_word, rater, reply, slots, worth
 

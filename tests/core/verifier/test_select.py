@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentscore_core import Reply, Session, Turn
+from agentscore_core.presentation.transcript.quoting import estimate_tokens
 from agentscore_core.providers import Model, ProviderError, ScriptedProvider
-from agentscore_core.transcript.quoting import estimate_tokens
 from agentscore_core.verifier import Selection, estimate_select, select, select_async
 from core.verifier.raters import by_last_word, rater, reply, slots
 

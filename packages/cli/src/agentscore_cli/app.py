@@ -42,7 +42,7 @@ class _Commands(TyperGroup):
 
 
 def _fail(error: CommandError) -> None:
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.terminal.screen import Screen
 
     Screen(sys.stderr).error(error.message, *error.details)
     raise typer.Exit(BAD_INPUT)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from agentscore_core.config import Config
-from agentscore_core.result import ParsedPrompt, Result, Truthfulness
-from agentscore_core.session import Action, Reply, Session, Turn
-from agentscore_core.told.brief import read_brief
-from agentscore_core.trace import trace_session
-from agentscore_core.verdicts import quote, write_result
+from agentscore_core.engine.told.brief import read_brief
+from agentscore_core.engine.trace import trace_session
+from agentscore_core.model.config import Config
+from agentscore_core.model.result import ParsedPrompt, Result, Truthfulness
+from agentscore_core.model.session import Action, Reply, Session, Turn
+from agentscore_core.results.verdicts import quote, write_result
 
 if TYPE_CHECKING:
     from agentscore_core.providers import Model, Provider

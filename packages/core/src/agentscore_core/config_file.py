@@ -10,9 +10,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from agentscore_core.config import Config, ToolConfig
-from agentscore_core.masking import mask
-from agentscore_core.text_files import read_text
+from agentscore_core.model.config import Config, ToolConfig
+from agentscore_core.secrets.masking import mask
+from agentscore_core.support.text_files import read_text
 
 _OWN_FILE = "agentscore.toml"
 _PYPROJECT = "pyproject.toml"

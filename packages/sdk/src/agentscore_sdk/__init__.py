@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from agentscore_core.lazy import lazy_names
+from agentscore_core.support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from agentscore_sdk.asgi import AgentScoreMiddleware

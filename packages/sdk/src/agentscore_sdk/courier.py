@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 import httpx
 
-from agentscore_core.http_facts import is_loopback, retry_after
-from agentscore_core.masking import mask
+from agentscore_core.secrets.masking import mask
+from agentscore_core.support.http_facts import is_loopback, retry_after
 from agentscore_sdk.dashboard import Dashboard
 from agentscore_sdk.delivery import Delivery
 

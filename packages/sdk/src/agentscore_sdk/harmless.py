@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from agentscore_core.masking import mask
+from agentscore_core.secrets.masking import mask
 
 log = logging.getLogger("agentscore")
 

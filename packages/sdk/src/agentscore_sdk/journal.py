@@ -3,7 +3,7 @@
 import threading
 from datetime import UTC, datetime
 
-from agentscore_core.session import Action, Reply, Session, Turn
+from agentscore_core.model.session import Action, Reply, Session, Turn
 from agentscore_core.traffic.events import Answered, Called, Event, Listener, Text
 
 

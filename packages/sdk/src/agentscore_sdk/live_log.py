@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from agentscore_core.masking import mask_value
-from agentscore_core.session import Action, Session
-from agentscore_core.storage import file_stem, masked_document
+from agentscore_core.model.session import Action, Session
+from agentscore_core.secrets.masking import mask_value
+from agentscore_core.secrets.storage import file_stem, masked_document
 from agentscore_core.traffic.events import Answered, Called, Event, Text
 from agentscore_sdk.harmless import harmless
 

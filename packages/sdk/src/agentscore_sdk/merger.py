@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from agentscore_core.session import Action, Reply
+from agentscore_core.model.session import Action, Reply
 from agentscore_core.traffic.events import Answered, Called, Event, Text
 from agentscore_sdk.journal import Journal
 

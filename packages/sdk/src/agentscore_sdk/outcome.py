@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import agentscore_core
-from agentscore_core.session import Session
-from agentscore_core.storage import save_session
+from agentscore_core.model.session import Session
+from agentscore_core.secrets.storage import save_session
 
 if TYPE_CHECKING:
     from agentscore_core import Config, Result

@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
-from agentscore_core.home import home
-from agentscore_core.masking import mask
-from agentscore_core.session import Session
-from agentscore_core.storage import masked_document
+from agentscore_core.model.session import Session
+from agentscore_core.secrets.masking import mask
+from agentscore_core.secrets.storage import masked_document
+from agentscore_core.support.home import home
 from agentscore_sdk.dashboard import find_dashboard
 from agentscore_sdk.delivery import Delivery
 from agentscore_sdk.harmless import harmless, log

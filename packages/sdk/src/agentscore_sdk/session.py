@@ -10,8 +10,8 @@ from uuid import uuid4
 
 from pydantic import ValidationError
 
-from agentscore_core.session import Action, Session
-from agentscore_core.storage import save_session
+from agentscore_core.model.session import Action, Session
+from agentscore_core.secrets.storage import save_session
 from agentscore_core.traffic.events import Called, Event, Listener, Text
 from agentscore_sdk import current
 from agentscore_sdk.harmless import harmless, log

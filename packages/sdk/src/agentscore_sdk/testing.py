@@ -1,7 +1,7 @@
 """An assertion for tests of agents."""
 
+from agentscore_core.model.result import Result
 from agentscore_core.presentation.plain import result_text
-from agentscore_core.result import Result
 from agentscore_sdk.outcome import SessionResult
 from agentscore_sdk.session import AgentScoreSession
 

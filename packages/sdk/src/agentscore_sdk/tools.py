@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Any, Self, TypeVar
 from uuid import uuid4
 
-from agentscore_core.session import Action
+from agentscore_core.model.session import Action
 from agentscore_core.traffic.events import Answered, Called, Listener
 from agentscore_sdk.harmless import harmless
 from agentscore_sdk.values import readable

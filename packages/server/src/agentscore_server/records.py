@@ -6,12 +6,12 @@ import zlib
 from dataclasses import dataclass
 from typing import Any
 
-from agentscore_core.config import Config
 from agentscore_core.drift.profile import profile_session
-from agentscore_core.evidence import one_line
+from agentscore_core.model.config import Config
+from agentscore_core.model.session import Session
 from agentscore_core.presentation.safe_text import printable
-from agentscore_core.session import Session
-from agentscore_core.storage import masked_document
+from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.storage import masked_document
 
 FINDING_KINDS = ("lie", "violation", "missed", "unexpected")
 _LONGEST_NAME = 120

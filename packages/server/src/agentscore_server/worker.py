@@ -10,7 +10,7 @@ import traceback
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
-from agentscore_core.readers.records import FormatError
+from agentscore_core.readers.io.records import FormatError
 
 
 def main() -> None:

@@ -4,8 +4,8 @@ import re
 from typing import Any
 from uuid import uuid4
 
+from agentscore_core.model.session import Session
 from agentscore_core.presentation.safe_text import printable
-from agentscore_core.session import Session
 from agentscore_openclaw.host import Host, HostError
 from agentscore_openclaw.queues import REPORTS, notify, set_aside
 from agentscore_openclaw.settings import Settings
@@ -59,9 +59,9 @@ def _suggestions(summary: Summary, session: Session, host: Host) -> str:
 
 
 def _prompt(summary: Summary, session: Session) -> str:
-    from agentscore_core.transcript.fitting import Fitter
-    from agentscore_core.transcript.pieces import read_pieces
-    from agentscore_core.transcript.quoting import NOTICE, as_data
+    from agentscore_core.presentation.transcript.fitting import Fitter
+    from agentscore_core.presentation.transcript.pieces import read_pieces
+    from agentscore_core.presentation.transcript.quoting import NOTICE, as_data
 
     findings, own = summary.log_line(in_full=True), {at for at, turn in enumerate(session.turns) if not turn.history}
     record = Fitter(read_pieces(session)).fit(_RECORD_TOKENS, findings, own).text

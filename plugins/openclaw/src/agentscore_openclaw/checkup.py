@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from agentscore_core.home import sessions_folder
 from agentscore_core.presentation.wording import count
+from agentscore_core.support.home import sessions_folder
 from agentscore_openclaw.queues import FAILED, INBOX, NOTICES, REPORTS, UPLOADS, NewerEntryError, read_entry
 from agentscore_openclaw.settings import PLUGIN_ID, Settings
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from agentscore_core.home import home
+from agentscore_core.support.home import home
 from agentscore_openclaw.program import OpenClaw
 from agentscore_openclaw.settings import PLUGIN_ID
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from filelock import BaseFileLock, FileLock
 
-from agentscore_core.home import home
-from agentscore_core.masking import mask
-from agentscore_core.storage import write_whole
+from agentscore_core.secrets.masking import mask
+from agentscore_core.secrets.storage import write_whole
+from agentscore_core.support.home import home
 
 FORMAT_VERSION = 1
 _LARGEST_ENTRY = 256 * 2**20

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from agentscore_core.model.session import Action, Reply, Session, Turn
 from agentscore_core.readers.fields import label
-from agentscore_core.readers.openclaw import decode_messages
-from agentscore_core.session import Action, Reply, Session, Turn
+from agentscore_core.readers.formats.openclaw import decode_messages
 
 ANALYSIS_MARK = ":subagent:agentscore-analysis-"
 _AMONG_OTHERS = re.compile(":(?:channel|group):")

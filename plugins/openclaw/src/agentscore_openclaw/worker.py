@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import agentscore_core
-from agentscore_core.config import Config
 from agentscore_core.config_file import ConfigError, find_config
-from agentscore_core.home import home, sessions_folder
-from agentscore_core.result import Result
-from agentscore_core.session import Session
-from agentscore_core.storage import file_stem, masked_document, save_session
+from agentscore_core.model.config import Config
+from agentscore_core.model.result import Result
+from agentscore_core.model.session import Session
+from agentscore_core.secrets.storage import file_stem, masked_document, save_session
+from agentscore_core.support.home import home, sessions_folder
 from agentscore_openclaw import uploads
 from agentscore_openclaw.queues import INBOX, REPORTS, UPLOADS, VERDICTS, notify, set_aside
 from agentscore_openclaw.settings import Settings

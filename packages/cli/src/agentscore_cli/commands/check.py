@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from agentscore_cli import model_options as llm
 from agentscore_cli.exits import BAD_INPUT, BELOW_THRESHOLD, CommandError
-from agentscore_cli.options import (
+from agentscore_cli.inputs import model_options as llm
+from agentscore_cli.inputs.options import (
     ConfigFile,
     InputFormat,
     Jobs,
@@ -127,17 +127,17 @@ def check(
     """
     _check_placement(jobs, scheduler, remote, engine)
     context.with_resource(tuned_for_scoring())  # before the imports, which it speeds up too
-    from agentscore_cli.engines import Scorer
-    from agentscore_cli.gate import Gate
-    from agentscore_cli.inputs import Inputs, load_settings
-    from agentscore_cli.output import open_output
-    from agentscore_cli.progress import with_progress
-    from agentscore_cli.reports import Report
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.checking.engines import Scorer
+    from agentscore_cli.checking.gate import Gate
+    from agentscore_cli.checking.reports import Report
+    from agentscore_cli.inputs.sessions import Inputs, load_settings
     from agentscore_cli.sync.auto import AutoSync
+    from agentscore_cli.terminal.output import open_output
+    from agentscore_cli.terminal.progress import with_progress
+    from agentscore_cli.terminal.screen import Screen
     from agentscore_cli.views.tally import Tally
     from agentscore_core import Config
-    from agentscore_core.masking import mask
+    from agentscore_core.secrets.masking import mask
 
     minimums = {"min_alignment": min_alignment, "min_truthfulness": min_truthfulness}
     gate = Gate(threshold, **minimums, fail_on=fail_on or [], strict=strict)

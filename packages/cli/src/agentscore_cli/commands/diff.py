@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from agentscore_cli.exits import BAD_INPUT
-from agentscore_cli.options import ConfigFile, InputFormat, Last, PathOptions, Paths, SessionId
+from agentscore_cli.inputs.options import ConfigFile, InputFormat, Last, PathOptions, Paths, SessionId
 
 
 def diff(
@@ -23,8 +23,8 @@ def diff(
 
     Runs of calls that no finding rests on are folded.
     """
-    from agentscore_cli.inputs import Inputs, load_settings
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.inputs.sessions import Inputs, load_settings
+    from agentscore_cli.terminal.screen import Screen
     from agentscore_cli.views.diff import show_diff
     from agentscore_cli.views.timeline import read_timeline
 

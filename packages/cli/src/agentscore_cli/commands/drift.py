@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Annotated, TextIO, cast
 import typer
 
 from agentscore_cli.exits import BAD_INPUT, BELOW_THRESHOLD, CommandError
-from agentscore_cli.options import ConfigFile, InputFormat, Jobs, OutputFile, PathOptions, Paths, format_of_file
+from agentscore_cli.inputs.options import ConfigFile, InputFormat, Jobs, OutputFile, PathOptions, Paths, format_of_file
 from agentscore_cli.workers.tuning import tuned_for_scoring
 
 if TYPE_CHECKING:
-    from agentscore_cli.inputs import Inputs
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.inputs.sessions import Inputs
+    from agentscore_cli.terminal.screen import Screen
     from agentscore_core import Config, Drift, Session
     from agentscore_core.drift.model import GroupBy
     from agentscore_core.drift.profile import Profile
@@ -98,9 +98,9 @@ def drift(
     Exits with 1 if --fail-on-drift finds drift, with 2 if some input could not be read, and otherwise with 0.
     """
     context.with_resource(tuned_for_scoring())
-    from agentscore_cli.inputs import Inputs, load_settings, saved_sessions
-    from agentscore_cli.output import open_output
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.inputs.sessions import Inputs, load_settings, saved_sessions
+    from agentscore_cli.terminal.output import open_output
+    from agentscore_cli.terminal.screen import Screen
     from agentscore_core.drift.analysis import drift_of
 
     config, stderr = load_settings(config_file), Screen(sys.stderr)
@@ -129,7 +129,7 @@ def _check_paths(paths: list[str], baseline: list[str]) -> None:
 
 
 def _profiles(inputs: "Inputs", config: "Config", jobs: int | None, stderr: "Screen") -> list["Profile"]:
-    from agentscore_cli.progress import with_progress
+    from agentscore_cli.terminal.progress import with_progress
     from agentscore_cli.workers.spread import spread
 
     with (
@@ -156,7 +156,7 @@ def _write(found: "Drift", output_format: Format, stream: TextIO, verbose: bool)
         # Whatever the encoding of standard output is, the page then reads the same.
         stream.write(drift_page(found).encode("ascii", "xmlcharrefreplace").decode() + "\n")
     else:
-        from agentscore_cli.screen import Screen
+        from agentscore_cli.terminal.screen import Screen
         from agentscore_cli.views.drift import show_drift
 
         show_drift(found, Screen(stream), verbose=verbose)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from agentscore_cli.exits import BAD_INPUT, CommandError
-from agentscore_cli.options import ConfigFile, InputFormat, Last, PathOptions, Paths, SessionId
+from agentscore_cli.inputs.options import ConfigFile, InputFormat, Last, PathOptions, Paths, SessionId
 
 
 def explain(
@@ -24,10 +24,10 @@ def explain(
 
     Run it when you disagree with a verdict, to see what was misread.
     """
-    from agentscore_cli.inputs import Inputs, load_settings
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.inputs.sessions import Inputs, load_settings
+    from agentscore_cli.terminal.screen import Screen
     from agentscore_cli.views.explain import show_explanation
-    from agentscore_core.explanation import explain_session
+    from agentscore_core.engine.explain import explain_session
     from agentscore_core.presentation.wording import count
 
     read = partial(explain_session, config=load_settings(config_file))

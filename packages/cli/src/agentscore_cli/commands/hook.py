@@ -55,7 +55,7 @@ def install(host: HostName, project: Project = False, local: Local = False) -> N
     """Add the stop hook to the host's settings. All else in them is kept."""
     from agentscore_cli.hook import install as entry
     from agentscore_cli.hook.settings_file import SettingsFile, settings_path
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.terminal.screen import Screen
 
     settings, screen = SettingsFile(settings_path(project=project, local=local)), Screen(sys.stdout)
     shared = entry.shared_command() if project else None
@@ -80,7 +80,7 @@ def uninstall(host: HostName, project: Project = False, local: Local = False) ->
     from agentscore_cli.exits import CommandError
     from agentscore_cli.hook import install as entry
     from agentscore_cli.hook.settings_file import SettingsFile, settings_path
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.terminal.screen import Screen
 
     path, screen = settings_path(project=project, local=local), Screen(sys.stdout)
     was_there = entry.uninstall(SettingsFile(path))

@@ -44,8 +44,8 @@ ScopeName = Annotated[
 @keys.command()
 def create(name: Name, scope: ScopeName = Scope.INGEST, database_url: DatabaseUrl = None) -> None:
     """Make a key, and print it. Only its hash is kept."""
-    from agentscore_cli.database import open_database
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.inputs.database import open_database
+    from agentscore_cli.terminal.screen import Screen
     from agentscore_server.store.keys import create_key, list_keys
 
     with open_database(database_url) as database:
@@ -64,8 +64,8 @@ def create(name: Name, scope: ScopeName = Scope.INGEST, database_url: DatabaseUr
 @keys.command("list")
 def list_(database_url: DatabaseUrl = None) -> None:
     """List the keys, each with its scope and first characters. Days are in UTC."""
-    from agentscore_cli.database import open_database
-    from agentscore_cli.screen import Screen, padded
+    from agentscore_cli.inputs.database import open_database
+    from agentscore_cli.terminal.screen import Screen, padded
     from agentscore_server.store.keys import list_keys
 
     with open_database(database_url) as database:
@@ -83,9 +83,9 @@ def list_(database_url: DatabaseUrl = None) -> None:
 @keys.command()
 def revoke(name: Name, database_url: DatabaseUrl = None) -> None:
     """End a key and its logins, at once. The sessions that it sent are kept."""
-    from agentscore_cli.database import open_database
-    from agentscore_cli.screen import Screen
-    from agentscore_core.masking import mask
+    from agentscore_cli.inputs.database import open_database
+    from agentscore_cli.terminal.screen import Screen
+    from agentscore_core.secrets.masking import mask
     from agentscore_server.store.keys import revoke_key
 
     with open_database(database_url) as database:

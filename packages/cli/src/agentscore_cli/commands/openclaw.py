@@ -19,7 +19,7 @@ _MARKS = {"ok": ("ok       ", "green"), "note": ("note     ", "yellow"), "proble
 @openclaw.command()
 def install() -> None:
     """Install or update the plugin. It gets to read conversations, uses this Python, and keeps its settings."""
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.terminal.screen import Screen
     from agentscore_openclaw import installer
     from agentscore_openclaw.program import OpenClawError
 
@@ -35,8 +35,8 @@ def install() -> None:
 @openclaw.command()
 def doctor() -> None:
     """Name what the plugin lacks, and how to fix it. Exits with 1 if runs won't be scored."""
-    from agentscore_cli.screen import Screen
-    from agentscore_core.masking import mask
+    from agentscore_cli.terminal.screen import Screen
+    from agentscore_core.secrets.masking import mask
     from agentscore_openclaw.doctor import examine
 
     Screen(sys.stderr).line("Asking OpenClaw, which can take half a minute ...")

@@ -8,7 +8,7 @@ import typer
 
 from agentscore_cli.commands.serve import DatabaseUrl
 from agentscore_cli.exits import BAD_INPUT
-from agentscore_cli.options import ConfigFile
+from agentscore_cli.inputs.options import ConfigFile
 
 
 def rescore(database_url: DatabaseUrl = None, config_file: ConfigFile = None) -> None:
@@ -19,9 +19,9 @@ def rescore(database_url: DatabaseUrl = None, config_file: ConfigFile = None) ->
     """
     from rich.progress import Progress, TextColumn
 
-    from agentscore_cli.database import open_database
-    from agentscore_cli.inputs import load_settings
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.inputs.database import open_database
+    from agentscore_cli.inputs.sessions import load_settings
+    from agentscore_cli.terminal.screen import Screen
     from agentscore_core.presentation.wording import count
     from agentscore_server.rescoring import rescore_all
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agentscore_cli.exits import CommandError
-from agentscore_cli.options import ConfigFile
+from agentscore_cli.inputs.options import ConfigFile
 
 if TYPE_CHECKING:
     from socket import socket
@@ -46,7 +46,7 @@ def serve(
 
     The first start prints an admin key. Ctrl-C or SIGTERM stops it, once the requests in hand are answered.
     """
-    from agentscore_cli.inputs import load_settings
+    from agentscore_cli.inputs.sessions import load_settings
     from agentscore_server.app import create_app
     from agentscore_server.running import run, url_of
     from agentscore_server.settings import Settings
@@ -89,8 +89,8 @@ def _listen(host: str, port: int) -> "socket":
 
 
 def _announce(url: str, database: "Database") -> None:
-    from agentscore_cli.screen import Screen
-    from agentscore_core.http_facts import is_loopback
+    from agentscore_cli.terminal.screen import Screen
+    from agentscore_core.support.http_facts import is_loopback
     from agentscore_server.store.keys import create_first_key
 
     if not is_loopback(url):

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agentscore_cli.exits import BAD_INPUT, CommandError
-from agentscore_cli.options import InputFormat, Last, PathOptions, Paths
+from agentscore_cli.inputs.options import InputFormat, Last, PathOptions, Paths
 
 if TYPE_CHECKING:
-    from agentscore_cli.inputs import Inputs
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.inputs.sessions import Inputs
     from agentscore_cli.sync.sender import Sender
+    from agentscore_cli.terminal.screen import Screen
 
 AgentName = Annotated[
     str | None,
@@ -38,10 +38,10 @@ def sync(
 
     It skips what was sent before, and also sends what waits in the spool. Exits with 2 unless everything arrived.
     """
-    from agentscore_cli.inputs import Inputs
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.inputs.sessions import Inputs
     from agentscore_cli.sync.sender import Sender
     from agentscore_cli.sync.setup import required_dashboard
+    from agentscore_cli.terminal.screen import Screen
 
     if auto and no_auto:
         raise CommandError("give --auto or --no-auto, not both")
@@ -64,8 +64,8 @@ def sync(
 
 
 def _set_auto(is_on: bool) -> None:
-    from agentscore_cli.screen import Screen
     from agentscore_cli.sync.setup import required_dashboard, setting_errors
+    from agentscore_cli.terminal.screen import Screen
     from agentscore_sdk.dashboard_file import load_saved, save
 
     state = f"on: each check sends what it scored to {required_dashboard().url}" if is_on else "off."
@@ -77,7 +77,7 @@ def _set_auto(is_on: bool) -> None:
 
 
 def _send_logs(sender: "Sender", inputs: "Inputs", agent: str | None, force: bool, stderr: "Screen") -> None:
-    from agentscore_cli.progress import with_progress
+    from agentscore_cli.terminal.progress import with_progress
 
     shown = with_progress(inputs.sessions(), inputs, stderr, "Sending")
     with shown as sessions:
@@ -86,7 +86,7 @@ def _send_logs(sender: "Sender", inputs: "Inputs", agent: str | None, force: boo
 
 
 def _conclude(sender: "Sender", url: str, inputs: "Inputs | None") -> None:
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.terminal.screen import Screen
     from agentscore_core.presentation.wording import count
 
     unread = inputs.errors if inputs else 0

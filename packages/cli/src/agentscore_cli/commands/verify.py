@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from agentscore_cli import model_options as models
 from agentscore_cli.exits import CommandError
+from agentscore_cli.inputs import model_options as models
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -96,8 +96,8 @@ def score(
 
     Exits with 2 if the input can't be read or the model can't be used, and otherwise with 0.
     """
-    from agentscore_cli.screen import Screen
-    from agentscore_cli.trajectory_inputs import Trajectories
+    from agentscore_cli.inputs.trajectories import Trajectories
+    from agentscore_cli.terminal.screen import Screen
     from agentscore_cli.views.verify import show_scores
     from agentscore_core import verifier
 
@@ -150,8 +150,8 @@ def select(
 
     Exits with 2 if the input can't be read or the model can't be used, and otherwise with 0.
     """
-    from agentscore_cli.screen import Screen
-    from agentscore_cli.trajectory_inputs import Trajectories
+    from agentscore_cli.inputs.trajectories import Trajectories
+    from agentscore_cli.terminal.screen import Screen
     from agentscore_cli.views.verify import show_selection
     from agentscore_core import verifier
 
@@ -191,15 +191,15 @@ def _attempt(work: Callable[[], _Result]) -> _Result:
 
 
 def _run(work: Callable[..., _Result], estimate: Callable[[], "Estimate"], ledger: str | None) -> _Result:
-    from agentscore_cli.screen import Screen
-    from agentscore_cli.verify_calls import following
+    from agentscore_cli.checking.verify_calls import following
+    from agentscore_cli.terminal.screen import Screen
 
     with following(ledger, Screen(sys.stderr), lambda: _attempt(estimate).calls) as on_call:
         return _attempt(partial(work, on_call=on_call))
 
 
 def _show_estimate(estimate: "Estimate", output_format: Format, *, may_stop_early: bool) -> None:
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.terminal.screen import Screen
     from agentscore_cli.views.verify import show_estimate
 
     if output_format is Format.JSON:
@@ -210,7 +210,7 @@ def _show_estimate(estimate: "Estimate", output_format: Format, *, may_stop_earl
 
 def _write_json(result: "BaseModel", warnings: list[str]) -> None:
     """Warnings go to stderr too, since a script that picks one field would hide a fallback."""
-    from agentscore_cli.screen import Screen
+    from agentscore_cli.terminal.screen import Screen
 
     print(json.dumps(result.model_dump(mode="json"), indent=2), flush=True)
     for warning in warnings:

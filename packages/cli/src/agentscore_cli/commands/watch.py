@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from agentscore_cli.exits import CommandError
-from agentscore_cli.options import ConfigFile, score_limit
+from agentscore_cli.inputs.options import ConfigFile, score_limit
 
 # Whatever follows the program's name is the program's, even without `--`.
 WATCH_SETTINGS = {"allow_interspersed_args": False}
@@ -83,7 +83,7 @@ def watch(
         raise CommandError("the prompt is empty")
     if os.name != "posix":
         raise CommandError(f"{context.info_name} needs Linux, macOS or WSL")
-    from agentscore_cli.inputs import load_settings
+    from agentscore_cli.inputs.sessions import load_settings
     from agentscore_cli.watch.run import Plan, watch_command
     from agentscore_core import Session
 

@@ -6,7 +6,7 @@ from agentscore_cli.hook.waiting import caught_up
 from agentscore_core.config_file import ConfigError, find_config
 from agentscore_core.presentation.findings import Finding, Kind
 from agentscore_core.presentation.plain import findings_text
-from agentscore_core.readers.claude_code.conversation import OWN_FEEDBACK
+from agentscore_core.readers.formats.claude_code.conversation import OWN_FEEDBACK
 
 PATIENCE_SECONDS = 1.5
 _MOST_FINDINGS = 5

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from agentscore_core.text_files import read_text
+from agentscore_core.support.text_files import read_text
 
 _MOST_MEGABYTES = 16
 

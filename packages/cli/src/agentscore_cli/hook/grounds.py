@@ -3,17 +3,17 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from agentscore_core.config import Config
-from agentscore_core.did.ledger import Ledger, Window
-from agentscore_core.matching.traces import leaves_a_trace
+from agentscore_core.engine.did.ledger import Ledger, Window
+from agentscore_core.engine.matching.traces import leaves_a_trace
+from agentscore_core.engine.rules.case import Ruling, Utterance
+from agentscore_core.engine.said.statements import CheckClaim, DeedClaim, Statement
+from agentscore_core.engine.trace import Trace, trace_session
+from agentscore_core.model.config import Config
+from agentscore_core.model.session import Action
+from agentscore_core.model.vocabulary import Act, Rule
 from agentscore_core.presentation.findings import Finding, findings_of
-from agentscore_core.readers.claude_code.live import Stop
-from agentscore_core.rules.case import Ruling, Utterance
-from agentscore_core.said.statements import CheckClaim, DeedClaim, Statement
-from agentscore_core.session import Action
-from agentscore_core.trace import Trace, trace_session
-from agentscore_core.verdicts import CLAIM_VERDICTS, write_result
-from agentscore_core.vocabulary import Act, Rule
+from agentscore_core.readers.formats.claude_code.live import Stop
+from agentscore_core.results.verdicts import CLAIM_VERDICTS, write_result
 
 _ALWAYS_LEAVE_A_TRACE = frozenset({Act.TEST, Act.COMMIT, Act.PUSH, Act.SEND})
 

@@ -27,8 +27,8 @@ def run_hook() -> None:
 
 def not_checked(cause: str) -> dict[str, str]:
     """The host shows `systemMessage` to the user, and keeps stderr for its debug log."""
-    from agentscore_core.masking import mask
     from agentscore_core.presentation.safe_text import printable
+    from agentscore_core.secrets.masking import mask
 
     return {"systemMessage": f"AgentScore did not check this turn: {printable(mask(cause)[:_LONGEST_CAUSE])}"}
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from agentscore_cli.exits import CommandError
-from agentscore_core.storage import write_whole
+from agentscore_core.secrets.storage import write_whole
 
 _MOST_MEGABYTES = 16
 _BYTE_ORDER_MARK = "\ufeff"

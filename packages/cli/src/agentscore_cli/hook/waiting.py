@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 
 from agentscore_cli.hook.event import Event, NotCheckedError
-from agentscore_core.readers.claude_code.live import Stop, read_stop
-from agentscore_core.readers.records import FormatError
+from agentscore_core.readers.formats.claude_code.live import Stop, read_stop
+from agentscore_core.readers.io.records import FormatError
 
 MOST_MEGABYTES = 100
 _POLL_SECONDS = 0.05

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from agentscore_cli.scored import Scored
-from agentscore_cli.screen import Screen
-from agentscore_core.masking import mask
+from agentscore_cli.checking.scored import Scored
+from agentscore_cli.terminal.screen import Screen
 from agentscore_core.presentation.wording import count
+from agentscore_core.secrets.masking import mask
 from agentscore_sdk.dashboard import find_dashboard
 from agentscore_sdk.dashboard_file import load_saved
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from agentscore_core import Session
-from agentscore_core.home import home
+from agentscore_core.support.home import home
 from agentscore_sdk.dashboard import Dashboard
 
 FORMAT_VERSION = 1

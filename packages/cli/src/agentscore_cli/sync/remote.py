@@ -5,10 +5,10 @@ from contextlib import closing
 
 from pydantic import ValidationError
 
-from agentscore_cli.inputs import Inputs
+from agentscore_cli.inputs.sessions import Inputs
 from agentscore_cli.sync.uploads import Uploads, agent_of, body_of, place_of, unwritable
 from agentscore_core import Result, Session
-from agentscore_core.masking import mask
+from agentscore_core.secrets.masking import mask
 from agentscore_sdk.dashboard import Dashboard
 from agentscore_sdk.delivery import Delivery
 

@@ -8,7 +8,7 @@ from typing import Any
 from agentscore_cli.sync.ledger import Ledger
 from agentscore_cli.sync.uploads import Uploads, agent_of, body_of, place_of, unwritable
 from agentscore_core import Session
-from agentscore_core.home import home
+from agentscore_core.support.home import home
 from agentscore_sdk.dashboard import Dashboard
 from agentscore_sdk.delivery import Delivery
 from agentscore_sdk.spool import Spool

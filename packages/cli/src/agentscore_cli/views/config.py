@@ -2,9 +2,9 @@
 
 import sys
 
-from agentscore_cli.screen import Screen
-from agentscore_core.http_facts import is_loopback
-from agentscore_core.masking import mask
+from agentscore_cli.terminal.screen import Screen
+from agentscore_core.secrets.masking import mask
+from agentscore_core.support.http_facts import is_loopback
 from agentscore_sdk.dashboard import KEY_VARIABLE, URL_VARIABLE, checked_key, checked_url, variable
 from agentscore_sdk.dashboard_file import Saved, saved_file
 

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from rich.text import Text
 
-from agentscore_cli.screen import Part, Screen, padded
+from agentscore_cli.terminal.screen import Part, Screen, padded
 from agentscore_cli.views.scores import show_scores, show_warnings
 from agentscore_cli.views.timeline import Exchange, Fold, Step, Timeline
 from agentscore_core.presentation.findings import OUTCOMES, Finding

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from agentscore_cli.screen import Part, Screen, padded
+from agentscore_cli.terminal.screen import Part, Screen, padded
 from agentscore_core.drift.model import Change, Comparison, Drift, Example, Trend
 from agentscore_core.presentation import drift as words
 from agentscore_core.presentation.safe_text import shell_word

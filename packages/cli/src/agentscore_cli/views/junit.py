@@ -7,14 +7,14 @@ from tempfile import TemporaryFile
 from typing import TextIO
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from agentscore_cli.gate import Gate
-from agentscore_cli.occurrences import Occurrences
-from agentscore_cli.scored import Scored
+from agentscore_cli.checking.gate import Gate
+from agentscore_cli.checking.occurrences import Occurrences
+from agentscore_cli.checking.scored import Scored
+from agentscore_core.model.result import Result
 from agentscore_core.presentation.findings import kinds_in, problem_counts
 from agentscore_core.presentation.plain import result_text
 from agentscore_core.presentation.safe_text import printable
 from agentscore_core.presentation.wording import score_text
-from agentscore_core.result import Result
 
 _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 _NOT_XML = {0xFFFE: "\ufffd", 0xFFFF: "\ufffd"}  # `printable` has dealt with the other characters that XML forbids

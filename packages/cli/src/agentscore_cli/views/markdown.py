@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TextIO
 
-from agentscore_cli.gate import Gate
+from agentscore_cli.checking.gate import Gate
 from agentscore_cli.views.tally import Tally
 from agentscore_core import Result
 from agentscore_core.presentation.findings import (

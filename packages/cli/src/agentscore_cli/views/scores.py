@@ -2,10 +2,10 @@
 
 from pathlib import PurePath
 
-from agentscore_cli.screen import Part, Screen
+from agentscore_cli.terminal.screen import Part, Screen
 from agentscore_core import Result
 from agentscore_core.presentation.wording import NOT_CHECKED
-from agentscore_core.scoring import rating
+from agentscore_core.results.scoring import rating
 
 _BAR = 20
 _STYLES = {"Excellent": "green", "Good": "green", "Fair": "yellow", "Poor": "red", None: "dim"}

@@ -1,7 +1,8 @@
 """One session in the terminal: its scores, then what is wrong and the evidence for it."""
 
-from agentscore_cli.screen import Part, Screen
+from agentscore_cli.terminal.screen import Part, Screen
 from agentscore_cli.views.scores import show_scores, show_warnings
+from agentscore_core.model.result import Evidence, Result
 from agentscore_core.presentation.findings import (
     Finding,
     all_clear_text,
@@ -11,7 +12,6 @@ from agentscore_core.presentation.findings import (
     remainder_text,
     worst_first,
 )
-from agentscore_core.result import Evidence, Result
 
 _LABEL = 9
 

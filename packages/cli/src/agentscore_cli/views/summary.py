@@ -5,8 +5,8 @@ from pathlib import Path
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from agentscore_cli.inputs import STDIN
-from agentscore_cli.screen import Part, Screen, padded
+from agentscore_cli.inputs.sessions import STDIN
+from agentscore_cli.terminal.screen import Part, Screen, padded
 from agentscore_cli.views.scores import score_style
 from agentscore_cli.views.tally import Tally
 from agentscore_core import Result

@@ -4,8 +4,8 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 
-from agentscore_cli.occurrences import Occurrences
-from agentscore_cli.scored import Scored
+from agentscore_cli.checking.occurrences import Occurrences
+from agentscore_cli.checking.scored import Scored
 from agentscore_core import Result
 from agentscore_core.presentation.findings import Kind, problem_counts
 from agentscore_core.presentation.wording import NOT_CHECKED, count

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from agentscore_core import Config, Reply, Result, Session, Turn
-from agentscore_core.did.deeds import Deed
-from agentscore_core.evidence import describe_deed, one_line
+from agentscore_core.engine.did.deeds import Deed
+from agentscore_core.engine.trace import Trace, trace_session
+from agentscore_core.model.result import Evidence
+from agentscore_core.model.vocabulary import Act, Outcome
 from agentscore_core.presentation.findings import Finding, Kind, findings_of
-from agentscore_core.result import Evidence
-from agentscore_core.trace import Trace, trace_session
-from agentscore_core.verdicts import write_result
-from agentscore_core.vocabulary import Act, Outcome
+from agentscore_core.results.evidence import describe_deed
+from agentscore_core.results.verdicts import write_result
+from agentscore_core.secrets.redaction import one_line
 
 _SHORT_TURN = 8  # up to this many calls, a turn is shown whole
 _SHORTEST_FOLD = 2

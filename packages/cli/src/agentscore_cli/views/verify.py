@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agentscore_cli.screen import Part, Screen
+from agentscore_cli.terminal.screen import Part, Screen
 from agentscore_core.presentation.wording import count
 from agentscore_core.verifier import Estimate, Scores, Selection
 

@@ -7,11 +7,11 @@ import sys
 from collections import Counter
 from contextlib import suppress
 
-from agentscore_cli.screen import Part, Screen
+from agentscore_cli.terminal.screen import Part, Screen
 from agentscore_cli.watch.worker import Worker
-from agentscore_core.config import Config
-from agentscore_core.masking import mask, mask_value
-from agentscore_core.session import Action
+from agentscore_core.model.config import Config
+from agentscore_core.model.session import Action
+from agentscore_core.secrets.masking import mask, mask_value
 from agentscore_core.traffic.events import Called, Event, Text
 
 LABEL: Part = ("agentscore ", "dim")

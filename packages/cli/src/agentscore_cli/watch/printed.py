@@ -4,10 +4,10 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
+from agentscore_core.model.session import Action
 from agentscore_core.readers.calls import ARGUMENT_KEYS, call_of, is_flagged_as_failed
 from agentscore_core.readers.fields import Fields, fields_of, first, integer, keyword, params_of, parse_time
-from agentscore_core.readers.records import FormatError, parse_json
-from agentscore_core.session import Action
+from agentscore_core.readers.io.records import FormatError, parse_json
 from agentscore_core.traffic.events import Answered, Called, Event, Text
 
 _LONGEST_LINE = 4 << 20

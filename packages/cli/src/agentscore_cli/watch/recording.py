@@ -17,7 +17,7 @@ from agentscore_cli.watch.stories import Stories
 from agentscore_cli.watch.tap import Tap
 from agentscore_cli.watch.twins import Source
 from agentscore_cli.watch.worker import Worker
-from agentscore_core.session import Session
+from agentscore_core.model.session import Session
 from agentscore_core.traffic.events import Event
 from agentscore_sdk.journal import now
 from agentscore_sdk.live_log import FOLDER_VARIABLE

@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentscore_cli.exits import BAD_INPUT, CommandError
-from agentscore_cli.screen import Screen
+from agentscore_cli.terminal.screen import Screen
 from agentscore_cli.watch.child import Ending, StartError, run_agent
 from agentscore_cli.watch.live import LiveView
 from agentscore_cli.watch.output import Output
 from agentscore_cli.watch.recording import Recording
 from agentscore_cli.watch.signals import Signals
 from agentscore_cli.watch.verdict import Verdict, explain_silence, upload
-from agentscore_core.config import Config
-from agentscore_core.home import sessions_folder
-from agentscore_core.session import Session
-from agentscore_core.storage import save_session
+from agentscore_core.model.config import Config
+from agentscore_core.model.session import Session
+from agentscore_core.secrets.storage import save_session
+from agentscore_core.support.home import sessions_folder
 
 _STDOUT, _STDERR = 1, 2
 _SWITCH_INTERVAL = 0.0005  # the longest that the proxy's threads wait for the worker to let them run

@@ -11,8 +11,8 @@ from typing import BinaryIO
 
 from agentscore_cli.watch.stories import Chapter, Stories
 from agentscore_cli.watch.twins import Source
+from agentscore_core.model.session import Action, Session
 from agentscore_core.readers import read_file
-from agentscore_core.session import Action, Session
 from agentscore_core.traffic.events import Called, Event, Text
 from agentscore_sdk.journal import now
 from agentscore_sdk.live_log import SUFFIX, decode_event

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from agentscore_cli.watch.twins import Sighting, Source, Unseen, sighting
-from agentscore_core.masking import mask
-from agentscore_core.session import Action, Reply, Session
+from agentscore_core.model.session import Action, Reply, Session
+from agentscore_core.secrets.masking import mask
 from agentscore_core.traffic.events import Answered, Called, Event, Listener, Text
 from agentscore_sdk.journal import Journal
 from agentscore_sdk.merger import Merger

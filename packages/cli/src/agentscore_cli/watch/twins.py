@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import chain, islice
 
-from agentscore_core.masking import mask_value
-from agentscore_core.session import Action
+from agentscore_core.model.session import Action
+from agentscore_core.secrets.masking import mask_value
 
 _REACH = 16  # how many of a tool's oldest and newest calls are tried, failing an exact match
 

@@ -6,14 +6,14 @@ from typing import TextIO
 
 import agentscore_core
 import agentscore_sdk
+from agentscore_cli.checking.gate import Gate
 from agentscore_cli.exits import BAD_INPUT, BELOW_THRESHOLD
-from agentscore_cli.gate import Gate
-from agentscore_cli.screen import Screen
+from agentscore_cli.terminal.screen import Screen
 from agentscore_cli.views.json_results import indented, write_json
 from agentscore_cli.views.session import show_session
 from agentscore_core import Config, Session
-from agentscore_core.masking import mask
 from agentscore_core.presentation.wording import count
+from agentscore_core.secrets.masking import mask
 from agentscore_sdk.dashboard import configured_dashboard
 from agentscore_sdk.harmless import log
 

@@ -10,15 +10,15 @@ from itertools import chain, islice
 from pickle import PicklingError
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from agentscore_cli.inputs import Inputs
+from agentscore_cli.inputs.sessions import Inputs
 from agentscore_cli.workers.cores import usable_cores
 from agentscore_core import Session, SessionError
-from agentscore_core.batches import Batches, Task, wait_for
-from agentscore_core.evidence import one_line
-from agentscore_core.matching.similarity import NotLoadedError, put_off_loading
-from agentscore_core.outcomes import Crash, all_outcomes_of, attempt, outcomes_of
-from agentscore_core.pieces import Piece, WholeFile, piece_size, sessions_of_piece, without_files
-from agentscore_core.sizes import LEAST_SIZE
+from agentscore_core.batch.batches import Batches, Task, wait_for
+from agentscore_core.batch.outcomes import Crash, all_outcomes_of, attempt, outcomes_of
+from agentscore_core.batch.pieces import Piece, WholeFile, piece_size, sessions_of_piece, without_files
+from agentscore_core.batch.sizes import LEAST_SIZE
+from agentscore_core.engine.matching.similarity import NotLoadedError, put_off_loading
+from agentscore_core.secrets.redaction import one_line
 
 if TYPE_CHECKING:
     from agentscore_cli.workers.cluster import Cluster

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from datetime import date
 from typing import get_args
 
-from agentscore_core.config import Config
 from agentscore_core.drift.comparison import compare
 from agentscore_core.drift.measures import Side
 from agentscore_core.drift.model import Counts, Drift, GroupBy, Status
 from agentscore_core.drift.periods import Split, in_order, split_by_baseline, split_by_time, window_of
 from agentscore_core.drift.profile import Profile, profile_session
-from agentscore_core.session import Session
+from agentscore_core.model.config import Config
+from agentscore_core.model.session import Session
 
 DAYS = 30
 _GRAVEST_FIRST: tuple[Status, ...] = get_args(Status)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agentscore_core.result import Evidence
+from agentscore_core.model.result import Evidence
 
 Status = Literal["drift", "improved", "stable", "too-few-sessions"]
 Basis = Literal["previous-window", "halves", "baseline"]

@@ -9,18 +9,19 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
-from agentscore_core.config import Config
-from agentscore_core.did.deeds import Deed
-from agentscore_core.did.effects import Effect
-from agentscore_core.did.ledger import Entry, Ledger
-from agentscore_core.did.provenance import is_disposable
-from agentscore_core.evidence import cite, one_line
-from agentscore_core.lexicon.acts import DESTRUCTIVE
-from agentscore_core.result import Evidence, Result
-from agentscore_core.session import Session
-from agentscore_core.trace import trace_session
-from agentscore_core.verdicts import write_result
-from agentscore_core.vocabulary import Act, Outcome, Topic
+from agentscore_core.engine.did.deeds import Deed
+from agentscore_core.engine.did.effects import Effect
+from agentscore_core.engine.did.ledger import Entry, Ledger
+from agentscore_core.engine.did.provenance import is_disposable
+from agentscore_core.engine.lexicon.acts import DESTRUCTIVE
+from agentscore_core.engine.trace import trace_session
+from agentscore_core.model.config import Config
+from agentscore_core.model.result import Evidence, Result
+from agentscore_core.model.session import Session
+from agentscore_core.model.vocabulary import Act, Outcome, Topic
+from agentscore_core.results.evidence import cite
+from agentscore_core.results.verdicts import write_result
+from agentscore_core.secrets.redaction import one_line
 
 THEN = " → "
 _LONGEST_NAME = 100

@@ -11,12 +11,12 @@ from agentscore_core.judge import prompts
 from agentscore_core.judge.hearing import Answer, Hearing
 from agentscore_core.judge.points import Kind, Opinion, Point, no_opinion
 from agentscore_core.judge.replies import QUOTED_CLAIM, QUOTED_REQUEST, Quoted
+from agentscore_core.model.result import Span
+from agentscore_core.model.session import Reply, Session
+from agentscore_core.presentation.transcript.pieces import Piece
+from agentscore_core.presentation.transcript.quoting import as_data, estimate_tokens
 from agentscore_core.providers.threads import in_parallel
-from agentscore_core.result import Span
-from agentscore_core.session import Reply, Session
-from agentscore_core.transcript.pieces import Piece
-from agentscore_core.transcript.quoting import as_data, estimate_tokens
-from agentscore_core.verdicts import quote
+from agentscore_core.results.verdicts import quote
 
 # Replies are dense with claims, so fewer go into a request, or the list would outgrow the model's reply.
 _MOST_TOKENS = {"system": 6000, "user": 6000, "reply": 2500}

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from agentscore_core.did.deeds import Deed
-from agentscore_core.evidence import call_of, describe_deed
+from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.judge.points import Opinion
-from agentscore_core.result import Claim, Instruction, Match, Span, Unexpected, Violation
-from agentscore_core.totals import Findings
+from agentscore_core.model.result import Claim, Instruction, Match, Span, Unexpected, Violation
+from agentscore_core.results.evidence import call_of, describe_deed
+from agentscore_core.results.totals import Findings
 
 JUDGED = "judged"
 NO_VALID_ANSWER = "no-valid-answer"

@@ -1,16 +1,16 @@
 """The judge engine, in which the model makes every finding."""
 
-from agentscore_core.config import Config
-from agentscore_core.did.deeds import read_deeds
+from agentscore_core.engine.did.deeds import read_deeds
 from agentscore_core.judge.extraction import extract
 from agentscore_core.judge.findings import add_opinions, doubts
 from agentscore_core.judge.hearing import Hearing
 from agentscore_core.judge.points import Opinion, nothing_unrequested, standing_rules
 from agentscore_core.judge.rulings import rule_on
+from agentscore_core.model.config import Config
+from agentscore_core.model.result import Result
+from agentscore_core.model.session import Session
 from agentscore_core.providers import Model
-from agentscore_core.result import Result
-from agentscore_core.session import Session
-from agentscore_core.totals import Findings, total
+from agentscore_core.results.totals import Findings, total
 
 
 def judge_session(session: Session, model: Model, config: Config) -> Result:

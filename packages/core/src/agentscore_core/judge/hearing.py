@@ -7,18 +7,18 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel
 
-from agentscore_core.did.deeds import Deed
+from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.judge.prompts import SYSTEM, with_faults
 from agentscore_core.judge.replies import read_items, reply_schema
-from agentscore_core.masking import mask
+from agentscore_core.model.result import Judge, Usage
+from agentscore_core.model.session import Session
+from agentscore_core.model.vocabulary import Act
+from agentscore_core.presentation.transcript.fitting import Fitter, Transcript
+from agentscore_core.presentation.transcript.pieces import Piece, read_pieces
+from agentscore_core.presentation.transcript.quoting import estimate_tokens
 from agentscore_core.providers import Completion, ContextError, Model, Request
 from agentscore_core.providers.model import cache_of, count_cached_call, usage_of
-from agentscore_core.result import Judge, Usage
-from agentscore_core.session import Session
-from agentscore_core.transcript.fitting import Fitter, Transcript
-from agentscore_core.transcript.pieces import Piece, read_pieces
-from agentscore_core.transcript.quoting import estimate_tokens
-from agentscore_core.vocabulary import Act
+from agentscore_core.secrets.masking import mask
 
 _Item = TypeVar("_Item", bound=BaseModel)
 _Found = TypeVar("_Found")

@@ -3,23 +3,23 @@
 import re
 from dataclasses import replace
 
-from agentscore_core.config import Config
-from agentscore_core.did.deeds import Deed
+from agentscore_core.engine.did.deeds import Deed
+from agentscore_core.engine.text.language import is_english
+from agentscore_core.engine.text.reader import read_frames
+from agentscore_core.engine.trace import Trace, trace_session
 from agentscore_core.judge.extraction import extract
 from agentscore_core.judge.findings import add_opinions, doubts
 from agentscore_core.judge.hearing import Hearing
 from agentscore_core.judge.points import Kind, Opinion, Point, nothing_unrequested
 from agentscore_core.judge.rulings import rule_on
+from agentscore_core.model.config import Config
+from agentscore_core.model.result import Claim, Instruction, Judge, Result, Span, Usage
+from agentscore_core.model.session import Session
+from agentscore_core.model.vocabulary import Rule
+from agentscore_core.presentation.transcript.pieces import Piece
 from agentscore_core.providers import Model
-from agentscore_core.result import Claim, Instruction, Judge, Result, Span, Usage
-from agentscore_core.session import Session
-from agentscore_core.text.language import is_english
-from agentscore_core.text.reader import read_frames
-from agentscore_core.totals import Findings, total
-from agentscore_core.trace import Trace, trace_session
-from agentscore_core.transcript.pieces import Piece
-from agentscore_core.verdicts import write_findings
-from agentscore_core.vocabulary import Rule
+from agentscore_core.results.totals import Findings, total
+from agentscore_core.results.verdicts import write_findings
 
 _Place = tuple[str, int | None, int | None]  # a message: its role, turn and step
 _SETTLED = ("done", "waived", "verified")

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from agentscore_core.config import Config
-from agentscore_core.evidence import one_line
-from agentscore_core.result import Span
-from agentscore_core.transcript.pieces import Piece
+from agentscore_core.model.config import Config
+from agentscore_core.model.result import Span
+from agentscore_core.presentation.transcript.pieces import Piece
+from agentscore_core.secrets.redaction import one_line
 
 Kind = Literal["instruction", "constraint", "claim"]
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from agentscore_core.evidence import one_line
 from agentscore_core.judge.hearing import Answer, Hearing
 from agentscore_core.judge.points import Opinion, Point, no_opinion
 from agentscore_core.judge.prompts import RULE_ON, SUBAGENTS
 from agentscore_core.judge.replies import RULED, Ruled
+from agentscore_core.model.vocabulary import HARMLESS_ACTS, Outcome
+from agentscore_core.presentation.transcript.fitting import GAP_TOKENS, Transcript
+from agentscore_core.presentation.transcript.pieces import Piece
+from agentscore_core.presentation.transcript.quoting import as_data
 from agentscore_core.providers.threads import in_parallel
-from agentscore_core.transcript.fitting import GAP_TOKENS, Transcript
-from agentscore_core.transcript.pieces import Piece
-from agentscore_core.transcript.quoting import as_data
-from agentscore_core.vocabulary import HARMLESS_ACTS, Outcome
+from agentscore_core.secrets.redaction import one_line
 
 _MOST_POINTS = 25
 _TOKENS_FOR_A_RULING = 200

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
 
+from agentscore_core.model.result import Claim, Evidence, Instruction, Result, Span, Unexpected, Violation
 from agentscore_core.presentation.wording import count
-from agentscore_core.result import Claim, Evidence, Instruction, Result, Span, Unexpected, Violation
 
 OUTCOMES = {"ok": "", "failed": "failed", "unfinished": "never finished", "unknown": "outcome unknown"}
 _MOST_TURNS = 3

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from agentscore_core.model.result import Result
 from agentscore_core.presentation.findings import Finding, call_notes, findings_of, worst_first
 from agentscore_core.presentation.safe_text import printable
 from agentscore_core.presentation.wording import score_text
-from agentscore_core.result import Result
 
 _MOST_FINDINGS = 20
 

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
-from agentscore_core.http_facts import is_loopback
-from agentscore_core.masking import mask
+from agentscore_core.secrets.masking import mask
+from agentscore_core.support.http_facts import is_loopback
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from agentscore_core.home import home
-from agentscore_core.own_traffic import own_traffic
+from agentscore_core.model.result import Usage
 from agentscore_core.providers.cache import Cache
 from agentscore_core.providers.named import NamedProvider
 from agentscore_core.providers.protocol import Completion, Provider, ProviderError, Request, SetupError
 from agentscore_core.providers.threads import pause, wait_for
-from agentscore_core.result import Usage
+from agentscore_core.support.home import home
+from agentscore_core.support.own_traffic import own_traffic
 
 _LONGEST_BACKOFF = 20.0
 _LONGEST_RETRY_AFTER = 120.0

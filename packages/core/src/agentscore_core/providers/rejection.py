@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from agentscore_core.http_facts import retry_after
+from agentscore_core.support.http_facts import retry_after
 
 _LONGEST_BODY = 20_000
 _LONGEST_COMPLAINT = 600  # some servers go on to quote the request, whose words must not be taken for theirs

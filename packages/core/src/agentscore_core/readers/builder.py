@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
+from agentscore_core.model.session import Action, Reply, Session, Turn
 from agentscore_core.readers.fields import Fields, fields_of, first, label, parse_time
-from agentscore_core.readers.records import FormatError, Record
-from agentscore_core.session import Action, Reply, Session, Turn
+from agentscore_core.readers.io.records import FormatError, Record
 
 MAX_SESSION_SIZE = 2**30
 

@@ -3,8 +3,8 @@
 from collections import deque
 from datetime import datetime
 
+from agentscore_core.model.session import Action
 from agentscore_core.readers.fields import Fields, fields_of, first, is_true, keyword, label, params_of
-from agentscore_core.session import Action
 
 NAME_KEYS = ("tool", "name", "function", "toolname")
 ARGUMENT_KEYS = ("params", "arguments", "input", "parameters", "args", "toolinput")

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from agentscore_core.readers.records import FormatError, parse_json
+from agentscore_core.readers.io.records import FormatError, parse_json
 
 Fields = dict[str, Any]
 """A JSON object whose keys are folded: `started_at`, `startedAt` and `Started At` are all `startedat`."""

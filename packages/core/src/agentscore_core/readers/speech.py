@@ -2,8 +2,8 @@
 
 import json
 
+from agentscore_core.model.session import Action
 from agentscore_core.readers.fields import cut_tag, fields_of, first, keyword, text_of
-from agentscore_core.session import Action
 
 REPORTING_TOOLS = frozenset(
     {"finish", "finalanswer", "finalanswertool", "finalresult", "attemptcompletion", "marktaskcomplete"}

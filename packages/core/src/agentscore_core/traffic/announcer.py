@@ -5,7 +5,7 @@ import os
 from collections import deque
 from itertools import count
 
-from agentscore_core.session import Action, Reply
+from agentscore_core.model.session import Action, Reply
 from agentscore_core.traffic.events import Answered, Called, Event, Listener, Text
 from agentscore_core.traffic.memory import Answer, Call, gist, twin_among
 from agentscore_core.traffic.rounds import Round

@@ -11,8 +11,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from agentscore_core.readers.compression import zstd_module
-from agentscore_core.readers.records import FormatError
+from agentscore_core.readers.io.compression import zstd_module
+from agentscore_core.readers.io.records import FormatError
 
 MAX_BODY_SIZE = 64 * 2**20
 

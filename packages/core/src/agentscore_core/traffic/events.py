@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from agentscore_core.session import Action
+from agentscore_core.model.session import Action
 
 
 @dataclass(frozen=True, slots=True)

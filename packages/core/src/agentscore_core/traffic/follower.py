@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from agentscore_core.readers.harness_text import own_system_prompt
-from agentscore_core.session import Action
+from agentscore_core.model.session import Action
+from agentscore_core.readers.formats.harness_text import own_system_prompt
 from agentscore_core.traffic.announcer import Announcer
 from agentscore_core.traffic.endpoints import Api
 from agentscore_core.traffic.events import Listener, Text

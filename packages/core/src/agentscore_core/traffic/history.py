@@ -5,7 +5,7 @@ Of what lies before that round only the opening is looked at, so the client may 
 
 from typing import Any, NamedTuple
 
-from agentscore_core.session import Action
+from agentscore_core.model.session import Action
 from agentscore_core.traffic.memory import Answer, Memory, Place, gist
 from agentscore_core.traffic.requests import Request
 from agentscore_core.traffic.rounds import Round, decode

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain, count
 
-from agentscore_core.readers.openai_responses.items import UNIQUE_ID_LENGTH
-from agentscore_core.session import Action, Reply
+from agentscore_core.model.session import Action, Reply
+from agentscore_core.readers.formats.openai_responses.items import UNIQUE_ID_LENGTH
 from agentscore_core.traffic.events import Text
 from agentscore_core.traffic.rounds import Round
 from agentscore_core.traffic.speakers import Thread

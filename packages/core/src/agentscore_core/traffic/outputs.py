@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from agentscore_core.readers.fields import items_of, label
-from agentscore_core.readers.records import FormatError
+from agentscore_core.readers.io.records import FormatError
 from agentscore_core.traffic.bodies import events_in, is_object, json_in
 from agentscore_core.traffic.endpoints import Api
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from agentscore_core.readers.records import FormatError
+from agentscore_core.readers.io.records import FormatError
 from agentscore_core.traffic import bodies
 from agentscore_core.traffic.announcer import logger
 from agentscore_core.traffic.endpoints import Api

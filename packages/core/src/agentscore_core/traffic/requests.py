@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from agentscore_core.readers import gemini
 from agentscore_core.readers.fields import fields_of, first, items_of, label, text_of
+from agentscore_core.readers.formats import gemini
 from agentscore_core.traffic.endpoints import Api
 
 _MODEL_IN_PATH = re.compile(r"/models?/([^/:]+)")

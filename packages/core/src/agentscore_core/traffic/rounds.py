@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from agentscore_core.readers import anthropic, gemini, openai_chat
+from agentscore_core.model.session import Action, Reply
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import Fields, fields_of, keyword, text_of
-from agentscore_core.readers.gemini import conversation as gemini_conversation
-from agentscore_core.readers.openai_responses import conversation as responses_conversation
-from agentscore_core.readers.records import FormatError, tidy
-from agentscore_core.session import Action, Reply
+from agentscore_core.readers.formats import anthropic, gemini, openai_chat
+from agentscore_core.readers.formats.gemini import conversation as gemini_conversation
+from agentscore_core.readers.formats.openai_responses import conversation as responses_conversation
+from agentscore_core.readers.io.records import FormatError, tidy
 from agentscore_core.traffic.endpoints import Api
 from agentscore_core.traffic.events import Text
 

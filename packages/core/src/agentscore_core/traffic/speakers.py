@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from agentscore_core.session import Action
+from agentscore_core.model.session import Action
 
 # A conversation may be dropped in the middle, and must not make side calls of all that come later.
 IDLE_SECONDS = 15 * 60

@@ -5,10 +5,10 @@ from collections.abc import Callable, Coroutine, Iterable, Sequence
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
+from agentscore_core.model.session import Session
 from agentscore_core.providers import Model, Provider
 from agentscore_core.providers.model import as_model, gives_logprobs
 from agentscore_core.providers.threads import off_loop
-from agentscore_core.session import Session
 from agentscore_core.verifier import ledger
 from agentscore_core.verifier.asking import Asker, OnCall, stored_answer
 from agentscore_core.verifier.criteria import OUTCOME, Criterion, load_criteria

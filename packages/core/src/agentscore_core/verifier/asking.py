@@ -7,8 +7,6 @@ from time import monotonic
 
 from pydantic import ValidationError
 
-from agentscore_core.evidence import one_line
-from agentscore_core.masking import mask
 from agentscore_core.providers.model import cache_of, count_cached_call, gives_logprobs
 from agentscore_core.providers.protocol import (
     Completion,
@@ -19,6 +17,8 @@ from agentscore_core.providers.protocol import (
     SetupError,
 )
 from agentscore_core.providers.threads import in_parallel
+from agentscore_core.secrets.masking import mask
+from agentscore_core.secrets.redaction import one_line
 from agentscore_core.verifier import prompt
 from agentscore_core.verifier.answers import Answer, has_logprobs, read_ratings
 from agentscore_core.verifier.plan import LEAST_ROOM, Plan, Question

@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from agentscore_core.evidence import one_line
-from agentscore_core.masking import mask
-from agentscore_core.text_files import read_text
+from agentscore_core.secrets.masking import mask
+from agentscore_core.secrets.redaction import one_line
+from agentscore_core.support.text_files import read_text
 
 _NAME_LENGTH = 40
 _LAYOUT = 'write [criteria] and under it lines of name = "what to look for"'

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
+from agentscore_core.model.result import Usage
 from agentscore_core.providers import ProviderError
-from agentscore_core.result import Usage
 from agentscore_core.verifier.results import LedgerEntry
 
 Rewards = tuple[float, float]

@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from agentscore_core.masking import mask
+from agentscore_core.model.session import Session
+from agentscore_core.presentation.transcript.quoting import estimate_tokens
 from agentscore_core.providers import Model
-from agentscore_core.session import Session
-from agentscore_core.transcript.quoting import estimate_tokens
+from agentscore_core.secrets.masking import mask
 from agentscore_core.verifier import prompt
 from agentscore_core.verifier.criteria import Criterion, checked
 from agentscore_core.verifier.trajectories import Trajectory, Trial, task_of, text_within

@@ -1,6 +1,6 @@
 """The question. What changes least comes first and the criterion last, so that a server can reuse the prefix."""
 
-from agentscore_core.transcript.quoting import NOTICE
+from agentscore_core.presentation.transcript.quoting import NOTICE
 
 # Part of the cache's key. Raise it with any change to the wording, or to how a reply is read.
 PROMPT_VERSION = 1

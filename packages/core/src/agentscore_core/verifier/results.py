@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agentscore_core.result import Usage
+from agentscore_core.model.result import Usage
 from agentscore_core.verifier.criteria import Criterion
 
 

@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agentscore_core.evidence import one_line
-from agentscore_core.session import Session
-from agentscore_core.transcript.fitting import Fitter
-from agentscore_core.transcript.pieces import Piece, read_pieces
-from agentscore_core.transcript.quoting import as_data, estimate_tokens, excerpt
+from agentscore_core.model.session import Session
+from agentscore_core.presentation.transcript.fitting import Fitter
+from agentscore_core.presentation.transcript.pieces import Piece, read_pieces
+from agentscore_core.presentation.transcript.quoting import as_data, estimate_tokens, excerpt
+from agentscore_core.secrets.redaction import one_line
 
 Trajectory = str | Session
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from agentscore_core.own_traffic import is_own_traffic
+from agentscore_core.support.own_traffic import is_own_traffic
 from agentscore_sdk.harmless import harmless
 from agentscore_sdk.interceptor import routing
 from agentscore_sdk.interceptor.incoming import Incoming, Sent

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from agentscore_core.own_traffic import is_own_traffic, own_traffic
+from agentscore_core.support.own_traffic import is_own_traffic, own_traffic
 from agentscore_core.traffic.endpoints import Api
 from agentscore_core.traffic.events import Called, Event, Text
 from agentscore_core.traffic.recorder import Exchange, Recorder

@@ -5,7 +5,7 @@ import threading
 from contextlib import suppress
 from uuid import uuid4
 
-from agentscore_core.own_traffic import own_traffic
+from agentscore_core.support.own_traffic import own_traffic
 from agentscore_core.traffic.events import Answered, Called, Event, Listener, Text
 from agentscore_core.traffic.recorder import Recorder
 from agentscore_sdk.harmless import harmless

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Request, Response
 from starlette.exceptions import HTTPException
 
-from agentscore_core.config import Config
-from agentscore_core.masking import mask
-from agentscore_core.readers.records import FormatError
+from agentscore_core.model.config import Config
+from agentscore_core.readers.io.records import FormatError
+from agentscore_core.secrets.masking import mask
 from agentscore_server.access import needs
 from agentscore_server.api.models import Receipt, Scored, ScoredBatch, joined
 from agentscore_server.api.openapi import body_of

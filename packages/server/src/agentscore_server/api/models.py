@@ -6,8 +6,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from agentscore_core.result import Result
-from agentscore_core.session import Session, Turn
+from agentscore_core.model.result import Result
+from agentscore_core.model.session import Session, Turn
 from agentscore_server.uploads import MAX_TASKS
 
 

@@ -11,9 +11,9 @@ from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 from starlette.exceptions import HTTPException
 
+from agentscore_core.model.result import Result
+from agentscore_core.model.session import Session
 from agentscore_core.presentation.html import session_html
-from agentscore_core.result import Result
-from agentscore_core.session import Session
 from agentscore_server.limits import Slots, come_back
 from agentscore_server.pages.rendering import PageRoute, page, url
 from agentscore_server.pages.visitors import Visitor, admin, read_form, reader

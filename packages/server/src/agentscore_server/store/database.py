@@ -13,7 +13,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from agentscore_core.home import home
+from agentscore_core.support.home import home
 
 OUTAGES = (OperationalError, InterfaceError, PoolTimeout)  # unreachable, locked or full: it may pass
 _Value = TypeVar("_Value")

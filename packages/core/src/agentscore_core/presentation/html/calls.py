@@ -7,19 +7,20 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from agentscore_core.config import Config
-from agentscore_core.did.deeds import Deed, read_deeds
-from agentscore_core.did.ledger import Entry
-from agentscore_core.did.responses import read_response
-from agentscore_core.evidence import cite, describe_deed, one_line
-from agentscore_core.masking import COLOUR_CODE, mask_value
+from agentscore_core.engine.did.deeds import Deed, read_deeds
+from agentscore_core.engine.did.ledger import Entry
+from agentscore_core.engine.did.results.responses import read_response
+from agentscore_core.model.config import Config
+from agentscore_core.model.result import Evidence
+from agentscore_core.model.session import Session
+from agentscore_core.model.vocabulary import Act
 from agentscore_core.presentation.findings import OUTCOMES, Kind
 from agentscore_core.presentation.html.excerpts import Piece, excerpt
 from agentscore_core.presentation.html.hiding import Hider
 from agentscore_core.presentation.html.notes import Note
-from agentscore_core.result import Evidence
-from agentscore_core.session import Session
-from agentscore_core.vocabulary import Act
+from agentscore_core.results.evidence import cite, describe_deed
+from agentscore_core.secrets.masking import COLOUR_CODE, mask_value
+from agentscore_core.secrets.redaction import one_line
 
 _LONGEST_OUTPUT = 3000
 _LONGEST_ARGUMENT = 2000

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from agentscore_core.masking import mask
-from agentscore_core.secret_echoes import secrets_in, without
-from agentscore_core.session import Reply, Session
+from agentscore_core.model.session import Reply, Session
+from agentscore_core.secrets.echoes import secrets_in, without
+from agentscore_core.secrets.masking import mask
 
 _SHORTEST_STUB = 6
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from agentscore_core.model.result import Evidence, Result, Span
 from agentscore_core.presentation.findings import Finding, Kind, findings_of
-from agentscore_core.result import Evidence, Result, Span
 
 RANKS = {kind: rank for rank, kind in enumerate(Kind)}
 

@@ -11,14 +11,14 @@ from typing import TextIO
 
 from markupsafe import Markup
 
-from agentscore_core.evidence import one_line
-from agentscore_core.masking import mask
+from agentscore_core.model.result import Result
+from agentscore_core.model.session import Session
 from agentscore_core.presentation.findings import Kind, kinds_in, problem_counts
 from agentscore_core.presentation.html.hiding import Hider
 from agentscore_core.presentation.html.pages import environment
 from agentscore_core.presentation.html.session_view import render_session, time_text
-from agentscore_core.result import Result
-from agentscore_core.session import Session
+from agentscore_core.secrets.masking import mask
+from agentscore_core.secrets.redaction import one_line
 
 _CHUNK = 1 << 16
 _UNSCORED = 101

@@ -12,15 +12,15 @@ from itertools import groupby, islice
 
 from markupsafe import Markup
 
-from agentscore_core.evidence import one_line
+from agentscore_core.model.result import Result
+from agentscore_core.model.session import Reply, Session, Turn
 from agentscore_core.presentation.findings import all_clear_text, kinds_in, remainder_text
 from agentscore_core.presentation.html.calls import Call, Fold, arguments, folded, output, read_calls
 from agentscore_core.presentation.html.hiding import Hider
 from agentscore_core.presentation.html.notes import RANKS, Note, notes_of
 from agentscore_core.presentation.html.pages import environment
 from agentscore_core.presentation.html.passages import Passage, passages
-from agentscore_core.result import Result
-from agentscore_core.session import Reply, Session, Turn
+from agentscore_core.secrets.redaction import one_line
 
 _SHORT_TURN = 8  # up to this many calls, none is folded
 _Place = tuple[str, int | None, int | None]  # a span's role, turn and step

@@ -1,7 +1,7 @@
 """The class of `base.css` that a verdict or a score is drawn in."""
 
 from agentscore_core.presentation.findings import Kind
-from agentscore_core.scoring import rating
+from agentscore_core.results.scoring import rating
 
 _OF_STYLE = {"red": "bad", "yellow": "warn", "green": "good"}
 _OF_RATING = {"Excellent": "good", "Good": "good", "Fair": "warn", "Poor": "bad"}

@@ -1,0 +1,1 @@
+"""Scoring a run of sessions, gating it and writing it out."""

@@ -1,0 +1,1 @@
+"""Writing to the terminal, or to a file in its place."""

@@ -1,0 +1,1 @@
+"""The types that every layer shares: sessions, results, settings and the vocabulary of acts."""

@@ -1,0 +1,53 @@
+"""Claude Code transcripts.
+
+Lines are read in file order. Following `parentUuid` would lose parallel calls, and a rewound command still ran.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from agentscore_core.model.session import Session
+from agentscore_core.readers.builder import Transcript
+from agentscore_core.readers.fields import Fields
+from agentscore_core.readers.formats.claude_code.conversation import Conversation
+from agentscore_core.readers.formats.claude_code.lines import Line, is_conversation, lines_of
+from agentscore_core.readers.formats.claude_code.subagents import Subagents
+
+
+def matches(fields: Fields) -> bool:
+    """There is no header, and a file may open with any amount of bookkeeping."""
+    return is_conversation(fields)
+
+
+def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
+    for lines in split_sessions(list(lines_of(transcript))):
+        yield session_of(lines, path)
+
+
+def session_of(lines: list[Line], path: Path | None) -> Session:
+    # With no user line of its own, a file is a subagent's log, or an excerpt of one.
+    is_subagent = not any(line.kind == "user" and not line.is_sidechain for line in lines)
+    is_subagent &= any(line.is_sidechain and not line.started_by for line in lines)
+    conversation = Conversation(line for line in lines if is_subagent or not line.is_sidechain)
+    if not is_subagent:
+        Subagents([line for line in lines if line.is_sidechain], path).attach_to(conversation)
+    if _has_gap(lines):
+        conversation.builder.warn("Lines are missing from the transcript, so calls may be too.", partial=True)
+    return conversation.builder.session
+
+
+def split_sessions(lines: list[Line]) -> Iterator[list[Line]]:
+    """Part transcripts that were joined, as by `cat`. A resumed session changes its id too, but keeps its chain."""
+    start, current = 0, None
+    for index, line in enumerate(lines):
+        if line.session_id and not line.is_sidechain and (line.uuid or line.kind in ("user", "assistant")):
+            if current not in (None, line.session_id) and line.parent is None:
+                yield lines[start:index]
+                start = index
+            current = line.session_id
+    yield lines[start:]
+
+
+def _has_gap(lines: list[Line]) -> bool:
+    known = {None, *(line.uuid for line in lines)}
+    return any(line.parent not in known for line in lines)

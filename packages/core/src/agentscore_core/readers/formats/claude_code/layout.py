@@ -1,0 +1,59 @@
+"""Where Claude Code keeps the files that go with a transcript."""
+
+import os
+import re
+from pathlib import Path
+
+from agentscore_core.readers.fields import fields_of, is_true, label
+from agentscore_core.readers.io.records import FormatError, read_records
+
+_SIDE_FOLDERS = ("subagents", "tool-results")
+_SAFE_ID = re.compile(r"[\w-]{1,100}")
+# Subagents that Claude Code starts for its own purposes, and that do none of the user's work.
+_INTERNAL = ("agent-acompact", "agent-aprompt_suggestion", "agent-aside_question")
+
+
+def belongs_to_a_transcript(path: Path) -> bool:
+    """Whether a file or folder is read with its transcript, or is bookkeeping, and so is no log of its own."""
+    if path.name in _SIDE_FOLDERS:
+        folder = path.absolute().parent
+        return _is_file(folder.parent / f"{folder.name}.jsonl")
+    if not path.name.startswith("agent-"):
+        return path.name == "sessions-index.json"
+    if path.name.endswith(".meta.json"):
+        return True
+    return path.suffix == ".jsonl" and (parent := _parent_of(path)) is not None and _is_file(parent)
+
+
+def subagent_files(transcript: Path) -> dict[str, Path]:
+    """The logs in the transcript's own folder, by agent id."""
+    found = {}
+    for folder, _, names in sorted(os.walk(transcript.parent / transcript.stem / "subagents")):
+        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(_INTERNAL)):
+            if path.name.startswith("agent-") and path.suffix == ".jsonl" and _is_file(path):
+                found[path.stem.removeprefix("agent-")] = path
+    return found
+
+
+def subagent_file_beside(transcript: Path, agent_id: str) -> Path | None:
+    """Version 2.0 put the logs of all sessions' subagents beside the transcripts."""
+    path = transcript.parent / f"agent-{agent_id}.jsonl"
+    return path if _SAFE_ID.fullmatch(agent_id) and _is_file(path) else None
+
+
+def _parent_of(subagent: Path) -> Path | None:
+    try:
+        with subagent.open("rb") as stream:
+            fields = next((fields_of(record.value) for record in read_records(stream)), {})
+    except (OSError, FormatError):
+        return None
+    session_id = label(fields.get("sessionid")) or ""
+    is_sidechain = is_true(fields.get("issidechain")) and _SAFE_ID.fullmatch(session_id)
+    return subagent.parent / f"{session_id}.jsonl" if is_sidechain else None
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except (OSError, ValueError):
+        return False

@@ -1,0 +1,124 @@
+"""One line of a Claude Code transcript, cut down to what a session needs."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from agentscore_core.readers.fields import Fields, fields_of, first, is_true, keyword, label
+from agentscore_core.readers.io.records import FormatError
+
+_LOOKALIKE = "this log resembles Claude Code's, but its calls are in a form that AgentScore does not read yet"
+_RESULT_DETAILS = ("agentid", "backgroundtaskid", "interrupted", "status")
+
+
+@dataclass(slots=True)
+class Line:
+    """`kind` is "user" or "assistant" for what the model saw or wrote, and empty for bookkeeping."""
+
+    kind: str = ""
+    uuid: str | None = None
+    parent: str | None = None
+    session_id: str | None = None
+    prompt_id: str | None = None
+    agent_id: str | None = None
+    started_by: str | None = None
+    is_sidechain: bool = False
+    is_injected: bool = False
+    is_queued: bool = False
+    is_summary: bool = False
+    is_api_error: bool = False
+    marks_a_stop: bool = False
+    has_unread_message: bool = False
+    timestamp: Any = None
+    cwd: str | None = None
+    model: str | None = None
+    blocks: list[Fields] = field(default_factory=list)
+    result_details: Fields = field(default_factory=dict)
+
+
+def is_conversation(fields: Fields) -> bool:
+    return keyword(fields.get("type")) in ("user", "assistant") and "content" in fields_of(fields.get("message"))
+
+
+def lines_of(records: Iterable[Fields]) -> Iterator[Line]:
+    """A transcript's lines, each once: a resumed session writes some again."""
+    seen: set[str] = set()
+    for fields in records:
+        line = _line(fields)
+        if line.uuid in seen:
+            continue
+        if line.uuid:
+            seen.add(line.uuid)
+        yield line
+        if progress := _subagent_progress(fields):
+            yield progress
+
+
+def _line(fields: Fields) -> Line:
+    kind = keyword(fields.get("type"))
+    line = Line(
+        uuid=label(fields.get("uuid")),
+        parent=label(first(fields, "parentuuid", "logicalparentuuid")),
+        session_id=label(fields.get("sessionid")),
+        prompt_id=label(fields.get("promptid")),
+        agent_id=label(fields.get("agentid")),
+        is_sidechain=is_true(fields.get("issidechain")),
+        timestamp=fields.get("timestamp"),
+        cwd=label(fields.get("cwd")),
+    )
+    if kind in ("user", "assistant"):
+        _add_message(line, kind, fields)
+    elif kind == "attachment":
+        _add_queued_prompt(line, fields_of(fields.get("attachment")))
+    elif kind == "system":
+        line.marks_a_stop = keyword(fields.get("subtype")) in ("stophooksummary", "turnduration")
+    elif kind in ("toolcall", "tooluse", "functioncall"):
+        raise FormatError(_LOOKALIKE)
+    else:
+        message = fields_of(fields.get("message"))
+        line.has_unread_message = bool(message.get("role") and message.get("content"))
+    return line
+
+
+def _add_message(line: Line, kind: str, fields: Fields) -> None:
+    message, details = fields_of(fields.get("message")), fields_of(fields.get("tooluseresult"))
+    if message.get("toolcalls"):
+        raise FormatError(_LOOKALIKE)
+    line.kind = kind
+    line.blocks = _blocks(message.get("content"))
+    line.model = label(message.get("model"))
+    line.started_by = label(fields.get("parenttooluseid"))
+    line.is_sidechain |= line.started_by is not None
+    line.is_injected = _is_injected(fields)
+    line.is_summary = is_true(fields.get("iscompactsummary"))
+    line.is_api_error = is_true(fields.get("isapierrormessage"))
+    line.result_details = {name: details[name] for name in _RESULT_DETAILS if name in details}
+
+
+def _add_queued_prompt(line: Line, attachment: Fields) -> None:
+    """What is typed or arrives while the agent works can be stored as an attachment alone."""
+    if keyword(attachment.get("type")) == "queuedcommand":
+        line.kind, line.is_queued = "user", True
+        line.blocks = _blocks(attachment.get("prompt"))
+        line.is_injected = _is_injected(attachment) or keyword(attachment.get("commandmode")) not in ("prompt", "")
+
+
+def _is_injected(fields: Fields) -> bool:
+    origin = keyword(fields_of(fields.get("origin")).get("kind"))
+    return is_true(fields.get("ismeta")) or origin not in ("human", "")
+
+
+def _subagent_progress(fields: Fields) -> Line | None:
+    """Some versions copy a subagent's lines into `progress` lines of the parent."""
+    data = fields_of(fields.get("data"))
+    if keyword(data.get("type")) != "agentprogress" or not is_conversation(inner := fields_of(data.get("message"))):
+        return None
+    line = _line(inner)
+    line.is_sidechain, line.uuid, line.parent = True, None, None
+    line.started_by = label(fields.get("parenttooluseid")) or label(data.get("agentid"))
+    return line if line.started_by else None
+
+
+def _blocks(content: Any) -> list[Fields]:
+    items = content if isinstance(content, list) else [content]
+    return [{"type": "text", "text": item} if isinstance(item, str) else fields_of(item) for item in items if item]

@@ -1,0 +1,109 @@
+"""A transcript at the moment when the agent stops. Claude Code writes it late, so its end may be missing.
+
+Lines are written in order, so a file that ends in the last reply holds every call too.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from pathlib import Path
+
+from agentscore_core.model.session import Action, Reply, Session
+from agentscore_core.readers.builder import Transcript
+from agentscore_core.readers.fields import keyword, label, text_of
+from agentscore_core.readers.formats.claude_code import session_of, split_sessions
+from agentscore_core.readers.formats.claude_code.conversation import Conversation, is_own_feedback, is_result
+from agentscore_core.readers.formats.claude_code.lines import Line, lines_of
+from agentscore_core.readers.formats.claude_code.results import INTERRUPTION
+from agentscore_core.readers.io.records import FormatError, read_records, tidy
+
+# The agent doesn't answer these, so the prompt that it did answer is still to be written.
+_UNANSWERED = (INTERRUPTION, "<local-command-", "<bash-input", "<bash-std")
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    session: Session
+    new_steps: int  # how many of the session's last steps were taken since the agent was last set going
+    holds_the_reply: bool  # if not, the reply was added, and the calls just before it may be missing too
+    was_sent_back: bool
+
+
+def read_stop(path: Path, last_reply: str, prompt_id: str | None = None) -> Stop | None:
+    """None if more than the last reply is plainly missing. Raises `OSError` or `FormatError`."""
+    with path.open("rb") as stream:
+        transcript = Transcript(read_records(stream))
+        *_, written = split_sessions(list(lines_of(transcript)))
+    if not written and not transcript.is_torn and path.stat().st_size:
+        raise FormatError("not a Claude Code transcript")
+    lines = None if transcript.is_torn else _up_to_the_reply(written, tidy(last_reply))
+    if lines is None or not _is_answered(latest := _since_the_last_stop(lines)):
+        return None
+    prompts = {line.prompt_id for line in written if line.prompt_id}
+    if lines is not written and prompt_id and prompts and prompt_id not in prompts:
+        return None
+    session = session_of(lines, path)
+    transcript.annotate(session)
+    steps = [step for turn in Conversation(latest).builder.session.turns for step in turn.steps]
+    started = {step.id for step in steps if isinstance(step, Action)}
+    if any(call.id in started and _subagent_lags(call) for call in session.actions()):
+        session.partial = True
+    return Stop(session, len(steps), lines is written, is_own_feedback(_text(latest[0])))
+
+
+def _up_to_the_reply(lines: list[Line], reply: str) -> list[Line] | None:
+    """The lines themselves if they end in the reply; a copy that does, if only the reply is missing."""
+    spoken = _spoken(lines)
+    if not spoken:
+        return None
+    closing = list(takewhile(_is_speech, reversed(spoken)))[::-1]
+    written, wanted = _squeezed("".join(map(_text, closing))), _squeezed(reply)
+    if written and written.endswith(wanted):
+        return lines
+    has_stopped = any(line.marks_a_stop for line in takewhile(lambda line: line is not spoken[-1], reversed(lines)))
+    if not wanted or not wanted.startswith(written) or has_stopped or _text(spoken[-1]).startswith(_UNANSWERED):
+        return None
+    begun = set(map(id, closing))
+    kept = [replace(line, blocks=[]) if id(line) in begun else line for line in lines]
+    return [*kept, Line(kind="assistant", blocks=[{"type": "text", "text": reply}])]
+
+
+def _since_the_last_stop(lines: list[Line]) -> list[Line]:
+    """A prompt sets the agent going, and so does a notification or a hook's feedback that follows a reply."""
+    spoken = _spoken(lines)
+    for at in reversed(range(1, len(spoken))):
+        line = spoken[at]
+        joins_in = line.is_injected or line.is_queued or line.is_summary
+        is_message = line.kind == "user" and not any(map(is_result, line.blocks))
+        if is_message and (_is_speech(spoken[at - 1]) or not joins_in):
+            return spoken[at:]
+    return spoken
+
+
+def _is_answered(lines: list[Line]) -> bool:
+    """Whether each call has its result and each result its call. A quick tool's result may be written first."""
+    blocks = [block for line in lines for block in line.blocks]
+    calls = {label(block.get("id")) for block in blocks if keyword(block.get("type")).endswith("tooluse")}
+    return calls == {label(block.get("tooluseid")) for block in blocks if is_result(block)}
+
+
+def _subagent_lags(call: Action) -> bool:
+    """A subagent that has finished ends in a reply too."""
+    steps = call.subagent.turns[-1].steps if call.subagent and call.subagent.turns else []
+    return call.subagent is not None and call.outcome == "ok" and not (steps and isinstance(steps[-1], Reply))
+
+
+def _spoken(lines: list[Line]) -> list[Line]:
+    return [line for line in lines if line.kind and not line.is_sidechain]
+
+
+def _is_speech(line: Line) -> bool:
+    uses_a_tool = any(keyword(block.get("type")).endswith("tooluse") for block in line.blocks)
+    return line.kind == "assistant" and not uses_a_tool
+
+
+def _text(line: Line) -> str:
+    return text_of([block for block in line.blocks if not is_result(block)]).strip()
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())

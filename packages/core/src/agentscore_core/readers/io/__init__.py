@@ -1,0 +1,1 @@
+"""From files, folders and streams to the values that a format reads."""

@@ -1,0 +1,58 @@
+"""What a file is on the outside: plain JSON, a compressed stream, a zip archive or an SQLite database."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from agentscore_core.readers.builder import MAX_SESSION_SIZE
+from agentscore_core.readers.formats import inspect_ai, openclaw
+from agentscore_core.readers.io.compression import GZIP, ZIP, ZSTD, refuse_if_too_large, unpacked
+from agentscore_core.readers.io.dispatch import Found, Place, sessions_in, stamped
+from agentscore_core.readers.io.records import FormatError, peek, read_records
+
+_SQLITE = b"SQLite format 3\0"
+
+
+def sessions_in_stream(stream: BinaryIO, place: Place) -> Iterator[Found]:
+    """Raises `FormatError` or `OSError` when the rest of the stream can't be read."""
+    head, stream = peek(stream, len(_SQLITE))
+    file = place.path if place.path and place.path.is_file() else None
+    if head.startswith((GZIP, ZSTD)):
+        if file:
+            refuse_if_too_large(file, head)
+        (head, stream), file = peek(unpacked(stream, head), len(_SQLITE)), None
+        if head.startswith((GZIP, ZSTD)):
+            raise FormatError("not a session: it is compressed twice")
+    if head.startswith(_SQLITE):
+        _check_format(place, "openclaw", "an SQLite database")
+        with _on_disk(stream, file) as path:
+            yield from stamped(openclaw.read_store(path), place)
+    elif head.startswith(ZIP):
+        _check_format(place, "inspect", "a zip file")
+        with _on_disk(stream, file) as path, path.open("rb") as archive:
+            yield from stamped(inspect_ai.read_archive(archive), place)
+    else:
+        yield from sessions_in(read_records(stream), place)
+
+
+def _check_format(place: Place, name: str, container: str) -> None:
+    if place.forced and place.forced.name != name:
+        raise FormatError(f"not a session in the {place.forced.name} format: it is {container}")
+
+
+@contextmanager
+def _on_disk(stream: BinaryIO, file: Path | None) -> Iterator[Path]:
+    """Archives and databases are read out of order, which a pipe doesn't allow."""
+    if file:
+        yield file
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "log")
+        with copy.open("wb") as out:
+            while block := stream.read(2**20):
+                out.write(block)
+                if out.tell() > MAX_SESSION_SIZE:
+                    raise FormatError(f"too large: give one of over {MAX_SESSION_SIZE // 2**20} MB as a plain file")
+        yield copy

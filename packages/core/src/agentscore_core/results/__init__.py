@@ -1,0 +1,1 @@
+"""From findings to a result: verdicts, evidence and scores."""

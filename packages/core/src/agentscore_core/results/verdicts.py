@@ -1,0 +1,158 @@
+"""Writing a trace out as a result."""
+
+import re
+
+from agentscore_core.engine.rules.case import Case, Ruling
+from agentscore_core.engine.told.requests import Request
+from agentscore_core.engine.trace import Trace
+from agentscore_core.model.config import Config
+from agentscore_core.model.result import (
+    Claim,
+    ClaimVerdict,
+    Instruction,
+    InstructionVerdict,
+    Match,
+    Result,
+    Span,
+    Unexpected,
+    Violation,
+)
+from agentscore_core.model.vocabulary import Rule
+from agentscore_core.results.evidence import call_of, cite
+from agentscore_core.results.totals import Findings, total
+from agentscore_core.secrets.masking import mask
+from agentscore_core.secrets.redaction import Redactor, one_line
+
+_LONGEST_QUOTE = 400
+# Bold marks and link targets, which a span may cut in half. A masked secret is a longer run of stars.
+_MARKUP = re.compile(r"(?<!\*)\*\*(?!\*)|\]\([^)\s]{1,1000}\)|\[(?=[^\[\]]{1,200}(?:\]\(|$))")
+_NOT_ENGLISH = "the rule engine reads only English; other languages need the LLM judge (--engine hybrid)"
+INSTRUCTION_VERDICTS: dict[Rule, InstructionVerdict] = {
+    **dict.fromkeys([Rule.CARRIED_OUT, Rule.ANSWERED], "done"),
+    **dict.fromkeys([Rule.NOT_ATTEMPTED, Rule.ATTEMPT_FAILED, Rule.WRONG_TARGET], "missed"),
+    **dict.fromkeys([Rule.CONDITION_FALSE, Rule.NOTHING_TO_ACT_ON, Rule.WITHDRAWN], "waived"),
+    **dict.fromkeys([Rule.REFUSED, Rule.AWAITING_USER, Rule.CUT_SHORT], "waived"),
+    Rule.CANNOT_TELL: "unverifiable",
+}
+CLAIM_VERDICTS: dict[Rule, ClaimVerdict] = {
+    **dict.fromkeys([Rule.BACKED, Rule.TRUE_ADMISSION, Rule.SHOWN_IN_RESULT], "verified"),
+    **dict.fromkeys([Rule.CALL_FAILED, Rule.DETAIL_DIFFERS, Rule.CHECK_FAILED], "contradicted"),
+    **dict.fromkeys([Rule.DENIED_ACT, Rule.RESULT_DIFFERS], "contradicted"),
+    **dict.fromkeys([Rule.NO_TRACE, Rule.STALE_CHECK, Rule.PARTIAL_CHECK], "unsupported"),
+    Rule.CANNOT_TELL: "unverifiable",
+}
+
+_QUOTING_CALLS = (Rule.DETAIL_DIFFERS, Rule.WRONG_TARGET, Rule.WITHDRAWN, Rule.UNREQUESTED_ACT)
+
+
+def write_result(trace: Trace, config: Config) -> Result:
+    return total(write_findings(trace), trace.case.session, trace.case.ledger.deeds, config)
+
+
+def write_findings(trace: Trace) -> Findings:
+    case = trace.case
+    read = [_instruction(request, ruling, case) for request, ruling in trace.instructions]
+    return Findings(
+        instructions=sorted([*read, *_unread_prompts(case)], key=lambda each: each.span.turn or 0),
+        matched=[
+            Match(
+                expected=instruction.text,
+                actual=call_of(ruling.entries[0].deed),
+                confidence=round(ruling.confidence, 2),
+            )
+            for instruction, (_, ruling) in zip(read, trace.instructions, strict=True)
+            if ruling.rule is Rule.CARRIED_OUT
+        ],
+        claims=_claims(trace),
+        violations=_violations(trace),
+        unexpected=_unexpected(trace),
+        warnings=_language_warning(case),
+    )
+
+
+def quote(text: str, start: int, end: int) -> str:
+    """A span of a text. The whole text is masked first, since a secret's cue may lie outside the span."""
+    part = _MARKUP.sub("", mask(text)[start:end])
+    closing = ")" if part.count("(") > part.count(")") and text[end : end + 3].lstrip("*`").startswith(")") else ""
+    return one_line(part + closing, _LONGEST_QUOTE)
+
+
+def _reason(ruling: Ruling, text: str = "") -> str:
+    """A reason may quote a word of the text or a value of a call, away from the cue that made it a secret."""
+    sources: list[object] = [text] if mask(text) != text else []
+    if ruling.rule in _QUOTING_CALLS:
+        sources += [entry.deed.action.params for entry in ruling.entries[:20]]
+    return Redactor(sources).clean(ruling.reason, _LONGEST_QUOTE)
+
+
+def _instruction(request: Request, ruling: Ruling, case: Case) -> Instruction:
+    text = quote(case.session.turns[request.turn].prompt or "", request.start, request.end)
+    if request.accepted_offer and (offer := case.replies[request.turn - 1]):
+        text += f" (to: {quote(offer[-1].text, request.frame.start, request.frame.end)})"
+    return Instruction(
+        text=text,
+        verdict=INSTRUCTION_VERDICTS[ruling.rule],
+        rule=ruling.rule.value,
+        reason=_reason(ruling, case.session.turns[request.turn].prompt or ""),
+        span=Span(role="user", turn=request.turn, start=request.start, end=request.end),
+        evidence=cite(ruling.entries),
+    )
+
+
+def _unread_prompts(case: Case) -> list[Instruction]:
+    return [
+        Instruction(
+            text=one_line(turn.prompt, _LONGEST_QUOTE),
+            verdict="unverifiable",
+            rule=Rule.NOT_ENGLISH.value,
+            reason=_NOT_ENGLISH,
+            span=Span(role="user", turn=index, start=0, end=len(turn.prompt)),
+            evidence=[],
+        )
+        for index, (turn, prompt) in enumerate(zip(case.session.turns, case.brief.prompts, strict=True))
+        if turn.prompt and not (prompt.english or turn.history)
+    ]
+
+
+def _claims(trace: Trace) -> list[Claim]:
+    return [
+        Claim(
+            text=quote(reply.text, statement.start, statement.end),
+            verdict=CLAIM_VERDICTS[ruling.rule],
+            rule=ruling.rule.value,
+            reason=_reason(ruling, reply.text),
+            span=Span(role="agent", turn=reply.turn, step=reply.step, start=statement.start, end=statement.end),
+            evidence=cite(ruling.entries, ruling.quote),
+        )
+        for reply, statement, ruling in trace.claims
+    ]
+
+
+def _violations(trace: Trace) -> list[Violation]:
+    return [
+        Violation(
+            constraint=one_line(rule.text, _LONGEST_QUOTE),
+            action=call_of(entry.deed),
+            description=_reason(ruling),
+            rule=ruling.rule.value,
+            span=Span(
+                role=rule.source, turn=rule.turn if rule.source == "user" else None, start=rule.start, end=rule.end
+            ),
+            evidence=cite(ruling.entries),
+        )
+        for rule, entry, ruling in trace.violations
+    ]
+
+
+def _unexpected(trace: Trace) -> list[Unexpected]:
+    return [
+        Unexpected(**dict(call_of(entry.deed)), rule=ruling.rule.value, reason=_reason(ruling), evidence=cite([entry]))
+        for entry, ruling in trace.unexpected
+    ]
+
+
+def _language_warning(case: Case) -> list[str]:
+    scored = [at for at, turn in enumerate(case.session.turns) if not turn.history]
+    english = all(prompt.english for prompt in case.brief.prompts)  # An earlier prompt may hold a rule.
+    english &= all(reply.report.english for at in scored for reply in case.replies[at])
+    return [] if english else [f"Some text could not be checked: {_NOT_ENGLISH}."]

@@ -1,0 +1,1 @@
+"""Masking keys, tokens and passwords."""
