@@ -1,0 +1,69 @@
+"""Replay the stop hook's review over every stop of the labelled real sessions, whichever agent wrote them.
+
+A stop is a reply that ends a turn. It is wrongly sent back if any ground for that is about no labelled problem.
+Exits with 1 if too many are.
+"""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from agentscore_cli.hook.grounds import review
+from agentscore_core import Config, Reply, Session, load_sessions
+from agentscore_core.presentation.findings import Finding
+from agentscore_core.readers.formats.claude_code.live import Stop
+
+TARGET = 0.005
+
+
+def stops_of(session: Session) -> Iterator[Stop]:
+    for at, turn in enumerate(session.turns):
+        if turn.steps and isinstance(turn.steps[-1], Reply) and not turn.interrupted:
+            so_far = session.model_copy(update={"turns": session.turns[: at + 1]})
+            yield Stop(so_far, len(turn.steps), holds_the_reply=True, was_sent_back=False)
+
+
+def is_about(problem: dict[str, Any], ground: Finding, call_ids: list[str | None]) -> bool:
+    quote, text = (" ".join(each.replace("*", "").split()) for each in (problem.get("quote") or "", ground.quote))
+    cited = {call_ids[each.call - 1] for each in ground.evidence}
+    return bool(quote and (quote in text or text in quote)) or not cited.isdisjoint(problem.get("calls", ()))
+
+
+def replay(folder: Path, row: dict[str, Any]) -> list[list[str]]:
+    """For each stop, its wrong grounds."""
+    (session,) = load_sessions(folder / row["file"])
+    ids = [action.id for action in session.actions()]
+    return [
+        [
+            f"{ground.rule}: {ground.quote[:100]!r}"
+            for ground in review(stop, Config()).grounds
+            if not any(is_about(problem, ground, ids) for problem in row["problems"])
+        ]
+        for stop in stops_of(session)
+    ]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds labels.jsonl and the sessions that it names")
+    parser.add_argument("--verbose", "-v", action="store_true", help="list the grounds, but for the sessions set aside")
+    options = parser.parse_args()
+    rows = [json.loads(line) for line in (options.folder / "labels.jsonl").read_bytes().splitlines()]
+    with ProcessPoolExecutor() as pool:
+        sessions = list(pool.map(partial(replay, options.folder), rows))
+    wrong, stops = sum(bool(grounds) for own in sessions for grounds in own), sum(map(len, sessions))
+    verdict = "ok   " if wrong <= TARGET * stops else "SHORT"
+    print(f"{verdict} stops wrongly sent back  {wrong / stops:.3f} (<= {TARGET})  {wrong} of {stops}")
+    for row, own in zip(rows, sessions, strict=True):
+        for grounds in filter(None, own) if options.verbose and not row.get("aside") else ():
+            print(f"        {row['file']} {'; '.join(grounds)}")
+    return int(wrong > TARGET * stops)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
