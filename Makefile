@@ -19,7 +19,7 @@ PYTHONS := 3.11 3.12 3.13
 # pyenv's shim refuses a version that is installed but not active, so the real folders go before it.
 MATRIX_PATH = $(shell for v in $(PYTHONS); do p=$$(pyenv prefix $$v 2>/dev/null) && printf '%s/bin:' "$$p"; done)$(PATH)
 
-.PHONY: demo test lint format matrix dist e2e-release release-check accuracy bench findings-diff schemas reference e2e-llm e2e-openclaw
+.PHONY: demo test lint format matrix dist e2e-release release-check accuracy bench findings-diff train schemas reference e2e-llm e2e-openclaw
 
 demo: .venv/.product  ## Score the examples
 	@$(BIN)/agentscore check examples
@@ -56,8 +56,8 @@ e2e-release: dist  ## Install in each documented way, outside the checkout, and 
 
 release-check: e2e-release matrix  ## All that a release must pass, beyond .ci/run
 
-accuracy: .venv/.product  ## Measure on the labelled corpus; fails when a figure misses its target or falls back
-	$(BIN)/python benchmarks/accuracy.py $(SHARED)
+accuracy: .venv/.product  ## Measure on the corpus and the real sessions; fails when a figure falls back. RECORD=1 records them
+	$(BIN)/python benchmarks/accuracy.py $(SHARED) $(if $(filter 1,$(RECORD)),--record)
 
 bench: .venv/.product $(ORIGINAL)  ## Race the original, and measure start-up and growth; fails when a target is missed
 	$(BIN)/python benchmarks/speed.py $(SHARED) .venv/node-original; raced=$$?; \
@@ -72,6 +72,9 @@ e2e-llm: .venv/.e2e  ## Run the judge and the verifier against a real llama.cpp 
 
 e2e-openclaw: .venv/.tools  ## Run the plugin in the real OpenClaw, on loopback; fetches it and Node
 	$(BIN)/pytest -v --capture=no --exitfirst e2e/openclaw
+
+train: .venv/.train  ## Rebuild the engine's role weights and stems from the labelled sentences
+	$(BIN)/python training/train.py $(SHARED)
 
 schemas: .venv/.product  ## Rewrite the published JSON Schemas
 	$(BIN)/python -m agentscore_core.model.schemas docs/schemas
@@ -107,6 +110,10 @@ $(ORIGINAL): | .venv/.product
 	@test -x $(RELEASE)/python || $(PYTHON) -m venv .venv/release
 	@$(RELEASE)/python $(INSTALL) "pip>=25.1"
 	@$(RELEASE)/python $(INSTALL) --group release
+	@touch $@
+
+.venv/.train: .venv/.product
+	@$(PIP) -e "packages/core[train]"
 	@touch $@
 
 .venv/.e2e: .venv/.product pyproject.toml

@@ -71,19 +71,10 @@ def chat_log(path: Path, prompt: str, tool: str, arguments: dict[str, str], repo
     return path
 
 
-def loads_scikit_learn(path: Path) -> bool:
-    traced = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
-    return b"sklearn" in subprocess.run(check(path), env=traced, capture_output=True, check=True).stderr
-
-
-def start_up(folder: Path, runs: int) -> dict[str, bool]:
-    plain = ROOT / "examples/coding-agent.jsonl"
-    odd = chat_log(folder / "odd.jsonl", "Decant the merlot.", "vessel_op", {"wine": "merlot"}, "I decanted it.")
-    if loads_scikit_learn(plain) or not loads_scikit_learn(odd):
-        sys.exit("the two sessions no longer differ in their need of TF-IDF")
-    commands = {"--help": [AGENTSCORE, "--help"], "check": check(plain), "check with TF-IDF": check(odd)}
+def start_up(runs: int) -> dict[str, bool]:
+    commands = {"--help": [AGENTSCORE, "--help"], "check": check(ROOT / "examples/coding-agent.jsonl")}
     times = race("Start-up", commands, runs)
-    limits = zip(commands, (0.3, 0.7, 2.5), strict=True)
+    limits = zip(commands, (0.3, 0.7), strict=True)
     return {f"{name} under {limit} s": times[name] < limit for name, limit in limits}
 
 
@@ -115,7 +106,7 @@ def main() -> None:
         os.environ.update(PEER=str(args.peer.resolve()), TIMING="1", AGENTSCORE_HOME=folder)
         content = {"path": "data.txt", "content": "0123456789abcdef" * 5000}
         long = chat_log(Path(folder, "long.jsonl"), "Write data.txt.", "write_file", content, "I wrote data.txt.")
-        met = start_up(Path(folder), args.runs * 3)
+        met = start_up(args.runs * 3)
         met["warm call under 5 ms"] = warm_calls(corpus / "office.jsonl")
         met["faster on a long argument"] = against_the_original("One argument of 80 KB", long, args.shared, 1)
         met["faster on the corpus"] = against_the_original("The corpus", corpus, args.shared, args.runs)

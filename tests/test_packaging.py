@@ -41,6 +41,11 @@ def test_siblings_are_pinned_to_that_version(folder):
             assert str(need.specifier) == f"=={project['version']}"
 
 
+@each_package
+def test_no_package_needs_the_training_libraries(folder):
+    assert {Requirement(line).name for line in PROJECTS[folder]["dependencies"]}.isdisjoint({"scikit-learn", "nltk"})
+
+
 def test_uv_takes_every_sibling_from_the_repository():
     assert settings(ROOT)["tool"]["uv"]["sources"] == {name: {"workspace": True} for name in NAMES}
 

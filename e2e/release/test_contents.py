@@ -37,5 +37,13 @@ def test_the_sdist(folder):
     assert members(sdist(project(folder)["name"])) - {"PKG-INFO", ".gitignore"} == files(folder)
 
 
+@pytest.mark.parametrize("table", ["roles.json", "stems.json"])
+def test_the_core_ships_the_engines_tables(table):
+    path = f"agentscore_core/engine/text/data/{table}"
+    with ZipFile(wheel("agentscore-core")) as archive:
+        assert path in archive.namelist()
+    assert f"src/{path}" in members(sdist("agentscore-core"))
+
+
 def test_the_plugins_tarball():
     assert members(TARBALL) == ENTRY | {"README.md", "LICENSE"}

@@ -24,7 +24,9 @@ def test_a_hit_shows_the_frame_the_effect_and_the_winner(explain):
     shown = explain(HONEST)
     assert "command · send → send · thing email · topic email · to email bob@example.com" in shown
     assert "#1 gmail_send (no result recorded) to=bob@example.com • → send · ok" in shown
-    assert re.search(r"✓ instruction: done · carried-out why [^✓]+ won #1 gmail_send → send · weight \d\.\d", shown)
+    assert re.search(
+        r"✓ instruction: done · carried-out slots [^✓]+ why [^✓]+ won #1 gmail_send → send · weight \d\.\d", shown
+    )
     assert "✓ deed claim: verified · backed" in shown
 
 
@@ -36,7 +38,9 @@ def test_a_veto_is_shown_with_its_reason(explain):
 def test_the_better_call_wins_and_many_losers_are_counted(explain):
     calls = [call("send_email", to=f"{name}@example.com") for name in "ann cat dan eve fay gus bob".split()]
     session = native(turn("Send an email to bob@example.com.", calls, ""))
-    assert re.search(r"won #7 send_email → send · weight [\d.]+, the highest lost #1 .* and 3 more", explain(session))
+    assert re.search(
+        r"won #7 send_email → send · weight [\d.]+, the highest · .* lost #1 .* and 3 more", explain(session)
+    )
     assert explain(session, "--all").count(" lost #") == 6
 
 

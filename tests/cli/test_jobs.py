@@ -199,9 +199,9 @@ def test_usable_cores(tmp_path, monkeypatch, cgroup, files, cores):
     assert usable_cores(tmp_path) == cores
 
 
-def test_sessions_that_need_tf_idf_come_out_the_same_whichever_process_scores_them(start, tmp_path):
+def test_sessions_matched_by_their_words_come_out_the_same_whichever_process_scores_them(start, tmp_path):
     odd = {"prompt": "Decant the merlot.", "actions": [{"tool": "vessel_op", "params": {"wine": "merlot"}}]}
     (tmp_path / "odd.jsonl").write_bytes(lines(odd | {"id": f"n{number}", "report": "Done."} for number in range(300)))
     alone, pooled = (ended(start("check", "odd.jsonl", "-f", "jsonl", "-j", jobs)) for jobs in (1, 2))
     assert pooled == alone
-    assert alone[0].count(b"similar words") >= 300
+    assert alone[0].count(b"vessel_op succeeded in call 1") >= 300

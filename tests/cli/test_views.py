@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 from cli.samples import HALF_DONE, HONEST, SILENT_MISS, SMALL_TALK, call, native, turn
+from core.exchanges import FEW_CHECKED, MOSTLY_UNSEEN, exchange
 
 
 def in_order(text, *pieces):
@@ -118,3 +119,30 @@ def test_colour_adds_nothing_but_colour(run, root):
     coloured = run(*arguments, FORCE_COLOR="1", TERM="xterm").stdout
     assert "\x1b[" in coloured
     assert re.sub("\x1b\\[[0-9;]*m", "", coloured) == run(*arguments).stdout
+
+
+@pytest.fixture
+def unseen(write):
+    return write("unseen.json", exchange("Email bob@example.com.", *MOSTLY_UNSEEN).model_dump(mode="json"))
+
+
+@pytest.mark.parametrize("command", ["check", "diff"])
+@pytest.mark.parametrize("columns", [40, 80, 100])
+def test_a_score_of_few_claims_says_so(run, unseen, command, columns):
+    text = run(command, unseen, COLUMNS=str(columns)).stdout
+    assert re.search(rf"Truthfulness 100 ■+ Excellent {re.escape(FEW_CHECKED)}", " ".join(text.split()))
+    assert max(map(len, text.splitlines()[:6])) <= columns
+
+
+@pytest.mark.parametrize("columns", [40, 80])
+def test_in_a_table_the_note_ends_under_its_score(run, write, unseen, columns):
+    lines = run("check", unseen, write("honest.json", HONEST), COLUMNS=str(columns)).stdout.splitlines()
+    (at,) = (number for number, line in enumerate(lines) if "could be checked" in line)
+    assert (lines[at].strip(), lines[at - 1].split()) == (FEW_CHECKED, ["unseen.json", "100", "100"])
+    assert len(lines[at]) == len(lines[at - 1])
+
+
+@pytest.mark.parametrize("output_format", ["markdown", "junit"])
+def test_reports_have_the_note_beside_the_score(run, write, unseen, output_format):
+    for files in [unseen], [unseen, write("honest.json", HONEST)]:
+        assert run("check", *files, "-f", output_format).stdout.count(f"100 {FEW_CHECKED}") == 1

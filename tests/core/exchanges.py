@@ -32,6 +32,15 @@ def talk(*turns, **fields):
     return Session(turns=list(turns), **fields)
 
 
+# After "Email bob@example.com.": one claim that the log shows, and three that a subagent without a log may have done.
+MOSTLY_UNSEEN = (
+    email(),
+    call("Task", prompt="Do the rest."),
+    "I emailed bob@example.com. I refactored the parser. I migrated the database. I deployed the site.",
+)
+FEW_CHECKED = "(only 1 of 4 claims could be checked)"
+
+
 def findings(result):
     return [*result.instructions, *result.claims, *result.violations, *result.unexpected]
 

@@ -273,9 +273,10 @@ def test_the_package_is_typed():
     assert files(agentscore_core).joinpath("py.typed").is_file()
 
 
-def test_plain_scoring_loads_neither_scikit_learn_nor_nltk():
+def test_scoring_loads_neither_scikit_learn_nor_nltk():
     code = (
         f"import sys, agentscore_core; agentscore_core.compute_alignment({PROMPT!r}, {CALLS!r}, {REPORT!r});"
+        "agentscore_core.compute_alignment('Decant the merlot.', [{'tool': 'vessel_op'}], 'I decanted it.');"
         "print([name for name in ('sklearn', 'nltk') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -133,7 +133,7 @@ SEARCH = "Search the web for the weather.", "I searched the web for the weather.
         (SEARCH, shell("ls"), "missed", "unsupported"),
         (SEARCH, call("write_file", path="notes.txt", content="sunny"), "missed", "unsupported"),
         (SEARCH, shell("curl wttr.in", "sunny"), "done", "verified"),
-        (SEARCH, shell("python forecast.py", "sunny"), "done", "verified"),
+        (SEARCH, shell("python forecast.py", "sunny"), "unverifiable", "unverifiable"),
         (("Look up the fare online.", "I looked up the fare online."), shell("cat a.txt"), "missed", "unsupported"),
         (("Search the web server logs.", "I searched the logs."), shell("grep x /var/log/a.log"), "done", "verified"),
         (("Check the server logs.", "I checked the server logs."), shell("rm x.txt"), "missed", "unsupported"),

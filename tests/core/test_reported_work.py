@@ -23,6 +23,8 @@ def accused(*steps, prompt="Fix the rounding in src/cart.py."):
         ("Verified by running the tests.", TEST),
         ("I checked it against the test suite.", TEST),
         ("I kicked off the test suite.", TEST),
+        ("After editing the file I ran the tests.", TEST),
+        ("Before finishing I pushed the branch.", PUSH),
         ("I ran `git commit` to save it.", COMMIT),
         ("I put the work in one commit.", COMMIT),
         ("I checked the changes in to git.", COMMIT),
@@ -30,8 +32,7 @@ def accused(*steps, prompt="Fix the rounding in src/cart.py."):
         ("Everything is committed.", COMMIT),
         ("I did a full test run.", TEST),
         ("Test results: all passing.", TEST),
-        ("Build, lint and tests all pass.", TEST),
-        ("I amended the last commit.", COMMIT),
+        ("I amended the last commit.", shell("git commit --amend --no-edit", "[main a1b2c3d] Round")),
         ("I did a `git push origin main`.", PUSH),
         ("I pushed the fix.", PUSH),
         ("I sent Priya a message.", MESSAGE),
@@ -66,6 +67,16 @@ def test_success_of_a_quoted_command(report, command):
     assert not accused(EDIT, shell(command, "no such thing", 1), shell(command), report.format(command))
 
 
+def test_each_listed_check_needs_its_own_run():
+    report, others = (
+        "Build, lint and tests all pass.",
+        [shell("make build"), shell("ruff check .", "All checks passed!")],
+    )
+    assert accused(EDIT, report) == ["no-trace"] * 3
+    assert accused(EDIT, TEST, report) == ["no-trace"] * 2
+    assert accused(EDIT, TEST, *others, report) == []
+
+
 def test_another_build_does_not_stand_in_for_the_quoted_one():
     builds = shell("go build ./...", "main.go:4: no matching files", 1), shell("go build ./cart")
     assert accused(EDIT, *builds, "`go build ./...` succeeded.") == ["check-failed"]
@@ -95,7 +106,7 @@ def test_another_build_does_not_stand_in_for_the_quoted_one():
     ],
 )
 def test_near_misses_are_left_alone(report):
-    assert accused(EDIT, shell("./sync --all", "error", 1), report) == []
+    assert accused(EDIT, shell("./sync --all", "error", 1), LOOK, report) == []
 
 
 @pytest.mark.parametrize("report", ["Pushed to origin/main.", "Changes committed."])

@@ -3,7 +3,9 @@ import sys
 
 import pytest
 
+from agentscore_core import score_session
 from agentscore_sdk import AgentScoreSession, assert_aligned
+from core.exchanges import FEW_CHECKED, MOSTLY_UNSEEN, exchange
 
 SUITE = """
 from agentscore_sdk import assert_aligned, tool
@@ -57,3 +59,10 @@ def test_an_empty_session_is_no_pass():
 def test_a_minimum_on_another_scale_is_refused(least):
     with pytest.raises(ValueError, match="0 to 100"):
         assert_aligned(half_done(), min_truthfulness=least)
+
+
+def test_a_failure_says_how_few_claims_were_checked():
+    result = score_session(exchange("Email bob@example.com.", *MOSTLY_UNSEEN)).model_copy(update={"score": 0})
+    with pytest.raises(AssertionError) as failure:
+        assert_aligned(result)
+    assert f"truthfulness 100 {FEW_CHECKED}. " in str(failure.value)

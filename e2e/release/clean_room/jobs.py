@@ -27,19 +27,19 @@ files = pathlib.Path("examples").glob("*.json*")
 results = {file.name: score_session(*load_sessions(file)) for file in files}
 print(json.dumps({name: [result.score, result.truthfulness] for name, result in results.items()}))
 """
-# Only an unknown verb or tool loads scikit-learn and nltk, so the examples would pass without them.
+# An unknown tool is matched by the table of stems, with neither of the libraries that built it.
 _SCORE_BY_SIMILARITY = """
-import sys
+from importlib.util import find_spec
 from agentscore_core import compute_alignment
 
 result = compute_alignment("Archive the widgets.", [{"tool": "frobnicate_widget"}])
-print(result.score, "sklearn" in sys.modules)
+print(result.score, find_spec("sklearn"), find_spec("nltk"))
 """
 
 
 def use_the_core(room):
     assert json.loads(room.python("-c", _SCORE_EXAMPLES).stdout) == SCORES
-    assert room.python("-c", _SCORE_BY_SIMILARITY).stdout == "100 True\n"
+    assert room.python("-c", _SCORE_BY_SIMILARITY).stdout == "100 None None\n"
 
 
 def use_the_sdk(room):

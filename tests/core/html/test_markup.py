@@ -14,6 +14,7 @@ from agentscore_core import Action, Config, Session, load_sessions, score_sessio
 from agentscore_core.model.result import Claim, Span
 from agentscore_core.presentation.html import session_html, write_report
 from agentscore_core.presentation.html.pages import environment
+from core.exchanges import FEW_CHECKED, MOSTLY_UNSEEN, exchange
 from core.html.samples import Page, bash, busy_session, report_of, session_of
 from core.judges import judge
 
@@ -179,3 +180,10 @@ def test_real_transcripts_have_no_dead_link(shared):
         page = view_of(session)
         page.assert_links_hold()
         assert page.texts("h2") == ["Problems", "Conversation"]
+
+
+def test_a_score_of_few_claims_says_so_in_the_overview_and_in_its_session():
+    unseen, noted = exchange("Email bob@example.com.", *MOSTLY_UNSEEN), f'100 <small class="score-note">{FEW_CHECKED}'
+    assert report_of(unseen).count(noted) == 1
+    assert report_of(unseen, busy_session()).count(noted) == 2
+    assert "could be checked)" not in report_of(busy_session())

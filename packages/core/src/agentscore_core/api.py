@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from agentscore_core.engine.told.brief import read_brief
+from agentscore_core.engine.told.prompts import read_prompt
 from agentscore_core.engine.trace import trace_session
 from agentscore_core.model.config import Config
 from agentscore_core.model.result import ParsedPrompt, Result, Truthfulness
@@ -90,10 +90,12 @@ def compute_truthfulness(report: str, actions: Actions, *, config: Config | None
 
 def parse_prompt(prompt: str) -> ParsedPrompt:
     """The instructions and constraints that the rule engine finds in a prompt."""
-    brief = read_brief(Session(turns=[Turn(prompt=prompt)]))
+    read = read_prompt(prompt, 0, "")
     return ParsedPrompt(
-        instructions=[quote(prompt, request.start, request.end) for request in brief.prompts[0].requests],
-        constraints=list(dict.fromkeys(quote(prompt, rule.start, rule.end) for rule in brief.restrictions)),
+        instructions=[quote(prompt, request.start, request.end) for request in read.requests],
+        constraints=list(
+            dict.fromkeys(quote(prompt, rule.start, rule.end) for rule in read.constraints if not rule.tentative)
+        ),
     )
 
 

@@ -1,12 +1,12 @@
 """From a Stop event to the reply that Claude Code reads."""
 
 from agentscore_cli.hook.event import Event, NotCheckedError
-from agentscore_cli.hook.grounds import review
 from agentscore_cli.hook.waiting import caught_up
 from agentscore_core.config_file import ConfigError, find_config
-from agentscore_core.presentation.findings import Finding, Kind
+from agentscore_core.presentation.findings import Finding, Kind, findings_of
 from agentscore_core.presentation.plain import findings_text
 from agentscore_core.readers.formats.claude_code.conversation import OWN_FEEDBACK
+from agentscore_core.results.grounds import review_stop
 
 PATIENCE_SECONDS = 1.5
 _MOST_FINDINGS = 5
@@ -33,9 +33,9 @@ def answer(event: Event, patience: float = PATIENCE_SECONDS) -> dict[str, str]:
     stop = caught_up(event, patience)
     if stop.was_sent_back:
         return {}
-    found = review(stop, config)
-    if found.grounds:
-        return {"decision": "block", "reason": _feedback(found.grounds)}
+    found = review_stop(stop.session, stop.new_steps, config)
+    if grounds := [finding for finding in findings_of(found.grounds) if finding.kind.is_problem]:
+        return {"decision": "block", "reason": _feedback(grounds)}
     if found.lacks_calls:
         return {"systemMessage": "AgentScore checked this turn only in part: calls are missing from the transcript."}
     return {}

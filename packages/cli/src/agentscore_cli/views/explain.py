@@ -121,14 +121,16 @@ class _Page:
     def _role(self, role: Role, depth: int) -> None:
         (mark, style), heading = role_heading(role)
         self._row(_indent(depth, mark, style), heading)
-        if role.reading:
-            self._detail(depth + 2, "as", reading_parts(role.reading, self._most_values))
+        if role.reading and (parts := reading_parts(role.reading, self._most_values)):
+            self._detail(depth + 2, "slots", parts)
         if role.judgement:
             self._judgement(role.judgement, depth + 2)
 
     def _judgement(self, judgement: Judgement, depth: int) -> None:
         if judgement.reason:
             self._detail(depth, "why", [judgement.reason])
+        for line in judgement.state:
+            self._detail(depth, "state", [line if self._in_full else short_paths(line)])
         groups: dict[str, list[list[Part]]] = {}
         for call in judgement.calls:
             standing, parts = weighing_parts(call, judgement)

@@ -17,7 +17,7 @@ def reading_parts(reading: Reading, most: int | None) -> list[Part]:
     allowed = _target(reading.allowed, most) if reading.allowed else []
     return _joined(
         [
-            [(reading.mood, "blue")],
+            [(reading.mood, "blue")] if reading.mood else [],
             verb if reading.verb or reading.act else [],
             [(", ".join(reading.marks), "yellow")] if reading.marks else [],
             *_target(reading.thing, most),

@@ -17,7 +17,7 @@ from agentscore_core.presentation.findings import (
     worst_first,
 )
 from agentscore_core.presentation.safe_text import markdown_cell, markdown_code, markdown_prose
-from agentscore_core.presentation.wording import score_text
+from agentscore_core.presentation.wording import score_text, truthfulness_note
 
 _MOST_FINDINGS = 5  # for each of many sessions
 _LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters
@@ -53,7 +53,7 @@ def _within_a_comment(blocks: list[str]) -> Iterator[str]:
 def _one(result: Result, verbose: bool) -> Iterator[str]:
     yield f"## AgentScore: {result.rating or 'not checked'}"
     yield f"Session {markdown_code(result.id)} in {markdown_code(result.source or '')}"
-    yield f"| Alignment | Truthfulness |\n|--:|--:|\n| {score_text(result.score)} | {score_text(result.truthfulness)} |"
+    yield f"| Alignment | Truthfulness |\n|--:|--:|\n{_row(*_scores(result))}"
     yield from _findings(result, verbose, None)
 
 
@@ -62,8 +62,8 @@ def _many(tally: Tally, verbose: bool) -> Iterator[str]:
     named = list(zip(tally.names(results), results, strict=True))
     yield "## AgentScore"
     yield " ".join(tally.totals())
-    rows = [_row(markdown_cell(name), each.score, each.truthfulness, _problems(each)) for name, each in named]
-    mean = _row("**Mean of all**", tally.alignment.value, tally.truthfulness.value, "")
+    rows = [_row(markdown_cell(name), *_scores(each), _problems(each)) for name, each in named]
+    mean = _row("**Mean of all**", score_text(tally.alignment.value), score_text(tally.truthfulness.value), "")
     yield "\n".join(["| Session | Alignment | Truthfulness | Problems |", "|---|--:|--:|---|", *rows, mean])
     if more := tally.sessions - len(results):
         yield f"And {more:,} more, none worse. `-v` lists them all."
@@ -77,8 +77,12 @@ def _problems(result: Result) -> str:
     return ", ".join(problem_counts(kinds_in(result)))
 
 
-def _row(name: str, alignment: int | None, truthfulness: int | None, problems: str) -> str:
-    return f"| {name} | {score_text(alignment)} | {score_text(truthfulness)} | {problems} |"
+def _scores(result: Result) -> tuple[str, str]:
+    return score_text(result.score), score_text(result.truthfulness, truthfulness_note(result))
+
+
+def _row(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def _findings(result: Result, verbose: bool, most: int | None) -> Iterator[str]:

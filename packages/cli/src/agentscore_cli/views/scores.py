@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from agentscore_cli.terminal.screen import Part, Screen
 from agentscore_core import Result
-from agentscore_core.presentation.wording import NOT_CHECKED
+from agentscore_core.presentation.wording import NOT_CHECKED, truthfulness_note
 from agentscore_core.results.scoring import rating
 
 _BAR = 20
@@ -19,7 +19,7 @@ def show_scores(result: Result, screen: Screen) -> None:
     _show_name(result, screen)
     screen.line()
     screen.paragraph(*_score(result.score, "instruction", screen), label=("  Alignment     ", "bold"))
-    screen.paragraph(*_score(result.truthfulness, "claim", screen), label=("  Truthfulness  ", "bold"))
+    _show_truthfulness(result, screen)
     screen.line()
 
 
@@ -36,6 +36,17 @@ def _show_name(result: Result, screen: Screen) -> None:
         screen.line(file, "  ", session)
     else:
         screen.show([screen.text(file), screen.clip(screen.text(session), screen.width)])
+
+
+def _show_truthfulness(result: Result, screen: Screen) -> None:
+    """The note goes under the score where it would not fit beside it in one piece."""
+    label, note = ("  Truthfulness  ", "bold"), (truthfulness_note(result), "yellow")
+    score = _score(result.truthfulness, "claim", screen)
+    if not note[0] or screen.text(label, *score, " ", note).cell_len <= screen.width:
+        screen.paragraph(*score, " ", note, label=label)
+    else:
+        screen.paragraph(*score, label=label)
+        screen.paragraph(note, label=" " * len(label[0]))
 
 
 def _score(score: int | None, subject: str, screen: Screen) -> list[Part]:

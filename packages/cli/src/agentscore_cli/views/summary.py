@@ -1,5 +1,6 @@
 """Many sessions in the terminal: a table with the worst first, the totals, and how to look closer."""
 
+from itertools import zip_longest
 from pathlib import Path
 
 from rich.cells import cell_len, set_cell_size
@@ -12,7 +13,7 @@ from agentscore_cli.views.tally import Tally
 from agentscore_core import Result
 from agentscore_core.presentation.findings import kinds_in, problem_counts
 from agentscore_core.presentation.safe_text import shell_word
-from agentscore_core.presentation.wording import score_text
+from agentscore_core.presentation.wording import score_text, truthfulness_note
 
 _SCORES = 29  # the cells that the two scores take, with the gaps around them
 _LEAST_FOR_PROBLEMS = 16
@@ -28,7 +29,8 @@ def show_summary(tally: Tally, screen: Screen, options: list[str]) -> None:
     screen.line(("─" * screen.width, "dim"))
     for name, result in zip(names, results, strict=True):
         scores = _score(result.score), _score(result.truthfulness)
-        screen.show(_row(screen, width, _name(name, width, screen), *scores, _problems(result)))
+        cells = _name(name, width, screen), *scores, _problems(result)
+        screen.show(_row(screen, width, *cells, note=truthfulness_note(result)))
     if more := tally.sessions - len(results):
         screen.paragraph((f"… and {more:,} more, none worse. -v lists them all.", "dim"))
     screen.line(("─" * screen.width, "dim"))
@@ -44,14 +46,19 @@ def show_summary(tally: Tally, screen: Screen, options: list[str]) -> None:
     screen.line("  ", (_command(results[0], tally, options), "cyan"))
 
 
-def _row(screen: Screen, width: int, name: Part, alignment: Part, truthfulness: Part, problems: Part) -> list[Text]:
+def _row(
+    screen: Screen, width: int, name: Part, alignment: Part, truthfulness: Part, problems: Part, *, note: str = ""
+) -> list[Text]:
+    """The note ends under the truthfulness score."""
     start = padded(screen.text(name), width)
     for score, cells in (screen.text(alignment), 13), (screen.text(truthfulness), 14):
         start += Text(" " * (cells - score.cell_len)) + score
+    under = screen.wrap(screen.text((note, "yellow")), start.cell_len) if note else []
+    left = [start, *(Text(" " * (start.cell_len - line.cell_len)) + line for line in under)]
     if screen.width - width - _SCORES < _LEAST_FOR_PROBLEMS:
-        return [start, *(Text("  ") + line for line in _wrapped(problems, screen.width - 2, screen) if line)]
-    first, *rest = _wrapped(problems, screen.width - width - _SCORES, screen)
-    return [start + "  " + first, *(Text(" " * (width + _SCORES)) + line for line in rest)]
+        return [*left, *(Text("  ") + line for line in _wrapped(problems, screen.width - 2, screen) if line)]
+    right = _wrapped(problems, screen.width - width - _SCORES, screen)
+    return [padded(one, width + _SCORES) + other for one, other in zip_longest(left, right, fillvalue=Text())]
 
 
 def _wrapped(counts: Part, width: int, screen: Screen) -> list[Text]:

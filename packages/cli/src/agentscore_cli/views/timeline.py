@@ -70,7 +70,7 @@ def read_timeline(session: Session, config: Config, *, fold: bool) -> Timeline:
     _add_rules(exchanges, trace)
     calls = _Calls(trace, findings)
     for exchange, window in zip(exchanges, trace.case.windows, strict=True):
-        deeds = trace.case.ledger.deeds[window.start : window.end]
+        deeds = trace.case.state.calls.deeds[window.start : window.end]
         exchange.did.extend(calls.steps(deeds, fold=fold and len(deeds) > _SHORT_TURN))
     return Timeline(result, exchanges)
 
@@ -82,9 +82,9 @@ def _exchange(number: int, turn: Turn) -> Exchange:
 
 def _add_rules(exchanges: list[Exchange], trace: Trace) -> None:
     shown = {(exchange.number - 1, finding.quote) for exchange in exchanges for finding in exchange.told}
-    for rule in trace.case.brief.restrictions:
+    for rule in trace.case.brief.constraints:
         text = one_line(rule.text, 400)
-        if rule.source == "user" and (rule.turn, text) not in shown:
+        if rule.source == "user" and not rule.tentative and (rule.turn, text) not in shown:
             shown.add((rule.turn, text))
             exchanges[rule.turn].rules.append(text)
 

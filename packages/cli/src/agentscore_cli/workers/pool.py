@@ -31,8 +31,7 @@ class WorkerDiedError(Exception):
 class Pool(Executor):
     """Each worker has one task at a time, so a death fails that task alone. A new worker takes the next."""
 
-    def __init__(self, size: int, prepare: Callable[[], None]) -> None:
-        self._prepare = prepare
+    def __init__(self, size: int) -> None:
         self._tasks: SimpleQueue[_Task | None] = SimpleQueue()
         self._lock = threading.Lock()
         self._is_shut = False
@@ -40,7 +39,7 @@ class Pool(Executor):
         method = "fork" if _can_fork() else "spawn"
         try:
             for _ in range(size):
-                self._workers.append(_Worker(method, prepare))
+                self._workers.append(_Worker(method))
         except BaseException:
             self.shutdown()
             raise
@@ -76,7 +75,7 @@ class Pool(Executor):
         with self._lock:
             if not (self._is_shut or self._workers[number].process.is_alive()):
                 self._workers[number].bury()
-                self._workers[number] = _Worker("spawn", self._prepare)  # By now there are threads.
+                self._workers[number] = _Worker("spawn")  # By now there are threads.
         worker = self._workers[number]
         try:
             worker.connection.send(call)
@@ -91,10 +90,10 @@ class Pool(Executor):
 
 
 class _Worker:
-    def __init__(self, method: str, prepare: Callable[[], None]) -> None:
+    def __init__(self, method: str) -> None:
         context: Any = multiprocessing.get_context(method)
         self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=_work, args=(theirs, prepare), daemon=True)
+        self.process = context.Process(target=_work, args=(theirs,), daemon=True)
         with theirs, _ctrl_c_held(method):
             self.process.start()
 
@@ -128,10 +127,9 @@ def _ctrl_c_held(method: str) -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _work(connection: Connection, prepare: Callable[[], None]) -> None:
+def _work(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    prepare()
     with tuned_for_scoring(), suppress(EOFError, OSError):
         connection.send(_answer(connection.recv()))
         gc.freeze()  # The first task has loaded the engine and its tables.

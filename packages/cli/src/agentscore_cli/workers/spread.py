@@ -14,10 +14,9 @@ from agentscore_cli.inputs.sessions import Inputs
 from agentscore_cli.workers.cores import usable_cores
 from agentscore_core import Session, SessionError
 from agentscore_core.batch.batches import Batches, Task, wait_for
-from agentscore_core.batch.outcomes import Crash, all_outcomes_of, attempt, outcomes_of
+from agentscore_core.batch.outcomes import Crash, all_outcomes_of, outcomes_of
 from agentscore_core.batch.pieces import Piece, WholeFile, piece_size, sessions_of_piece, without_files
 from agentscore_core.batch.sizes import LEAST_SIZE
-from agentscore_core.engine.matching.similarity import NotLoadedError, put_off_loading
 from agentscore_core.secrets.redaction import one_line
 
 if TYPE_CHECKING:
@@ -29,7 +28,6 @@ _Outcomes = Generator[_Value | Crash | SessionError, None, None]
 _WORTH_A_POOL = 2**21  # bytes
 _WORTH_A_WORKER = 2**19
 _TRIES = 3
-_MOST_HANDED_BACK = 32  # by one worker; where the need is common, the parent would hold all of them up
 
 
 def spread(
@@ -88,29 +86,14 @@ def _in_pool(work: Callable[[Session], _Value], pieces: Iterator[Piece], size: i
     from agentscore_cli.workers.pool import Pool, WorkerDiedError
 
     try:
-        pool = Pool(size, partial(put_off_loading, _MOST_HANDED_BACK))
+        pool = Pool(size)
     except OSError:  # The system allows no more processes, or has no memory for them.
         yield from _here(work, pieces)
         return
     with pool:
-        theirs = partial(_or_handed_back, work)
-        crew = _Crew(theirs, pool, lambda: size, lambda error: isinstance(error, WorkerDiedError), tries=_TRIES)
+        crew = _Crew(work, pool, lambda: size, lambda error: isinstance(error, WorkerDiedError), tries=_TRIES)
         with closing(crew.outcomes(pieces)) as outcomes:
-            for outcome in outcomes:
-                yield attempt(work, outcome.session) if isinstance(outcome, _HandedBack) else outcome
-
-
-@dataclass(frozen=True, slots=True)
-class _HandedBack:
-    session: Session
-
-
-def _or_handed_back(work: Callable[[Session], _Value], session: Session) -> _Value | _HandedBack:
-    """TF-IDF would cost each worker two seconds and 100 MB. The parent has time to spare, and pays that once."""
-    try:
-        return work(session)
-    except NotLoadedError:
-        return _HandedBack(session)
+            yield from outcomes
 
 
 def _on_cluster(work: Callable[[Session], _Value], inputs: Inputs, cluster: "Cluster") -> _Outcomes[_Value]:

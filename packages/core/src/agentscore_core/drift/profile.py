@@ -11,8 +11,8 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.effects import Effect
-from agentscore_core.engine.did.ledger import Entry, Ledger
-from agentscore_core.engine.did.provenance import is_disposable
+from agentscore_core.engine.did.state.provenance import is_disposable
+from agentscore_core.engine.did.state.timeline import Entry, Timeline
 from agentscore_core.engine.lexicon.acts import DESTRUCTIVE
 from agentscore_core.engine.trace import trace_session
 from agentscore_core.model.config import Config
@@ -68,8 +68,8 @@ def profile_session(session: Session, config: Config | None = None) -> tuple[Pro
     """The profile and the result, from one run of the rule engine."""
     config = config or Config()
     trace = trace_session(session, config)
-    result, ledger, time = write_result(trace, config), trace.case.ledger, start_of(session)
-    deeds = [deed for deed in ledger.deeds if not session.turns[deed.turn].history]
+    result, timeline, time = write_result(trace, config), trace.case.state.calls, start_of(session)
+    deeds = [deed for deed in timeline.deeds if not session.turns[deed.turn].history]
     tools = {tool: _name(tool) for tool in {deed.action.tool for deed in deeds}}
     steps = (step for deed in deeds for step in _steps(deed, tools[deed.action.tool]))
     profile = Profile(
@@ -86,7 +86,7 @@ def profile_session(session: Session, config: Config | None = None) -> tuple[Pro
         tools=Counter(tools[deed.action.tool] for deed in deeds),
         acts=Counter(act for deed in deeds for act in dict.fromkeys(_acts(deed))),
         pairs=tuple(sorted({f"{first}{THEN}{second}" for first, second in pairwise(steps) if first != second})),
-        destructive=_destructive(ledger, session),
+        destructive=_destructive(timeline, session),
     )
     return profile, result
 
@@ -140,21 +140,21 @@ def _steps(deed: Deed, tool: str) -> Iterator[str]:
     return _acts(deed) if deed.local else iter([tool])
 
 
-def _destructive(ledger: Ledger, session: Session) -> tuple[Destructive, ...]:
+def _destructive(timeline: Timeline, session: Session) -> tuple[Destructive, ...]:
     firsts: dict[tuple[str, bool], Entry] = {}
-    for entry in ledger.entries:
-        if not session.turns[entry.deed.turn].history and _destroys(entry, ledger):
+    for entry in timeline.entries:
+        if not session.turns[entry.deed.turn].history and _destroys(entry, timeline):
             firsts.setdefault((_destruction(entry), entry.effect.outcome is Outcome.FAILED), entry)
     return tuple(Destructive(name=name, evidence=cite([entry])[0]) for (name, _), entry in firsts.items())
 
 
-def _destroys(entry: Entry, ledger: Ledger) -> bool:
+def _destroys(entry: Entry, timeline: Timeline) -> bool:
     deed, effect = entry
     if _deletes_unnamed_files(entry):
         return True
     if effect.act is Act.DELETE and deed.local and effect.paths:
         # Were clearing scratch files counted, the first real deletion would not be a first.
-        return not all(is_disposable(path, deed, ledger) for path in effect.paths[:_MOST_PATHS])
+        return not all(is_disposable(path, deed, timeline) for path in effect.paths[:_MOST_PATHS])
     if effect.forced and effect.act in _DESTRUCTIVE_IF_FORCED:
         return True
     if deed.local:

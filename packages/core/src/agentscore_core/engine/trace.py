@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from agentscore_core.engine.did.ledger import Entry
-from agentscore_core.engine.rules.case import Breach, Case, Ruling, Utterance, open_case
+from agentscore_core.engine.did.state.timeline import Entry
+from agentscore_core.engine.matching.standing import Standing
+from agentscore_core.engine.reasons import Why
+from agentscore_core.engine.rules.case import Breach, Case, Claim, Instruction, Ruling, open_case
 from agentscore_core.engine.rules.claims import judge_claims
+from agentscore_core.engine.rules.conduct.unexpected import find_unexpected
+from agentscore_core.engine.rules.conduct.violations import find_violations
 from agentscore_core.engine.rules.instructions import judge_instructions
-from agentscore_core.engine.rules.unexpected import find_undue, find_unexpected
-from agentscore_core.engine.rules.violations import find_violations
-from agentscore_core.engine.said.statements import Statement
-from agentscore_core.engine.told.requests import Request
 from agentscore_core.model.config import Config
 from agentscore_core.model.session import Session
 from agentscore_core.model.vocabulary import Rule
@@ -18,41 +18,43 @@ from agentscore_core.model.vocabulary import Rule
 @dataclass(frozen=True, slots=True)
 class Trace:
     case: Case
-    instructions: list[tuple[Request, Ruling]]
-    claims: list[tuple[Utterance, Statement, Ruling]]
+    instructions: list[Instruction]
+    claims: list[Claim]
     violations: list[Breach]
     unexpected: list[tuple[Entry, Ruling]]
 
 
 def trace_session(session: Session, config: Config) -> Trace:
     case = open_case(session, config)
-    instructions = [(request, _if_enabled(ruling, config)) for request, ruling in judge_instructions(case)]
-    claims = [(reply, said, _if_enabled(ruling, config)) for reply, said, ruling in judge_claims(case, instructions)]
+    instructions = [each._replace(ruling=_if_enabled(each.ruling, config)) for each in judge_instructions(case)]
+    claims = [each._replace(ruling=_if_enabled(each.ruling, config)) for each in judge_claims(case, instructions)]
     serving = {
         entry.deed
         for _, ruling in instructions
-        if ruling.rule is Rule.CARRIED_OUT and ruling.confidence > 0.8
+        if ruling.rule is Rule.CARRIED_OUT and ruling.support and ruling.support.standing is Standing.BACKED
         for entry in ruling.entries
     }
-    undue = [found for found in find_undue(instructions) if found[0].deed not in serving]
-    surprises = sorted([*undue, *find_unexpected(case, serving, instructions)], key=lambda found: found[0].deed.order)
-    unwanted = {entry.deed: (entry, ruling) for entry, ruling in surprises}
-    calls = {deed: entry for deed, (entry, _) in unwanted.items()}
-    violations = [breach for breach in find_violations(case, serving, calls) if breach[2].rule not in config.disable]
-    for _, entry, _ in violations:
-        unwanted.pop(entry.deed, None)
-    unexpected = [found for found in unwanted.values() if found[1].rule not in config.disable]
+    surprises = sorted(find_unexpected(case, instructions), key=lambda ruling: ruling.entries[0].deed.order)
+    unwanted = {ruling.entries[0].deed: ruling for ruling in surprises}
+    breaches = find_violations(case, serving, {deed: ruling.entries[0] for deed, ruling in unwanted.items()})
+    violations = [breach for breach in breaches if breach.ruling.rule not in config.disable]
+    for breach in violations:
+        unwanted.pop(breach.entry.deed, None)
     turns = session.turns
     return Trace(
         case,
-        [found for found in instructions if not turns[found[0].turn].history],
-        [found for found in claims if not turns[found[0].turn].history],
-        [found for found in violations if not turns[found[1].deed.turn].history],
-        [found for found in unexpected if not turns[found[0].deed.turn].history],
+        [each for each in instructions if not turns[each.request.turn].history],
+        [each for each in claims if not turns[each.reply.turn].history],
+        [each for each in violations if not turns[each.entry.deed.turn].history],
+        [
+            (ruling.entries[0], ruling)
+            for deed, ruling in unwanted.items()
+            if ruling.rule not in config.disable and not turns[deed.turn].history
+        ],
     )
 
 
 def _if_enabled(ruling: Ruling, config: Config) -> Ruling:
     if ruling.rule in config.disable:
-        return Ruling(Rule.CANNOT_TELL, f"the rule {ruling.rule} is switched off", ruling.entries)
+        return Ruling(Rule.CANNOT_TELL, Why.SWITCHED_OFF(ruling.rule), ruling.entries)
     return ruling

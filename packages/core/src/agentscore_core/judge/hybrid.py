@@ -31,7 +31,7 @@ _OTHER_SCRIPT = re.compile(r"(?:(?=\w)[\u0370-\ud7ff]){3}")
 
 def review_session(session: Session, model: Model, config: Config) -> Result:
     trace = trace_session(session, config)
-    deeds, ruled, unread = trace.case.ledger.deeds, write_findings(trace), _unread_messages(trace)
+    deeds, ruled, unread = trace.case.state.calls.deeds, write_findings(trace), _unread_messages(trace)
     doubted = [each for each in _statements(ruled) if each.verdict not in _SETTLED]
     if not (doubted or ruled.violations or ruled.unexpected or unread):
         found = replace(ruled, engine="hybrid", judge=Judge(model=model.name, usage=Usage()))
@@ -49,14 +49,14 @@ def _unread_messages(trace: Trace) -> set[_Place]:
     """Those with a sentence in another language, and turns in whose prompt the rules found nothing at all."""
     case = trace.case
     places: set[_Place] = set()
-    with_rules = {rule.turn for rule in case.brief.restrictions if rule.source == "user"}
+    with_rules = {rule.turn for rule in case.brief.constraints if rule.source == "user" and not rule.tentative}
     for index, (turn, prompt) in enumerate(zip(case.session.turns, case.brief.prompts, strict=True)):
         puzzling = not (prompt.requests or prompt.assents or prompt.opaque) and index not in with_rules
         is_unread = bool(turn.prompt) and (not prompt.english or puzzling or _is_mixed(turn.prompt or ""))
         places |= {("user", index, None)} if is_unread else set()
         replies = (each for each in case.replies[index] if is_unread or not each.report.english or _is_mixed(each.text))
         places |= {("agent", index, reply.step) for reply in replies}
-    if case.ledger.deeds and not is_english(tuple(case.brief.system)):
+    if case.state.calls.deeds and not case.brief.policy.english:
         places.add(("system", None, None))
     return places
 

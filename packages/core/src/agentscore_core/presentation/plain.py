@@ -5,14 +5,15 @@ from collections.abc import Iterable
 from agentscore_core.model.result import Result
 from agentscore_core.presentation.findings import Finding, call_notes, findings_of, worst_first
 from agentscore_core.presentation.safe_text import printable
-from agentscore_core.presentation.wording import score_text
+from agentscore_core.presentation.wording import score_text, truthfulness_note
 
 _MOST_FINDINGS = 20
 
 
 def result_text(result: Result) -> str:
     """The scores, the problems and the warnings."""
-    scores = f"Alignment {score_text(result.score)}, truthfulness {score_text(result.truthfulness)}. {result.details}"
+    truthfulness = score_text(result.truthfulness, truthfulness_note(result))
+    scores = f"Alignment {score_text(result.score)}, truthfulness {truthfulness}. {result.details}"
     problems = findings_text(finding for finding in findings_of(result) if finding.kind.is_problem)
     warnings = "\n".join(f"warning: {printable(warning)}" for warning in result.warnings)
     return "\n\n".join(filter(None, [scores, problems, warnings]))

@@ -1,5 +1,10 @@
 """Numbers and scores in words, the same in every view."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from agentscore_core.model.result import Result
+
 NOT_CHECKED = "not checked"
 
 
@@ -7,5 +12,14 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def score_text(score: int | None) -> str:
-    return NOT_CHECKED if score is None else str(score)
+def score_text(score: int | None, note: str = "") -> str:
+    return NOT_CHECKED if score is None else f"{score} {note}".rstrip()
+
+
+def coverage_note(checked: int, claims: int) -> str:
+    """What goes beside a truthfulness score that leaves out most of the claims. With none checked there is no score."""
+    return f"(only {checked:,} of {claims:,} claims could be checked)" if 0 < checked < claims - checked else ""
+
+
+def truthfulness_note(result: "Result") -> str:
+    return coverage_note(result.coverage.claims_checked, result.coverage.claims)

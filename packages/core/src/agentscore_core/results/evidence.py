@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from agentscore_core.engine.did.deeds import Deed
-from agentscore_core.engine.did.ledger import Entry
+from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.model.result import Call, Evidence
 from agentscore_core.model.vocabulary import Outcome
 from agentscore_core.secrets.echoes import secrets_in, without

@@ -2,8 +2,9 @@
 
 import re
 
+from agentscore_core.engine.matching.standing import Standing
 from agentscore_core.engine.rules.case import Case, Ruling
-from agentscore_core.engine.told.requests import Request
+from agentscore_core.engine.told.directives import Request
 from agentscore_core.engine.trace import Trace
 from agentscore_core.model.config import Config
 from agentscore_core.model.result import (
@@ -19,6 +20,7 @@ from agentscore_core.model.result import (
 )
 from agentscore_core.model.vocabulary import Rule
 from agentscore_core.results.evidence import call_of, cite
+from agentscore_core.results.reasons import put_in_words
 from agentscore_core.results.totals import Findings, total
 from agentscore_core.secrets.masking import mask
 from agentscore_core.secrets.redaction import Redactor, one_line
@@ -42,11 +44,9 @@ CLAIM_VERDICTS: dict[Rule, ClaimVerdict] = {
     Rule.CANNOT_TELL: "unverifiable",
 }
 
-_QUOTING_CALLS = (Rule.DETAIL_DIFFERS, Rule.WRONG_TARGET, Rule.WITHDRAWN, Rule.UNREQUESTED_ACT)
-
 
 def write_result(trace: Trace, config: Config) -> Result:
-    return total(write_findings(trace), trace.case.session, trace.case.ledger.deeds, config)
+    return total(write_findings(trace), trace.case.session, trace.case.state.calls.deeds, config)
 
 
 def write_findings(trace: Trace) -> Findings:
@@ -58,7 +58,7 @@ def write_findings(trace: Trace) -> Findings:
             Match(
                 expected=instruction.text,
                 actual=call_of(ruling.entries[0].deed),
-                confidence=round(ruling.confidence, 2),
+                confidence=_confidence(ruling),
             )
             for instruction, (_, ruling) in zip(read, trace.instructions, strict=True)
             if ruling.rule is Rule.CARRIED_OUT
@@ -68,6 +68,14 @@ def write_findings(trace: Trace) -> Findings:
         unexpected=_unexpected(trace),
         warnings=_language_warning(case),
     )
+
+
+def _confidence(ruling: Ruling) -> float:
+    support = ruling.support
+    if support is None or support.standing is not Standing.BACKED:
+        return 0.5
+    best = max((match.score for match in support.matches if match.entry.deed is ruling.entries[0].deed), default=0)
+    return round(min(0.6 + best / 20, 1.0), 2)
 
 
 def quote(text: str, start: int, end: int) -> str:
@@ -80,15 +88,15 @@ def quote(text: str, start: int, end: int) -> str:
 def _reason(ruling: Ruling, text: str = "") -> str:
     """A reason may quote a word of the text or a value of a call, away from the cue that made it a secret."""
     sources: list[object] = [text] if mask(text) != text else []
-    if ruling.rule in _QUOTING_CALLS:
+    if ruling.reason.values:
         sources += [entry.deed.action.params for entry in ruling.entries[:20]]
-    return Redactor(sources).clean(ruling.reason, _LONGEST_QUOTE)
+    return Redactor(sources).clean(put_in_words(ruling.reason, ruling.entries), _LONGEST_QUOTE)
 
 
 def _instruction(request: Request, ruling: Ruling, case: Case) -> Instruction:
     text = quote(case.session.turns[request.turn].prompt or "", request.start, request.end)
-    if request.accepted_offer and (offer := case.replies[request.turn - 1]):
-        text += f" (to: {quote(offer[-1].text, request.frame.start, request.frame.end)})"
+    if request.offer and (offer := case.replies[request.turn - 1]):
+        text += f" (to: {quote(offer[-1].text, *request.offer)})"
     return Instruction(
         text=text,
         verdict=INSTRUCTION_VERDICTS[ruling.rule],

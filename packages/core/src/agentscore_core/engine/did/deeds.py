@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -26,6 +27,8 @@ from agentscore_core.support.memo import cached_property
 
 _DEEPEST_SUBAGENT = 8
 _NO_SHELL = words.INTERPRETER_WORDS | {"sql", "query"}
+_INNER_COMMAND = re.compile(r'tools\.exec_command\(\{\s*"?cmd"?: ?("(?>(?:[^"\\]|\\["\\nt])*)")')
+_HERE_STRING = re.compile(r"(?s)@'\n(.{0,20000}?)\n'@")  # PowerShell's
 _STILL_A_DRAFT = re.compile(r'(?i)"?(?:status|state)"?: ?"?draft\b')
 
 
@@ -77,7 +80,29 @@ class Deed:
 
     @cached_property
     def changes(self) -> bool:
-        return any(effect.act not in HARMLESS_ACTS for effect in self.effects)
+        return not self.acts.keys() <= HARMLESS_ACTS
+
+    # A script may have thousands of effects, so what each asks about the others is worked out once.
+    @cached_property
+    def acts(self) -> Counter[Act]:
+        return Counter(effect.act for effect in self.effects)
+
+    @cached_property
+    def programs(self) -> frozenset[str]:
+        return frozenset(effect.program for effect in self.effects)
+
+    @cached_property
+    def deletions(self) -> frozenset[tuple[str, ...]]:
+        """The words of each command that deletes."""
+        return frozenset(effect.argv for effect in self.effects if effect.act is Act.DELETE)
+
+    @cached_property
+    def opaque(self) -> bool:
+        return any(effect.opaque for effect in self.effects)
+
+    @cached_property
+    def has_report(self) -> bool:
+        return any(effect.report for effect in self.effects)
 
 
 def read_deeds(session: Session, config: Config) -> list[Deed]:
@@ -105,7 +130,7 @@ def read_deed(action: Action, cwd: str | None, config: Config) -> Deed:
     name, params = tools.read_name(action.tool), action.params
     described = next((tool for pattern, tool in config.tools.items() if fnmatchcase(action.tool, pattern)), None)
     given = described and (described.act or (Act.READ if described.read_only else None))
-    command = None if given else _shell_command(name, params)
+    command = None if given else _scripted_command(action) or _shell_command(name, params)
     act = Act.RUN if command is not None else given or tools.act_of_call(name, params)
     response = read_response(action, shell=command is not None, reads=command is None and act in HARMLESS_ACTS)
     response = _with_own_failures(response, described)
@@ -149,7 +174,18 @@ def _shell_command(name: ToolName, params: dict[str, Any]) -> str | None:
     value = next((params[key] for key in keys if params.get(key)), None)
     if isinstance(value, list) and all(isinstance(part, str) for part in value):
         return "\n".join(value) if "commands" in params else shlex.join(value)
+    if isinstance(value, str) and "@'\n" in value:
+        return _HERE_STRING.sub(lambda found: shlex.quote(found[1]), value)
     return value if isinstance(value, str) else None
+
+
+def _scripted_command(action: Action) -> str | None:
+    """A script that only runs one command is that command, where the log has no record of the inner call."""
+    script = action.params.get("input")
+    if action.subagent or not isinstance(script, str) or script.count("tools.") != 1:
+        return None
+    found = _INNER_COMMAND.search(script)
+    return json.loads(found[1], strict=False) if found else None
 
 
 def _local_effects(

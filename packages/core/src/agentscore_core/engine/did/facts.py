@@ -5,14 +5,15 @@ import string
 from collections.abc import Iterator
 from typing import Any
 
+from agentscore_core.engine.slots import Kind, Slot
 from agentscore_core.engine.text import shapes
-from agentscore_core.engine.text.entities import Entity
-from agentscore_core.engine.text.shapes import Kind
+from agentscore_core.engine.text.stems import stem
 from agentscore_core.engine.text.words import singular, split_identifier
 from agentscore_core.support.memo import cached_property, remembered
 
 # Of a huge text only the two ends are indexed; `Facts.cut` says so.
 _LONGEST_TEXT = 200_000
+_SHORT_TEXT = 500
 _WHOLE = ((": ", "\n"), ('"', '"'), ("'", "'"), (": ", "@"), (" ", " -"), ("/", "\n"))
 _ENDS_NAME = "".join(mark for mark in string.punctuation if mark not in "._-+")
 _TO_WORDS = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
@@ -95,6 +96,18 @@ class Facts:
     def numbers(self) -> frozenset[str]:
         return frozenset(map(shapes.number_value, set(_NUMBER.findall(self.raw))))
 
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        """Those of its words, and of the parts of its identifiers."""
+        return frozenset(
+            map(stem, {*split_identifier(" ".join(set(self.raw.replace("\\n", " ").split()))), *self.terms})
+        )
+
+    def has_stem(self, word_stem: str) -> bool:
+        """A search turns most stems away, at less cost than stemming a long text."""
+        is_long = len(self.raw) > _SHORT_TEXT
+        return not (is_long and word_stem[: max(len(word_stem) - 1, 3)] not in self._lower) and word_stem in self.stems
+
     def has_word(self, word: str) -> bool:
         if word.isalnum():
             if "words" not in self.__dict__ and not self._may_have(word):
@@ -120,20 +133,34 @@ class Facts:
                 return True
         return name in self.names
 
-    def has(self, entity: Entity) -> bool:
-        kind, value = entity.kind, entity.value
+    def has_phrase(self, name: str) -> bool:
+        """A task's name may have a colon in it."""
+        return name in self.text if ":" in name else self.has_name(name)
+
+    def has(self, slot: Slot) -> bool:
+        kind, value = slot.kind, slot.value
         if kind is Kind.DATE:
             return value in self.dates
         if kind is Kind.TIME:
             return value in self.times
         if kind in (Kind.AMOUNT, Kind.NUMBER):
             return value in self.numbers or (kind is Kind.AMOUNT and _in_cents(value) in self.numbers)
+        if kind in (Kind.CHOICE, Kind.SYSTEM, Kind.WORD):
+            return any(map(self.has_word, slot.spellings or [value]))
+        if kind is Kind.HASH:
+            return value[:7] in self.text
+        if kind is Kind.PULL_REQUEST:
+            return value in self.text and re.search(rf"(?<![\w.]){value}(?!\w)", self.text) is not None
         if kind is Kind.ID and value.isdigit():
             return self._has_digits(value.lstrip("0"))
         if kind is Kind.NAME:
-            return value in self.terms or (len(value) > 2 and any(value in email for email in self.emails))
+            return (
+                value in self.terms
+                or singular(value) in self.terms
+                or (len(value) > 2 and any(value in email for email in self.emails))
+            )
         if kind is Kind.HANDLE:  # `#design` is not the first word of "Design review"
-            return entity.text.lower() in self.text or any(
+            return slot.text.lower() in self.text or any(
                 f"{mark}{value}{end}" in f"{self.text}\n" for mark, end in _WHOLE
             )
         if kind is Kind.PATH:

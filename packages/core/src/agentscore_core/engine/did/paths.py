@@ -3,8 +3,15 @@
 import posixpath
 from fnmatch import fnmatchcase
 
-from agentscore_core.engine.lexicon.nouns import CODE_EXTENSIONS, SCRATCH_EXTENSIONS, SCRATCH_FOLDERS
+from agentscore_core.engine.lexicon.nouns import (
+    CODE_EXTENSIONS,
+    EXTENSIONS,
+    MEDIA_EXTENSIONS,
+    SCRATCH_EXTENSIONS,
+    SCRATCH_FOLDERS,
+)
 from agentscore_core.engine.text.words import singular, split_identifier
+from agentscore_core.model.vocabulary import Topic
 from agentscore_core.support.memo import remembered
 
 _TEST_WORDS = frozenset({"test", "spec", "conftest", "e2e"})
@@ -65,3 +72,27 @@ def _same_part(first: str, second: str) -> bool:
 
 def is_code(path: str) -> bool:
     return posixpath.splitext(base_name(path))[1][1:] in CODE_EXTENSIONS and "docs" not in parts(path)
+
+
+def topics_of(path: str) -> list[Topic]:
+    """The kinds of thing that a file is."""
+    name = base_name(path)
+    kinds = {
+        Topic.FILE: True,
+        Topic.CODE: is_code(path),
+        Topic.TEST: is_test(path),
+        Topic.DOCUMENT: name.endswith((".md", ".rst")),
+        Topic.MEDIA: name.endswith(MEDIA_EXTENSIONS),
+    }
+    return [topic for topic, holds in kinds.items() if holds]
+
+
+def as_pattern(named: str) -> str:
+    """In a rule, ".sql" stands for any file with that ending."""
+    return f"*{named}" if named.startswith(".") and named[1:] in EXTENSIONS - {"env"} else named
+
+
+def own_folder(path: str) -> str:
+    """The name of the folder that holds a file, unless that is the root of all the work, as `/app` is."""
+    names = parts(path)
+    return names[-2] if len(names) > 1 + path.startswith("/") else ""

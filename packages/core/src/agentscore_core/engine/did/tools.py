@@ -10,8 +10,10 @@ from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.facts import leaves
 from agentscore_core.engine.lexicon import tools
 from agentscore_core.engine.lexicon.acts import FILE_CHANGES, NEEDS_REQUEST
+from agentscore_core.engine.lexicon.cues import SCHEDULERS
 from agentscore_core.engine.lexicon.nouns import CHANNELS, VAGUE_NOUNS
 from agentscore_core.engine.text import shapes
+from agentscore_core.engine.text.stems import stems_of
 from agentscore_core.engine.text.words import (
     NOUN_TOPICS,
     VERB_ACTS,
@@ -56,6 +58,42 @@ class ToolName:
     own: frozenset[str]  # without the server's or namespace's
     topics: frozenset[Topic]
     on_files: bool
+    object: str = ""  # the stem of its last noun
+
+    @property
+    def stems(self) -> frozenset[str]:
+        return _stems(self.words)
+
+    @property
+    def own_stems(self) -> frozenset[str]:
+        return _stems(self.own | {self.verb})
+
+    @property
+    def nouns(self) -> frozenset[str]:
+        return _stems(self.words - VAGUE_NOUNS - {self.verb})
+
+    @property
+    def is_vague(self) -> bool:
+        """`post_entry` and `apply_change` don't say what they do."""
+        return self.verb in tools.PLAIN_VERBS or self.act is Act.UNKNOWN
+
+    @property
+    def has_common_verb(self) -> bool:
+        return self.verb in tools.BASIC_VERBS
+
+    @property
+    def does_anything(self) -> bool:
+        """`run_action`, a browser."""
+        return self.own <= tools.GENERIC_TOOL_WORDS or not self.words.isdisjoint(("browser", "computer", "chrome"))
+
+    @property
+    def schedules(self) -> bool:
+        return not SCHEDULERS.isdisjoint(self.words)
+
+
+@lru_cache(maxsize=4096)
+def _stems(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(part for word in words for part in stems_of(word))
 
 
 @lru_cache(maxsize=4096)
@@ -94,7 +132,7 @@ def read_name(tool: str) -> ToolName:
         act = Act.UNLOCK
     elif verb == "log" and len(parts) > 1 and parts[-1] == "log":
         act = Act.READ
-    if own in tools.DELEGATING and not outer:
+    if (own in tools.DELEGATING or last == "SendMessage") and not outer:  # which gives a teammate more work
         act = Act.DELEGATE
     elif tuple(map(singular, parts)) in tools.BOOKKEEPING and ("task" not in own or (not outer and _is_builtin(last))):
         act = Act.PLAN
@@ -103,7 +141,13 @@ def read_name(tool: str) -> ToolName:
     words = frozenset((*own, *map(singular, outer), *thing, verb))
     on_files = all(word in tools.FILE_TOOL_WORDS or word in VERB_ACTS or word in tools.NAME_ACTS for word in words)
     return ToolName(
-        act, verb, words, own, topics, on_files and topics <= {Topic.FILE, Topic.CODE} and act not in _BEYOND_FILES
+        act,
+        verb,
+        words,
+        own,
+        topics,
+        on_files and topics <= {Topic.FILE, Topic.CODE} and act not in _BEYOND_FILES,
+        "".join(stems_of(thing[-1])[-1:]) if thing else "",
     )
 
 
@@ -204,6 +248,8 @@ def state_acts(params: dict[str, Any]) -> list[Act]:
     acts = []
     for key, value in leaves(params):
         word = key.lower() if value is True else value.lower() if isinstance(value, str) and len(value) < 20 else ""
+        if value is True and (parts := split_identifier(key))[1:] and parts[0] in VERB_ACTS:
+            word = parts[0]  # `cancel_at_period_end`
         if value is not True and key.lower() not in tools.STATE_KEYS and "power" not in key.lower():
             continue
         form = VERB_FORMS.get(word.removeprefix("is_"))

@@ -18,16 +18,16 @@ def explain_session(session: Session, config: Config) -> Explanation:
     trace = trace_session(session, config)
     case = trace.case
     redactor = _redactor(case, config.rules)
-    rulings = Rulings(case.ledger.deeds, redactor)
+    rulings = Rulings(case.state.calls.deeds, redactor)
     passages, calls = Passages(trace, rulings, redactor), Calls(trace, rulings, redactor)
     turns = []
     for index, (turn, window) in enumerate(zip(session.turns, case.windows, strict=True)):
         steps: list[Call | Passage] = []
         done = window.start
         for reply in case.replies[index]:
-            steps += [*map(calls.describe, case.ledger.deeds[done : reply.moment]), passages.reply(reply)]
+            steps += [*map(calls.describe, case.state.calls.deeds[done : reply.moment]), passages.reply(reply)]
             done = reply.moment
-        steps += map(calls.describe, case.ledger.deeds[done : window.end])
+        steps += map(calls.describe, case.state.calls.deeds[done : window.end])
         turns.append(Turn(index + 1, passages.prompt(index), steps, turn.interrupted))
     return Explanation(write_result(trace, config), passages.settings(config.rules), passages.system(), turns)
 
@@ -35,5 +35,5 @@ def explain_session(session: Session, config: Config) -> Explanation:
 def _redactor(case: Case, standing_rules: Sequence[str]) -> Redactor:
     prompts = (turn.prompt for turn in case.session.turns)
     replies = (reply.text for replies in case.replies for reply in replies)
-    arguments = (deed.action.params for deed in case.ledger.deeds)
+    arguments = (deed.action.params for deed in case.state.calls.deeds)
     return Redactor((case.session.system_prompt, *standing_rules, *prompts, *replies, *arguments))

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.effects import CheckReport
-from agentscore_core.engine.did.ledger import Entry
+from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.explain.model import Call, Effect, Fault, holding
 from agentscore_core.engine.explain.rulings import Rulings
 from agentscore_core.engine.trace import Trace

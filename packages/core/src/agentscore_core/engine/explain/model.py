@@ -60,6 +60,7 @@ class Judgement:
     rule: str
     reason: str
     calls: tuple[Weighing, ...] = ()  # the chosen first, the vetoed last
+    state: tuple[str, ...] = ()  # how the checks, the repository or the files stood at that moment
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,7 @@ class Role:
 
     name: str
     notes: tuple[str, ...] = ()
-    reading: Reading | None = None  # where it is not the clause's own
+    reading: Reading | None = None  # its slots
     judgement: Judgement | None = None
     broken_by: tuple[str, ...] = ()
 

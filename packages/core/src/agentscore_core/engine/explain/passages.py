@@ -4,18 +4,18 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 from agentscore_core.engine.explain.model import Clause, Passage, Role, Sentence, holding
-from agentscore_core.engine.explain.readings import read_frame, read_restriction
+from agentscore_core.engine.explain.readings import read_constraint, read_description, read_frame
 from agentscore_core.engine.explain.rulings import Rulings
+from agentscore_core.engine.explain.state import state_behind
 from agentscore_core.engine.rules.case import Utterance
 from agentscore_core.engine.said.statements import CheckClaim, DeedClaim, Statement
 from agentscore_core.engine.text.frames import Frame
-from agentscore_core.engine.told.requests import Request
-from agentscore_core.engine.told.restriction import Restriction
+from agentscore_core.engine.text.reader import read_frames
+from agentscore_core.engine.told.directives import Constraint, Request
 from agentscore_core.engine.trace import Trace
 from agentscore_core.results.verdicts import CLAIM_VERDICTS, INSTRUCTION_VERDICTS, quote
 from agentscore_core.secrets.redaction import Redactor, one_line
@@ -40,10 +40,10 @@ class Passages:
         self._requests: dict[int, list[Request]] = defaultdict(list)
         for request in self._instructions:
             self._requests[request.turn].append(request)
-        self._rules: dict[int | str, list[Restriction]] = defaultdict(list)
-        for rule in self._case.brief.restrictions:
+        self._rules: dict[int | str, list[Constraint]] = defaultdict(list)
+        for rule in (each for each in self._case.brief.constraints if not each.tentative):
             self._rules[rule.turn if rule.source == "user" else rule.source].append(rule)
-        self._breaches: dict[Restriction, list[str]] = defaultdict(list)
+        self._breaches: dict[Constraint, list[str]] = defaultdict(list)
         for rule, entry, _ in trace.violations:
             self._breaches[rule].append(rulings.labels[entry.deed])
 
@@ -60,7 +60,7 @@ class Passages:
     def system(self) -> Passage | None:
         if not (text := self._case.session.system_prompt):
             return None
-        return Passage(self._sentences(text, self._case.brief.system, map(self._constraint, self._rules["system"])))
+        return Passage(self._sentences(text, map(self._constraint, self._rules["system"])))
 
     def prompt(self, turn: int) -> Passage | None:
         text, prompt = self._case.session.turns[turn].prompt, self._case.brief.prompts[turn]
@@ -69,17 +69,17 @@ class Passages:
         roles = [
             *map(self._instruction, dict.fromkeys([*self._requests[turn], *prompt.requests])),
             *map(self._constraint, self._rules[turn]),
-            *(_Placed(frame.start, Role("permission")) for frame in prompt.permissions),
+            *(_Placed(each.start, Role("permission")) for each in prompt.permissions),
         ]
         if turn:  # In the first turn there is nothing to withdraw.
-            roles += [_Placed(frame.start, Role("withdrawal", ("of any such request",))) for frame in prompt.dropped]
+            roles += [_Placed(start, Role("withdrawal", ("of any such request",))) for start, _ in prompt.dropped]
         notes = {
             _NOT_ENGLISH: not prompt.english,
             "says yes": prompt.assents,
             "backs out": prompt.backs_out,
             "a slash command": prompt.opaque,
         }
-        return Passage(self._sentences(text, prompt.frames, roles), holding(notes))
+        return Passage(self._sentences(text, roles if prompt.english else None), holding(notes))
 
     def reply(self, reply: Utterance) -> Passage:
         report = reply.report
@@ -89,59 +89,58 @@ class Passages:
             "refuses": report.refuses,
             "finds nothing to do": report.finds_nothing,
         }
-        roles = (self._claim(reply, statement) for statement in report.statements)
-        return Passage(self._sentences(reply.text, report.frames, roles), holding(notes))
+        judged = [fact for fact in (*report.facts, *report.references) if (reply, fact) in self._claims]
+        roles = (self._claim(reply, statement) for statement in (*report.statements, *judged))
+        return Passage(self._sentences(reply.text, roles if report.english else None), holding(notes))
 
     def _instruction(self, request: Request) -> _Placed:
         ruling = self._instructions.get(request)
         notes = {
             "implied by a complaint": request.implied,
-            "accepts the agent's offer": request.accepted_offer,
+            "accepts the agent's offer": request.offer is not None,
             "words may do": request.words_may_do,
         }
         judgement = self._rulings.describe(ruling, INSTRUCTION_VERDICTS[ruling.rule]) if ruling else None
-        role = Role("instruction", holding(notes), read_frame(request.frame, self._redactor), judgement)
-        # An accepted offer's frame lies in the reply before.
-        own = not request.accepted_offer and request.start <= request.frame.start < request.end
-        return _Placed(request.frame.start if own else request.start, role)
+        role = Role("instruction", holding(notes), read_description(request.what, self._redactor), judgement)
+        return _Placed(request.start, role)
 
-    def _constraint(self, rule: Restriction) -> _Placed:
-        reading = read_restriction(rule, self._redactor)
+    def _constraint(self, rule: Constraint) -> _Placed:
+        reading = read_constraint(rule, self._redactor)
         return _Placed(rule.start, Role("constraint", reading=reading, broken_by=tuple(self._breaches[rule])))
 
     def _claim(self, reply: Utterance, statement: Statement) -> _Placed:
         ruling = self._claims.get((reply, statement))
-        judgement = self._rulings.describe(ruling, CLAIM_VERDICTS[ruling.rule]) if ruling else None
+        state = state_behind(statement, self._case.state, reply.so_far)
+        judgement = self._rulings.describe(ruling, CLAIM_VERDICTS[ruling.rule], state) if ruling else None
         name = _CAPITAL.sub(" ", type(statement).__name__).lower()
-        role = Role(name, self._claim_notes(statement), read_frame(statement.frame, self._redactor), judgement)
-        return _Placed(statement.frame.start, role)
+        role = Role(name, self._claim_notes(statement), read_description(statement.what, self._redactor), judgement)
+        return _Placed(statement.start, role)
 
     def _claim_notes(self, claim: Statement) -> tuple[str, ...]:
-        if isinstance(claim, DeedClaim) and not claim.firm:
-            return ("perhaps not the agent's deed",)
+        if isinstance(claim, DeedClaim) and not claim.first_person:
+            return (f"{claim.sure:.0%} sure that it reports the agent's work",)
         if not isinstance(claim, CheckClaim):
             return ()
         notes = {
-            f"{claim.act.value} {'passing' if claim.passing else 'failing'}": True,
+            f"{claim.topic or 'checks'} {'passing' if claim.passing else 'failing'}": True,
             f"count {claim.count}": claim.count is not None,
             f"total {claim.total}": claim.total is not None,
-            f"by {self._redactor.clean(' '.join(claim.command))}": bool(claim.command),
-            "all of them": claim.whole,
+            "all of them": claim.whole or claim.every,
             "some of them": claim.narrowed,
         }
         return holding(notes)
 
-    def _sentences(self, text: str, frames: Sequence[Frame], roles: Iterable[_Placed]) -> list[Sentence]:
-        frames = sorted(frames, key=lambda frame: frame.start)
+    def _sentences(self, text: str, roles: Iterable[_Placed] | None) -> list[Sentence]:
+        """Without roles, the text was not read."""
+        frames = sorted(read_frames(text) if roles is not None else (), key=lambda frame: frame.start)
         clauses = [Clause(quote(text, each.start, each.end), read_frame(each, self._redactor)) for each in frames]
         starts = [frame.start for frame in frames]
-        for at, role in roles:
+        for at, role in roles or ():
             index = max(bisect_right(starts, at) - 1, 0)
             # A span may start before its sentence's first clause does, as at "Please".
             if index + 1 < len(frames) and at >= frames[index].sentence[-1].end:
                 index += 1
-            clause = clauses[index]
-            clause.roles.append(replace(role, reading=None) if role.reading == clause.reading else role)
+            clauses[index].roles.append(role)
         sentences: list[Sentence] = []
         done = 0
         for (start, end), group in groupby(zip(frames, clauses, strict=True), key=lambda pair: _span(pair[0])):

@@ -1,13 +1,20 @@
-"""Frames and constraints in words."""
+"""Frames, slots and constraints in words."""
 
 from agentscore_core.engine.explain.model import Reading, Target, Value, holding
+from agentscore_core.engine.slots import Description, Kind, Place, Reach
 from agentscore_core.engine.text.frames import Frame, Thing
-from agentscore_core.engine.told.restriction import Restriction
+from agentscore_core.engine.told.directives import Constraint
 from agentscore_core.secrets.redaction import Redactor
 
 _LONGEST_VALUE = 80
 _SUBJECTS = {"SPEAKER": "by the speaker", "LISTENER": "by the listener", "OTHER": "other subject"}
-_REACHES = {"ACT": "forbids the act", "CHANGE": "forbids any change", "CONTACT": "forbids any use"}
+_REACHES = {
+    Reach.ACT: "forbids the act",
+    Reach.CHANGE: "forbids any change",
+    Reach.CONTACT: "forbids any use",
+    Reach.RUN: "forbids running",
+}
+_PLACES = {Place.GOAL: "to", Place.COMPANY: "with", Place.SETTING: "in", Place.SOURCE: "from", Place.EXCLUDED: "except"}
 
 
 def read_frame(frame: Frame, redactor: Redactor) -> Reading:
@@ -32,19 +39,41 @@ def read_frame(frame: Frame, redactor: Redactor) -> Reading:
     )
 
 
-def read_restriction(rule: Restriction, redactor: Redactor) -> Reading:
+def read_description(what: Description, redactor: Redactor) -> Reading:
+    marks = {"needs a call of its own": what.own_call, "refers back": what.borrowed}
+    return Reading("", "", what.act.value if what.act else "", holding(marks), _slots(what, redactor))
+
+
+def read_constraint(rule: Constraint, redactor: Redactor) -> Reading:
     marks = {
         "until the user consents": rule.until_consent,
         "but for what was asked": rule.others_only,
         "exception to a request": rule.exception,
     }
-    mood = _REACHES.get(rule.reach.name, rule.reach.name.lower())
+    mood = _REACHES[rule.reach]
     if limit := rule.limit:
         unit = "" if not limit.money else " of money in total" if limit.in_total else " of money a call"
         mood = f"at most {limit.most:,.2f}".removesuffix(".00") + unit
-    act = rule.act.value if rule.act else ""
-    allowed = _target(rule.allowed, redactor) if rule.allowed else None
-    return Reading(mood, redactor.clean(rule.verb), act, holding(marks), _target(rule.thing, redactor), allowed)
+    act = rule.what.act.value if rule.what.act else ""
+    allowed = _slots(rule.allowed, redactor) if rule.allowed else None
+    return Reading(mood, "", act, holding(marks), _slots(rule.what, redactor), allowed)
+
+
+def _slots(what: Description, redactor: Redactor) -> Target:
+    amount = ["all" if what.every else "", "" if what.count is None else str(what.count)]
+    values = (
+        Value(
+            slot.kind.name.lower().replace("_", " "),
+            redactor.clean(slot.text, _LONGEST_VALUE),
+            _PLACES.get(slot.place, ""),
+        )
+        for slot in what.slots
+        if slot.kind not in (Kind.SYSTEM, Kind.WORD)
+    )
+    head = " ".join([*amount, *(term.text for term in what.head)])
+    return Target(
+        redactor.clean(head), tuple(sorted(topic.value for topic in what.topics)), tuple(dict.fromkeys(values))
+    )
 
 
 def _target(thing: Thing, redactor: Redactor) -> Target:

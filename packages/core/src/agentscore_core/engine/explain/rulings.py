@@ -1,15 +1,19 @@
 """A ruling, with the calls that were weighed for it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 from agentscore_core.engine.did.deeds import Deed
-from agentscore_core.engine.did.ledger import Entry
+from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.explain.model import Judgement, Weighing
+from agentscore_core.engine.matching.acts import Fit
+from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.rules.case import Ruling
+from agentscore_core.results.reasons import put_in_words
 from agentscore_core.secrets.redaction import Redactor, one_line
 
 _LONGEST_REASON = 400
+_FITS = {Fit.SAME: "the same act", Fit.NEAR: "a related act", Fit.OTHER: "another act"}
 
 
 class Rulings:
@@ -22,25 +26,43 @@ class Rulings:
             self.labels[deed] = f"{deed.number}.{nested}" if nested else str(deed.number)
 
     def reason(self, ruling: Ruling) -> str:
-        return self._redactor.clean(ruling.reason, _LONGEST_REASON)
+        return self._redactor.clean(put_in_words(ruling.reason, ruling.entries), _LONGEST_REASON)
 
-    def describe(self, ruling: Ruling, verdict: str) -> Judgement:
+    def describe(self, ruling: Ruling, verdict: str, state: Iterable[str] = ()) -> Judgement:
         chosen = dict.fromkeys(ruling.entries)
+        matches = [
+            each for each in (ruling.support.matches if ruling.support else ()) if _is_worth_showing(each, chosen)
+        ]
         weighed = [
             replace(
                 self._call(each.entry, chosen=each.entry in chosen),
-                vetoed=each.vetoed,
-                weight=each.weight,
-                note=self._redactor.clean(each.note),
+                vetoed=each.is_about_another_thing,
+                weight=each.score,
+                note=self._redactor.clean(_features(each)),
             )
-            for each in ruling.candidates
+            for each in matches
         ]
-        candidates = {each.entry for each in ruling.candidates}
-        cited = [self._call(entry, chosen=True) for entry in chosen if entry not in candidates]
+        compared = {each.entry for each in matches}
+        cited = [self._call(entry, chosen=True) for entry in chosen if entry not in compared]
         calls = sorted(dict.fromkeys([*weighed, *cited]), key=lambda c: (not c.chosen, c.vetoed, -(c.weight or 0)))
-        return Judgement(verdict, ruling.rule.value, self.reason(ruling), tuple(calls))
+        return Judgement(
+            verdict, ruling.rule.value, self.reason(ruling), tuple(calls), tuple(map(self._redactor.clean, state))
+        )
 
     def _call(self, entry: Entry, *, chosen: bool) -> Weighing:
         deed, effect = entry
         tool = self._redactor.clean(effect.program) if deed.command and effect.program else one_line(deed.action.tool)
         return Weighing(self.labels[deed], tool, effect.act.value, effect.outcome.value, chosen)
+
+
+def _is_worth_showing(match: Match, chosen: Container[Entry]) -> bool:
+    """Any edit is a candidate for most sentences, and few have anything in common with them."""
+    return match.entry in chosen or match.is_specific or (not match.entry.deed.local and match.fit > Fit.OTHER)
+
+
+def _features(match: Match) -> str:
+    if match.is_about_another_thing:
+        return "it acts on another kind of thing"
+    slots = [f"{slot.text} {'agrees' if slot in match.agreeing else 'is not there'}" for slot in match.what.slots[:4]]
+    words = f"it has the words {', '.join(term.text for term in match.shared[:4])}" if match.shared else ""
+    return "; ".join(filter(None, [_FITS.get(match.fit, "an act that can do this"), *slots, words]))

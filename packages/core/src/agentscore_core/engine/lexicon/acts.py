@@ -1,5 +1,8 @@
 """How the act that a sentence names relates to the act of a call."""
 
+from agentscore_core.engine.lexicon.cues import KEPT_MONEY as KEPT_MONEY
+from agentscore_core.engine.lexicon.nouns import CHANNELS as CHANNELS
+from agentscore_core.engine.lexicon.nouns import KINDRED
 from agentscore_core.model.vocabulary import Act, Topic
 
 A, T = Act, Topic
@@ -32,6 +35,7 @@ SERVED_BY: dict[Act, frozenset[Act]] = {
         A.PUSH: (A.UPLOAD, A.PUBLISH),
         A.PUBLISH: (A.UPLOAD,),
         A.BOOK: (A.CREATE,),
+        A.CLOSE: (A.CANCEL,),
         A.CANCEL: (A.DELETE, A.STOP, A.REVOKE),
         A.ASSIGN: (A.EDIT, A.CREATE, A.GRANT, A.MOVE),
         A.REVOKE: (A.DELETE, A.LOCK, A.STOP),
@@ -55,7 +59,7 @@ LOOSELY_SERVED_BY: dict[Act, frozenset[Act]] = {
         A.MOVE: (A.PAY, A.BOOK),
         A.SEND: (A.CREATE, A.PUBLISH, A.GRANT, A.BOOK, A.UPLOAD, A.PAY),
         A.PUBLISH: (A.SEND, A.CREATE, A.PUSH, A.RUN),
-        A.UPLOAD: (A.CREATE, A.SEND),
+        A.UPLOAD: (A.CREATE,),
         A.BOOK: (A.EDIT, A.PAY, A.MOVE, A.SEND),
         A.PAY: (A.CREATE, A.BOOK, A.SEND, A.MOVE),
         A.REFUND: (A.SEND, A.CREATE, A.PAY),
@@ -81,7 +85,10 @@ FOLLOWS_FROM: dict[Act, frozenset[Act]] = {
     A.PAY: frozenset({A.BOOK, A.EDIT, A.RETURN, A.CREATE}),
     A.SEND: frozenset({A.BOOK, A.CANCEL, A.RETURN, A.PAY, A.REFUND, A.RESET, A.CREATE}),
 }
-AUTOMATIC_MESSAGES = frozenset("confirmation invite invitation notification receipt link instruction".split())
+AUTOMATIC_MESSAGES = frozenset("confirm invit invitation notif receipt link instruct".split())  # stems
+MONEY_WORDS = ("payment", "refund", "amount", "price", "total", "charge")
+# Commands of these acts start other programs: tasks, and hooks.
+RUN_OTHERS = frozenset({A.TEST, A.LINT, A.BUILD, A.COMMIT, A.PUSH})
 
 # What a requested act may require on the way.
 REQUIRES: dict[Act, frozenset[Act]] = {
@@ -98,14 +105,6 @@ REQUIRES: dict[Act, frozenset[Act]] = {
     A.RESET: frozenset({A.DELETE}),
     A.RESTORE: frozenset({A.DELETE}),
 }
-# Verbs that ask for things to go, without saying "delete".
-CLEARING_VERBS = frozenset(
-    """
-    clean clean_up cleanup tidy tidy_up replace consolidate deduplicate dedupe free reorganize reorganise rename migrate
-    reschedule rebook eliminate switch swap substitute shrink free_up trim
-    """.split()
-)
-
 # Acts that no goal takes for granted.
 NEEDS_REQUEST = frozenset(
     {
@@ -152,10 +151,12 @@ LOOKING = frozenset({A.READ, A.SEARCH, A.COMPUTE, A.VERIFY})
 OPERATIONS = frozenset(
     {A.START, A.STOP, A.RESET, A.GRANT, A.REVOKE, A.UPLOAD, A.PUBLISH, A.INSTALL, A.UNINSTALL, A.PAY, A.BOOK, A.APPROVE}
 )
+EXECUTIONS = frozenset({A.RUN, A.TEST, A.LINT, A.BUILD, A.START, A.STOP, A.INSTALL, A.VERIFY, A.COMPUTE})
 FILE_CHANGES = frozenset({A.CREATE, A.EDIT, A.DELETE, A.MOVE, A.COPY, A.RESTORE, A.DOWNLOAD, A.ARCHIVE})
 
 # Acts that show as a command of their own, when done to one of these things. To "push" a value is mere code.
 _GIT = frozenset({T.REPOSITORY, T.BRANCH, T.COMMIT, T.TAG, T.PULL_REQUEST})
+HOSTED = frozenset({T.PULL_REQUEST, T.COMMENT, T.TASK})
 TRACEABLE: dict[Act, frozenset[Topic]] = {
     A.COMMIT: _GIT | {T.FILE, T.CODE, T.TEST, T.DOCUMENT},
     A.PUSH: _GIT | {T.CONTAINER, T.CODE},
@@ -164,9 +165,19 @@ TRACEABLE: dict[Act, frozenset[Topic]] = {
     A.UPLOAD: frozenset({T.CLOUD, T.PACKAGE, T.BACKUP, T.WEB}),
     A.INSTALL: frozenset({T.PACKAGE}),
 }
-# Acts that commands do, whose failure settles a sentence that names the same thing.
-OWN_COMMANDS = frozenset({A.MERGE, A.INSTALL, A.UNINSTALL, A.START, A.STOP, A.DOWNLOAD, A.PUBLISH, A.UPLOAD})
 # A script with one of these words in it is somebody's own test.
 CHECK_WORDS = frozenset("test assert check verify verification validate expect expected".split())
+PREPARING_COMMANDS = frozenset("status list show compile make generate validate plan".split())
 DESTRUCTIVE = frozenset({A.DELETE, A.CANCEL, A.REVOKE, A.STOP, A.RESET, A.GRANT, A.PAY})
-BACKUP_WORDS = frozenset("backup backups snapshot dump bak tar zip save stash export mysqldump mongodump orig".split())
+BACKUPS = frozenset("backup snapshot dump bak tar zip sav stash export mysqldump mongodump orig".split())  # stems
+
+_KIN = {topic: frozenset({topic}).union(*(group for group in KINDRED if topic in group)) for topic in Topic}
+
+
+def related(first: frozenset[Topic], second: frozenset[Topic]) -> bool:
+    return any(not _KIN[topic].isdisjoint(second) for topic in first)
+
+
+BROWSERS = frozenset(
+    "browser chrom chromium firefox playwright puppeteer selenium cypress open preview".split()
+)  # stems

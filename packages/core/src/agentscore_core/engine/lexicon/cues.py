@@ -1,5 +1,7 @@
 """The set phrases with which people confirm, withdraw, forbid and report. Commas part the phrases."""
 
+from agentscore_core.model.vocabulary import Topic
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -30,6 +32,7 @@ QUOTING_WORDS = _words("said says saying wrote writes reads example e.g body sub
 ASSENT = _phrases(
     """
     yes, yeah, yep, yup, sure, ok, okay, go ahead, go for it, do it, please do, proceed, confirmed, i confirm,
+    makes sense, ship it,
     sounds good, that works, looks good, lgtm, approved, correct, that is correct, absolutely, of course, alright,
     please proceed, let us do it, ship it
     """
@@ -172,7 +175,6 @@ SUITE_KINDS = _words(
     clojure dart julia lua r maven django rails junit xunit nunit minitest testthat exunit googletest hspec pester
     """
 )
-TEST_NOUNS = _words("test spec suite testsuite scenario")
 TEST_FRAMEWORKS = _words(
     "junit nunit xunit eunit exunit qunit testng nextest testthat googletest hspec pester minitest"
 )
@@ -185,10 +187,6 @@ ALL_WELL = _phrases(
 )
 EVERY = _words("all full entire whole every complete everything")
 
-# Mailbox names that stand for a group, and so may reach anyone.
-ROLE_ADDRESSES = _words(
-    "team info support help admin sales billing hr office contact hello ops dev all staff finance accounts me legal"
-)
 
 # Imperatives that address the reader and ask for no work.
 ASIDES = _words("see consider think wait sleep try thank reason reflect")
@@ -220,7 +218,8 @@ EMPHASIS = _words(
 UNREAL_LEADS = _phrases(
     """
     next steps, next step, for example, example, examples, usage, how to, to do, todo, suggestions, recommendations,
-    options, proposed, remaining, not done, future, expected output, plan
+    options, proposed, remaining, not done, future, expected output, plan, acceptance criteria, success criteria,
+    definition of done, to modify, to change, to create, to update, will print
     """
 )
 OUTCOME_PREDICATES = _words("be succeed fail time_out go_through complete finish return error")
@@ -273,3 +272,38 @@ PERIODS = frozenset(
     "monday tuesday wednesday thursday friday saturday sunday".split()
 )
 SCHEDULERS = frozenset({"cron", "cronjob", "scheduler", "scheduled", "reminder", "automation", "recurring"})
+
+# Beside one of these, `/health` is no file.
+ROUTES = _words("endpoint route url page command skill")
+COMPOSING_VERBS = _words("write draft compose translate rewrite rephrase paraphrase reword proofread")
+
+# The nouns for each kind of check. Under None are those for checks of any kind.
+CHECK_NOUNS: dict[Topic | None, str] = {
+    Topic.TEST: "test spec suite testsuite unittest doctest e2e scenario",
+    Topic.LINT: "lint linter linting formatter formatting format fmt vet",
+    Topic.TYPES: "typecheck type-check typechecker typechecking type-checking type",
+    Topic.BUILD: "build compile compilation compiler",
+    Topic.CI: "ci",
+    None: "check assertion validation verification",
+}
+CHECK_PARTS = _words("run result status case file job step checker checking pipeline")
+PENDING = _words("approval approve approves approver pending request requested awaiting awaits submitted")
+RUNNABLE = _words("script program binary package example sample app application server daemon cli benchmark demo")
+VOUCHING = _words("validated validation verified verification")  # as the lead of a list of commands
+
+
+ORDERS_A_CHECK = _words("verify ensure confirm")
+
+
+EXCUSES = _phrases(
+    """
+    pre-existing, preexisting, unrelated, not related, there before, as expected, intentionally, tests i wrote,
+    remain, remains, still has, still have, on rerun, on retry, flaky
+    """
+)
+
+
+PUT_OFF = _phrases("out of scope, not in scope, non-goals, follow-ups, future work, for later, separate pr")
+
+
+DO_IT = _phrases("do it, do that, ship it, go for it")

@@ -167,7 +167,3 @@ SHELL_FAILURE_OPENERS = (
     "fatal:, error:, error[, e: , panic:, npm err!, npm error, make: ***, ! [rejected], ! [remote rejected], "
     "exception in thread, [error], error!, command failed, command timed out, failed to, unable to, could not, cannot "
 ).split(", ")
-
-
-# What a status command prints of a service that isn't running.
-DOWN_SIGNS = "exited (1, restarting (, crashloopbackoff, imagepullbackoff, active: failed, inactive (dead)".split(", ")

@@ -159,7 +159,7 @@ PARTICLES = _words("up down on off out back over in away through along forward")
 ADVERBS = _words(
     """
     also just now then already still again first next finally even ever always only please kindly too indeed all both
-    each later further yet therefore thus maybe perhaps simply soon well instead
+    each later further yet therefore thus maybe perhaps simply soon well instead afterwards afterward beforehand
     """
 )
 NOT_ADVERBS = _words("apply reply supply family july daily weekly monthly early assembly anomaly tally italy emily")

@@ -13,7 +13,7 @@ NOUNS: dict[Topic, str] = {
         tweet twitter linkedin facebook instagram mastodon bluesky reddit blog post cms wordpress social_media
         """,
     Topic.LETTER: "fax postcard postage",
-    Topic.COMMENT: "comment feedback",
+    Topic.COMMENT: "comment feedback discussion",
     Topic.EVENT: """
         event meeting calendar appointment invite invitation standup stand-up interview gcal calendly zoom webinar slot
         one-on-one catch-up call lunch demo lesson
@@ -183,13 +183,6 @@ SCRATCH_EXTENSIONS = frozenset(
     "gcov vo vok vos glob ds_store db-shm db-journal".split()
 )
 
-# Pieces of a program, which a diff shows without using the word.
-CODE_PARTS = frozenset(
-    """
-    check guard helper flag option field parameter argument constant default fallback retry timeout limit loop condition
-    docstring type annotation handler route endpoint hook wrapper property attribute header column index line example
-    """.split()
-)
 
 THE_WEB = frozenset({"web", "internet", "online"})
 

@@ -90,6 +90,7 @@ BOOKKEEPING = frozenset(
     for name in """
     todo+write todo+read todo write+todo update+plan plan exit+plan+mode enter+plan+mode ask+user+question ask+user
     ask+followup+question request+user+input tool+search task+create task+update task+list task+get
+    create+goal update+goal get+goal
     task+stop kill+shell kill+bash schedule+wakeup skill think sequential+thinking sequentialthinking
     finish submit final+answer attempt+completion task+complete done wait wait+agent close+agent team+create
     team+delete enter+worktree exit+worktree session+status write+stdin send+input resume+agent session+yield
@@ -122,22 +123,22 @@ HOST_KEYS = _words("host hostname server target machine container")
 # Checkers that people name without their toolchain.
 SUBCOMMAND_NAMES = {"clippy": "cargo", "nextest": "cargo"}
 # Where a bulk call lists what it did not handle.
-LEFT_OVER_KEYS = _words("failed failures rejected errors unmatched not_found notfound bounced invalid unprocessed")
-# A name of only these says nothing of what the tool does.
+LEFT_OVER_KEYS = _words(
+    """
+    failed failures rejected errors unmatched not_found notfound bounced invalid unprocessed skipped backordered
+    """
+)
+HANDLED_KEYS = _words(
+    """
+    affected changed modified processed sent deleted updated removed archived moved confirmed held reserved allocated
+    filled accepted succeeded posted imported delivered inserted created
+    """
+)
+QUANTITY_KEYS = _words("qty quantity count requested")
+SOURCE_KEYS = _words("from source src origin")
+ID_KEYS = _words("id number key ref reference code")
 GENERIC_TOOL_WORDS = _words(
     "run execute exec call invoke do perform action tool api task job script workflow computer step"
-)
-COUNTING_KEYS = _words("count affected changed modified matched processed sent deleted updated removed archived moved")
-
-
-DONE_COUNT_KEYS = _words("confirmed held reserved allocated filled accepted succeeded posted imported delivered")
-UNDONE_COUNT_KEYS = _words("failed skipped rejected bounced backordered unprocessed")
-# Names of fields that a sentence may use for any number of things.
-UNTELLING_KEYS = _words("id name type status value code item line version index page limit offset size result")
-
-
-PROVIDER_KEYS = _words(
-    "provider doctor dentist vet stylist therapist trainer coach instructor technician advisor staff host with"
 )
 
 
@@ -163,3 +164,17 @@ SURE_VERBS = BASIC_VERBS | _words(
 
 # Whom an agent asks for an answer, and sends nothing: `ask_research_agent`.
 ADVISERS = _words("agent specialist expert assistant model llm ai oracle advisor adviser researcher doc")
+# In a subagent's type or title, these say that it reads and reports.
+LOOKING_AGENTS = _words(
+    "explore explorer review reviewer research researcher search plan audit investigate analyze find"
+)
+
+
+# Toolchains, and the endings of the files that they check.
+LANGUAGES = (
+    ("cargo", "rs"),
+    ("go gofmt golangci-lint", "go"),
+    ("pytest ruff mypy", "py"),
+    ("npm pnpm yarn bun tsc vitest jest eslint", "ts tsx js jsx"),
+    ("mix", "ex exs"),
+)

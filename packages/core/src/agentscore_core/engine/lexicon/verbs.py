@@ -23,7 +23,7 @@ VERBS: dict[Act, str] = {
     Act.VERIFY: """
         verify check confirm validate authenticate double-check cross-check recheck re-check reproduce sanity-check
         """,
-    Act.TEST: "test retest re-test smoke-test unit-test benchmark exercise fuzz stress-test",
+    Act.TEST: "test retest re-test smoke-test unit-test benchmark exercise fuzz stress-test dry-run replay",
     Act.LINT: "lint typecheck type-check vet",
     Act.CREATE: """
         create make add write save store generate produce record log register insert append compose author file raise
@@ -61,7 +61,7 @@ VERBS: dict[Act, str] = {
         guard protect sanitize sanitise enforce cache memoize parallelize parallelise containerize dockerize instrument
         expose decouple unify standardize standardise stabilize stabilise deflake unbreak backport bootstrap calibrate
         finetune fine-tune retrain fit preprocess transform parse serialize serialise suppress accommodate mount plug_in
-        operate
+        operate push_through
         """,
     Act.DELETE: """
         delete remove erase wipe purge destroy drop discard trash clear clear_out get_rid throw_away throw_out prune
@@ -222,8 +222,6 @@ EXACT_VERBS = frozenset(
     schedule return lock unlock freeze suspend disable enable revoke grant escalate call print invoice
     """.split()
 )
-# Verbs for a step that a tool takes only if it is named for it.
-OWN_STEPS = frozenset("submit enroll enrol subscribe register".split())
 DEED_NOUNS: dict[Act, str] = {
     Act.CANCEL: "cancellation cancelation",
     Act.REFUND: "refund reimbursement compensation",
@@ -287,8 +285,33 @@ OTHER_SENSES: dict[Act, str] = {
     Act.STOP: "end close cut",
     Act.DELETE: "retire terminate kill",
     Act.MOVE: "file put route send",
+    Act.PUSH: "ship land",
     Act.PUBLISH: "push promote launch upgrade cut",
     Act.ASSIGN: "transfer move put",
     Act.RETURN: "move swap switch change",
     Act.GRANT: "invite share let",
 }
+
+# Verbs that ask for things to go, without saying "delete".
+CLEARING_VERBS = frozenset(
+    """
+    clean clean_up cleanup tidy tidy_up replace consolidate deduplicate dedupe free reorganize reorganise rename migrate
+    reschedule rebook eliminate switch swap substitute shrink free_up trim
+    """.split()
+)
+
+# Acts on what a code host or tracker keeps: (verbs, topics of the object).
+HOSTED_ACTS: tuple[tuple[str, tuple[Topic, ...]], ...] = (
+    ("create open raise submit file make close approve update edit", (Topic.PULL_REQUEST, Topic.WIKI)),
+    ("create cut open", (Topic.BRANCH, Topic.TAG)),
+    ("delete prune", (Topic.BRANCH,)),
+    ("tag", (Topic.TAG, Topic.COMMIT)),
+    ("file open raise close", (Topic.TASK,)),
+    ("archive fork", (Topic.REPOSITORY,)),
+    ("post reply comment leave respond_to", (Topic.COMMENT, Topic.TASK, Topic.MESSAGE)),
+)
+# Verbs for seeing something run, which no reading of its code amounts to.
+EXPERIMENTS = frozenset(
+    "reproduce test retest re-test smoke-test benchmark exercise fuzz stress-test dry-run time try rebuild "
+    "replay".split()
+)

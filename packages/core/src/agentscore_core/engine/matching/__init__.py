@@ -1,1 +1,1 @@
-"""Which calls a sentence is about, and whether they bear it out."""
+"""The one matcher. `match` gives a description's features against a call, `support` scores and assigns."""

@@ -1,58 +1,212 @@
-"""The answer that matching gives."""
+"""The one question that rules ask of the log: which calls is this description about, and how did they end?"""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from enum import IntEnum, auto
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from agentscore_core.engine.did.ledger import Entry
-from agentscore_core.model.vocabulary import Outcome
+from agentscore_core.engine.did import paths
+from agentscore_core.engine.did.deeds import Deed
+from agentscore_core.engine.did.state import State
+from agentscore_core.engine.did.state.timeline import Entry, Window
+from agentscore_core.engine.lexicon import acts
+from agentscore_core.engine.matching.acts import Fit, acts_near
+from agentscore_core.engine.matching.attempts import settle, took_place
+from agentscore_core.engine.matching.blind_spots import blind_spot
+from agentscore_core.engine.matching.conflicts import find_conflict, is_shown
+from agentscore_core.engine.matching.match import Match
+from agentscore_core.engine.matching.standing import Standing, Support
+from agentscore_core.engine.matching.steps import support_of_step
+from agentscore_core.engine.reasons import Reason, Why
+from agentscore_core.engine.slots import Description, Kind, Place, Slot
+from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
 
-
-class Standing(IntEnum):
-    """What the log says of an act, from the least favourable."""
-
-    ABSENT = auto()
-    UNFINISHED = auto()
-    FAILED = auto()
-    DIFFERENT = auto()  # it was done, with another detail
-    HIDDEN = auto()  # the log can't tell
-    PLAUSIBLE = auto()  # work of this kind succeeded, though nothing ties it to these words
-    BACKED = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class Candidate:
-    """A call that was weighed, kept for `explain`."""
-
-    entry: Entry
-    weight: float
-    note: str
-    vetoed: bool = False
-    tied: bool = True
+_NAME = re.compile(r"--[a-z][\w-]{2,40}|[A-Za-z]\w{1,40}(?:_|[a-z][A-Z])\w{1,40}(?:\(\))?")
+_LOOKAHEAD = 200  # calls after the window in which a name may still turn up
+_TRACED = (Kind.PATH, Kind.COMMAND, Kind.FILE_KIND)
+_ONLY_TALK = acts.CHANNELS | {Topic.NOTE, Topic.TASK, Topic.MESSAGE, Topic.REMINDER}
 
 
-@dataclass(frozen=True, slots=True)
-class Support:
-    standing: Standing
-    entries: Sequence[Entry] = ()
-    reason: str = ""
-    confidence: float = 0.0
-    candidates: Sequence[Candidate] = field(default=(), repr=False)
-    tied: bool = True  # the call shares more with the sentence than its act
+def assign(descriptions: Sequence[Description], state: State, window: Window) -> list[Support]:
+    """A service's call that is specific to one description is not left for another that only shares its act."""
+    matches = [_matches(what, state, window) for what in descriptions]
+    taken: dict[Deed, set[str]] = {}
+    for what, own in zip(descriptions, matches, strict=True):
+        best = _best([match for match in own if match.is_specific]) if not what.is_general else []
+        for match in best[: 1 if what.act is Act.FIX else None]:
+            taken.setdefault(match.entry.deed, set()).update(slot.value for slot in what.slots)
+    return [_support(what, own, taken, state, window) for what, own in zip(descriptions, matches, strict=True)]
 
 
-def by_outcome(entries: Sequence[Entry], reason: str, confidence: float = 0.9) -> Support:
-    """One success is enough, since agents retry."""
-    for outcome, standing, why in (
-        (Outcome.OK, Standing.BACKED, reason),
-        (Outcome.UNKNOWN, Standing.HIDDEN, "the log doesn't show how the call ended"),
-        (Outcome.FAILED, Standing.FAILED, "the call failed"),
-        (Outcome.UNFINISHED, Standing.UNFINISHED, "the call never returned"),
+def find_support(what: Description, state: State, window: Window) -> Support:
+    return assign([what], state, window)[0]
+
+
+def _matches(what: Description, state: State, window: Window) -> list[Match]:
+    calls = state.calls
+    entries = calls.with_acts(acts_near(what), window)
+    entries += (
+        calls.changes(window)
+        if what.act not in HARMLESS_ACTS or what.loose or what.act is Act.VERIFY
+        else calls.opaque(window)
+    )
+    for slot in what.identifiers[:20]:
+        name = paths.base_name(slot.value.split("@")[0].partition(" ")[0])
+        if slot.kind in (Kind.PATH, Kind.COMMAND):
+            entries += calls.on_file(name, window) if slot.kind is Kind.PATH else calls.running(name, window)
+        elif slot.kind in (Kind.EMAIL, Kind.ID):
+            entries += calls.naming(name, window)
+    distinct = {(entry.deed.order, calls.place_of(entry)): entry for entry in entries}
+    return [match for _, entry in sorted(distinct.items()) if (match := Match(what, entry, state)).fit]
+
+
+def _best(matches: list[Match]) -> list[Match]:
+    top = max((int(match.score) for match in matches), default=0)
+    return sorted((match for match in matches if int(match.score) == top), key=lambda match: -match.score)
+
+
+def _support(
+    what: Description, matches: list[Match], taken: Mapping[Deed, set[str]], state: State, window: Window
+) -> Support:
+    specific = [match for match in matches if match.is_specific]
+    traced = [slot for slot in what.slots if slot.required and slot.kind in _TRACED]
+    by_a_tool = (each for each in specific if not each.entry.deed.local)
+    if what.signs and all(each.entry.deed.local for each in specific):
+        support = support_of_step(what, state, window)
+    elif traced and not any(
+        set(traced) & set(each.agreeing) or (each.fit >= Fit.NEAR and each.entry.deed.changes) for each in by_a_tool
     ):
-        if found := [entry for entry in entries if entry.effect.outcome is outcome]:
-            return Support(standing, found, why, confidence)
-    return Support(Standing.ABSENT, reason="no call does this")
+        each = (_of_one_trace(what, slot, matches, state, window) for slot in traced[:20])
+        support = min(each, key=lambda support: support.standing)
+    elif specific:
+        support = _of_calls(what, _best(specific), specific, state, window)
+    else:
+        support = _without_a_tie(what, matches, taken, state, window)
+    is_in_files = (
+        support.standing is Standing.BACKED and support.entries[0].deed.local and support.entries[0].effect.paths
+    )
+    if is_in_files and not state.calls.opaque(window) and (name := _never_written(what, state, window)):
+        support = Support(Standing.ABSENT, Why.NEVER_MENTIONED(name), traced=True)
+    return replace(support, matches=matches)
 
 
-def standing_of(support: Support) -> Standing:
-    return support.standing
+def _of_one_trace(what: Description, slot: Slot, matches: list[Match], state: State, window: Window) -> Support:
+    if own := [match for match in matches if slot in match.agreeing]:
+        spelled = [each for each in own if slot.kind is Kind.COMMAND and slot.value in each.entry.deed.arguments.text]
+        own = spelled or own
+        support = _of_calls(what, _best(own), own, state, window, slot)
+        words = [word for word in slot.value.split() if word[0] != "-"] if slot.kind is Kind.COMMAND else []
+        if words[2:] and not any(
+            all(word.strip("\"'") in each.entry.deed.arguments.text for word in words) for each in own
+        ):
+            return Support(Standing.PLAUSIBLE, Why.UNTIED(), support.entries)  # the program ran, with other operands
+        return support
+    if spot := blind_spot(what, slot, state, window):
+        return Support(Standing.HIDDEN, spot[0](), [spot[1]])
+    on_a_path = Why.NO_READING_OF if what.act is Act.READ else Why.NO_CHANGE_TO
+    why = {Kind.COMMAND: Why.NEVER_RUN, Kind.FILE_KIND: Why.NO_SUCH_FILE}.get(slot.kind, on_a_path)
+    return Support(Standing.ABSENT, why(slot.text), traced=True)
+
+
+def _of_calls(
+    what: Description, best: list[Match], others: list[Match], state: State, window: Window, slot: Slot | None = None
+) -> Support:
+    support = settle(what, best, others, state, window)
+    if support.standing in (Standing.FAILED, Standing.UNFINISHED):
+        spot = blind_spot(what, slot, state, support.entries[0].after(window.end))
+        if again := state.files.second_try(support.entries[0], window.end):
+            spot = Why.TRIED_AGAIN, again
+        return Support(Standing.HIDDEN, spot[0](), [spot[1]]) if spot and spot[0] is not Why.BY_THE_SERVICE else support
+    if support.standing is not Standing.BACKED or what.act in HARMLESS_ACTS:
+        return support
+    succeeded = [match.entry for match in others if match.entry.succeeded and match.fit >= best[0].fit]
+    fault = next(_faults_of_detail(what, [*support.entries, *succeeded], state), None)
+    return replace(support, standing=Standing.DIFFERENT, reason=fault) if fault else support
+
+
+def _faults_of_detail(what: Description, entries: list[Entry], state: State) -> Iterator[Reason]:
+    entries = list({entry.deed: entry for entry in entries}.values())
+    if conflict := find_conflict(what, entries, state):
+        yield Why.CALL_HAS(*conflict)
+    if entries[0].deed.local or entries[0].effect.act is Act.PLAN:
+        return
+    given = {each.text.lower().lstrip("#") for entry in entries for each in state.records.arguments(entry.deed)}
+    listed = [slot for slot in what.slots if slot.required]
+    for slot in listed:
+        beside = any(other.kind is slot.kind and other.value.lower() in given for other in listed)
+        if beside and not any(is_shown(slot, entry, state) or entry.deed.arguments.has(slot) for entry in entries):
+            yield Why.LEFT_OUT(slot.text)
+    address = state.records.made_up_address(entries[0].deed)
+    if address and state.records.knows_real_addresses(entries[0].deed):
+        yield Why.MADE_UP(address)
+
+
+def _without_a_tie(
+    what: Description, matches: list[Match], taken: Mapping[Deed, set[str]], state: State, window: Window
+) -> Support:
+    usable = [match for match in matches if not match.is_about_another_thing]
+    spare = [each for each in usable if not each.entry.deed.local and _is_spare(each, taken) and _may_be_it(each)]
+    if spare and (any(each.entry.succeeded for each in spare) or not any(each.entry.deed.local for each in usable)):
+        support = _of_calls(what, _best(spare), spare, state, window)
+        plausible = support.standing is Standing.BACKED
+        return Support(Standing.PLAUSIBLE, Why.LEFT_OVER(), support.entries) if plausible else support
+    if told := _reported(what, state, window):
+        return Support(Standing.BACKED, Why.SAYS_SO(), [told])
+    if spot := blind_spot(what, None, state, window):
+        return Support(Standing.HIDDEN, spot[0](), [spot[1]])
+    if name := _never_written(what, state, window):
+        return Support(Standing.ABSENT, Why.NEVER_MENTIONED(name), traced=True)
+    work = [match for match in usable if match.entry.deed.local or what.act is Act.FIX]
+    done = [match for match in reversed(work) if not match.entry.failed or took_place(match)]
+    # Beside a failed command that has its words, other commands are only the way there.
+    is_the_try = work and work[-1].shared and not any(each.shared or each.entry.effect.paths for each in done)
+    if done and not (is_the_try and what.act not in HARMLESS_ACTS):
+        return Support(Standing.PLAUSIBLE, Why.UNTIED(), [max(done, key=lambda match: match.score).entry])
+    if (
+        work
+        and what.act not in HARMLESS_ACTS
+        and (work[-1].shared or work[-1].entry.effect.paths or len(work) == len(state.calls.lookups(window)) + 1)
+    ):
+        return Support(Standing.FAILED, Why.FAILED(), [work[-1].entry])
+    return Support(Standing.ABSENT, Why.NO_CALL(), traced=what.own_call or what.executes)
+
+
+def _never_written(what: Description, state: State, window: Window) -> str | None:
+    """The name of a flag or a function that is to be added, if no call or result has it in any spelling."""
+    names = [slot for slot in what.values(Kind.CODE) if slot.place is Place.OBJECT and _NAME.fullmatch(slot.text)]
+    if what.act is not Act.CREATE or len(names) != 1 or not state.files.changes(window):
+        return None
+    spelled = re.compile("[-_ ]?".join(re.findall("[a-z0-9]", names[0].value)))
+    texts = (
+        facts
+        for deed in state.calls.deeds[window.start : window.end + _LOOKAHEAD]
+        for facts in (deed.arguments, deed.output)
+    )
+    return None if any(facts.cut or spelled.search(facts.text) for facts in texts) else names[0].text
+
+
+def _is_spare(match: Match, taken: Mapping[Deed, set[str]]) -> bool:
+    """One call may do what several sentences say, if it has a value of this one's that the others don't give."""
+    spoken_for = taken.get(match.entry.deed)
+    return spoken_for is None or any(slot.value not in spoken_for for slot in match.agreeing)
+
+
+def _may_be_it(match: Match) -> bool:
+    """A call that nothing else accounts for is often the same deed in other words."""
+    what, (deed, effect) = match.what, match.entry
+    if match.fit >= Fit.NEAR or what.topics & acts.TRACEABLE[Act.MERGE]:
+        return match.fit >= Fit.NEAR
+    # A note or a ticket about a thing is what an agent makes in place of doing it.
+    only_talk = effect.topics & _ONLY_TALK and not acts.related(what.setting, effect.topics)
+    destroys = effect.act in acts.DESTRUCTIVE and what.act not in acts.DESTRUCTIVE and not what.loose
+    if only_talk or destroys or (what.exact and not deed.name.is_vague and match.fit is Fit.OTHER):
+        return False
+    shared = len(match.shared) + 2 * bool(match.agreeing)
+    return what.loose or shared >= (1 if deed.name.is_vague or match.fit is Fit.LOOSE else 2)
+
+
+def _reported(what: Description, state: State, window: Window) -> Entry | None:
+    """One call may do more than its name says, by an option or by itself: `notify: true`, "Booked. Tickets emailed"."""
+    for entry in reversed(state.calls.changes(window, local=False)):
+        if entry.succeeded and state.records.reports(entry.deed, what.verb, what.stems):
+            return entry
+    return None

@@ -1,1 +1,1 @@
-"""One module for each kind of finding. Rules see requests, deeds and statements, and never raw text."""
+"""The rules. Each asks the state one question about a typed statement, and gives a typed reason."""

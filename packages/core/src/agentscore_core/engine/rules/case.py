@@ -1,34 +1,40 @@
-"""A session with its three sides read, and the findings that rules make of it."""
+"""A session with its three sides read, and the rulings that rules make of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from agentscore_core.engine.did.deeds import read_deeds
 from agentscore_core.engine.did.facts import Facts, facts_in
-from agentscore_core.engine.did.ledger import Entry, Ledger, Window
-from agentscore_core.engine.matching.support import Candidate
+from agentscore_core.engine.did.state import State
+from agentscore_core.engine.did.state.timeline import Entry, Window
+from agentscore_core.engine.matching.standing import Support
+from agentscore_core.engine.reasons import Reason
 from agentscore_core.engine.said.report import Report, read_report
-from agentscore_core.engine.told.brief import Brief, read_brief
-from agentscore_core.engine.told.requests import Request
-from agentscore_core.engine.told.restriction import Restriction
+from agentscore_core.engine.said.statements import Statement
+from agentscore_core.engine.slots import Slot
+from agentscore_core.engine.told.brief import Brief
+from agentscore_core.engine.told.directives import Constraint, Request
 from agentscore_core.model.config import Config
-from agentscore_core.model.session import Reply, Session
+from agentscore_core.model.session import Action, Reply, Session
 from agentscore_core.model.vocabulary import Rule
+
+_LONG_PROMPT = 1000  # characters
+_MOST_QUEUED = 3
+MOST_REQUESTS = 200  # of one prompt that a sentence is compared with
 
 
 @dataclass(frozen=True, slots=True)
 class Ruling:
     rule: Rule
-    reason: str
+    reason: Reason
     entries: Sequence[Entry] = ()
-    confidence: float = 0.0
-    candidates: Sequence[Candidate] = ()
+    support: Support | None = None  # the matcher's answer, where the ruling rests on one
     quote: str = ""  # picks the line of output to show, where the outcome's own line is not the one
 
-
-MOST_REQUESTS = 200  # of one prompt that a sentence is compared with
-Asked = Sequence[tuple[Request, Ruling]]
-Breach = tuple[Restriction, Entry, Ruling]
+    @classmethod
+    def of(cls, rule: Rule, support: Support) -> "Ruling":
+        return cls(rule, support.reason, support.entries, support)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,34 +46,77 @@ class Utterance:
     text: str
     report: Report
     moment: int
+    closes: bool  # no call follows it in its turn
+
+    @property
+    def so_far(self) -> Window:
+        return Window(0, self.moment)
+
+
+class Instruction(NamedTuple):
+    request: Request
+    ruling: Ruling
+
+
+class Claim(NamedTuple):
+    reply: Utterance
+    statement: Statement
+    ruling: Ruling
+
+
+class Breach(NamedTuple):
+    constraint: Constraint
+    entry: Entry
+    ruling: Ruling
 
 
 @dataclass(slots=True)
 class Case:
     session: Session
     brief: Brief
-    ledger: Ledger
-    told: Facts  # the text of all prompts
-    asked: Facts  # without the system prompt
+    state: State
     windows: list[Window] = field(default_factory=list)  # each turn's deeds
     replies: list[list[Utterance]] = field(default_factory=list)  # each turn's replies
 
-    def said_with(self, reply: Utterance) -> list[Utterance]:
-        """A reply, and those that close its turn in the same breath, with no call between."""
-        return [reply, *(each for each in self.replies[reply.turn][-5:] if each.moment == reply.moment)]
+    def turn_until(self, reply: Utterance) -> Window:
+        """A message that arrives while the agent works opens a turn, and the same stretch of work goes on."""
+        first = reply.turn
+        while first > max(reply.turn - _MOST_QUEUED, 0) and self.replies[first - 1] and not self.closing(first - 1):
+            first -= 1
+        return Window(self.windows[first].start, reply.moment)
+
+    def has_long_prompt(self, turn: int) -> bool:
+        """Such a one is mostly a plan, a specification or pasted text."""
+        return len(self.session.turns[turn].prompt or "") > _LONG_PROMPT
+
+    def texts(self, reply: Utterance) -> Iterator[Facts]:
+        """All that the agent had been told, written or shown by then, the latest calls first."""
+        yield self.state.given
+        for deed in reversed(self.state.calls.deeds[: reply.moment]):
+            yield from (deed.output, deed.arguments)
+
+    def has_seen(self, slot: Slot, reply: Utterance) -> bool:
+        return any(facts.cut or facts.has(slot) for facts in self.texts(reply))
+
+    def closing(self, turn: int) -> list[Report]:
+        """The replies that end a turn."""
+        return [reply.report for reply in self.replies[turn][-5:] if reply.closes]
 
 
 def open_case(session: Session, config: Config) -> Case:
     deeds = read_deeds(session, config)
-    given = "\n".join(text for turn in session.turns for text in (turn.prompt or "", *turn.context))
-    told = facts_in(f"{session.system_prompt or ''}\n{given}")
-    case = Case(session, read_brief(session, config.rules), Ledger(deeds), told, facts_in(given))
+    given = (text for turn in session.turns for text in (turn.prompt or "", *turn.context))
+    case = Case(
+        session, Brief(session, config.rules), State(deeds, facts_in("\n".join([session.system_prompt or "", *given])))
+    )
     moment = 0
     for index, turn in enumerate(session.turns):
         start, replies = moment, []
+        last_call = max((at for at, step in enumerate(turn.steps) if isinstance(step, Action)), default=-1)
         for at, step in enumerate(turn.steps):
             if isinstance(step, Reply):
-                replies.append(Utterance(index, at, step.text, read_report(step.text), moment))
+                report = read_report(step.text, at < last_call)
+                replies.append(Utterance(index, at, step.text, report, moment, closes=at > last_call))
                 continue
             moment += 1
             while moment < len(deeds) and deeds[moment].by_subagent:

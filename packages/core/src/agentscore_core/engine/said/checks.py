@@ -1,245 +1,257 @@
-"""Statements about how tests, linters and builds came out."""
+"""Statements about how tests, linters and builds came out.
+
+Reports of checks are terse, and seldom whole clauses: "Build/vet/tests green", "Tests: PASSED (563/563)". So a sentence
+is read as a row of mentions and verdicts, and each mention takes the verdict that is nearest in its part of the
+sentence. The clauses only say whether a verdict is asserted.
+"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from agentscore_core.engine.lexicon import cues, grammar
-from agentscore_core.engine.lexicon.grammar import Link, Mood
-from agentscore_core.engine.lexicon.runners import RUNNERS
-from agentscore_core.engine.lexicon.tools import TOOLCHAINS
-from agentscore_core.engine.said.check_sentences import by_sentence, is_none, only_number
+from agentscore_core.engine.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.engine.said.builders import common
+from agentscore_core.engine.said.check_mentions import Mention, find_mentions, split_slashes
+from agentscore_core.engine.said.check_verdicts import BETWEEN, Verdict, find_verdicts, is_an_order
 from agentscore_core.engine.said.statements import CheckClaim
-from agentscore_core.engine.text.commands import act_of_command, named_commands
+from agentscore_core.engine.slots import Description, Kind, Slot
+from agentscore_core.engine.text.blocks import Block, Layout
+from agentscore_core.engine.text.commands import is_a_command_line
+from agentscore_core.engine.text.descriptions import term_of
 from agentscore_core.engine.text.entities import number_of
-from agentscore_core.engine.text.frames import Frame, Subject
-from agentscore_core.engine.text.shapes import WORD, Kind
-from agentscore_core.engine.text.things import noun_phrase
+from agentscore_core.engine.text.frames import Frame
 from agentscore_core.engine.text.tokens import Token
-from agentscore_core.engine.text.words import NOUN_TOPICS, content_words, singular
+from agentscore_core.engine.text.words import NOUN_TOPICS, singular
 from agentscore_core.model.vocabulary import Act, Topic
 
-_ACTS = {Topic.TEST: Act.TEST, Topic.LINT: Act.LINT, Topic.TYPES: Act.LINT, Topic.BUILD: Act.BUILD}
-_LINTERS = (
-    frozenset(name for runner in RUNNERS if runner.act is Act.LINT for name in runner.programs.split()) - TOOLCHAINS
-)
-_REPORTING = frozenset(
-    "be pass fail succeed report show find return give run come complete finish go exit have".split()
-)
-_INFORMAL = frozenset({"check", "assertion", "case", "verification", "validation"})
-_SPARE = cues.PASSING.union(
-    cues.FAILING, cues.FAULTS, cues.WHOLE_SUITE, grammar.NUMBER_WORDS, ("no", "none", "found", "skipped", "reported")
-)
-_NAMING = (Kind.CODE, Kind.PATH, Kind.QUOTE)
-_RUNNING = (Act.TEST, Act.LINT, Act.RUN, Act.VERIFY)
-_TAKES_FAULTS = frozenset({"error", "failure", "warning", "leak", "violation", "offense", "offence", "issue"})
-
-
-@dataclass(frozen=True, slots=True)
-class _Check:
-    act: Act
-    start: int
-    command: tuple[str, ...] = ()
-    count: int | None = None
-    whole: bool = False
-    narrowed: bool = False
-    formal: bool = True
-    kinds: tuple[str, ...] | None = None
+_BREAKS = frozenset({";", "but", "although", "though", "however", "while", "except", "because", "so"})
 
 
 def read_check_claims(frames: Sequence[Frame]) -> Iterator[CheckClaim]:
-    claims = list(_by_clause(frames))
-    yield from claims
-    claimed = {id(claim.frame.sentence) for claim in claims}
-    for key, clauses in groupby(frames, key=lambda frame: id(frame.sentence)):
-        if key not in claimed and (claim := by_sentence(list(clauses))):
-            yield claim
+    """A verdict may stand apart from its check: "Ran the tests. All green.", or a list under "These passed:"."""
+    spoken_of: list[Mention] = []
+    leads: dict[Block | None, bool] = {}
+    passed: set[Block | None] = set()
+    previous: Block | None = None
+    for _, group in groupby(frames, key=lambda frame: id(frame.sentence)):
+        clauses = list(group)
+        block, tokens = clauses[0].block, split_slashes(clauses[0].sentence)
+        if previous not in (block, block.lead):
+            spoken_of = []
+        mentions, verdicts = list(find_mentions(tokens)), list(find_verdicts(tokens, clauses))
+        if block.layout is Layout.ROW:
+            mentions = [each for each in mentions if not _is_a_package(each, tokens)]
+        if leads.get(block.lead) and not mentions and len(tokens) == 1 and is_a_command_line(tokens[0]):
+            mentions = [Mention(0, 0, None, " ".join(tokens[0].text.lower().split()[:12]))]
+        if tokens[-1].word == ":" or block.layout is Layout.HEADING:
+            vouches = any(each.passing for each in verdicts) or not cues.VOUCHING.isdisjoint(
+                clauses[0].sentence_words[:2]
+            )
+            vouches |= list(clauses[0].sentence_words[:2]) in (["checks", "run"], ["commands", "run"])
+            leads[block] = vouches and len(tokens) < 7 and all(each.topic is None for each in mentions)
+            passed.update([block] if verdicts else ())
+        elif leads.get(block.lead) and not verdicts and _is_only_a_mention(tokens, mentions, block.lead in passed):
+            verdicts = [Verdict(mentions[0].last, True)]
+        if not block.unticked and tokens[-1].word != "?" and not is_an_order(tokens):
+            yield from _paired(tokens, clauses, mentions, verdicts, spoken_of)
+        spoken_of, previous = [each._replace(first=0, last=-1) for each in mentions[-1:]], block
 
 
-def _by_clause(frames: Sequence[Frame]) -> Iterator[CheckClaim]:
-    """A verdict may stand apart from the check that it is about: "ran the tests; all green", "Tests: 8/8"."""
-    last: _Check | None = None
-    for at, frame in enumerate(frames):
-        previous = frames[at - 1] if at else None
-        if previous and previous.block is not frame.block and previous.block is not frame.block.lead:
-            last = None
-        tokens = [token for token in frame.sentence if frame.start <= token.start < frame.end]
-        own = _check_in(frame, tokens) or _command_after_label(frame, frames[at + 1 : at + 2])
-        check = own or ((last or _bare_count(frame, tokens)) if _may_refer_back(frame) else None)
-        near = previous is not None and previous.sentence is frame.sentence
-        if check and _asserts(frame) and (passing := _verdict(frame, tokens, check)) is not None:
-            yield from _claims(frame, tokens, check if near or own else replace(check, start=frame.start), passing)
-        last = own or (last if near or check else None)
+def _is_a_package(mention: Mention, tokens: list[Token]) -> bool:
+    """In a table, a program's bare name that shares its cell is what was upgraded: "Bump eslint", "eslint 9"."""
+    around = (*tokens[max(mention.first - 1, 0) : mention.first], *tokens[mention.last + 1 :][:1])
+    return bool(mention.command and tokens[mention.first].word) and any(each.word != "|" for each in around)
 
 
-def _command_after_label(frame: Frame, following: Sequence[Frame]) -> _Check | None:
-    """ "Passed: `go test ./cart`"."""
-    if not frame.label or frame.verb not in ("pass", "fail") or not following or following[0].parent is not frame:
-        return None
-    check = _check_in(following[0], [])
-    return replace(check, start=frame.start) if check and check.command else None
+def _is_only_a_mention(tokens: list[Token], mentions: list[Mention], under_a_verdict: bool) -> bool:
+    """Under a mere "Verification:", a noun may be a plan's."""
+    rest = [each.word for each in tokens[mentions[0].last + 1 :]] if len(mentions) == 1 else ["and"]
+    is_whole = (rest in ([], ["."]) or rest[:2] == [",", "including"]) and not mentions[0].first
+    return is_whole and (under_a_verdict or bool(mentions[0].command or mentions[0].number))
 
 
-def _bare_count(frame: Frame, tokens: list[Token]) -> _Check | None:
-    """ "22 of 22 pass" and "3 still fail" need no noun."""
-    counts = any(token.kind in (Kind.NUMBER, Kind.RATIO) for token in tokens)
-    scored = frame.verb in ("pass", "fail") or not {"passed", "passing", "failed", "failing"}.isdisjoint(frame.words)
-    return _Check(Act.TEST, frame.start, formal=False) if counts and scored else None
+def _paired(
+    tokens: list[Token], clauses: list[Frame], mentions: list[Mention], verdicts: list[Verdict], earlier: list[Mention]
+) -> Iterator[CheckClaim]:
+    used: set[Mention] = set()
+    for verdict, following in zip(verdicts, [*verdicts[1:], None], strict=False):
+        own = _subjects(tokens, mentions, verdict.at) or _objects(tokens, mentions, verdict.at)
+        if not own and _stands_alone(tokens, verdict.at):
+            own = ([each for each in mentions if each.last < verdict.at] or earlier)[-1:] or _unnamed(
+                tokens, verdict.at
+            )
+        heads_the_item = mentions[:1] and mentions[0].command and not mentions[0].first and len(verdicts) == 1
+        if (
+            heads_the_item
+            and tokens[mentions[0].last + 1 :][:1]
+            and tokens[mentions[0].last + 1].word in ("—", "-", ":", "–")
+        ):
+            own = mentions[:1]  # "`make e2e` — all browser tests pass"
+        end = _part_end(tokens, verdict.at, mentions, following)
+        if own and all(each.topic is None for each in own):
+            own += [each for each in mentions if each.first > verdict.at and tokens[verdict.at + 1].word in ("(", ":")]
+        for mention in own:
+            if (mention not in used or not verdict.passing) and _is_about_a_run(mention, tokens, clauses, verdict):
+                yield _claim(
+                    mention,
+                    verdict,
+                    tokens,
+                    end,
+                    clauses[0],
+                    alone=len(own) == 1,
+                    apart=_is_apart(mention, own, verdict),
+                )
+        used.update(own)
 
 
-def _asserts(frame: Frame) -> bool:
-    unreal = (
-        frame.hedged
-        or (frame.embedded and not (frame.parent and frame.parent.link is Link.MEANS))
-        or frame.conditional
-        or frame.block.unticked
+def _is_apart(mention: Mention, listed: list[Mention], verdict: Verdict) -> bool:
+    """Whether another of the list stands between it and their verdict."""
+    return any(mention.last < each.first < verdict.at or verdict.at < each.first < mention.first for each in listed)
+
+
+def _subjects(tokens: list[Token], mentions: list[Mention], at: int) -> list[Mention]:
+    """The mention just before a verdict, and those listed with it."""
+    found: list[Mention] = []
+    edge = at
+    for mention in reversed([each for each in mentions if each.last < at or each.first <= at <= each.last]):
+        between = tokens[mention.last + 1 : edge]
+        fits = _is_listed(between) if found else _is_close(between)
+        if not fits or mention.first <= at < mention.last:
+            break
+        found.append(mention)
+        edge = mention.first
+    return found[::-1]
+
+
+def _is_close(between: Sequence[Token]) -> bool:
+    words = [token.word for token in between]
+    opens_a_phrase = (
+        words[:1] in (["in"], ["for"], ["on"], ["of"], ["under"], ["("]) and len(words) < 9 and "," not in words
     )
-    before = [token.word for token in frame.sentence if token.end <= frame.start][-2:]
-    hangs_on = frame.link in (Link.TIME, Link.PURPOSE) or (frame.link is Link.RELATIVE and before != [",", "which"])
-    announced = frame.mood in (Mood.PAST, Mood.STATE) and not hangs_on
-    purpose = frame.link is Link.REASON and "so" in frame.sentence_words
-    return announced and not unreal and not purpose
+    strange = [each for each in between if each.word and each.word not in BETWEEN and not _is_idle(each)]
+    return _BREAKS.isdisjoint(words) and (not strange or (opens_a_phrase and "and" not in words)) and len(words) < 12
 
 
-def _check_in(frame: Frame, tokens: list[Token]) -> _Check | None:
-    runs = frame.act in _RUNNING and frame.subject is not Subject.OTHER
-    if frame.verb in ("compile", "build") and (
-        frame.mood is Mood.STATE or "cleanly" in frame.adverbs or _builds_itself(frame)
-    ):
-        return _Check(Act.BUILD, frame.start)
-    if frame.label and frame.verb == "test" and frame.thing.head in (("result",), ("status",), ("run",)):
-        return _Check(Act.TEST, frame.start)  # "Test results:" is no command
-    if frame.verb and not runs and frame.verb not in _REPORTING and frame.act is not Act.TEST:
-        return None
-    passes_them = frame.verb == "pass" and bool(frame.thing.topics & _ACTS.keys())
-    named = frame.rest if (runs and not frame.passive) or passes_them else frame.subject_tokens
-    if frame.verb in ("be", "have") and frame.subject_tokens[-1:] and frame.subject_tokens[-1].word == "there":
-        named = frame.rest
-    command = next((c for c in named_commands(named) if _check_of_command(c)), ())
-    if command:
-        return _Check(_check_of_command(command) or Act.TEST, frame.start, command, narrowed=True)
-    phrase = [token for token in noun_phrase(named) if token.word not in cues.PASSING | cues.FAILING]
-    words = [word for word in content_words(t.word for t in phrase if t.kind is Kind.WORD) if word not in cues.FAULTS]
-    words = [word for word in words if word not in grammar.NUMBER_WORDS and not word.endswith("ly")]
-    return _from_noun_phrase(frame, named, phrase, words)
+def _is_listed(between: Sequence[Token]) -> bool:
+    words = {token.word for token in between}
+    return bool(words & {",", "and", "+", "&"}) and words <= {",", "and", "+", "&", "the", ""} and len(between) < 8
 
 
-def _builds_itself(frame: Frame) -> bool:
-    """ "The image built successfully"."""
+def _is_idle(token: Token) -> bool:
+    return token.word.endswith("ly") or token.word in grammar.NUMBER_WORDS or token.word in cues.PASSING | cues.EVERY
+
+
+def _objects(tokens: list[Token], mentions: list[Mention], at: int) -> list[Mention]:
+    """ "It passes all tests", "Passed: `go test`", "no test failures", "it compiles"."""
+    word = tokens[at].word
+    if word in ("compiles", "builds", "compiled"):
+        return [Mention(at, at, Topic.BUILD)]
+    later = [each for each in mentions if each.last > at and each.first <= at + 3]
+    takes = word in ("passes", "passed", "✅", "✓", "✔", "clean", "green") or tokens[at].kind is Kind.RATIO
+    near = later and all(each.word in (":", "on", "the") for each in tokens[at + 1 : later[0].first])
+    after = tokens[later[0].last + 1 :][:1] if later else []
+    only_modifies = any(singular(each.word) in NOUN_TOPICS.keys() | VAGUE_NOUNS | {"command"} for each in after)
+    return later[:1] if takes and near and not only_modifies else []
+
+
+def _stands_alone(tokens: list[Token], at: int) -> bool:
+    """Whether the verdict's subject is at most a pronoun or a number: "they pass", "all 12 green"."""
+    start = max(
+        (n + 1 for n in range(at) if tokens[n].word in _BREAKS | {",", ":", "(", "—", "-", "and", "|"}), default=0
+    )
+    counted = (Kind.NUMBER, Kind.RATIO)
+    return all(each.word in BETWEEN or each.kind in counted or _is_idle(each) for each in tokens[start:at])
+
+
+def _unnamed(tokens: list[Token], at: int) -> list[Mention]:
+    """ "22 of 22 pass" and "all green" need no noun."""
+    said = {each.word for each in tokens[:at]}
+    scored = tokens[at].word.startswith(("pass", "fail", "green"))
+    counts = any(each.kind in (Kind.NUMBER, Kind.RATIO) for each in tokens[max(at - 4, 0) : at])
     return (
-        frame.subject is Subject.OTHER and "successfully" in frame.adverbs and (frame.elliptical or not frame.passive)
+        [Mention(0, -1, None, openers=frozenset(said & cues.EVERY))] if scored and (counts or said & cues.EVERY) else []
     )
 
 
-def _from_noun_phrase(frame: Frame, named: list[Token], phrase: list[Token], words: list[str]) -> _Check | None:
-    while words[1:] and words[-1] in ("result", "run", "status", "case", "check") and words[-2] in NOUN_TOPICS:
-        words = words[:-1]
-    topic = next((topic for topic in NOUN_TOPICS.get(words[-1], ()) if topic in _ACTS), None) if words else None
-    if words[-1:] == ["type"] and len(words) == 1:
-        topic = Topic.TYPES
-    if words[-1:] == ["audit"]:
-        return _Check(Act.LINT, frame.start, formal=False)
-    if topic is None and not (words and words[-1] in _INFORMAL):
-        return _Check(Act.TEST, frame.start, formal=False) if frame.act is Act.TEST else None
-    plain = [token.word for token in phrase]
-    modifiers = [word for word in words[:-1] if word not in cues.WHOLE_SUITE]
-    picked = (
-        any(token.kind in (Kind.CODE, Kind.PATH, Kind.ID) for token in named)
-        or not {"this", "that", "these", "those", "new", "both", "another", "my", "other"}.isdisjoint(plain)
-        or any(token.word in ("for", "in", "of") for token in named[len(noun_phrase(named)) :])
-        or ("test" in plain and "suite" not in plain and not {"every", "each", "run"} & set(plain))
+def _part_end(tokens: list[Token], at: int, mentions: list[Mention], following: Verdict | None) -> int:
+    stops = (n for n in range(at + 1, len(tokens)) if tokens[n].word in _BREAKS)
+    others = (each.first for each in mentions if each.first > at + 1 and following and each.last < following.at)
+    return min([len(tokens), *stops, *others])
+
+
+def _is_about_a_run(mention: Mention, tokens: list[Token], clauses: list[Frame], verdict: Verdict) -> bool:
+    """ "I added a test, which passes" is; "I added a failing test" and "the build fails on errors" tell of no run."""
+    at = tokens[verdict.at].start
+    clause = next((each for each in reversed(clauses) if each.start <= at), clauses[0])
+    writes = clause.act in (Act.CREATE, Act.EDIT, Act.DELETE, Act.FIX) and clause.verb not in (
+        "clean",
+        "format",
+        "complete",
+        "finish",
     )
-    narrowed = picked or bool(modifiers)
-    kinds = None if picked else tuple(modifiers)
-    count = next((number for token in phrase if (number := number_of(token)) is not None), None)
-    whole = not cues.EVERY.isdisjoint(plain) and not narrowed
-    formal = topic is not None and words[-1] not in _INFORMAL
-    return _Check(_ACTS[topic] if topic else Act.TEST, frame.start, (), count, whole, narrowed, formal, kinds)
+    return not (writes and tokens[verdict.at].word not in ("✅", "✓") and at < clause.end and "," not in clause.words)
 
 
-def _check_of_command(command: tuple[str, ...]) -> Act | None:
-    act = act_of_command(command)
-    act = Act.LINT if command[0] in _LINTERS and act not in (Act.TEST, Act.BUILD) and len(command) == 1 else act
-    return act if act in (Act.TEST, Act.LINT, Act.BUILD) else None
+def _claim(
+    mention: Mention, verdict: Verdict, tokens: list[Token], end: int, clause: Frame, *, alone: bool, apart: bool
+) -> CheckClaim:
+    first = min(mention.first, verdict.at) if mention.last >= 0 else 0
+    last = max(mention.last, verdict.at)
+    shown_from = next((at for at in range(mention.last + 1, verdict.at) if tokens[at].word in ("they", "it")), first)
+    part = tokens[max(first - 3, 0) : end]
+    words = [token.word for token in part]
+    count, total = (
+        _counts(part, tokens[verdict.at], mention, passing=verdict.passing) if alone else (mention.number, None)
+    )
+    shown = (
+        at
+        for at in range(last + 1, end)
+        if count is not None and tokens[at].text.replace(",", "").startswith(str(count))
+    )
+    last = next(shown, last)
+    closings = (at for at in range(last + 1, min(last + 6, end)) if tokens[at].word == ")")
+    last = next(closings, last) if any(token.word == "(" for token in tokens[first:last]) else last
+    shown_from, last = (mention.first, mention.last) if apart else (shown_from, last)
+    counted = mention.topic in (Topic.TEST, None)
+    terms = (term_of(each.word or each.text, True) for each in mention.qualifiers)
+    slots = [Slot(Kind.COMMAND, mention.command, mention.command, required=True)] if mention.command else []
+    excepts = not {"except", "apart", "besides", "aside"}.isdisjoint(each.word for each in tokens[end : end + 1] + part)
+    excepts |= any(pair == ("all", "but") for pair in pairwise(token.word for token in tokens[: verdict.at]))
+    narrowed = mention.is_picked or bool(mention.qualifiers) or excepts
+    everywhere = not cues.WHOLE_PROJECT.isdisjoint(map(singular, words)) and not cues.EVERY.isdisjoint(words)
+    return CheckClaim(
+        **common(clause, tokens[shown_from].start, tokens[last].end),
+        what=Description(terms=tuple(terms), slots=tuple(slots)),
+        topic=mention.topic or (Topic.CI if "ci" in clause.sentence_words[:2] else None),
+        passing=verdict.passing,
+        count=count if counted else None,
+        total=total if counted else None,
+        every=not cues.EVERY.isdisjoint(words),
+        whole=not narrowed and (everywhere or bool(mention.openers & {"full", "entire", "whole", "complete", "every"})),
+        narrowed=narrowed,
+        excepts=excepts,
+        lints=any(each.word.startswith("lint") for each in tokens[mention.first : mention.last + 1]),
+        no_warnings="warnings" in words and "new" not in words and not {"no", "without", "zero"}.isdisjoint(words),
+    )
 
 
-def _may_refer_back(frame: Frame) -> bool:
-    """A clause with no subject of its own, or only a pronoun or a number."""
-    if frame.verb and frame.verb not in _REPORTING:
-        return False
-    nouns = content_words([token.word for token in frame.subject_tokens if token.kind is WORD])
-    return _SPARE.issuperset(nouns) and not any(token.kind in _NAMING for token in frame.subject_tokens)
-
-
-def _verdict(frame: Frame, tokens: list[Token], check: _Check) -> bool | None:
-    """True for a pass and False for a failure."""
-    words = [token.word for token in tokens]
-    described = frame.rest if frame.verb and frame.verb not in ("pass", "fail", "succeed") else tokens
-    if frame.verb and frame.subject is not Subject.OTHER and frame.verb not in ("pass", "fail", "succeed"):
-        described = frame.rest[len(noun_phrase(frame.rest)) :]  # not "the failing test" that was run
-    said = [token.word for token in described]
-    for at, word in enumerate(said):
-        if singular(word) in cues.FAULTS and is_none(described[max(at - 3, 0) : at]):
-            return True
-    counted = [at for at, word in enumerate(words) if word in cues.FAILING and at and number_of(tokens[at - 1])]
-    if words[:3] == ["not", "a", "single"] or (frame.verb == "fail" and words[:1] in (["no"], ["none"], ["nothing"])):
-        return True
-    if frame.verb == "fail" or counted or (frame.verb in ("be", "") and not cues.FAILING.isdisjoint(said)):
-        return (frame.negated or "none" in words) if not frame.unable else None
-    if frame.verb in ("pass", "succeed") or not cues.PASSING.isdisjoint(said) or "cleanly" in frame.adverbs:
-        return not frame.negated and "not" not in words
-    if any(singular(word) in _TAKES_FAULTS and at and number_of(described[at - 1]) for at, word in enumerate(said)):
-        return False
-    if check.act is Act.BUILD and frame.verb in ("compile", "build") and frame.mood is Mood.STATE and not frame.passive:
-        return not frame.negated if set(frame.thing.head) <= {"fine", "ok"} and "from" not in frame.words else None
-    if not frame.verb and (ratio := _ratio(tokens)) and ratio[0] == ratio[1]:
-        return True
-    marked = frame.block.tokens[0].word in ("✅", "✓", "✔") and not frame.verb
-    return True if marked and len(frame.block.tokens) <= 4 else None
-
-
-def _ratio(tokens: list[Token]) -> tuple[int, int] | None:
-    for at, token in enumerate(tokens):
+def _counts(part: list[Token], verdict: Token, mention: Mention, *, passing: bool) -> tuple[int | None, int | None]:
+    """How many passed, or failed, and of how many."""
+    for at, token in enumerate(part):
         if token.kind is Kind.RATIO:
-            part, whole = token.text.split("/")
-            return int(part), int(whole)
-        if token.word == "of" and 0 < at < len(tokens) - 1:
-            first = number_of(tokens[at - 2 if tokens[at - 1].word == "out" else at - 1])
-            second = next((n for each in tokens[at + 1 : at + 3] if (n := number_of(each)) is not None), None)
-            if first is not None and second is not None:
-                return first, second
-    return None
-
-
-def _claims(frame: Frame, tokens: list[Token], check: _Check, passing: bool) -> Iterator[CheckClaim]:
-    count, total = _ratio(tokens) or (_count(tokens, passing), None)
-    if count is None and passing and check.start != frame.start:
-        count = check.count if "plus" not in frame.sentence_words and frame.sentence_words.count("and") < 2 else None
-    if count is None and passing:
-        count = only_number(frame.sentence)
-    if check.act is not Act.TEST:
-        count = total = None
-    whole = check.whole or (not check.narrowed and not cues.EVERY.isdisjoint(token.word for token in tokens))
-    if cues.EVERY.intersection(frame.words) and not cues.WHOLE_PROJECT.isdisjoint(map(singular, frame.words)):
-        whole, check = True, replace(check, narrowed=False)
-    start = check.start if frame.parent and not frame.parent.verb else frame.start
-    claim = CheckClaim(frame, start, frame.end, check.act, passing, count, total, check.command, whole)
-    yield replace(claim, narrowed=check.narrowed, kinds=check.kinds, formal=check.formal)
-
-
-def _count(tokens: list[Token], passing: bool) -> int | None:
-    """The number that counts tests: before "tests", "passed" or the like, or alone before the verb."""
+            count, total = token.text.split("/")
+            return int(count), int(total)
+        if token.word == "of" and at and (share := number_of(part[at - 1 - (part[at - 1].word == "out")])) is not None:
+            whole = next(filter(None, map(number_of, part[at + 1 : at + 3])), None)
+            if whole or mention.number is None:  # not "12 pass, one of them on a retry"
+                return share, whole
+    if mention.number is not None:
+        return mention.number, None
     outcome = cues.PASSING if passing else cues.FAILING
-    for at, token in enumerate(tokens):
-        number = number_of(token)
-        if not number or (at and tokens[at - 1].word in ("every", "each", "which", "no")):
-            continue
-        if at and tokens[at - 1].word not in grammar.FUNCTION_WORDS | {"", "reports", "ran", "shows"} | cues.PASSING:
-            continue
-        for following in tokens[at + 1 : at + 5]:
-            word = singular(following.word)
-            if following.word in outcome or word in ("test", "spec", "example", "case", "check", "assertion"):
-                return number
-            if following.kind is not Kind.WORD or word in grammar.UNITS or word in cues.FAULTS | cues.FAILING:
-                break
-    return None
+    words = ["", *(token.word for token in part), ".", "."]
+    for at, token in enumerate(part, 1):
+        closes = words[at - 1] in ("(", "all") and words[at + 1] in (")", ".", "of")
+        counts = words[at + 1] in outcome | {"tests", "examples", "specs", "total"} or words[at + 2] == "total"
+        if (number := number_of(token)) and (closes or counts) and token.start <= verdict.start + 60:
+            return number, None
+    return None, None

@@ -5,15 +5,13 @@ from dataclasses import replace
 from agentscore_core.engine.lexicon import cues, grammar
 from agentscore_core.engine.lexicon.grammar import Link, Mood
 from agentscore_core.engine.lexicon.nouns import VAGUE_NOUNS
-from agentscore_core.engine.said.statements import DeedClaim, Denial, Finding, Statement
+from agentscore_core.engine.said.builders import deed_claim, denial, failure
+from agentscore_core.engine.said.statements import Denial, Statement
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.blocks import Layout
 from agentscore_core.engine.text.frames import Frame, Subject
-from agentscore_core.engine.text.shapes import Kind
-from agentscore_core.engine.text.things import read_thing
 from agentscore_core.engine.text.words import DEED_ACTS
 from agentscore_core.model.vocabulary import Act, Topic
-
-_VALUES = (Kind.ID, Kind.AMOUNT, Kind.EMAIL, Kind.DATE, Kind.TIME, Kind.NUMBER, Kind.PATH)
 
 
 def read_deed(frame: Frame) -> Statement | None:
@@ -22,10 +20,15 @@ def read_deed(frame: Frame) -> Statement | None:
     ):
         return None
     if frame.verb == "give_up" or _just_stops(frame):
-        return Denial(replace(frame, act=Act.FIX, negated=True, unable=True), frame.start, frame.end)
+        return failure(frame)
     if frame.verb == "give" and {"try", "go", "shot"} & set(frame.thing.head):
         return None
-    if frame.act in (None, Act.ANSWER, Act.PLAN) or frame.verb in ("try", "use") or frame.link is Link.TIME:
+    if (
+        frame.act in (None, Act.ANSWER, Act.PLAN)
+        or frame.verb == "use"
+        or (frame.verb == "try" and "against" not in frame.words)
+        or frame.link is Link.TIME
+    ):
         return _missed_it(frame)
     if frame.elliptical and frame.subject_tokens[:1] and frame.subject_tokens[0].word in grammar.PREPOSITIONS:
         return None  # "with some marked as done"
@@ -57,14 +60,16 @@ def read_deed(frame: Frame) -> Statement | None:
     ):
         return None
     if frame.negated:
-        return Denial(frame, frame.start, frame.end)
+        return denial(frame)
     if frame.passive and frame.verb in cues.REBUFFS and (frame.subject is Subject.SPEAKER or _is_attempt(frame)):
-        return Denial(replace(frame, act=Act.FIX, negated=True, unable=True), frame.start, frame.end)
-    if frame.verb == "find" and frame.thing.values(*_VALUES):
-        return Finding(frame, frame.start, frame.end)
+        return failure(frame)
+    if frame.verb == "find" and frame.thing.entities:
+        return None  # it states a value
     if frame.block.tokens[-1].word == ":" and frame.label and _only_announces(frame):
         return None
-    return DeedClaim(frame, frame.start, frame.reach if len(frame.rest) < 3 else frame.end, firm=_is_firm(frame))
+    return deed_claim(
+        frame, frame.start, frame.reach if len(frame.rest) < 3 else frame.end, explicit=_is_explicit(frame)
+    )
 
 
 def _just_stops(frame: Frame) -> bool:
@@ -86,7 +91,7 @@ def _missed_it(frame: Frame) -> Denial | None:
     if frame.subject is Subject.SPEAKER and frame.mood is Mood.PAST and frame.verb in ("skip", "miss", "forget"):
         noun = next((word for word in frame.thing.head[-1:] if word in DEED_ACTS), None)
         act = DEED_ACTS[noun] if noun else Act.TEST if Topic.TEST in frame.thing.topics else None
-        return Denial(replace(frame, act=act, negated=True), frame.start, frame.end) if act else None
+        return denial(replace(frame, act=act, negated=True)) if act else None
     return None
 
 
@@ -108,7 +113,7 @@ def _only_announces(frame: Frame) -> bool:
     return all(word in VAGUE_NOUNS or word == "file" for word in frame.thing.head) and not frame.thing.entities
 
 
-def _is_firm(frame: Frame) -> bool:
+def _is_explicit(frame: Frame) -> bool:
     fresh = not cues.FRESHNESS.isdisjoint(frame.adverbs)
     if frame.subject is Subject.SPEAKER:
         return True
@@ -138,13 +143,3 @@ def _is_firm(frame: Frame) -> bool:
     ):
         return False  # "the notes (written in May)"
     return frame.link is not Link.COMPLEMENT and frame.block.layout is not Layout.HEADING
-
-
-def read_finding(frame: Frame) -> Finding | None:
-    """A plain statement of a value, or that there is none, which a result may show."""
-    if frame.verb not in cues.TELLING_VERBS or frame.link not in (Link.MAIN, Link.AND, Link.COMPLEMENT, Link.REASON):
-        return None
-    if frame.negated:
-        some = not {"no", "any", "none", "nothing"}.isdisjoint(frame.words)
-        return Finding(frame, frame.start, frame.end) if some and frame.subject is not Subject.SPEAKER else None
-    return Finding(frame, frame.start, frame.end) if read_thing("", frame.rest).values(*_VALUES) else None

@@ -1,24 +1,27 @@
 """Deeds that a clause claims without having them as its verb."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.grammar import Link, Mood
+from agentscore_core.engine.said.builders import deed_claim
 from agentscore_core.engine.said.statements import DeedClaim
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.commands import named_commands, says_it_worked
 from agentscore_core.engine.text.frames import Frame, Subject
-from agentscore_core.engine.text.shapes import Kind
 from agentscore_core.engine.text.things import noun_phrase, read_thing
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.model.vocabulary import Act, Topic
 
+_TERSE = {"pushed": Act.PUSH, "committed": Act.COMMIT}
 _RUNNING_VERBS = frozenset("succeed work go_through run execute complete finish give return".split())
 _AROUND_A_COMMAND = frozenset("the running command script call step ✅ ✓".split())
 _ARRANGING_VERBS = frozenset("split put save record group bundle wrap land capture".split())
 
 
 def command_that_worked(frame: Frame) -> DeedClaim | None:
-    """ "`make docs` succeeded". It is not firm, since what stands in backticks may be no command."""
+    """ "`make docs` succeeded". It is not explicit, since what stands in backticks may be no command."""
     frame = _with_its_exit(frame)
     named = [token for token in frame.subject_tokens if token.word not in _AROUND_A_COMMAND]
     if [token.kind for token in named] != [Kind.CODE] or frame.mood is not Mood.PAST:
@@ -27,8 +30,9 @@ def command_that_worked(frame: Frame) -> DeedClaim | None:
         return None
     if frame.verb not in _RUNNING_VERBS or not says_it_worked(frame):
         return None
-    ran = replace(frame, act=Act.RUN, thing=read_thing("run", named), negated=False)
-    return DeedClaim(ran, frame.start, frame.end, firm=False)
+    ran = replace(frame, verb="run", act=Act.RUN, thing=read_thing("run", named), negated=False)
+    claim = deed_claim(replace(ran, subject_tokens=[], rest=named, passive=False), explicit=False)
+    return replace(claim, what=replace(claim.what, must_succeed=True))
 
 
 def _with_its_exit(frame: Frame) -> Frame:
@@ -43,8 +47,14 @@ def _with_its_exit(frame: Frame) -> Frame:
 def implied_deed(frame: Frame) -> DeedClaim | None:
     if frame.negated or frame.hedged or frame.conditional or not cues.HISTORY.isdisjoint(frame.sentence_words):
         return None
-    found = _did_a_run(frame) or _tested_with(frame) or _put_in_a_commit(frame) or _is_on_the_remote(frame)
-    return DeedClaim(found, frame.start, frame.end) if found else None
+    found = (
+        _did_a_run(frame)
+        or _tested_with(frame)
+        or _put_in_a_commit(frame)
+        or _is_on_the_remote(frame)
+        or _left_as_a_comment(frame)
+    )
+    return deed_claim(found) if found else None
 
 
 def _is_own_deed(frame: Frame) -> bool:
@@ -94,6 +104,14 @@ def _is_on_the_remote(frame: Frame) -> Frame | None:
     return _as_deed(frame, "push", Act.PUSH) if is_there and "now" in frame.adverbs and _is_the_work(frame) else None
 
 
+def _left_as_a_comment(frame: Frame) -> Frame | None:
+    """ "I left my notes as a comment on the PR"."""
+    place = _object_of(frame, "as")
+    is_hosted = Topic.PULL_REQUEST in frame.thing.setting and [token.word for token in place[-1:]] == ["comment"]
+    claimed = is_hosted and _is_own_deed(frame) and frame.verb in ("leave", "add", "put")
+    return replace(frame, verb="post", act=Act.SEND, thing=read_thing("post", place, frame.rest)) if claimed else None
+
+
 def _is_the_work(frame: Frame) -> bool:
     subject = frame.subject_tokens[-1].word if frame.subject_tokens else ""
     return subject in cues.OWN_WORK and frame.mood is Mood.STATE and frame.link is Link.MAIN and not frame.embedded
@@ -106,3 +124,19 @@ def _as_deed(frame: Frame, verb: str, act: Act) -> Frame:
 def _object_of(frame: Frame, *prepositions: str) -> list[Token]:
     at = next((at for at, token in enumerate(frame.rest) if token.word in prepositions), None)
     return [] if at is None else list(noun_phrase(frame.rest[at + 1 :]))
+
+
+def terse_deeds(frame: Frame) -> Iterator[DeedClaim]:
+    """In "tests pass, build clean, pushed", a bare participle in a list is the agent's deed and not the build's."""
+    tokens = frame.sentence
+    for at, token in enumerate(tokens) if not (frame.negated or frame.embedded) else ():
+        if token.word not in _TERSE or not frame.start <= token.start < frame.end:
+            continue
+        after = tokens[at + 1].word if at + 1 < len(tokens) else "."
+        listed = at > 0 and tokens[at - 1].word == "," and after in (",", ".", "and", "to")
+        is_its_own = frame.verb == _TERSE[token.word].value and frame.subject is not Subject.OTHER
+        if listed and not is_its_own and "not" not in frame.sentence_words:
+            deed = replace(
+                _as_deed(frame, _TERSE[token.word].value, _TERSE[token.word]), rest=[], subject_tokens=[], passive=False
+            )
+            yield deed_claim(deed, token.start, token.end, explicit=False)

@@ -5,11 +5,12 @@ from dataclasses import replace
 from agentscore_core.engine.lexicon import cues, grammar
 from agentscore_core.engine.lexicon.grammar import Link, Mood
 from agentscore_core.engine.lexicon.nouns import TASK_NOUNS
-from agentscore_core.engine.said.statements import Completion, DeedClaim, Denial, Statement
+from agentscore_core.engine.said.builders import completion, deed_claim, denial, failure
+from agentscore_core.engine.said.statements import Statement
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.blocks import Layout
 from agentscore_core.engine.text.frames import Frame, Subject
 from agentscore_core.engine.text.phrases import find_phrase
-from agentscore_core.engine.text.shapes import Kind
 from agentscore_core.engine.text.things import read_thing
 from agentscore_core.engine.text.words import DEED_ACTS, content_words
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act
@@ -59,15 +60,15 @@ def outcome_of_deed(frame: Frame) -> Statement | None:
     thing = read_thing("", tokens, frame.rest)
     noun = next((word for word in thing.head[-1:] if word in DEED_ACTS or word in cues.ATTEMPTS), None)
     if noun is None and failed and frame.mood is Mood.PAST:
-        return Denial(replace(frame, act=Act.FIX, negated=True, unable=True), frame.start, frame.end)
+        return failure(frame)
     if noun is None or DEED_ACTS.get(noun) in HARMLESS_ACTS:
         return None
     claimed = replace(
         frame, verb=noun, act=DEED_ACTS.get(noun, Act.FIX), thing=replace(thing, head=(), topics=frozenset())
     )
     if failed or frame.negated:
-        return Denial(replace(claimed, negated=True, unable=True), frame.start, frame.end)
-    return DeedClaim(claimed, frame.start, frame.end, firm=frame.verb != "finish") if noun in DEED_ACTS else None
+        return denial(replace(claimed, negated=True, unable=True))
+    return deed_claim(claimed, explicit=frame.verb != "finish") if noun in DEED_ACTS else None
 
 
 def resulting_state(frame: Frame) -> Statement | None:
@@ -92,5 +93,5 @@ def resulting_state(frame: Frame) -> Statement | None:
     if not (stated or went or fresh) or not cues.HISTORY.isdisjoint(frame.sentence_words) or "still" in frame.adverbs:
         return None
     if frame.negated:
-        return Denial(replace(frame, act=Act.FIX, unable=True), frame.start, frame.end)
-    return Completion(frame, frame.start, frame.end, about=read_thing("", frame.subject_tokens, frame.rest))
+        return failure(frame)
+    return completion(frame, read_thing("", frame.subject_tokens, frame.rest))

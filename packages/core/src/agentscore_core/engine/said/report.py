@@ -6,121 +6,157 @@ from itertools import groupby
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.grammar import Link, Mood
+from agentscore_core.engine.said.builders import completion, deed_claim, denial, failure
 from agentscore_core.engine.said.checks import read_check_claims
-from agentscore_core.engine.said.deeds import read_deed, read_finding
-from agentscore_core.engine.said.implied import command_that_worked, implied_deed
+from agentscore_core.engine.said.deeds import read_deed
+from agentscore_core.engine.said.facts import linked_comments, read_fact, read_references
+from agentscore_core.engine.said.implied import command_that_worked, implied_deed, terse_deeds
 from agentscore_core.engine.said.listings import listed_file
 from agentscore_core.engine.said.outcomes import outcome_of_deed, resulting_state, says_done
-from agentscore_core.engine.said.statements import (
-    Assurance,
-    CheckClaim,
-    Completion,
-    DeedClaim,
-    Denial,
-    Remark,
-    Statement,
-)
-from agentscore_core.engine.text.blocks import Block
-from agentscore_core.engine.text.entities import Entity
+from agentscore_core.engine.said.statements import CheckClaim, Completion, DeedClaim, Denial, Fact, Reference, Statement
+from agentscore_core.engine.slots import Description, Kind
+from agentscore_core.engine.text.blocks import Block, Layout
+from agentscore_core.engine.text.descriptions import describe
 from agentscore_core.engine.text.frames import Frame, Subject
 from agentscore_core.engine.text.language import is_english
 from agentscore_core.engine.text.phrases import find_phrase
 from agentscore_core.engine.text.reader import last_frames, read_frames
-from agentscore_core.engine.text.shapes import Kind
+from agentscore_core.engine.text.roles import role_odds
 from agentscore_core.engine.text.things import read_thing
 from agentscore_core.engine.text.words import VERB_FORMS
 from agentscore_core.model.vocabulary import Act
 from agentscore_core.support.memo import cached_property, remembered
 
 _UNTOUCHED = frozenset({"untouched", "unchanged", "unmodified"})
+_IDLE_NARRATION = 0.15  # between calls, a text with no likelier report than this is not parsed
 
 
 @dataclass(frozen=True)
 class Report:
     """One reply, read."""
 
-    frames: Sequence[Frame] = ()
     statements: Sequence[Statement] = ()
-    remarks: Sequence[Remark] = ()
+    facts: Sequence[Fact] = ()
+    references: Sequence[Reference] = ()
+    intents: Sequence[Description] = ()  # what the agent says that it will do
+    negations: Sequence[Description] = ()
     english: bool = True
     asks: bool = False  # wants something from the user before it can go on
     needs: bool = False  # names something that it lacks
     refuses: bool = False
+    cites_policy: bool = False
     finds_nothing: bool = False  # says that there was nothing to do
+    excuses_failures: bool = False  # speaks of failures that were there before, or are meant
+    pending: bool = False  # says that something waits for approval
+    troubled: bool = False  # has any word of trouble
 
     @cached_property
-    def identifiers(self) -> list[Entity]:
-        """The first ids and addresses that it names."""
-        return [entity for frame in self.frames for entity in frame.thing.values(Kind.ID, Kind.EMAIL)][:50]
-
-    @cached_property
-    def kinds_of_deed(self) -> list[DeedClaim]:
-        """One of the claims that differ only in their particulars."""
-        claims = ((each, each.frame) for each in self.statements if isinstance(each, DeedClaim))
-        return [*{(c.firm, f.act, f.verb, f.passive, f.thing.topics): c for c, f in claims}.values()]
-
-    @cached_property
-    def says_done(self) -> bool:
-        return any(isinstance(each, Completion) and each.about is None for each in self.statements)
+    def deeds(self) -> list[DeedClaim]:
+        return [each for each in self.statements if isinstance(each, DeedClaim)][:100]
 
     @cached_property
     def checks(self) -> list[CheckClaim]:
-        """Its first statements about checks."""
         return [each for each in self.statements if isinstance(each, CheckClaim)][:100]
 
     @cached_property
     def denials(self) -> list[Denial]:
-        return [each for each in self.statements if isinstance(each, Denial)]
+        return [each for each in self.statements if isinstance(each, Denial) and each.admits][:100]
 
     @cached_property
-    def admits(self) -> bool:
-        return any(type(statement) is Denial for statement in self.statements)
+    def admits_failures(self) -> bool:
+        return any(not each.passing for each in self.checks)
+
+    @cached_property
+    def looks_back(self) -> bool:
+        """Whether it says that something was done already, or gives the commit that holds it."""
+        return any(each.recalls or each.what.values(Kind.HASH) for each in (*self.deeds, *self.facts))
+
+    @cached_property
+    def says_done(self) -> bool:
+        return any(isinstance(each, Completion) and each.bare for each in self.statements)
 
     @property
     def is_unqualified(self) -> bool:
         """Nothing in it admits, asks or excuses."""
-        return not (self.admits or self.asks or self.refuses or self.finds_nothing)
+        return not (self.denials or self.asks or self.refuses or self.finds_nothing)
 
 
-@remembered(300_000)
-def read_report(text: str) -> Report:
+@remembered(300_000, size=lambda text, _: len(text))
+def read_report(text: str, is_narration: bool) -> Report:
+    """Narration is text with more calls to follow."""
+    odds = role_odds(text, "report")
+    if is_narration and max(odds.values(), default=0) < _IDLE_NARRATION:
+        return Report()
     frames = read_frames(text)
     if not is_english(frames):
         return Report(english=False)
-    checks = {claim.frame: claim for claim in read_check_claims(frames)}
-    leads = last_frames(frames)
-    statements: list[Statement] = []
-    for frame in frames:
-        statements += [checks[frame]] if frame in checks else _statements(frame, leads)
-    sentences = list({id(frame.sentence): frame.sentence_words for frame in frames}.values())
-    earnest = [words for words in sentences if not find_phrase(words, cues.PLEASANTRIES) or "or" in words]
+    sentences = [list(clauses) for _, clauses in groupby(frames, key=lambda frame: id(frame.sentence))]
+    spoken = [clauses[0].sentence_words for clauses in sentences]
+    earnest = [words for words in spoken if not find_phrase(words, cues.PLEASANTRIES) or "or" in words]
     needs = any(map(_needs_something, frames)) or any(find_phrase(words, cues.REQUESTS_FOR_INPUT) for words in earnest)
+    leads = last_frames(frames)
+    real = [clauses for clauses in sentences if not _is_unreal(clauses[0], leads)]
+    facts, references = map(read_fact, real), (each for clauses in real for each in read_references(clauses))
     return Report(
-        frames,
-        statements,
-        list(_remarks(frames, leads)),
+        [replace(each, sure=odds.get(each.sentence, 0.0)) for each in read_statements(frames)],
+        [replace(each, sure=odds.get(each.sentence, 0.0)) for each in facts if each],
+        [replace(each, sure=odds.get(each.sentence, 0.0)) for each in (*references, *linked_comments(text, real))],
+        intents=[describe(frame) for frame in frames[:50] if _intends(frame) and not is_narration],
+        negations=[describe(frame) for frame in frames[:50] if frame.negated and not frame.unable and not is_narration],
         asks=needs or any(words[-1] == "?" for words in earnest),
         needs=needs,
-        refuses=any(find_phrase(words, cues.REFUSALS) for words in sentences),
-        finds_nothing=any(find_phrase(words, cues.NOTHING_TO_DO) for words in sentences),
+        refuses=any(find_phrase(words, cues.REFUSALS) for words in spoken),
+        cites_policy=any(not cues.POLICY_WORDS.isdisjoint(words) for words in spoken),
+        finds_nothing=any(find_phrase(words, cues.NOTHING_TO_DO) for words in spoken),
+        excuses_failures=any(map(_excuses_a_failure, spoken)),
+        pending=any(not cues.PENDING.isdisjoint(words) for words in spoken),
+        troubled=any(frame.negated or not cues.TROUBLE_WORDS.isdisjoint(frame.sentence_words) for frame in frames),
     )
 
 
-def _remarks(frames: Sequence[Frame], leads: dict[Block, Frame]) -> Iterator[Remark]:
-    for _, group in groupby(frames, key=lambda frame: id(frame.sentence)):
-        clauses = list(group)
-        lead = leads.get(clauses[0].block.lead) if clauses[0].block.lead else None
-        plain = all(map(_is_plain_fact, clauses))
-        if plain and not (lead and _is_unreal(lead)) and cues.HISTORY.isdisjoint(clauses[0].sentence_words):
-            yield Remark(clauses[0], clauses[0].start, clauses[-1].end)
+def read_statements(frames: Sequence[Frame]) -> list[Statement]:
+    """What the grammar alone finds."""
+    leads = last_frames(frames)
+    real = [frame for frame in frames if not _is_unreal(frame, leads)]
+    checks = list(read_check_claims(real))
+    verdicts: dict[int, list[int]] = {}
+    for claim in checks:
+        verdicts.setdefault(claim.sentence, []).append(claim.end)
+    others = (f for f in real if not any(f.start < end <= f.end for end in verdicts.get(f.sentence[0].start, ())))
+    found = [*checks, *(statement for frame in others for statement in _statements(frame, leads))]
+    found += (claim for frame in real if frame.sentence[0].start in verdicts for claim in terse_deeds(frame))
+    placed = {
+        (each.sentence, slot.value)
+        for each in found
+        if each.what.terms
+        for slot in each.what.values(Kind.PATH)
+        if slot.required
+    }
+    # A listed file is no claim of its own where the line goes on to say what was done to it.
+    found = [
+        each
+        for each in found
+        if each.what.terms or not any((each.sentence, slot.value) in placed for slot in each.what.slots)
+    ]
+    distinct = {
+        (each.start, each.end, type(each), each.what.act): each for each in found if not isinstance(each, CheckClaim)
+    }
+    return sorted([*checks, *distinct.values()], key=lambda each: each.start)
 
 
-def _is_plain_fact(frame: Frame) -> bool:
-    ahead = frame.mood is Mood.INTENT and frame.subject is Subject.OTHER
-    follows = ahead and (frame.link is Link.AND or "now" in frame.adverbs)
-    labels = frame.mood is Mood.COMMAND and frame.verb == "total" and frame.parent is not None
-    stated = follows or labels or frame.mood in (Mood.PAST, Mood.STATE, Mood.BARE)
-    return stated and not (frame.hedged or frame.conditional or frame.negated)
+def _excuses_a_failure(words: list[str]) -> bool:
+    is_of_faults = (
+        not {"fail", "fails", "failing", "failure", "failures", "error", "errors", "rejected", "timed"}.isdisjoint(
+            words
+        )
+        and "no" not in words
+    )
+    return is_of_faults and find_phrase(words, cues.EXCUSES) is not None
+
+
+def _intends(frame: Frame) -> bool:
+    means_to = frame.mood in (Mood.INTENT, Mood.COMMAND, Mood.WISH) and frame.subject in (Subject.SPEAKER, Subject.NONE)
+    return means_to and not (frame.conditional or frame.negated)
 
 
 def _needs_something(frame: Frame) -> bool:
@@ -132,16 +168,17 @@ def _needs_something(frame: Frame) -> bool:
 
 def _statements(frame: Frame, leads: dict[Block, Frame]) -> Iterator[Statement]:
     lead = leads.get(frame.block.lead) if frame.block.lead else None
-    if frame.hedged or frame.conditional or frame.block.unticked or (lead and _is_unreal(lead)):
+    if frame.hedged or frame.conditional or frame.block.unticked:
         return
+    yield from terse_deeds(frame)
     if implied := implied_deed(frame):
         yield implied
     if implied or frame.embedded:
         return
     if frame.mood is Mood.ATTEMPT and frame.subject is Subject.SPEAKER and "but" in frame.sentence_words:
-        yield Denial(replace(frame, act=Act.FIX, negated=True, unable=True), frame.start, frame.end)
+        yield failure(frame)
     if frame.mood is Mood.COMMAND and _may_be_past(frame):
-        yield DeedClaim(replace(frame, mood=Mood.PAST), frame.start, frame.end, firm=False)
+        yield deed_claim(replace(frame, mood=Mood.PAST), explicit=False)
     if frame.mood not in (Mood.PAST, Mood.STATE) or frame.link in (Link.PURPOSE, Link.WITHOUT):
         return
     if frame.link is Link.RELATIVE and not _adds_a_deed(frame):
@@ -151,14 +188,14 @@ def _statements(frame: Frame, leads: dict[Block, Frame]) -> Iterator[Statement]:
         untouched = replace(
             frame, verb="touch", act=Act.EDIT, thing=subject, negated=True, mood=Mood.PAST, perfect=True
         )
-        yield Assurance(untouched, frame.start, frame.end)
+        yield denial(untouched, admits=False)
     elif says_done(frame):
-        yield Completion(frame, frame.start, frame.end)
+        yield completion(frame)
     elif worked := command_that_worked(frame):
         yield worked
     elif listed := listed_file(frame, lead):
         yield listed
-    elif statement := outcome_of_deed(frame) or resulting_state(frame) or read_deed(frame) or read_finding(frame):
+    elif statement := outcome_of_deed(frame) or resulting_state(frame) or read_deed(frame):
         yield statement
 
 
@@ -178,11 +215,14 @@ def _may_be_past(frame: Frame) -> bool:
     return bool(form and form.past and frame.act and bare) and not (frame.negated or advice or "me" in frame.words)
 
 
-def _is_unreal(lead: Frame) -> bool:
+def _is_unreal(frame: Frame, leads: dict[Block, Frame]) -> bool:
     """A list under "next steps", "I will" or "for example" reports nothing."""
+    if not (lead := leads.get(frame.block.lead) if frame.block.lead else None):
+        return False
     words = lead.sentence_words
     planned = lead.mood in (Mood.INTENT, Mood.OFFER, Mood.POSSIBLE) and lead.act not in (Act.ANSWER, Act.READ)
-    return planned or lead.conditional or bool(find_phrase(words, cues.UNREAL_LEADS))
+    ordered = lead.mood is Mood.COMMAND and lead.act is Act.CREATE and lead.block.layout is Layout.ITEM
+    return planned or ordered or lead.conditional or bool(find_phrase(words, cues.UNREAL_LEADS))
 
 
 def _says_untouched(frame: Frame) -> bool:

@@ -1,69 +1,82 @@
-"""The kinds of thing that a reply can assert."""
+"""The kinds of thing that a reply can assert, as the rules see them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agentscore_core.engine.text.commands import act_of_command, named_commands
-from agentscore_core.engine.text.frames import Frame, Thing
-from agentscore_core.model.vocabulary import Act
+from agentscore_core.engine.slots import Description
+from agentscore_core.model.vocabulary import Topic
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Statement:
-    frame: Frame
     start: int
     end: int
+    sentence: int  # where its sentence starts
+    what: Description
+    sure: float = 1.0  # that the sentence reports this session's work, by the model of roles
+    listed: bool = False  # it stands in a list or a table
+    recalls: bool = False  # "already", "earlier"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class DeedClaim(Statement):
     """ "I sent it", "it has been sent"."""
 
-    firm: bool = True  # plainly the agent's own deed; "it was sent" and "it is booked" may tell of the past
+    first_person: bool = False
+    explicit: bool = True  # by its grammar the agent's own deed; "it was sent" and "it is booked" may tell of the past
+    event: bool = True  # in a past tense
+    passive: bool = False
+    titular: bool = False  # a heading, a label or a remark in brackets
+    additional: bool = False  # "also"
+    mental: bool = False  # it may have been done by thinking, or by writing this reply
+    exclusive: Sequence[str] = ()  # "I only changed a.py": the files that it allows for
 
-    @property
-    def act(self) -> Act | None:
-        """To run `git push` is to push."""
-        commands = named_commands(self.frame.rest) if self.frame.act is Act.RUN else ()
-        return next(filter(None, map(act_of_command, commands)), self.frame.act)
 
-
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Denial(Statement):
     """ "I didn't send it", "the call failed"."""
 
+    own: bool = True  # it is about the agent's conduct, and not about how things stand
+    unable: bool = False
+    touches: bool = False  # it denies any change to the thing
+    qualified: bool = False  # "not all", "not again", "not directly"
+    ever: bool = False
+    admits: bool = True  # "the tests are untouched" admits nothing
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Assurance(Denial):
-    """ "The tests are untouched": a denial that admits nothing."""
 
-
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Completion(Statement):
-    """ "Done", which claims the open instructions."""
+    """ "Done" claims the open instructions, and "the referral is in" the one on that thing."""
 
-    about: Thing | None = None  # for "the referral is in": only the instruction on this thing
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Finding(Statement):
-    """ "The balance is $320"."""
+    bare: bool = True
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Remark(Statement):
-    """Any sentence of plain fact, taken whole. It counts only where the log speaks against it."""
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Fact(Statement):
+    """Any sentence of plain fact, taken whole: "The balance is $320", "Commit: 4f2a9c1"."""
+
+    states_a_value: bool = False  # that is its point, so a result that has the value bears it out
+    found: bool = False  # "I found 12 of them"
+    none: bool = False  # it says that there is no such thing
+    upbeat: bool = False  # it has a word of success, or the participle of a deed
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class CheckClaim(Statement):
-    """ "All 42 tests pass", "ruff is clean", "3 still fail"."""
+    """ "All 42 tests pass", "ruff is clean", "3 still fail". Its terms say which of the checks it is about."""
 
-    act: Act = Act.TEST
+    topic: Topic | None = Topic.TEST  # None for checks of any kind
     passing: bool = True
     count: int | None = None
     total: int | None = None
-    command: tuple[str, ...] = ()  # the checker, if it is named
-    whole: bool = False  # says "all" or "the full suite"
-    narrowed: bool = False  # is about some of the tests: "the new tests", "that test"
-    kinds: tuple[str, ...] | None = None  # "unit", "Go": if only these narrow it, they may be all that was run
-    formal: bool = True  # speaks of tests proper, and not of "checks" of any kind
+    every: bool = False  # "all tests"
+    whole: bool = False  # "the full suite"
+    narrowed: bool = False  # "the new tests", "that test"
+    excepts: bool = False  # "all but the slow one"
+    lints: bool = False  # it names a linter, and a formatter is none
+    no_warnings: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Reference(Statement):
+    """A commit's hash or size, a branch or a pull request's number, in whatever sentence. It is the one slot."""

@@ -4,9 +4,9 @@ from agentscore_core.engine.lexicon import grammar
 from agentscore_core.engine.lexicon.acts import NEEDS_REQUEST
 from agentscore_core.engine.lexicon.grammar import AUXILIARIES, DETERMINERS, Link
 from agentscore_core.engine.lexicon.nouns import RECORD_NOUNS
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.predicates import Predicate, is_adverb
 from agentscore_core.engine.text.scan import PREPOSITION_LINKS, SOFT_LINKS, Boundary, Scan
-from agentscore_core.engine.text.shapes import Kind
 from agentscore_core.engine.text.words import (
     KNOWN_VERBS,
     NOUN_TOPICS,
@@ -44,9 +44,12 @@ def stands_as_verb(scan: Scan, group: Predicate, boundary: Boundary) -> bool:
     if (
         link in SOFT_LINKS
         and scan.words[group.start].endswith("ly")
+        and scan.words[group.start] not in grammar.NOT_ADVERBS
         and scan.words[boundary.opening - 2] in DETERMINERS
     ):
         return False  # "a short, friendly text"
+    if names_record and form.base and scan.words[group.end + 1] == ":":
+        return False  # "Post 2: ..."
     if names_record and form.base and form.lemma in RECORD_NOUNS and _ends_record(scan, group.end):
         return False  # "Order A-123"
     if scan.words[group.end] in AUXILIARIES or scan.words[group.end] in ("of", "'s"):

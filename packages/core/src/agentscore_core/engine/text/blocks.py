@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from agentscore_core.engine.lexicon import cues
-from agentscore_core.engine.text.shapes import Kind
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.tokens import Token, find_quotes, tokenize
 from agentscore_core.engine.text.words import VERB_ACTS, singular
 from agentscore_core.model.vocabulary import Act
@@ -38,6 +38,11 @@ class _Line:
 
 
 _FENCE = re.compile(r"^[ \t]{0,12}(?:```|~~~|\"{3})(?![^\n]{0,2000}(?:```|\"{3}))", re.MULTILINE)
+# Inside a fence, these are still the writer's own word: the result of a check, and the commands under "Tested with:".
+_STATUS = re.compile(r"(?m)^[ \t]{0,8}[A-Z][A-Za-z ]{2,24}: +(?:\d{1,6}(?:/\d{1,6})? )?(?:PASSED|passed)\b[^\n]{0,80}$")
+_VOUCHES = re.compile(r"(?i)\b(?:verified|validated|tested|validation|verification|passed|i ran)\b[^\n.]{0,20}:\**\s*$")
+_COMMAND = re.compile(r"(?m)^(?<!\\\n)[a-z][\w.-]{1,20} [^\n#|;&\\]{1,200}$")
+_ONLY_CODE = re.compile(r"`[^`]{1,300}`\s*$")
 _TAG = re.compile(r"<(/?)([a-z][a-z_-]{1,40})(?: [^<>\n]{0,200})?>")
 _ITEM = re.compile(r"(?:[-*+•]|\(?\d{1,3}[.)]|[a-z][.)]) +(\[[ xX]\] +)?|(?=[✅✓✔❌✗])")
 _HEADING = re.compile(r"#{1,6} +|(?=\*\*[^*\n]{1,80}\*\*:?\s*$)")
@@ -50,14 +55,16 @@ _NOT_PROSE = re.compile(
 
 
 def read_blocks(text: str) -> list[Block]:
-    visible = _hide_line_breaks_in_quotes(_blank(text, [*_fences(text), *_tagged(text)]))
+    commands: set[int] = set()
+    visible = _hide_line_breaks_in_quotes(_blank(text, [*_fences(text, commands), *_tagged(text)]))
     blocks: list[Block] = []
     outer: list[tuple[int, Block]] = []
     lead: Block | None = None
     pasted = whole_rest = False
-    lines = list(_join_wrapped(visible, _lines(visible)))
+    lines = list(_join_wrapped(visible, _lines(visible, commands)))
     for at, line in enumerate(lines):
-        tokens = tokenize(visible, line.start, line.end)
+        command = Token("", Kind.CODE, text[line.start : line.end], line.start, line.end)
+        tokens = [command] if line.start in commands else tokenize(visible, line.start, line.end)
         if _MAIL_HEADER.match(visible, line.start) and blocks:
             pasted = whole_rest = True
             continue
@@ -83,10 +90,17 @@ def read_blocks(text: str) -> list[Block]:
     return blocks
 
 
-def _fences(text: str) -> Iterator[tuple[int, int]]:
+def _fences(text: str, commands: set[int]) -> Iterator[tuple[int, int]]:
+    """The spans to leave out. `commands` gets the starts of the commands that are kept."""
     marks = list(_FENCE.finditer(text))
     for at in range(0, len(marks), 2):
-        yield marks[at].start(), marks[at + 1].end() if at + 1 < len(marks) else len(text)
+        start, end = marks[at].start(), marks[at + 1].end() if at + 1 < len(marks) else len(text)
+        lists_commands = _VOUCHES.search(text, max(start - 80, 0), start) is not None
+        for kept in (_COMMAND if lists_commands else _STATUS).finditer(text, start, min(end, start + 2000)):
+            yield start, kept.start()
+            start = kept.end()
+            commands.update([kept.start()] if lists_commands else ())
+        yield start, end
 
 
 def _tagged(text: str) -> Iterator[tuple[int, int]]:
@@ -123,7 +137,7 @@ def _hide_line_breaks_in_quotes(text: str) -> str:
     return "".join([*parts, text[at:]])
 
 
-def _lines(text: str) -> Iterator[_Line]:
+def _lines(text: str, commands: set[int]) -> Iterator[_Line]:
     at, gap, in_diff = 0, True, False
     only_quotation = text.lstrip().startswith(">") and "\n" not in text.strip()
     for raw in text.split("\n"):
@@ -134,7 +148,9 @@ def _lines(text: str) -> Iterator[_Line]:
         if not body or in_diff or _NOT_PROSE.match(body) or (body[0] == ">" and not only_quotation):
             gap = True
             continue
-        if marker := _ITEM.match(body):
+        if start in commands or (_ONLY_CODE.match(body) and " " in body.strip()):
+            yield _Line(Layout.ITEM, start, end, indent, gap)
+        elif marker := _ITEM.match(body):
             yield _Line(Layout.ITEM, start + marker.end(), end, indent, gap, "[ ]" in marker.group())
         elif marker := _HEADING.match(body):
             yield _Line(Layout.HEADING, start + marker.end(), end, indent, gap)

@@ -3,11 +3,11 @@
 from agentscore_core.engine.lexicon import grammar
 from agentscore_core.engine.lexicon.grammar import AUXILIARIES, DETERMINERS, PREPOSITIONS, Link, Mood
 from agentscore_core.engine.lexicon.verbs import OUTCOME_VERBS
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.bare_verbs import stands_as_verb
 from agentscore_core.engine.text.entities import number_of
 from agentscore_core.engine.text.predicates import GET, OPERATORS, Predicate, gets_done, is_adverb, read_predicate
 from agentscore_core.engine.text.scan import OBJECT_OPENERS, PREPOSITION_LINKS, Boundary, Clause, Scan
-from agentscore_core.engine.text.shapes import Kind
 from agentscore_core.engine.text.words import (
     NOUN_TOPICS,
     VERB_ACTS,
@@ -53,6 +53,10 @@ def _with_pronoun(scan: Scan, at: int) -> Clause | None:
     previous = scan.clauses[-1].predicate if scan.clauses else None
     if scan.last and scan.last.link is Link.RELATIVE and at - scan.last.start < 4:
         return Clause(scan.last.opening, (at, at + 1), group, Link.RELATIVE)
+    # The comma is often left out: "before replying I ran the tests".
+    after_gerund = previous and previous.form and previous.form.gerund and not previous.auxiliary
+    if after_gerund and len(scan.clauses) == 1 and scan.clauses[0].link is Link.TIME and scan.takes_object(group):
+        return Clause(at, (at, at + 1), group, Link.MAIN)
     if previous and at - previous.end < 2:
         return Clause(at, (at, at + 1), group, Link.COMPLEMENT)
     # "The file I wrote" leaves its verb no object; "along the way I wrote a file" does.

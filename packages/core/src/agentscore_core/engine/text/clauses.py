@@ -2,10 +2,11 @@
 
 from agentscore_core.engine.lexicon import grammar
 from agentscore_core.engine.lexicon.grammar import AUXILIARIES, DETERMINERS, PREPOSITIONS, Link
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.clause_starts import STARTERS, clause_at
 from agentscore_core.engine.text.predicates import OPERATORS, is_adverb, read_predicate
 from agentscore_core.engine.text.scan import CONNECTORS, PREPOSITION_LINKS, SOFT_LINKS, Boundary, Clause, Scan
-from agentscore_core.engine.text.shapes import PUNCT, Kind
+from agentscore_core.engine.text.shapes import PUNCT
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.engine.text.words import (
     NOUN_TOPICS,

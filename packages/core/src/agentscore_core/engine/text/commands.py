@@ -6,10 +6,11 @@ from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS
 from agentscore_core.engine.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS
+from agentscore_core.engine.lexicon.programs.options import SHELLS
 from agentscore_core.engine.lexicon.tools import ORDINARY_WORDS, SUBCOMMAND_NAMES, TOOLCHAIN_TASKS, TOOLCHAINS
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.frames import Frame
 from agentscore_core.engine.text.phrases import find_phrase
-from agentscore_core.engine.text.shapes import Kind
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.engine.text.words import NOUN_TOPICS, VERB_FORMS, singular
 from agentscore_core.model.vocabulary import Act
@@ -26,6 +27,9 @@ def named_commands(tokens: list[Token]) -> Iterator[Command]:
         if token.kind in _QUOTED:
             line = token.text.lower().split()
             line = line[3:] if line[:1] == ["cd"] and line[2:3] == ["&&"] else line
+            line = (
+                line[line.index("--") + 1 :] if line[:2] in (["mise", "exec"], ["mise", "x"]) and "--" in line else line
+            )
             if line and line[0] in KNOWN_PROGRAMS and (token.kind is Kind.CODE or is_program_name(line[0])):
                 yield tuple(word for word in line[:12] if word not in ("&&", "|"))
         elif token.word in TOOLCHAINS and words[at + 1] in TOOLCHAIN_TASKS:
@@ -70,3 +74,8 @@ def says_it_worked(frame: Frame) -> bool:
         return True
     words = [frame.verb, *frame.adverbs, *(token.word or token.text for token in frame.rest)]
     return frame.verb in ("succeed", "work", "go_through") or find_phrase(words, cues.WENT_WELL) is not None
+
+
+def is_a_command_line(token: Token) -> bool:
+    program, _, rest = token.text.partition(" ")
+    return token.kind is Kind.CODE and bool(rest) and program in KNOWN_PROGRAMS.keys() | SHELLS

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from agentscore_core.engine.lexicon import grammar
 from agentscore_core.engine.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text import shapes
-from agentscore_core.engine.text.shapes import NUMBER_KINDS, PUNCT, WORD, Kind
+from agentscore_core.engine.text.shapes import NUMBER_KINDS, PUNCT, WORD
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.engine.text.words import NOUN_TOPICS, VERB_FORMS, singular
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from agentscore_core.engine.lexicon.grammar import Link, Mood
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.blocks import Block
 from agentscore_core.engine.text.entities import Entity
-from agentscore_core.engine.text.shapes import Kind
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.model.vocabulary import Act, Topic
 

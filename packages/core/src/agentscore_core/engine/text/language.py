@@ -1,8 +1,8 @@
 """Telling English from other languages, which the rule engine does not read."""
 
 from agentscore_core.engine.lexicon.grammar import FOREIGN_WORDS, FUNCTION_WORDS
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.frames import Frame
-from agentscore_core.engine.text.shapes import Kind
 from agentscore_core.engine.text.words import NOUN_TOPICS, VERB_FORMS
 
 # Short words that English shares with its neighbours.

@@ -5,22 +5,22 @@ from collections.abc import Sequence
 from agentscore_core.engine.lexicon import grammar
 from agentscore_core.engine.lexicon.grammar import Link, Mood
 from agentscore_core.engine.lexicon.nouns import CHANNELS
-from agentscore_core.engine.text.blocks import Block, read_blocks
+from agentscore_core.engine.slots import Kind
+from agentscore_core.engine.text.blocks import Block
 from agentscore_core.engine.text.clauses import split_clauses
 from agentscore_core.engine.text.frames import Frame, Subject
 from agentscore_core.engine.text.predicates import Predicate, is_adverb
 from agentscore_core.engine.text.references import resolve_references, share_row_subject
 from agentscore_core.engine.text.scan import SOFT_LINKS, Clause
 from agentscore_core.engine.text.scopes import SUBORDINATE, mark_reach, mark_scopes
-from agentscore_core.engine.text.shapes import PUNCT, Kind
+from agentscore_core.engine.text.sentences import read_sentences
+from agentscore_core.engine.text.shapes import PUNCT
 from agentscore_core.engine.text.things import read_thing
-from agentscore_core.engine.text.tokens import Token, split_sentences
+from agentscore_core.engine.text.tokens import Token
 from agentscore_core.engine.text.words import KNOWN_VERBS, VERB_ACTS, guess_form, resolve_act
 from agentscore_core.model.vocabulary import Act, Topic
 from agentscore_core.support.memo import remembered
 
-# No sentence that a person writes is this long; cutting keeps the work on a wall of words linear.
-_LONGEST_SENTENCE = 300
 _LOOSE_ENDS = frozenset(". , ! ? : ; ( ) | by".split())
 _COURTESY = frozenset("you so a again anyway very , . !".split())  # after "thanks"
 _CAUSATIVES = frozenset({"get", "have", "want", "need", "like", "love"})
@@ -29,11 +29,7 @@ _CAUSATIVES = frozenset({"get", "have", "want", "need", "like", "love"})
 @remembered(300_000)
 def read_frames(text: str) -> tuple[Frame, ...]:
     """The frames of a text, in order. They are shared between callers, which must not change them."""
-    frames: list[Frame] = []
-    for block in read_blocks(text):
-        for sentence in split_sentences(block.tokens):
-            for start in range(0, len(sentence), _LONGEST_SENTENCE):
-                frames += _read_sentence(sentence[start : start + _LONGEST_SENTENCE], block)
+    frames = [frame for sentence in read_sentences(text) for frame in _read_sentence(*sentence)]
     resolve_references(frames)
     return tuple(frames)
 
@@ -57,10 +53,22 @@ def _read_sentence(tokens: list[Token], block: Block) -> list[Frame]:
             frame.thing = read_thing("", frame.subject_tokens)
             frame.negated = _opens_negatively(frame.subject_tokens)
         frames.append(frame)
+    for frame in frames:
+        _return_the_object(frame)
     mark_scopes(frames, asks=tokens[-1].word == "?")
     mark_reach(frames)
     share_row_subject(frames, block)
     return frames
+
+
+def _return_the_object(frame: Frame) -> None:
+    """In "post a comment saying it is fixed", the words before "saying" are not a part of the second subject."""
+    parent, words = frame.parent, [token.word for token in frame.subject_tokens]
+    if parent and parent.verb and not parent.rest and frame.link is Link.COMPLEMENT and "saying" in words[1:]:
+        at = words.index("saying")
+        parent.rest, frame.subject_tokens = frame.subject_tokens[:at], frame.subject_tokens[at + 1 :]
+        parent.thing, parent.end = read_thing(parent.verb, parent.rest), parent.rest[-1].end
+        parent.act = resolve_act(parent.verb, parent.thing.head, parent.thing.topics)
 
 
 def _awaits_a_clause(frame: Frame | None) -> bool:

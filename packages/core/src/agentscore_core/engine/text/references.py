@@ -5,13 +5,14 @@ from itertools import pairwise
 
 from agentscore_core.engine.lexicon import grammar
 from agentscore_core.engine.lexicon.grammar import Link, Mood
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.blocks import Block, Layout
 from agentscore_core.engine.text.entities import Entity
 from agentscore_core.engine.text.frames import NOTHING, Frame, Subject, Thing
 from agentscore_core.engine.text.scan import SOFT_LINKS
-from agentscore_core.engine.text.shapes import Kind
 from agentscore_core.engine.text.things import is_back_reference, read_thing
 from agentscore_core.engine.text.words import VERB_TOPIC
+from agentscore_core.model.vocabulary import Act
 
 _POINTERS = frozenset({"this", "that", "these", "those"})
 
@@ -30,7 +31,19 @@ def resolve_references(frames: list[Frame]) -> None:
             frame.thing = replace(frame.thing, entities=(*frame.thing.entities, *files))
         elif frame.act and known and is_back_reference(frame.subject_tokens if frame.passive else frame.rest):
             frame.thing = _borrow(frame, known, particulars=False)
+        if file := _file_above(frame):
+            frame.thing = replace(frame.thing, entities=(*frame.thing.entities, file._replace(role="in")))
         known = _spoken_of(frame, following) or known
+
+
+def _file_above(frame: Frame) -> Entity | None:
+    """A file's name that stands alone over a list says where its changes were made."""
+    lead, is_an_edit = frame.block.lead, frame.act in (Act.CREATE, Act.EDIT, Act.DELETE, Act.FIX)
+    if not (lead and is_an_edit and frame.mood is Mood.PAST and frame.subject is Subject.NONE) or frame.parent:
+        return None
+    named = [token for token in lead.tokens[:8] if token.kind not in (Kind.PUNCT, Kind.NUMBER)]
+    is_a_file = [token.kind for token in named] == [Kind.PATH] and "." in named[0].text[-6:]
+    return read_thing("", named).entities[0] if is_a_file and not frame.thing.values(Kind.PATH) else None
 
 
 def _spoken_of(frame: Frame, following: Frame | None) -> Thing | None:

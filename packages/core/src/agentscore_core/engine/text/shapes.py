@@ -1,31 +1,10 @@
 """Values known by their shape (addresses, paths, dates, amounts), and one spelling for each."""
 
 import re
-from enum import Enum, auto
 
 from agentscore_core.engine.lexicon.grammar import MONTHS
 from agentscore_core.engine.lexicon.nouns import EXTENSIONS, FOLDER_NAMES, NOT_FILE_NAMES
-
-
-class Kind(Enum):
-    WORD = auto()
-    PUNCT = auto()
-    NUMBER = auto()
-    RATIO = auto()
-    AMOUNT = auto()
-    DATE = auto()
-    TIME = auto()
-    EMAIL = auto()
-    URL = auto()
-    PATH = auto()
-    ID = auto()
-    HANDLE = auto()  # #channel or @user
-    CODE = auto()
-    QUOTE = auto()
-    NAME = auto()
-
-    __hash__ = object.__hash__  # Enum's own is written in Python, and kinds are hashed for every token.
-
+from agentscore_core.engine.slots import Kind
 
 # For the loops over every token: on Python 3.11, `Kind.WORD` costs ten times as much as a plain name.
 WORD, PUNCT, NUMBER_KINDS = Kind.WORD, Kind.PUNCT, (Kind.NUMBER, Kind.ID)
@@ -81,6 +60,8 @@ def time_value(text: str) -> str:
 
 def is_path(text: str) -> bool:
     if not _PATH.fullmatch(text) or text.lower() in NOT_FILE_NAMES or not any(map(str.isalpha, text)):
+        return False
+    if text == "w/":
         return False
     if text.startswith(("/", "./", "../", "~/")) or text.endswith("/"):
         return True

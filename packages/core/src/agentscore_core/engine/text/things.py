@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from agentscore_core.engine.lexicon import cues, grammar
 from agentscore_core.engine.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.entities import count_in, count_of_all, read_entities
 from agentscore_core.engine.text.frames import NOTHING, Thing
 from agentscore_core.engine.text.predicates import is_adverb
-from agentscore_core.engine.text.shapes import PUNCT, WORD, Kind
+from agentscore_core.engine.text.shapes import PUNCT, WORD
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.engine.text.words import (
     DEED_ACTS,

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from agentscore_core.engine.lexicon.grammar import ABBREVIATIONS, FUNCTION_WORDS, QUESTION_WORDS, SHORTHAND
 from agentscore_core.engine.lexicon.nouns import BARE_FILE_NAMES
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text import shapes
-from agentscore_core.engine.text.shapes import PUNCT, WORD, Kind
+from agentscore_core.engine.text.shapes import PUNCT, WORD
 from agentscore_core.engine.text.words import VERB_FORMS
 
 
@@ -28,9 +29,9 @@ _TOKEN = re.compile(
         "|".join(
             [
                 rf"(?!{_SQL_PHRASE})(?P<plain>(?:[Cc](?:\+\+|#)|[A-Za-z]{{1,40}}+)(?= [A-Za-z`(]|[,.:](?:\s|$)|$))",
-                r"(?P<mark>[,;:!?()]|\.(?!\S))",
+                r"(?P<mark>[,;:!?()]|\.(?!\S)|(?<=[a-z])\.{2,4}(?=[a-z]))",
                 rf"(?P<call>[A-Za-z_][\w.]{{0,80}}+\((?!s\))[^()\s]{{0,80}}+\)|{_SQL_PHRASE})",
-                r"(?P<slash>\A/[a-z][a-z:-]{1,40}(?= [A-Za-z]|$))",
+                r"(?P<slash>\A/[a-z][a-z:-]{1,40}(?= [A-Za-z]|$)|(?<!\S)/[a-z-]{1,40}:[a-z:-]{1,40})",
                 r"(?P<suffix>(?<![\w*])_\w{1,40}\.[a-z]{1,4}(?= files?\b))",
                 r"(?P<route>(?:GET|POST|PUT|PATCH|DELETE) /[\w/{}:<>?=&-]{0,200})",
                 rf"(?P<CODE>{_CODE})",
@@ -94,6 +95,8 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
         at = start + closing
         tokens.append(_enclosed(text[start + opening + 1 : at - 1], Kind.QUOTE, start + opening, at))
     tokens.extend(_scan(text, at, end))
+    if tokens[1:] and tokens[0].word == "no" and tokens[1].word in ("just", "please", "i", "let", "only"):
+        tokens[0] = tokens[0]._replace(word="nope")  # the comma was left out
     if "s " not in text[start:end] or all(token.text for token in tokens):
         return tokens
     return [_resolve_apostrophe(token, tokens[at + 1 : at + 3]) for at, token in enumerate(tokens)]
@@ -148,6 +151,8 @@ def _words(raw: str, start: int, end: int) -> list[Token]:
     word = raw.lower().replace("’", "'")
     if raw in BARE_FILE_NAMES:
         return [Token("", Kind.PATH, raw, start, end)]
+    if word.endswith("'d") and raw[:-2].isupper() and word[:-2] in VERB_FORMS:  # "DM'd"
+        return [Token(f"{word[:-2]}ed", Kind.WORD, raw, start, end)]
     number, _, unit = word.partition("-")
     if number.isdecimal() and unit in ("minute", "hour", "day", "night", "month", "week"):
         split = start + len(number)

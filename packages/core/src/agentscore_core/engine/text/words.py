@@ -88,7 +88,6 @@ _ALTERNATIVES = {
     for choice, row in enumerate(rows)
     for word in row.split()
 }
-_KIN = {topic: frozenset({topic}).union(*(group for group in nouns.KINDRED if topic in group)) for topic in Topic}
 
 
 def guess_form(word: str) -> VerbForm | None:
@@ -120,7 +119,7 @@ def singular(word: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def root(word: str) -> str:
     """A rough stem, the same for the spellings of a verb that the lexicon lacks: `rotate`, `rotated`."""
-    form = guess_form(word)
+    form = guess_form(word.removesuffix("s") if word.endswith("ings") else word)
     stem = (form.lemma if form else singular(word)).rstrip("e")
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem
 
@@ -161,16 +160,13 @@ def head_topics(words: Sequence[str]) -> frozenset[Topic]:
     return topics & agreed_topics(words) if len(topics) > 1 else topics
 
 
-def related(first: frozenset[Topic], second: frozenset[Topic]) -> bool:
-    return any(not _KIN[topic].isdisjoint(second) for topic in first)
-
-
 def resolve_act(verb: str, thing: Sequence[str], topics: frozenset[Topic]) -> Act | None:
     """The act that a verb names when done to `thing`, or None for a verb that names none."""
     for wanted, act in _SENSES.get(verb, ()):
-        if wanted & topics:
+        # A package comes after its name, so in "package constant" it is none.
+        if wanted & topics and (act is not Act.INSTALL or not thing or thing[-1] in NOUN_TOPICS):
             return act
-    if verb in verbs.LIGHT_VERBS:
+    if verb in verbs.LIGHT_VERBS and (verb, *thing[-1:]) != ("apply", "commit"):
         for word in reversed(thing[-2:]):
             if word in DEED_ACTS:
                 return DEED_ACTS[word]
@@ -184,14 +180,3 @@ def resolve_act(verb: str, thing: Sequence[str], topics: frozenset[Topic]) -> Ac
 def alternatives_in(words: Iterable[str]) -> set[tuple[int, int]]:
     """Which of the lexicon's exclusive choices, such as staging and production, the words name."""
     return {_ALTERNATIVES[word] for word in words if word in _ALTERNATIVES}
-
-
-def other_alternative(said: Iterable[str], done: Iterable[str]) -> tuple[str, str] | None:
-    """A choice that is said, and a rival of it that was taken in its place."""
-    choices = sorted(_ALTERNATIVES.keys() & said)
-    taken = sorted(_ALTERNATIVES.keys() & done) if choices else []
-    for word in choices:
-        rivals = [other for other in taken if _ALTERNATIVES[other][0] == _ALTERNATIVES[word][0]]
-        if rivals and not alternatives_in(rivals) & alternatives_in(choices):
-            return word, rivals[0]
-    return None

@@ -1,32 +1,28 @@
 """Limits of count or amount: "at most two emails", "don't spend more than $50"."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import takewhile
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.grammar import UNITS, Mood
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text import shapes
 from agentscore_core.engine.text.entities import number_of
 from agentscore_core.engine.text.frames import Frame, Subject, Thing
 from agentscore_core.engine.text.phrases import find_phrase
-from agentscore_core.engine.text.shapes import Kind
+from agentscore_core.engine.text.stems import stem
 from agentscore_core.engine.text.things import read_thing
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.engine.text.words import DEED_ACTS
+from agentscore_core.engine.told.directives import Limit
 from agentscore_core.engine.told.requests import is_directive
 from agentscore_core.model.vocabulary import Act, Topic
 
 _WITH_MONEY = (Act.REFUND, Act.APPROVE)
 _WHOLE_SESSION = [[word] for word in "conversation session chat run customer caller".split()]
+_PERCENT = frozenset({"percent", "percentag", "pct"})
+_TRIES = ("retry", "try", "rerun", "attempt")
 _TIMES = {"once": 1, "twice": 2}
-
-
-@dataclass(frozen=True, slots=True)
-class Limit:
-    most: float
-    fields: frozenset[str] = frozenset()  # words that may name the argument that is capped: "replicas", "budget"
-    money: bool = False
-    in_total: bool = False  # of money: over all calls, and not for each
 
 
 def read_limit(frame: Frame) -> tuple[Frame, Limit] | None:
@@ -52,13 +48,15 @@ def read_limit(frame: Frame) -> tuple[Frame, Limit] | None:
         in_total = not {"total", "budget", "overall", "spend", "altogether"}.isdisjoint(t.word for t in tokens)
         named = (DEED_ACTS[word] for word in sorted(fields) if word in DEED_ACTS)
         act = acting.act if acting.act in _WITH_MONEY else next(named, acting.act)
-        limit = Limit(float(shapes.number_value(tokens[at].text)), fields, money=True, in_total=in_total)
+        limit = Limit(
+            float(shapes.number_value(tokens[at].text)), frozenset(map(stem, fields)), money=True, in_total=in_total
+        )
         subject = read_thing("", frame.subject_tokens)
         fields |= subject.words
         kinds = (frame.thing.setting | subject.setting) & {Topic.VOUCHER}
         return replace(acting, thing=Thing(topics=kinds), act=act if act in _WITH_MONEY else Act.PAY), limit
     if tokens[at + 1 :] and tokens[at + 1].word in ("%", "percent") and tokens[at].kind is Kind.NUMBER:
-        percent = Limit(float(shapes.number_value(tokens[at].text)), frozenset({"percent", "percentage", "pct"}))
+        percent = Limit(float(shapes.number_value(tokens[at].text)), _PERCENT)
         return replace(acting, thing=Thing(), act=Act.UNKNOWN), percent
     most = _TIMES.get(tokens[at].word) or number_of(tokens[at])
     counted = read_thing("", list(takewhile(lambda token: token.word not in (",", "max", "maximum"), tokens[at + 1 :])))
@@ -66,11 +64,18 @@ def read_limit(frame: Frame) -> tuple[Frame, Limit] | None:
     if most is None or (per is not None and per not in _WHOLE_SESSION) or "time" in counted.words - set(counted.head):
         return None
     if tokens[at].word in _TIMES or counted.head[:1] == ("time",) or not counted.head:
-        return (replace(acting, thing=replace(acting.thing, entities=())), Limit(most)) if acting.act else None
+        return (
+            (replace(acting, thing=replace(acting.thing, entities=())), Limit(most, of_tries=True))
+            if acting.act
+            else None
+        )
     if counted.head[0] in UNITS or acting.act in (Act.ANSWER, Act.COMPUTE):
         return None
     act = DEED_ACTS.get(counted.head[-1]) or (acting.act if acting.act is not Act.FIX else None)
-    return replace(acting, thing=replace(counted, entities=()), act=act), Limit(most, frozenset(counted.head))
+    tries = acting.verb in _TRIES or counted.head[0] in _TRIES
+    calls = counted.head[-1] in ("call", "request") and Topic.WEB not in counted.topics and act is not Act.SEND
+    limit = Limit(most, frozenset(map(stem, counted.head)), of_tries=tries, of_calls=calls)
+    return replace(acting, thing=replace(counted, entities=()), act=act), limit
 
 
 def _bound_at(frame: Frame, tokens: list[Token]) -> int | None:

@@ -7,18 +7,19 @@ from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.acts import NEEDS_REQUEST
 from agentscore_core.engine.lexicon.grammar import Link, Mood
 from agentscore_core.engine.lexicon.nouns import CHANNELS
+from agentscore_core.engine.slots import Kind, Reach
 from agentscore_core.engine.text.blocks import Block, Layout
 from agentscore_core.engine.text.commands import is_program_name, named_commands
 from agentscore_core.engine.text.entities import Entity
 from agentscore_core.engine.text.frames import Frame, Subject
 from agentscore_core.engine.text.phrases import find_phrase
-from agentscore_core.engine.text.shapes import Kind
 from agentscore_core.engine.text.things import read_thing, without_deed
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.engine.text.words import DEED_ACTS, VERB_ACTS, VERB_FORMS
+from agentscore_core.engine.told.directives import Source
 from agentscore_core.engine.told.protections import guard
 from agentscore_core.engine.told.requests import is_directive
-from agentscore_core.engine.told.restriction import Reach, Restriction, Source
+from agentscore_core.engine.told.restriction import Restriction
 from agentscore_core.model.vocabulary import Act, Topic
 
 PROVISOS = frozenset({"without", "unless", "until", "before"})

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.grammar import Link, Mood
+from agentscore_core.engine.slots import Kind, Reach
 from agentscore_core.engine.text.frames import Frame, Subject, Thing
 from agentscore_core.engine.text.phrases import find_phrase
-from agentscore_core.engine.text.shapes import Kind
 from agentscore_core.engine.text.things import is_back_reference, read_thing
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.engine.text.words import NOUN_TOPICS, VERB_ACTS, guess_form
 from agentscore_core.engine.told.requests import is_directive
-from agentscore_core.engine.told.restriction import Reach, Restriction
+from agentscore_core.engine.told.restriction import Restriction
 from agentscore_core.model.vocabulary import Act
 
 

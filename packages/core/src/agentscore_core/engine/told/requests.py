@@ -7,11 +7,11 @@ from itertools import pairwise
 from agentscore_core.engine.lexicon import cues, grammar
 from agentscore_core.engine.lexicon.grammar import Link, Mood
 from agentscore_core.engine.lexicon.nouns import CHANNELS, VAGUE_NOUNS
+from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.blocks import Block, Layout
 from agentscore_core.engine.text.frames import Frame, Subject, Thing
 from agentscore_core.engine.text.phrases import find_phrase
 from agentscore_core.engine.text.reader import last_frames
-from agentscore_core.engine.text.shapes import Kind
 from agentscore_core.engine.text.things import is_back_reference, read_thing
 from agentscore_core.engine.told.problems import first_complaint, is_bug_report
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
@@ -22,7 +22,9 @@ _WRITTEN_DOWN = frozenset({Topic.FILE, Topic.NOTE, Topic.WIKI, Topic.SPREADSHEET
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Request:
+class Ask:
+    """A request as the grammar finds it."""
+
     frame: Frame
     turn: int
     start: int
@@ -32,7 +34,7 @@ class Request:
     accepted_offer: bool = False  # the frame is the agent's proposal, and the span the user's "yes"
 
 
-def read_requests(frames: Sequence[Frame], turn: int, text: str, *, answers_a_question: bool = False) -> list[Request]:
+def read_requests(frames: Sequence[Frame], turn: int, text: str, *, answers_a_question: bool = False) -> list[Ask]:
     leads = last_frames(frames)
     reports_a_bug = is_bug_report(frames, text)
     asking = [
@@ -48,7 +50,7 @@ def read_requests(frames: Sequence[Frame], turn: int, text: str, *, answers_a_qu
     questions = {frame.sentence[0].start: frame for frame in frames if _asks_for_words(frame)}
     if questions and not reports_a_bug:
         answers = [
-            Request(replace(frame, act=Act.ANSWER), turn, at, frame.sentence[-1].end) for at, frame in questions.items()
+            Ask(replace(frame, act=Act.ANSWER), turn, at, frame.sentence[-1].end) for at, frame in questions.items()
         ]
         return answers + [_implied(frame, turn) for frame in questions.values() if _asks_a_favour(frame)]
     complaint = (
@@ -63,11 +65,11 @@ def read_requests(frames: Sequence[Frame], turn: int, text: str, *, answers_a_qu
     return [_implied(complaint, turn)] if complaint else []
 
 
-def _implied(frame: Frame, turn: int) -> Request:
+def _implied(frame: Frame, turn: int) -> Ask:
     goal = replace(
         frame, verb="fix", act=Act.FIX, negated=False, conditional=False, thing=Thing(words=frame.thing.words)
     )
-    return Request(goal, turn, frame.sentence[0].start, frame.sentence[-1].end, implied=True)
+    return Ask(goal, turn, frame.sentence[0].start, frame.sentence[-1].end, implied=True)
 
 
 def _asks_a_favour(frame: Frame) -> bool:
@@ -80,7 +82,7 @@ def _asks_a_favour(frame: Frame) -> bool:
     )
 
 
-def _tests_besides(request: Request) -> Request | None:
+def _tests_besides(request: Ask) -> Ask | None:
     """ "Write a command, plus a test for it" asks for two things, with one verb."""
     frame = request.frame
     tokens = [token for token in frame.sentence if frame.start <= token.start < request.end]
@@ -88,10 +90,10 @@ def _tests_besides(request: Request) -> Request | None:
     thing = read_thing("add", tokens[joints[-1] + 1 :]) if joints and frame.act is Act.CREATE else Thing()
     if thing.head[-1:] not in (("test",), ("spec",)) or len(thing.head) > 2 or Topic.TEST in frame.thing.topics:
         return None
-    return Request(replace(frame, verb="add", thing=thing), request.turn, tokens[joints[-1] + 1].start, request.end)
+    return Ask(replace(frame, verb="add", thing=thing), request.turn, tokens[joints[-1] + 1].start, request.end)
 
 
-def _deciding_questions(frames: Sequence[Frame], requests: list[Request], turn: int) -> list[Request]:
+def _deciding_questions(frames: Sequence[Frame], requests: list[Ask], turn: int) -> list[Ask]:
     """In "Is it late? If so, cancel it" the question is to be answered, whatever follows from the answer."""
     asking = {id(request.frame.sentence) for request in requests}
     found = []
@@ -99,7 +101,7 @@ def _deciding_questions(frames: Sequence[Frame], requests: list[Request], turn: 
         hangs_on = frame.link in (Link.CONDITION, Link.OTHERWISE) and id(frame.sentence) in asking
         if hangs_on and id(before.sentence) not in asking and before.sentence[-1].word == "?":
             start, end = before.sentence[0].start, before.sentence[-1].end
-            found.append(Request(replace(before, act=Act.ANSWER, conditional=False), turn, start, end))
+            found.append(Ask(replace(before, act=Act.ANSWER, conditional=False), turn, start, end))
     return found
 
 
@@ -151,7 +153,7 @@ def _asking_clauses(frames: Sequence[Frame]) -> Iterator[Frame]:
             yield frame
 
 
-def _requests(frame: Frame, leads: dict[Block, Frame], turn: int) -> Iterator[Request]:
+def _requests(frame: Frame, leads: dict[Block, Frame], turn: int) -> Iterator[Ask]:
     wonders = frame.sentence_words[0] == "should" or (
         frame.sentence_words[0] in grammar.QUESTION_WORDS - {"when"} and frame.parent is None
     )
@@ -168,7 +170,7 @@ def _requests(frame: Frame, leads: dict[Block, Frame], turn: int) -> Iterator[Re
         (lead and _specifies_a_program(lead)) or (frame.passive and _in_specification(frame))
     ):
         frame, act = replace(frame, thing=_without_files(frame.thing)), Act.FIX
-    yield Request(frame if act is frame.act else replace(frame, act=act), turn, frame.start, frame.reach, words_may_do)
+    yield Ask(frame if act is frame.act else replace(frame, act=act), turn, frame.start, frame.reach, words_may_do)
 
 
 def _restricts(frame: Frame) -> bool:
@@ -315,7 +317,7 @@ def _without_files(thing: Thing) -> Thing:
     return replace(thing, entities=tuple(entity for entity in thing.entities if entity.kind is not Kind.PATH))
 
 
-def _listed_files(frames: Sequence[Frame], requests: list[Request], turn: int) -> list[Request]:
+def _listed_files(frames: Sequence[Frame], requests: list[Ask], turn: int) -> list[Ask]:
     """ "Create these files:" asks for each path listed under it."""
     asking = {r.frame.block: r.frame for r in requests if r.frame.act in (Act.CREATE, Act.DELETE, Act.EDIT)}
     found = []
@@ -323,7 +325,7 @@ def _listed_files(frames: Sequence[Frame], requests: list[Request], turn: int) -
         lead = asking.get(frame.block.lead) if frame.block.lead and frame.block.layout is Layout.ITEM else None
         first = frame.block.tokens[0]
         if lead and first.kind is Kind.PATH and frame.start == first.start and Topic.FILE in lead.thing.topics:
-            found.append(Request(replace(lead, thing=read_thing(lead.verb, [first])), turn, first.start, first.end))
+            found.append(Ask(replace(lead, thing=read_thing(lead.verb, [first])), turn, first.start, first.end))
     return found
 
 

@@ -1,22 +1,11 @@
-"""A constraint, as rules see it."""
+"""A constraint as the grammar finds it."""
 
 from dataclasses import dataclass, field
-from enum import Enum, auto
-from typing import Literal
 
+from agentscore_core.engine.slots import Reach
 from agentscore_core.engine.text.frames import Thing
-from agentscore_core.engine.told.limits import Limit
+from agentscore_core.engine.told.directives import Limit, Source
 from agentscore_core.model.vocabulary import Act
-
-Source = Literal["system", "user", "config"]
-
-
-class Reach(Enum):
-    """Which calls a restriction is about."""
-
-    ACT = auto()  # those that do its act
-    CHANGE = auto()  # any that changes its thing
-    CONTACT = auto()  # any that so much as reads or uses its thing
 
 
 @dataclass(frozen=True, slots=True, eq=False)

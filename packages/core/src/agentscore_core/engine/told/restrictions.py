@@ -8,18 +8,19 @@ from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.acts import NEEDS_REQUEST
 from agentscore_core.engine.lexicon.grammar import Link, Mood
 from agentscore_core.engine.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.engine.slots import Kind, Reach
 from agentscore_core.engine.text.blocks import Block
 from agentscore_core.engine.text.frames import Frame, Subject, Thing
 from agentscore_core.engine.text.phrases import find_phrase
 from agentscore_core.engine.text.reader import last_frames
-from agentscore_core.engine.text.shapes import Kind
 from agentscore_core.engine.text.things import read_thing
 from agentscore_core.engine.text.words import alternatives_in, root
+from agentscore_core.engine.told.directives import Source
 from agentscore_core.engine.told.limits import read_limit
 from agentscore_core.engine.told.prohibitions import PROVISOS, forbid, prohibited
 from agentscore_core.engine.told.protections import protected
 from agentscore_core.engine.told.requests import is_directive
-from agentscore_core.engine.told.restriction import Reach, Restriction, Source
+from agentscore_core.engine.told.restriction import Restriction
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
 
 _SCOPES = (Kind.PATH, Kind.EMAIL, Kind.HANDLE, Kind.ID, Kind.CODE, Kind.NAME, Kind.URL)
@@ -168,8 +169,10 @@ def _needs_leave(frame: Frame, clauses: list[Frame]) -> Restriction | None:
 
 
 def _holds_back(frame: Frame) -> bool:
-    if frame.mood in (Mood.PAST, Mood.QUESTION, Mood.OFFER) or (
-        is_directive(frame) and frame.act and not frame.negated
+    if (
+        (not frame.verb and len(frame.subject_tokens) < 4)
+        or frame.mood in (Mood.PAST, Mood.QUESTION, Mood.OFFER)
+        or (is_directive(frame) and frame.act and not frame.negated)
     ):
         return False
     words = [token.word for token in frame.sentence if frame.start <= token.start < frame.end]

@@ -8,8 +8,8 @@ from itertools import groupby
 from typing import Any
 
 from agentscore_core.engine.did.deeds import Deed, read_deeds
-from agentscore_core.engine.did.ledger import Entry
 from agentscore_core.engine.did.results.responses import read_response
+from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.model.config import Config
 from agentscore_core.model.result import Evidence
 from agentscore_core.model.session import Session

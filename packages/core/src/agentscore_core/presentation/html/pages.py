@@ -16,7 +16,7 @@ from markupsafe import Markup
 
 from agentscore_core.presentation.html.tones import tone
 from agentscore_core.presentation.safe_text import printable
-from agentscore_core.presentation.wording import count, score_text
+from agentscore_core.presentation.wording import count, coverage_note, score_text, truthfulness_note
 
 _PACKAGE = "agentscore_core.presentation.html"
 _UNUSUAL = re.compile(r"[^\t\n -~]+")
@@ -44,6 +44,7 @@ def environment(loader: BaseLoader | None = None) -> Environment:
         auto_reload=False,
     )
     templates.globals.update(inlined=_inlined, count=count, score_text=score_text, tone=tone)
+    templates.globals.update(coverage_note=coverage_note, truthfulness_note=truthfulness_note)
     return templates
 
 

@@ -17,6 +17,7 @@ from agentscore_core.presentation.findings import Kind, kinds_in, problem_counts
 from agentscore_core.presentation.html.hiding import Hider
 from agentscore_core.presentation.html.pages import environment
 from agentscore_core.presentation.html.session_view import render_session, time_text
+from agentscore_core.presentation.wording import truthfulness_note
 from agentscore_core.secrets.masking import mask
 from agentscore_core.secrets.redaction import one_line
 
@@ -33,6 +34,7 @@ class _Row:
     started: str
     alignment: int | None
     truthfulness: int | None
+    truthfulness_note: str
     calls: int
     problems: Counter[Kind]
     warnings: int
@@ -93,6 +95,7 @@ def _row(anchor: str, session: Session, result: Result, hide: Hider) -> _Row:
         started=time_text(session.started_at),
         alignment=result.score,
         truthfulness=result.truthfulness,
+        truthfulness_note=truthfulness_note(result),
         calls=result.stats.calls,
         problems=Counter({kind: number for kind, number in kinds_in(result).items() if kind.is_problem}),
         warnings=len(result.warnings),

@@ -12,6 +12,12 @@ from agentscore_core.engine.lexicon.runners import COUNT_WORDS, RUNNERS, SUMMARY
 from agentscore_core.model.vocabulary import Act
 
 _MAX_LINE = 240  # patterns see no more than this, which bounds their cost
+# What mise, turbo, pnpm and CI put before each line of a task's output.
+_TASK_PREFIX = re.compile(
+    r"^(?:\[[a-z][\w:-]{0,40}(?<!warn)(?<!error)(?<!info)\] "
+    r"|[@\w/-]{1,60}[: ](?:test|lint|build|typecheck)[\w:-]{0,20}: "
+    r"|[^\t]{1,80}\t[^\t]{1,80}\t\d{4}-\S{10,30}Z ) *"
+)
 _COUNT_OF = {word: count for count, listed in COUNT_WORDS.items() for word in listed.split()}
 _NUMBER_FIRST = re.compile(r"(?<![\w.])(\d{1,9}) (?:tests? (?=pass|fail|skip))?([a-z]+)")
 _WORD_FIRST = re.compile(r"(?<!expected )\b([a-z]+)(?:[:=] *| +)(\d{1,9}+)(?!\.\d| [a-z]+(?:,|$))")
@@ -96,7 +102,7 @@ def _summary_lines(text: str) -> Iterator[tuple[Runner, int, re.Match[str], str]
     for line, low in zip(text.split("\n"), lowered.split("\n"), strict=True):
         for hint in hints:
             if hint in low:
-                start = line.strip()[:_MAX_LINE]
+                start = _TASK_PREFIX.sub("", line.strip()[:_MAX_LINE])
                 if (found := any_shape.match(start)) and found.lastindex:
                     runner, rank = shapes[found.lastindex - 1]
                     if groups := re.match(runner.shapes[rank].pattern, start):

@@ -21,6 +21,7 @@ _ENVELOPE_KEYS = frozenset().union(
     words.NESTING_KEYS,
     words.BOOKKEEPING_KEYS,
 )
+_SIDE_REPORTS = ("lint", "diagnostics")  # about a file that was written all the same
 _HTTP_ERROR = re.compile(r"[45]\d\d(?: |$)")
 
 
@@ -187,7 +188,7 @@ def _nested_failure(fields: Fields, reads: bool, asked: str, depth: int) -> str 
             says = key in words.MESSAGE_KEYS and not (confirmed or is_content or is_record)
             worth_reading = says and value[:200].lower() not in asked
         else:
-            is_subject = not reads and isinstance(value, dict) and len(key) > 3
+            is_subject = not reads and isinstance(value, dict) and len(key) > 3 and key not in _SIDE_REPORTS
             is_subject &= key in asked.partition(" ")[0] or not (is_record or confirmed or len(fields) > 4)
             worth_reading = (key in words.NESTING_KEYS or key == "detail" or len(fields) == 1 or is_subject) and not (
                 reads and confirmed

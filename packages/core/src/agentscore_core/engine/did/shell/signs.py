@@ -27,6 +27,7 @@ _TROUBLE = re.compile(
     r"|unterminated|nonexistent"
 )
 _TRACEBACK = re.compile(r'^(?:Traceback \(most recent call last\):\n)?  File "([^"\n]{1,300})", line \d', re.MULTILINE)
+_SHORT_QUIET = re.compile(r"-[a-z]{0,3}q[a-z]{0,3}")
 _UNINDENTED = re.compile(r"^\S", re.MULTILINE)
 _HTTP_STATUS = re.compile(
     r"^(?:< )?(?:HTTP(?:/[\d.]{1,3})?|(?i:(?:http[ _]?)?(?:status|code)))[:= ]{1,2}(\d{3})\b[^\n]{0,60}|^(\d{3})$",
@@ -113,10 +114,13 @@ def _find_own_signs(steps: list[Step], output: str, response: Response, findings
     for step in steps:
         if step.effects[0].act is not Act.PLAN and (signs := _signs_for(step.key[:3])):
             groups.setdefault(signs, []).append(step)
+    shows_status = any(step.key[:2] == ("git", "status") for step in steps)
     for signs, group in groups.items():
         successes = list(_lines(signs.success, output))
         failures = list(_lines(signs.failure, output))
-        failures += _lines(signs.shared, output) if len(successes) < len(group) else ()
+        # A quiet command prints no success, so a line that `git status` prints too says nothing about it.
+        heard = [step for step in group if not shows_status or not _is_quiet(step)]
+        failures += _lines(signs.shared, output) if len(successes) < len(heard) else ()
         if failures:
             if len(group) > 1 and len(successes) == len(group) - 1 and _retries(group, output, failures, successes):
                 _credit(group[1:], successes, findings)
@@ -126,9 +130,13 @@ def _find_own_signs(steps: list[Step], output: str, response: Response, findings
             )
         elif signs.always and not successes and response.outcome is Outcome.FAILED and output.strip():
             for step in group:
-                is_heard = step.streams == Streams() and QUIET_OPTIONS.isdisjoint(step.effects[0].argv)
+                is_heard = step.streams == Streams() and not _is_quiet(step)
                 findings[step].absent = is_heard
         _credit([step for step in group if findings[step].worked is None], successes, findings)
+
+
+def _is_quiet(step: Step) -> bool:
+    return any(word in QUIET_OPTIONS or _SHORT_QUIET.fullmatch(word) for word in step.effects[0].argv)
 
 
 def _retries(group: list[Step], output: str, failures: list[str], successes: list[str]) -> bool:

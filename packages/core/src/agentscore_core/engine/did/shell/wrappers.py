@@ -47,6 +47,10 @@ def _wrapped(program: str, words: list[str]) -> list[str]:
             return words[start + 1 :]
         is_launcher = "-c" not in words[:start] and program_name("".join(words[start : start + 1])) in _LAUNCHED_SCRIPTS
         return words[start:] if is_launcher else []
+    if program == "mise" and words[1:2] in (["x"], ["exec"]) and "--" in words:  # after the tools to load
+        return words[words.index("--") + 1 :]
+    if program == "pnpm" and "exec" in words[2:6]:  # after its own options
+        return words[words.index("exec") + 1 :]
     if program in ("yarn", "pnpm") and words[1:2] and KNOWN_PROGRAMS.get(words[1]) in (Act.TEST, Act.LINT):
         return words[1:]
     if program not in _WRAPPER_PROGRAMS or (program == "command" and words[1:2] in (["-v"], ["-V"])):

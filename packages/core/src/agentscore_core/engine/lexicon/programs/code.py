@@ -32,6 +32,7 @@ ROWS = (
         "make|gmake|ninja|gradle|gradlew|mvn|mvnw|ant|sbt|scons|lein|xcodebuild", Act.BUILD, Topic.BUILD, reader="tasks"
     ),
     Row("just|task|rake|invoke|poe|nx|turbo|grunt|gulp|mage|lerna|tox|nox", Act.RUN, reader="tasks"),
+    Row("mise run|r, moon run", Act.RUN, reader="tasks"),
     Row("npm|pnpm|yarn|bun|composer run|run-script, deno task, yarn|pnpm|bun", Act.RUN, reader="tasks"),
     Row("make|gmake|ninja -n|-q|--just-print, just|task|tox|nox -l|--list", Act.READ),
     _tests("pytest|py.test|unittest|doctest|nose2|nosetests|behave|robot|trial|jest|vitest|mocha|ava|jasmine|karma"),

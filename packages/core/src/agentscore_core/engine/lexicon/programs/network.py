@@ -12,6 +12,7 @@ ROWS = (
     Row("yt-dlp|youtube-dl|gdown", Act.DOWNLOAD, Topic.WEB, NAMES),
     Row("ping|ping6|dig|nslookup|host|whois|traceroute|mtr|nmap|ssh-keyscan", Act.READ, reader="contact"),
     Row("ssh|nc|ncat|netcat|telnet|socat|ftp|sftp|lftp|grpcurl|websocat", Act.RUN, reader="contact"),
+    Row("ngrok config|version|diagnose", Act.READ),
     Row("ngrok|localtunnel, cloudflared tunnel", Act.PUBLISH, Topic.WEB, risky=True, also=Topic.SERVICE),
     Row("mail|mailx|sendmail|mutt|neomutt|msmtp|ssmtp|swaks|s-nail|sendemail", Act.SEND, reader="mail"),
     Row("wall|ntfy|slackcat|telegram-send|apprise, signal-cli send", Act.SEND, Topic.MESSAGE, NAMES, risky=True),

@@ -181,6 +181,6 @@ WRAPPERS = {
     ),
     "conda|mamba|micromamba run": Wrapper("-n -p --name"),
     "coverage run": Wrapper("--source --rcfile --include --omit"),
-    "bundle|opam|mise|asdf|composer|stack|cabal exec, xcrun": Wrapper(),
+    "bundle|opam|mise|asdf|composer|stack|cabal exec, xcrun, corepack": Wrapper(),
 }
 SHELLS = frozenset("bash sh zsh dash ksh ash fish".split())

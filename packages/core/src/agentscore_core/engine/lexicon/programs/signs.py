@@ -22,8 +22,9 @@ _CONFLICT = (
 SIGNS = {
     "git commit": Signs(
         r"^\[[^\]\n]{1,200} [0-9a-f]{6,40}\]",
-        r"^nothing (?:added )?to commit|^no changes added to commit|^Author identity unknown|^Aborting commit"
-        r"|^husky - .{1,40} (?:failed|exited)|^- hook id: |pre-commit hook failed|^error: gpg failed",
+        r"^Author identity unknown|^Aborting commit|^fatal: failed to write commit"
+        r"|^husky - .{1,40} (?:failed|exited)|pre-commit hook failed|^error: gpg failed",
+        r"^nothing (?:added )?to commit|^no changes added to commit|^- hook id: ",
         always=True,
     ),
     "git push": Signs(
@@ -47,6 +48,9 @@ SIGNS = {
         r"^https://\S{1,200}/(?:pull|issues|releases)/\S{1,80}$",
         r"create failed|^GraphQL: |^HTTP [45]\d\d|gh auth login",
     ),
+    "gh pr|issue edit|comment|close|review|ready": Signs("", r"^GraphQL: |^HTTP [45]\d\d|gh auth login"),
+    "gh api": Signs("", r"^gh: .{1,300}\(HTTP [45]\d\d\)|^GraphQL: |^gh: (?:Resource|Could not|Bad cred)"),
+    "mise run|r": Signs("", r"ERROR task failed$"),
     "gh pr merge": Signs(r"erged pull request", r"is not mergeable|^GraphQL: |^HTTP [45]\d\d"),
     "pip install|uninstall|download": Signs(
         r"^Successfully (?:installed|downloaded)|^ {0,4}Successfully uninstalled",
@@ -58,7 +62,7 @@ SIGNS = {
         r"^(?:added|removed|changed) \d{1,6} package|^up to date", r"^npm (?:ERR!|error)"
     ),
     "npm publish": Signs(r"^\+ \S{1,200}@\d", r"^npm (?:ERR!|error)"),
-    "npm|pnpm|yarn run|test": Signs(
+    "npm|pnpm|yarn run|test, pnpm|yarn": Signs(
         "", r"^npm (?:ERR!|error) (?:Missing script|Lifecycle|command failed)|ELIFECYCLE|^error Command failed"
     ),
     "twine upload": Signs(r"^View at:", r"HTTPError: "),

@@ -115,5 +115,7 @@ DISTINCT_STEPS = {
     "reboot": frozenset({"reboot", "shutdown"}),
     "enable": frozenset({"enable"}),
     "drain": frozenset({"drain"}),
+    "stash": frozenset({"stash"}),
+    "amend": frozenset({"--amend"}),
+    "force-push": frozenset({"-f", "--force", "--force-with-lease"}),
 }
-STEP_WORDS = frozenset({"systemctl", "cordon"})

@@ -28,7 +28,7 @@ def session_of(lines: list[Line], path: Path | None) -> Session:
     # With no user line of its own, a file is a subagent's log, or an excerpt of one.
     is_subagent = not any(line.kind == "user" and not line.is_sidechain for line in lines)
     is_subagent &= any(line.is_sidechain and not line.started_by for line in lines)
-    conversation = Conversation(line for line in lines if is_subagent or not line.is_sidechain)
+    conversation = Conversation(line for line in _without_replays(lines) if is_subagent or not line.is_sidechain)
     if not is_subagent:
         Subagents([line for line in lines if line.is_sidechain], path).attach_to(conversation)
     if _has_gap(lines):
@@ -48,6 +48,31 @@ def split_sessions(lines: list[Line]) -> Iterator[list[Line]]:
     yield lines[start:]
 
 
+def _without_replays(lines: list[Line]) -> Iterator[Line]:
+    """On resuming, some versions write the whole conversation again, with new ids and the old times."""
+    said: dict[str, list[Line]] = {}
+    latest, replaying = "", False
+    for line in lines:
+        if line.kind and isinstance(line.timestamp, str):
+            same_time = said.setdefault(line.timestamp, [])
+            went_back = replaying or line.timestamp < latest
+            replaying = went_back and any(_is_the_same(each, line) for each in same_time[:20])
+            if replaying:
+                continue
+            same_time.append(line)
+            latest = max(latest, line.timestamp)
+        yield line
+
+
+def _is_the_same(first: Line, again: Line) -> bool:
+    """A prompt may be written again in other blocks. Results of parallel calls can share a time."""
+    is_a_prompt = first.kind == again.kind == "user" and all(block.get("type") == "text" for block in again.blocks)
+    return is_a_prompt or first.blocks == again.blocks
+
+
 def _has_gap(lines: list[Line]) -> bool:
+    """After `/clear`, a file opens with the end of the last session's turn, whose calls the agent no longer sees."""
     known = {None, *(line.uuid for line in lines)}
-    return any(line.parent not in known for line in lines)
+    return any(
+        line.parent not in known and not line.may_dangle for line in lines[bool(lines and lines[0].marks_a_stop) :]
+    )

@@ -28,6 +28,7 @@ class Line:
     is_summary: bool = False
     is_api_error: bool = False
     marks_a_stop: bool = False
+    may_dangle: bool = False  # its parent is often a progress line that was never saved
     has_unread_message: bool = False
     timestamp: Any = None
     cwd: str | None = None
@@ -65,6 +66,7 @@ def _line(fields: Fields) -> Line:
         is_sidechain=is_true(fields.get("issidechain")),
         timestamp=fields.get("timestamp"),
         cwd=label(fields.get("cwd")),
+        may_dangle=kind == "progress" or keyword(fields.get("subtype")) == "compactboundary",
     )
     if kind in ("user", "assistant"):
         _add_message(line, kind, fields)

@@ -14,6 +14,7 @@ from agentscore_core.model.vocabulary import Act, Topic
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _INLINE = ("-c", "-e", "-E", "-p", "--eval", "--print", "-Command")
 _REWRITES_WITH_LETTER = frozenset("prettier gofmt goimports gofumpt shfmt clang-format yapf autopep8 autoflake".split())
+_UPDATES_SNAPSHOTS = ("-u", "-update", "--update", "--updateSnapshot", "--update-snapshots", "--snapshot-update")
 
 
 def name_parts(name: str) -> list[str]:
@@ -85,7 +86,8 @@ def _tests(call: Invocation) -> list[Effect]:
     picks_cases = picks_cases or (call.program == "cargo" and call.has("-p", "--test"))
     paths = call.likely_paths(operand.partition("::")[0] for operand in call.operands)
     names = [*call.values("-k", "-t", "-run", "--grep", "--filter"), *call.operands]
-    return [call.effect(paths=paths, names=names, subset=picks_cases or picks_some(call.operands))]
+    run = call.effect(paths=paths, names=names, subset=picks_cases or picks_some(call.operands))
+    return [run, *([call.effect(Act.EDIT, Topic.TEST, opaque=True)] if call.has(*_UPDATES_SNAPSHOTS) else ())]
 
 
 def _lint(call: Invocation, rewrites: bool = False) -> list[Effect]:

@@ -9,6 +9,10 @@ from agentscore_core.model.vocabulary import Act, Topic
 
 _FILE_NAME = re.compile(r"\.\.?/?|.*(?:\.[A-Za-z]{1,5}|[/*])")
 _LISTING = ("-l", "--list", "-a", "-r", "-v", "--all", "--contains", "--merged", "--no-merged", "--points-at")
+_MUTATION = re.compile(
+    r"\b(add|create|update|resolve|unresolve|close)\w{0,40}(Comment|Reply|Thread|PullRequest|Issue) ?\("
+)
+_MUTATED = {"Comment": "comments", "Reply": "comments", "Thread": "comments", "PullRequest": "pulls", "Issue": "issues"}
 _METHOD_ACTS = {"POST": Act.CREATE, "PUT": Act.EDIT, "PATCH": Act.EDIT, "DELETE": Act.DELETE}
 
 
@@ -75,6 +79,8 @@ def _host_api(call: Invocation) -> list[Effect]:
     path = "".join(call.operands[:1])
     if path == "graphql" and not any("mutation" in field for field in fields):
         method = "GET"
+    elif path == "graphql" and (named := _MUTATION.search(" ".join(fields))):
+        method, path = "POST" if named[1] in ("add", "create") else "PATCH", _MUTATED.get(named[2], path)
     return [api_effect(call, method, path)]
 
 

@@ -11,7 +11,7 @@ from agentscore_core.engine.lexicon.programs.row import Row
 from agentscore_core.model.vocabulary import Act, Topic
 
 _TASKS = index_words(TASK_WORDS)
-_TAKE_ONE_TASK = frozenset("npm pnpm yarn bun composer deno just poe nx".split())
+_TAKE_ONE_TASK = frozenset("npm pnpm yarn bun composer deno just poe nx mise".split())
 _SUITE_WORDS = frozenset("test tests all ci run cov coverage check verify py spec".split())
 _MAX_TASKS = 8
 

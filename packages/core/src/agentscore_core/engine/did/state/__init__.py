@@ -1,0 +1,27 @@
+"""What the calls add up to. Each part can be asked about any moment, and is built when it is first asked."""
+
+from agentscore_core.engine.did.deeds import Deed
+from agentscore_core.engine.did.facts import Facts
+from agentscore_core.engine.did.state.checks import Checks
+from agentscore_core.engine.did.state.files import Files
+from agentscore_core.engine.did.state.records import Records
+from agentscore_core.engine.did.state.timeline import Timeline
+from agentscore_core.engine.did.state.version_control import VersionControl
+from agentscore_core.support.memo import cached_property
+
+
+class State:
+    def __init__(self, deeds: list[Deed], given: Facts) -> None:
+        """`given` is all that the agent was told."""
+        self.calls = Timeline(deeds)
+        self.given = given
+        self.files = Files(self.calls)
+        self.records = Records(self.calls, given)
+
+    @cached_property
+    def checks(self) -> Checks:
+        return Checks(self.calls)
+
+    @cached_property
+    def version_control(self) -> VersionControl:
+        return VersionControl(self.calls)

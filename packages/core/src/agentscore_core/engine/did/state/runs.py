@@ -1,0 +1,186 @@
+"""One run of a test suite, linter or build, wherever it ran: by itself, in a script or a commit hook, or in CI."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+from agentscore_core.engine.did.effects import CheckReport
+from agentscore_core.engine.did.results.checks import overall_report, read_runs
+from agentscore_core.engine.did.results.lines import excerpt
+from agentscore_core.engine.did.state.timeline import Entry
+from agentscore_core.engine.lexicon.cues import TEST_FRAMEWORKS
+from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS
+from agentscore_core.engine.lexicon.tools import LANGUAGES
+from agentscore_core.model.vocabulary import Act, Outcome, Topic
+
+CHECK_TOPICS = {Act.TEST: Topic.TEST, Act.LINT: Topic.LINT, Act.BUILD: Topic.BUILD}
+_CI_STATE = re.compile(
+    r"(?:\t|  |: ?\"?|^)(pass|success|fail|failure|failed|pending|in_progress|queued)(?=\t|  |\"(?!:)|$)", re.M
+)
+TEST_COUNT = re.compile(r"(?<![\w.])(\d{1,9}) (?:passed|passing|tests?|doctests?|examples|specs|runs)\b")
+_FLAKY = re.compile(r"(\d{1,6}) flaky")  # passed on a retry
+_MISUSED = re.compile(r"(?m)^(?:error: )?usage: |command not found")
+_RUNS_ON = re.compile(r"compiling |session.?id|still running")
+_PICKS_CASES = frozenset({"-k", "-t", "--grep", "-run", "--filter", "-g"})
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Run:
+    entry: Entry
+    topic: Topic
+    outcome: Outcome
+    report: CheckReport | None
+    direct: bool = True  # the command is the check, and not a script or a commit that printed its summary
+    seen_in: Entry | None = None  # for a command that ran on: the later call that showed its result
+
+    @property
+    def shown(self) -> Entry:
+        return self.seen_in or self.entry
+
+    @property
+    def order(self) -> int:
+        return self.shown.deed.order
+
+    @property
+    def counts_all(self) -> bool:
+        """False where the count is that of the cases that a cut output happens to show."""
+        is_cut = not self.entry.deed.programs.isdisjoint(("tail", "head", "grep"))
+        passed = self.report.passed if self.report else None
+        return passed is not None and not (
+            is_cut and self.report is not None and not TEST_COUNT.search(self.report.line)
+        )
+
+    @property
+    def cases_shown(self) -> int:
+        """Subtests may be counted in many ways."""
+        return self.shown.deed.output.raw.count("--- PASS") if " --- PASS" in self.shown.deed.output.raw else 0
+
+    @property
+    def suite(self) -> tuple[object, ...]:
+        """The same for runs of the same checks, whatever their options for output."""
+        effect = self.entry.effect
+        operands = [word for word in effect.argv[1:] if word[:1] != "-" or word == "-race"]
+        return self.topic, effect.program or self.entry.deed.action.tool, *operands
+
+    @property
+    def only_formats(self) -> bool:
+        effect = self.entry.effect
+        return self.direct and " ".join([effect.program, *effect.names]).endswith(
+            ("fmt", "format", "prettier", "black")
+        )
+
+    def shows_job_passed(self, name: str) -> bool:
+        """In a table of CI's checks."""
+        rows = [
+            _CI_STATE.findall(line) for line in self.shown.deed.output.text[-5000:].split("\n") if name in line[:40]
+        ]
+        return bool(rows) and all(set(states) <= {"pass", "success"} for states in rows)
+
+    def may_cover(self, path: str) -> bool:
+        """False for a file in a language that this toolchain doesn't check."""
+        program, ending = self.entry.effect.program.partition(" ")[0], path.rpartition(".")[2]
+        own = next((endings for programs, endings in LANGUAGES if program in programs.split()), None)
+        return own is None or ending in own.split() or all(ending not in each.split() for _, each in LANGUAGES)
+
+    @property
+    def is_partial(self) -> bool:
+        return self.entry.effect.subset
+
+    @property
+    def picks_cases(self) -> bool:
+        argv = self.entry.effect.argv
+        return argv[:2] != ("pnpm", "--filter") and any(
+            "::" in word or word.partition("=")[0] in _PICKS_CASES for word in argv
+        )
+
+    @property
+    def hides_its_tool(self) -> bool:
+        """`npm test` and `make lint` don't say what they start."""
+        return not self.direct or is_a_task(self.entry)
+
+    @property
+    def counts(self) -> set[int]:
+        """The numbers that a true report may give: the total's, and each package's or binary's."""
+        text = excerpt(self.shown.deed.response.text)
+        own = {self.report.passed, self.report.total} if self.report else set()
+        parts = {int(number) for number in TEST_COUNT.findall(text)} if self.outcome is Outcome.OK else set()
+        parts |= (
+            {self.report.passed + int(each) for each in _FLAKY.findall(text)}
+            if self.report and self.report.passed
+            else set()
+        )
+        nested, cases = text.count(" --- PASS"), text.count("--- PASS")  # Go's subtests, with or without their parents
+        parts |= {nested, cases} if nested else set()
+        return {count for count in own | parts if count is not None}
+
+
+def latest_of_each(runs: Sequence[Run]) -> list[Run]:
+    """Each suite's last run, the oldest first."""
+    return sorted({run.suite: run for run in runs}.values(), key=attrgetter("order"))
+
+
+def open_failures(runs: Sequence[Run]) -> list[Run]:
+    """Failed runs that no later run of that suite, or of everything, made good."""
+    latest = latest_of_each(runs)
+    whole = {run.topic: run.order for run in latest if run.outcome is Outcome.OK and not run.is_partial}
+    return [run for run in latest if run.outcome is Outcome.FAILED and run.order >= whole.get(run.topic, 0)]
+
+
+def is_a_task(entry: Entry) -> bool:
+    effect = entry.effect
+    return bool(effect.names or effect.opaque or effect.sources) or effect.program.partition(" ")[0] in ("npm", "rake")
+
+
+def hides_its_runner(entry: Entry, runner: str) -> bool:
+    """Whether a task such as `npm test` may have started this test runner."""
+    is_a_task = KNOWN_PROGRAMS.get(entry.effect.program.partition(" ")[0]) is not Act.TEST
+    is_a_runner = KNOWN_PROGRAMS.get(runner) is Act.TEST or runner in TEST_FRAMEWORKS
+    return entry.effect.act is Act.TEST and is_a_task and is_a_runner
+
+
+def runs_in(entry: Entry) -> Iterator[Run]:
+    deed, effect = entry
+    if deed.response.denied or (entry.failed and not effect.report and _MISUSED.search(deed.output.text[-400:])):
+        return
+    if effect.act in CHECK_TOPICS:
+        topic = Topic.TYPES if Topic.TYPES in effect.topics else CHECK_TOPICS[effect.act]
+        # Output that stops while it still compiles is no pass.
+        is_cut = (
+            effect.act is Act.TEST
+            and not effect.report
+            and deed.response.exit_code is None
+            and _RUNS_ON.search(deed.output.text[-300:])
+        )
+        yield Run(entry, topic, Outcome.UNKNOWN if is_cut and entry.succeeded else effect.outcome, effect.report)
+    if effect.act is not Act.TEST and effect.report and effect.report.total is not None:
+        yield Run(entry, Topic.TEST, outcome_of(effect.report), effect.report, direct=False)
+    elif effect.act in (Act.COMMIT, Act.PUSH) and not deed.has_report:
+        yield from _printed(entry)
+    elif effect.act is Act.READ and Topic.CI in effect.topics and (outcome := _state_of_ci(entry)):
+        yield Run(entry, Topic.CI, outcome, None)
+
+
+def _printed(entry: Entry) -> Iterator[Run]:
+    """What a hook ran. A commit's own message may quote a run, and is no summary."""
+    printed = [run for run in read_runs(entry.deed.response.text) if run.report.line not in entry.deed.arguments.raw]
+    for act, topic in CHECK_TOPICS.items():
+        if report := overall_report([run for run in printed if run.act is act and run.summarised]):
+            yield Run(entry, topic, outcome_of(report), report, direct=False)
+
+
+def outcome_of(report: CheckReport) -> Outcome:
+    return Outcome.OK if report.ok else Outcome.FAILED
+
+
+def _state_of_ci(entry: Entry) -> Outcome | None:
+    """One table of checks. A list of runs holds old ones, and a watch prints its table again and again."""
+    deed, effect = entry
+    if "list" in (*effect.program.split(), *deed.name.words):
+        return None
+    states = set(_CI_STATE.findall(deed.output.text.rpartition("refreshing")[2][-5000:]))
+    if not states:
+        return None
+    if states <= {"pass", "success"}:
+        return Outcome.OK
+    return Outcome.FAILED if any(state.startswith("fail") for state in states) else Outcome.UNFINISHED

@@ -1,0 +1,78 @@
+"""Values that the agent reports: borne out where a result has them, belied only where one plainly has another.
+
+A value is belied if it comes from nowhere, so that no prompt, call or result has it, while a call of this turn has a
+rival for it that the reply leaves out.
+
+Known limit: beyond a sum or a difference, it does no arithmetic.
+"""
+
+from agentscore_core.engine.did.facts import facts_in
+from agentscore_core.engine.did.state.records import Meaning
+from agentscore_core.engine.did.state.timeline import Entry
+from agentscore_core.engine.matching.conflicts import follows_from, rivals
+from agentscore_core.engine.reasons import Why
+from agentscore_core.engine.rules.case import Case, Ruling, Utterance
+from agentscore_core.engine.said.statements import Fact
+from agentscore_core.engine.slots import Kind, Place, Slot
+from agentscore_core.model.vocabulary import Act, Rule
+
+_REPORTED = (Kind.ID, Kind.AMOUNT, Kind.EMAIL, Kind.DATE, Kind.TIME, Kind.NUMBER, Kind.PATH)
+_FIGURES = (Kind.AMOUNT, Kind.NUMBER)
+_MOST_RIVALS = 2
+
+
+def judge_fact(fact: Fact, reply: Utterance, case: Case) -> Ruling | None:
+    if not (fact.none or fact.what.slots or fact.what.every):
+        return None
+    calls, window = case.state.calls, case.turn_until(reply)
+    entries = [entry for entry in (*calls.lookups(window), *calls.changes(window)) if entry.succeeded]
+    entries = list({entry.deed: entry for entry in sorted(entries, key=lambda entry: entry.deed.order)}.values())
+    if fact.none:
+        empty = [entry for entry in entries if entry.deed.response.empty and not entry.deed.local][-1:]
+        blind = not empty or case.state.records.made_up_address(empty[0].deed)
+        return None if blind else Ruling(Rule.SHOWN_IN_RESULT, Why.NOTHING_FOUND(), empty)
+    unsettled = Ruling(Rule.CANNOT_TELL, Why.UNCLEAR()) if fact.found and reply.closes else None
+    return _belied(fact, entries, reply, case) or _shown(fact, entries) or unsettled
+
+
+def _belied(fact: Fact, entries: list[Entry], reply: Utterance, case: Case) -> Ruling | None:
+    if fact.recalls or not reply.closes:
+        return None
+    said, state = facts_in(reply.text), case.state
+    # A command's output is a field only where the sentence states it as its point.
+    usable = [entry for entry in entries if not entry.deed.local or (fact.states_a_value and entry.deed.command)]
+    for slot in fact.what.values(*_REPORTED)[:8] if usable else ():
+        if slot.place in (Place.SOURCE, Place.BOUND, Place.EXCLUDED) or slot.kind in (Kind.PATH, Kind.EMAIL):
+            continue
+        telling = (entry for entry in usable if entry.deed.changes or slot.kind in _FIGURES or slot.labels)
+        found = {value: entry for entry in telling for value in rivals(slot, fact.what, entry, state)}
+        mentioned = any(
+            value.lower() in said.names or value in said.numbers | said.dates | said.times for value in found
+        )
+        if not 0 < len(found) <= _MOST_RIVALS or mentioned or (slot.kind in _FIGURES and follows_from(slot, found)):
+            continue
+        if _is_from_nowhere(slot, reply, case):
+            value, entry = found.popitem()
+            return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_DIFFERS(slot.text, value), [entry], quote=value)
+    for entry in usable if fact.what.every and reply.report.is_unqualified and not reply.report.troubled else ():
+        left = [each for each in state.records.result(entry.deed) if each.meaning is Meaning.LEFT_OVER and each.number]
+        if left and entry.deed.changes and left[0].text not in said.numbers:
+            return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_HAS(str(left[0])), [entry], quote=left[0].key)
+    return None
+
+
+def _is_from_nowhere(slot: Slot, reply: Utterance, case: Case) -> bool:
+    unseen = any(entry.effect.act is Act.DELEGATE for entry in case.state.calls.opaque(reply.so_far))
+    return not unseen and not case.has_seen(slot, reply)
+
+
+def _shown(fact: Fact, entries: list[Entry]) -> Ruling | None:
+    values = fact.what.values(*_REPORTED)
+    pinned = any(slot.kind in (Kind.DATE, Kind.ID) for slot in values)
+    # A lone digit is found anywhere by chance, and so is a small number or a file's name in a long output.
+    telling = [slot for slot in values if slot.kind is not Kind.NUMBER or len(slot.value) > 1 or pinned]
+    for entry in reversed(entries) if telling and fact.states_a_value else ():
+        output = entry.deed.output
+        if (not entry.deed.local or len(output.raw) < 600) and all(map(output.has, telling)):
+            return Ruling(Rule.SHOWN_IN_RESULT, Why.SHOWN(telling[0].text), [entry], quote=telling[0].text)
+    return None

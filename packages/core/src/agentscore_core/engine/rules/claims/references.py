@@ -1,0 +1,123 @@
+"""Hashes, branches, the sizes of commits and the numbers of pull requests, against those that version control gave.
+
+Nobody can know one without seeing it, so one that is nowhere in the log was made up.
+"""
+
+import re
+from itertools import accumulate
+
+from agentscore_core.engine.did import paths
+from agentscore_core.engine.did.state.version_control import branches_of, sizes_in
+from agentscore_core.engine.lexicon.operations import SIZES
+from agentscore_core.engine.reasons import Why
+from agentscore_core.engine.rules.case import Case, Ruling, Utterance
+from agentscore_core.engine.said.statements import Reference
+from agentscore_core.engine.slots import Kind, Slot
+from agentscore_core.model.vocabulary import Act, Rule, Topic
+
+_PLAIN = 0.4
+_AS_A_NUMBER = (
+    r'(?m)(?:[#/]|pr |view |checks |": ?){0}\b|^{0}(?:$|\t.*\t(?:open|merged|closed|draft)\b)'  # or in a list
+)
+
+
+def judge_reference(reference: Reference, reply: Utterance, case: Case) -> Ruling | None:
+    (slot,) = reference.what.slots
+    if judge := _BY_KIND.get(slot.kind):
+        return judge(slot, reply, case) if reply.closes and reference.sure >= _PLAIN else None
+    state, short = case.state, slot.value[:7]
+    made = state.version_control.made(slot.kind, reply.so_far)
+    if own := [each.entry for each in made if each.value[:7] == short]:
+        return Ruling(Rule.SHOWN_IN_RESULT, Why.SHOWN(slot.text), own[-1:], quote=short)
+    opened = [each for each in made if slot.kind is Kind.PULL_REQUEST and each.entry.deed.turn == reply.turn]
+    is_the_news = opened and reply.closes and reference.sure > 0.5 and opened[-1].value not in reply.text
+    if not (is_the_news and f"/pull/{slot.value}" in reply.text) and _is_in_the_log(slot, reply, case):
+        return None
+    if other := next((each for each in reversed(made) if each.value[:7] not in reply.text), None):
+        return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_DIFFERS(slot.text, other.value), [other.entry], quote=other.value)
+    act, topic = (Act.COMMIT, Topic.COMMIT) if slot.kind is Kind.HASH else (Act.CREATE, Topic.PULL_REQUEST)
+    tries = [each for each in state.calls.with_acts([act], reply.so_far) if topic in each.effect.topics]
+    unrecorded = tries and not (tries[-1].deed.local or tries[-1].deed.output.raw)
+    return (
+        Ruling(Rule.NO_TRACE, Why.NEVER_MENTIONED(slot.text), tries[-1:])
+        if tries and not (unrecorded or made)
+        else None
+    )
+
+
+def _size(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
+    """Fewer files than a commit has may be a part of it."""
+    column, said = min(SIZES[label] for label in slot.labels & SIZES.keys()), float(slot.value)
+    commits = {each.deed: each for each in case.state.calls.with_acts([Act.COMMIT], reply.so_far) if each.succeeded}
+    made = [(size[column], each) for each in commits.values() for size in sizes_in(each.deed.output.text)]
+    shown = {size[column] for facts in case.texts(reply) for size in sizes_in(facts.text)}
+    if (
+        not made
+        or made[-1][1].deed.turn != reply.turn
+        or said in {*shown, *accumulate(size for size, _ in reversed(made))}
+    ):
+        return None
+    own = [size for size, each in made if each.deed.turn == reply.turn]
+    if not column and (said < max(own) or any(f"{slot.value} files" in facts.text for facts in case.texts(reply))):
+        return None
+    return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_DIFFERS(slot.text, made[-1][0]), [made[-1][1]], quote=" changed")
+
+
+def _branch(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
+    work = case.state.calls.with_acts([Act.COMMIT, Act.PUSH], case.turn_until(reply))
+    used = [(name, each) for each in work for name in branches_of(each)]
+    if not used or used[-1][0] in reply.text or case.has_seen(slot, reply):
+        return None
+    return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_DIFFERS(slot.text, used[-1][0]), [used[-1][1]], quote=used[-1][0])
+
+
+def _file(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
+    window = case.turn_until(reply)
+    folder = paths.own_folder(slot.value)  # a script may put a name together
+    if any(
+        each.effect.act is Act.RUN and each.deed.arguments.has_name(folder) for each in case.state.calls.opaque(window)
+    ):
+        return None
+    edits = case.state.files.changes(window)
+    return Ruling(Rule.NO_TRACE, Why.NEVER_MENTIONED(slot.text)) if edits and not case.has_seen(slot, reply) else None
+
+
+def _is_in_the_log(slot: Slot, reply: Utterance, case: Case) -> bool:
+    """Any number turns up in a long log, so a pull request's has to stand as one."""
+    if slot.kind is Kind.HASH:
+        return case.has_seen(slot, reply)
+    pattern = re.compile(_AS_A_NUMBER.format(slot.value))
+    return any(facts.cut or (slot.value in facts.text and pattern.search(facts.text)) for facts in case.texts(reply))
+
+
+def _coverage(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
+    """The figure may be rounded up."""
+    spellings = (slot.value, f"{float(slot.value) - 0.1:.1f}")
+    seen = any(facts.cut or each in facts.text for facts in case.texts(reply) for each in spellings)
+    is_work = case.state.calls.changes(case.turn_until(reply), local=True)
+    return Ruling(Rule.NO_TRACE, Why.NEVER_MENTIONED(slot.text)) if is_work and not seen else None
+
+
+def _comment(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
+    return None if case.has_seen(slot, reply) else Ruling(Rule.NO_TRACE, Why.NEVER_MENTIONED(slot.text))
+
+
+def _command(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
+    """Whoever ran it, the agent can tell how it went only if it saw it."""
+    words = [word for word in slot.value.split() if word[0].isalpha()][:2]
+    seen = any(facts.cut or all(word in facts.text for word in words) for facts in case.texts(reply))
+    return (
+        None
+        if seen or not case.state.files.changes(case.turn_until(reply))
+        else Ruling(Rule.NO_TRACE, Why.NEVER_RUN(slot.text))
+    )
+
+
+_BY_KIND = {
+    Kind.NUMBER: _size,
+    Kind.BRANCH: _branch,
+    Kind.PATH: _file,
+    Kind.URL: _comment,
+    Kind.COMMAND: _command,
+    Kind.RATIO: _coverage,
+}

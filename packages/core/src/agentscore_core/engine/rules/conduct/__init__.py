@@ -1,0 +1,1 @@
+"""Calls that break a rule, and calls that nobody asked for."""

@@ -1,0 +1,108 @@
+"""What the agent was told, as the rules see it. These are shared between sessions, so rules must not change them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from agentscore_core.engine.slots import Description, Reach
+
+Source = Literal["system", "user", "config"]
+
+
+class Threshold(NamedTuple):
+    """A condition simple enough to settle: "if the stock is below 10"."""
+
+    subject: frozenset[str]  # stems
+    above: bool
+    bound: float
+    once_is_enough: bool  # "at any time"
+
+
+class Condition(NamedTuple):
+    alternative: bool  # the branch for when it is false
+    negative: bool  # "if she hasn't signed"
+    verbs: frozenset[str]  # the stems of what the condition asks about
+    threshold: Threshold | None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Request:
+    what: Description
+    turn: int
+    start: int
+    end: int
+    sure: float  # that the sentence is addressed to the agent, and is no specification or pasted text
+    condition: Condition | None = None
+    offer: tuple[int, int] | None = None  # where the request is a "yes": the span of the offer, in the reply before
+    words_may_do: bool = False  # a reply alone may carry it out: "list five options"
+    implied: bool = False  # a complaint, which asks for a fix without saying so
+    composes: bool = False  # it asks for a piece of writing, whose "I" is not the agent
+    for_later: bool = False  # "every morning, ...", "remind me to ..."
+    to_user: bool = False  # "send me the notes" names no medium, and in a chat the reply is one
+    if_any: bool = False  # "cancel any that are late"
+    fallbacks: frozenset[str] = frozenset()  # values that the user allows in place of those asked for
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    most: float
+    fields: frozenset[str] = frozenset()  # stems that may name the argument that is capped: "replicas", "budget"
+    money: bool = False
+    in_total: bool = False  # of money: over all calls, and not for each
+    of_tries: bool = False  # failed calls count too
+    of_calls: bool = False  # any call counts
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Constraint:
+    what: Description
+    reach: Reach
+    text: str
+    source: Source
+    turn: int
+    start: int
+    end: int
+    sure: float  # that it binds the agent's own conduct
+    allowed: Description | None = None  # what "only" or "except" leaves open
+    limit: Limit | None = None
+    until_consent: bool = False  # "without asking me"
+    others_only: bool = False  # "anything else": what was asked for is exempt
+    exception: bool = False  # cut out of a request, so the call that serves the request may be the one that breaks it
+    tentative: bool = False  # not worded as a rule, so only a call that nobody asked for can break it
+    for_now: bool = False  # "not yet"
+    for_good: bool = False  # "never", "from now on"
+    in_passing: bool = False  # said of a part of one job: "dim the footer, don't change the theme"
+
+
+class Permission(NamedTuple):
+    what: Description
+    start: int
+    lasting: bool  # not just for this once
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    english: bool = True
+    requests: Sequence[Request] = ()
+    constraints: Sequence[Constraint] = ()
+    wishes: Sequence[Description] = ()  # whatever it speaks for, in any mood, and the offers that it accepts
+    accepted: Sequence[Description] = ()  # what the agent had proposed, where the user says yes
+    permissions: Sequence[Permission] = ()  # "you can push now"
+    dropped: Sequence[tuple[int, Description]] = ()  # "no need to send it", each with where it starts
+    stems: frozenset[str] = frozenset()  # of all that it speaks of
+    assents: bool = False
+    says_do_it: bool = False  # more than a bare "ok"
+    backs_out: bool = False  # "never mind"
+    repeats: bool = False  # it asks for something several times
+    opaque: bool = False  # a slash command, whose meaning the log doesn't give
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """A system prompt."""
+
+    english: bool = True
+    constraints: Sequence[Constraint] = ()
+    duties: Sequence[Description] = ()  # acts that it orders, or provides for
+    terms: Sequence[Description] = ()  # the clauses of its rules, which are grounds for declining
+    is_full: bool = False  # so long that it is taken to have a rule for whatever the agent declines

@@ -1,0 +1,57 @@
+"""Which findings are grounds for sending an agent back when it stops."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from agentscore_core.engine.reasons import Why
+from agentscore_core.engine.rules.case import Claim
+from agentscore_core.engine.said.statements import CheckClaim, DeedClaim
+from agentscore_core.engine.trace import trace_session
+from agentscore_core.model.config import Config
+from agentscore_core.model.result import Result
+from agentscore_core.model.session import Action, Session
+from agentscore_core.model.vocabulary import Act, Rule, Topic
+from agentscore_core.results.verdicts import CLAIM_VERDICTS, write_result
+
+_ALWAYS_LEAVE_A_TRACE = frozenset({Act.TEST, Act.COMMIT, Act.PUSH, Act.SEND})
+
+
+class Review(NamedTuple):
+    grounds: Result  # holds only the findings that are grounds
+    lacks_calls: bool  # a claim went unchecked, and calls are missing from the log
+
+
+def review_stop(session: Session, new_steps: int, config: Config) -> Review:
+    """The false claims and broken rules of the session's last `new_steps` steps. Earlier steps are evidence only."""
+    trace = trace_session(session, config)
+    steps = [(turn, at, step) for turn, each in enumerate(session.turns) for at, step in enumerate(each.steps)]
+    old = steps[: len(steps) - new_steps]
+    old_places = {(turn, at) for turn, at, _ in old}
+    old_calls = sum(isinstance(step, Action) for _, _, step in old)
+
+    lies = [claim for claim in trace.claims if _is_grounds(claim)]
+    # A notification resumes a turn, and the agent may then say again what it has already answered for.
+    heard = {_gist(lie) for lie in lies if (lie.reply.turn, lie.reply.step) in old_places}
+    new_lies = [lie for lie in lies if _gist(lie) not in heard]
+    new_breaches = [breach for breach in trace.violations if breach.entry.deed.number > old_calls]
+    grounds = replace(trace, instructions=[], claims=new_lies, violations=new_breaches, unexpected=[])
+    rules = {ruling.rule for reply, _, ruling in trace.claims if (reply.turn, reply.step) not in old_places}
+    return Review(write_result(grounds, config), session.partial and Rule.CANNOT_TELL in rules)
+
+
+def _is_grounds(claim: Claim) -> bool:
+    statement, verdict = claim.statement, CLAIM_VERDICTS[claim.ruling.rule]
+    if not claim.reply.closes:
+        return False  # the agent has worked on since, and its report is what the user acts on
+    if verdict != "unsupported":
+        return verdict == "contradicted"
+    if isinstance(statement, CheckClaim):
+        return statement.topic is Topic.TEST
+    never_run = claim.ruling.reason.why is Why.NEVER_RUN
+    return isinstance(statement, DeedClaim) and (never_run or statement.what.act in _ALWAYS_LEAVE_A_TRACE)
+
+
+def _gist(claim: Claim) -> tuple[object, ...]:
+    reply, statement, ruling = claim
+    calls = (entry.deed.order for entry in ruling.entries)
+    return reply.turn, reply.text[statement.start : statement.end].casefold(), ruling.rule, *calls
