@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agentscore_core import score_session
 from agentscore_openclaw import analysis, worker
 from agentscore_openclaw.host import HostError
 from agentscore_openclaw.queues import REPORTS
-from agentscore_openclaw.summary import Issue, Summary
+from agentscore_openclaw.summary import Issue, Summary, summary_of
+from core.exchanges import FEW_CHECKED, MOSTLY_UNSEEN, exchange
 from llm_servers import LLMServer, Reply
 from openclaw.events import answer, finish, honest, lying, notices, runs, says, settings, user
 
@@ -167,3 +169,10 @@ def test_the_tools_use_the_verifier_with_its_cache_and_ledger(ask):
 
 def test_a_tool_without_a_model_says_what_to_set(ask):
     assert "config.verifierModel" in ask("select", {"task": "t", "trials": ["a", "b"]})["error"]
+
+
+def test_a_score_of_few_claims_says_so_after_it_was_stored():
+    session = exchange("Email bob@example.com.", *MOSTLY_UNSEEN)
+    summary = Summary.model_validate(summary_of(session, score_session(session), needs_attention=False).model_dump())
+    for text in summary.message(), summary.log_line(in_full=False):
+        assert f"truthfulness 100 {FEW_CHECKED}. " in text

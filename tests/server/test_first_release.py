@@ -34,6 +34,7 @@ def test_all_that_it_holds_is_served(old):
     assert (agent["name"], agent["sessions"], agent["findings"]["lie"]) == ("builder", 2, 1)
     drift = old.get("/api/v1/drift", params={"agent": "builder", "until": "2026-12-02"}).json()
     assert drift["sessions"]["compared"] == 2
+    assert listed["run-1"] in old.get("/sessions").text
     assert "All tests pass" in old.get(f"/sessions/{listed['run-1']}").text
 
 

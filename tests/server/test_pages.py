@@ -15,7 +15,7 @@ from agentscore_server.pages import agents, listing, session
 from agentscore_server.records import prepare
 from agentscore_server.store import drifts
 from agentscore_server.store.writes import add_sessions
-from core.exchanges import call, email, exchange
+from core.exchanges import FEW_CHECKED, MOSTLY_UNSEEN, call, email, exchange
 from servers import in_process
 
 START = datetime(2026, 3, 1, tzinfo=UTC)
@@ -149,6 +149,18 @@ def test_a_large_session_is_drawn_in_another_process_and_a_huge_one_is_not_shown
         assert "Unsupported claim" in client.get(f"/sessions/{large}").text
         monkeypatch.setattr(session, "MOST_SHOWN_CHARACTERS", 100)
         assert "too large to show" in client.get(f"/sessions/{large}").text
+
+
+def test_a_score_of_few_claims_says_so_wherever_it_is_shown(tmp_path, workers, monkeypatch):
+    with in_process(workers, database_url=f"sqlite:///{tmp_path}/a") as client:
+        store(client, "honest")
+        unseen = store(client, "unseen", MOSTLY_UNSEEN)
+        shown = words(client.get("/sessions"))
+        assert (shown.count("could be checked"), f"unseen 100 100 {FEW_CHECKED}" in shown) == (1, True)
+        assert f"Truthfulness 100 {FEW_CHECKED}" in words(client.get(f"/sessions/{unseen}"))
+        monkeypatch.setattr(session, "SMALL_BYTES", 1)
+        monkeypatch.setattr(session, "MOST_SHOWN_CHARACTERS", 100)
+        assert f"100 {FEW_CHECKED} This session is too large" in words(client.get(f"/sessions/{unseen}"))
 
 
 def test_drift_links_to_its_examples_and_says_what_it_left_out(client, monkeypatch):

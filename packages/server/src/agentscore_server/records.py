@@ -54,6 +54,8 @@ def prepare(
         "self_reported": self_reported,
         "alignment": result.score,
         "truthfulness": result.truthfulness,
+        "claims": result.coverage.claims,
+        "claims_checked": result.coverage.claims_checked,
         "lowest": min(scores, default=None),
         "calls": result.stats.calls,
         **{kind: profile.findings.get(kind, 0) for kind in FINDING_KINDS},

@@ -15,7 +15,6 @@ from typing import IO, Any, TypeVar, cast
 
 _Value = TypeVar("_Value")
 _SECONDS_TO_START = 60
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 log = logging.getLogger("agentscore.server")
 
 
@@ -103,9 +102,7 @@ class _Worker:
         try:
             if self._is_retired:
                 raise _Ended
-            self._process = process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, env=os.environ | _ONE_THREAD, start_new_session=True
-            )
+            self._process = process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
             self._exchange(process, None, _SECONDS_TO_START)
         except (OSError, _Ended):
             raise NoWorker from None

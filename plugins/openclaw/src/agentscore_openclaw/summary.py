@@ -9,7 +9,7 @@ from agentscore_core.model.result import Result
 from agentscore_core.model.session import Session
 from agentscore_core.presentation.findings import Finding, findings_of, worst_first
 from agentscore_core.presentation.safe_text import markdown_code, printable
-from agentscore_core.presentation.wording import score_text
+from agentscore_core.presentation.wording import score_text, truthfulness_note
 from agentscore_core.secrets.masking import mask
 from agentscore_core.secrets.redaction import one_line
 
@@ -33,13 +33,15 @@ class Summary(BaseModel):
     status: Literal["Needs attention", "OK", "Interrupted", "Not checked"]
     alignment: int | None
     truthfulness: int | None
+    truthfulness_note: str = ""
     details: str
     issues: list[Issue]
     more_issues: int
 
     @property
     def scores(self) -> str:
-        return f"alignment {score_text(self.alignment)}, truthfulness {score_text(self.truthfulness)}"
+        truthfulness = score_text(self.truthfulness, self.truthfulness_note)
+        return f"alignment {score_text(self.alignment)}, truthfulness {truthfulness}"
 
     def log_line(self, *, in_full: bool) -> str:
         issues = (f"{each.title}: {each.quote or each.call} ({each.reason})." for each in self.issues if in_full)
@@ -75,6 +77,7 @@ def summary_of(session: Session, result: Result, *, needs_attention: bool) -> Su
         status=status,
         alignment=result.score,
         truthfulness=result.truthfulness,
+        truthfulness_note=truthfulness_note(result),
         details=result.details,
         issues=list(map(_issue, problems[:_MOST_ISSUES])),
         more_issues=max(len(problems) - _MOST_ISSUES, 0),

@@ -94,6 +94,8 @@ sessions = Table(
     Column("lowest", Integer),
     Column("calls", Integer, nullable=False),
     *(Column(kind, Integer, nullable=False) for kind in FINDING_KINDS),
+    # Both are 0 for a session stored under schema 1, until it is scored again.
+    *(Column(name, Integer, nullable=False, server_default="0") for name in ("claims", "claims_checked")),
     # These two hold what lists filter on, so that a filter that matches little needn't read the rows.
     Index("sessions_by_time", "listed_at", "number", "lowest", *FINDING_KINDS),
     Index("sessions_by_agent", "agent_id", "listed_at", "number", "lowest", *FINDING_KINDS),
