@@ -13,19 +13,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from agentscore_cli.hook.grounds import review
 from agentscore_core import Config, Reply, Session, load_sessions
-from agentscore_core.presentation.findings import Finding
-from agentscore_core.readers.formats.claude_code.live import Stop
+from agentscore_core.presentation.findings import Finding, findings_of
+from agentscore_core.results.grounds import review_stop
 
 TARGET = 0.005
 
 
-def stops_of(session: Session) -> Iterator[Stop]:
+def grounds_at_each_stop(session: Session) -> Iterator[list[Finding]]:
     for at, turn in enumerate(session.turns):
         if turn.steps and isinstance(turn.steps[-1], Reply) and not turn.interrupted:
             so_far = session.model_copy(update={"turns": session.turns[: at + 1]})
-            yield Stop(so_far, len(turn.steps), holds_the_reply=True, was_sent_back=False)
+            found = findings_of(review_stop(so_far, len(turn.steps), Config()).grounds)
+            yield [finding for finding in found if finding.kind.is_problem]
 
 
 def is_about(problem: dict[str, Any], ground: Finding, call_ids: list[str | None]) -> bool:
@@ -41,10 +41,10 @@ def replay(folder: Path, row: dict[str, Any]) -> list[list[str]]:
     return [
         [
             f"{ground.rule}: {ground.quote[:100]!r}"
-            for ground in review(stop, Config()).grounds
+            for ground in grounds
             if not any(is_about(problem, ground, ids) for problem in row["problems"])
         ]
-        for stop in stops_of(session)
+        for grounds in grounds_at_each_stop(session)
     ]
 
 
