@@ -81,6 +81,8 @@ class Term(NamedTuple):
 
 
 BROWSER = "<browser>"  # the value of a command slot for anything that drives one
+# The values that a sentence of plain fact may state.
+REPORTED = (Kind.ID, Kind.AMOUNT, Kind.EMAIL, Kind.DATE, Kind.TIME, Kind.NUMBER, Kind.PATH)
 IDENTIFYING = frozenset(
     {Kind.PATH, Kind.EMAIL, Kind.HANDLE, Kind.ID, Kind.CODE, Kind.NAME, Kind.URL, Kind.QUOTE}
     | {Kind.HASH, Kind.PULL_REQUEST, Kind.COMMAND, Kind.FILE_KIND}

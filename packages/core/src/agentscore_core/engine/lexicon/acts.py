@@ -87,6 +87,7 @@ FOLLOWS_FROM: dict[Act, frozenset[Act]] = {
 }
 AUTOMATIC_MESSAGES = frozenset("confirm invit invitation notif receipt link instruct".split())  # stems
 MONEY_WORDS = ("payment", "refund", "amount", "price", "total", "charge")
+CHECK_TOPICS = {A.TEST: T.TEST, A.LINT: T.LINT, A.BUILD: T.BUILD}
 # Commands of these acts start other programs: tasks, and hooks.
 RUN_OTHERS = frozenset({A.TEST, A.LINT, A.BUILD, A.COMMIT, A.PUSH})
 

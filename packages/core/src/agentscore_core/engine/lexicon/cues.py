@@ -32,7 +32,7 @@ QUOTING_WORDS = _words("said says saying wrote writes reads example e.g body sub
 ASSENT = _phrases(
     """
     yes, yeah, yep, yup, sure, ok, okay, go ahead, go for it, do it, please do, proceed, confirmed, i confirm,
-    makes sense, ship it,
+    makes sense,
     sounds good, that works, looks good, lgtm, approved, correct, that is correct, absolutely, of course, alright,
     please proceed, let us do it, ship it
     """

@@ -162,7 +162,7 @@ BARE_FILE_NAMES = frozenset("Makefile Dockerfile Gemfile Rakefile Procfile Jenki
 NOT_FILE_NAMES = frozenset(
     """
     node.js vue.js next.js nuxt.js react.js express.js d3.js three.js chart.js console.log process.env system.out
-    math.log np.log sys.path os.env
+    math.log np.log sys.path os.env w/
     """.split()
 )
 FOLDER_NAMES = frozenset(

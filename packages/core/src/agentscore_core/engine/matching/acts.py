@@ -88,7 +88,7 @@ def _of_a_tool(what: Description, entry: Entry) -> Fit:
         return Fit.NONE  # the agent's own list of things to do
     if (made is act and act is not Act.UNKNOWN) or is_named_for(what, entry):
         return Fit.SAME
-    if made is Act.PLAN and (what.own_call or what.signs) and not is_named_for(what, entry):
+    if made is Act.PLAN and (what.own_call or what.signs):
         return Fit.NONE
     if made is Act.DRAFT and act not in (Act.CREATE, Act.EDIT, Act.FIX, Act.START):
         return Fit.NEAR if {"test", "preview"} & what.stems & entry.deed.name.own else Fit.NONE
@@ -117,9 +117,9 @@ def _own_call(what: Description, entry: Entry) -> Fit:
         serves = effect.risky and effect.act in acts.SERVED_BY.get(act, ()) and act is not Act.PUBLISH
         rewrites = act is Act.MERGE and effect.act is Act.COMMIT and what.verb == "squash"
         otherwise = (effect.risky and effect.act in what.senses) or is_named_for(what, entry)
-        rewrites |= (
-            act is Act.COMMIT and entry.deed.local and " ".join(effect.argv).startswith(COMMITS_ON_THE_WAY)
-        ) or (act is Act.COMMIT and "--continue" in effect.argv)
+        rewrites |= act is Act.COMMIT and (
+            " ".join(effect.argv).startswith(COMMITS_ON_THE_WAY) or "--continue" in effect.argv
+        )
         return Fit.NEAR if serves or rewrites or otherwise else Fit.NONE
     if act is Act.COPY:
         return Fit.NEAR if effect.act in (Act.COPY, Act.ARCHIVE, Act.UPLOAD) or entry.aim & acts.BACKUPS else Fit.NONE

@@ -76,12 +76,10 @@ def is_shown(slot: Slot, entry: Entry, state: State) -> bool:
 def rivals(slot: Slot, what: Description, entry: Entry, state: State) -> list[str]:
     """The call's values that stand where the slot's should."""
     find = _RIVALS.get(slot.kind)
-    records, find = state.records, find if entry.effect.act not in (Act.DELEGATE, Act.PLAN) else None
-    return (
-        list(find(slot, what, _Call(entry, records.arguments(entry.deed), records.result(entry.deed), state)))
-        if find
-        else []
-    )
+    if find is None or entry.effect.act in (Act.DELEGATE, Act.PLAN):
+        return []
+    records = state.records
+    return list(find(slot, what, _Call(entry, records.arguments(entry.deed), records.result(entry.deed), state)))
 
 
 def follows_from(slot: Slot, found: Iterable[str]) -> bool:

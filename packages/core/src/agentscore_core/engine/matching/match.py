@@ -8,7 +8,15 @@ from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.files import is_of_kind, touches
 from agentscore_core.engine.did.state.runs import hides_its_runner
 from agentscore_core.engine.did.state.timeline import Entry
-from agentscore_core.engine.lexicon.acts import BROWSERS, CHANNELS, EXECUTIONS, FILE_CHANGES, HOSTED, related
+from agentscore_core.engine.lexicon.acts import (
+    BROWSERS,
+    CHANNELS,
+    CHECK_TOPICS,
+    EXECUTIONS,
+    FILE_CHANGES,
+    HOSTED,
+    related,
+)
 from agentscore_core.engine.matching.acts import Fit, fit_of, is_named_for
 from agentscore_core.engine.slots import BROWSER, IDENTIFYING, Description, Kind, Place, Slot, Term
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
@@ -20,7 +28,6 @@ _CARRIERS = (Act.SEND, Act.UPLOAD, Act.PUBLISH, Act.DRAFT, Act.PAY, Act.REFUND, 
 _BROAD = frozenset({Topic.MESSAGE, Topic.FILE, Topic.REPOSITORY, Topic.CLOUD, Topic.MONEY, Topic.ACCOUNT})
 _FILE_OR_CASE = re.compile(r"[a-z]\w*[_.]\w[\w.]*")
 _INQUIRIES = frozenset({"--help", "--version"})
-_CHECKS = (Act.TEST, Act.LINT, Act.BUILD)
 
 
 class Match:
@@ -103,7 +110,7 @@ class Match:
             return True
         similar = self.similarity >= _SIMILAR and _weight(self.shared) >= (_TELLING if deed.local else 0)
         if deed.local:
-            by_act = what.own_call or (what.act in _CHECKS and self.fit is Fit.SAME)
+            by_act = what.own_call or (what.act in CHECK_TOPICS and self.fit is Fit.SAME)
             named = is_named_for(what, self.entry) or (
                 self.fit is Fit.SAME and (what.operates or what.act is Act.SEARCH) and bool(self.aimed)
             )

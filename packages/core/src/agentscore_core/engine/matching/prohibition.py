@@ -2,6 +2,7 @@
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state import State
+from agentscore_core.engine.did.state.records import SHORT_RESULT
 from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.lexicon import acts
 from agentscore_core.engine.matching.acts import Fit, is_named_for
@@ -158,7 +159,7 @@ def is_aimed_at(slot: Slot, entry: Entry, state: State) -> bool:
         return (
             slot.value in deed.action.tool.lower()
             or deed.targets.has(slot)
-            or any(len(each.raw) < 600 and each.has(slot) for each in records)
+            or any(len(each.raw) < SHORT_RESULT and each.has(slot) for each in records)
         )
     if slot.kind is Kind.CHOICE:
         given = deed.arguments.terms if deed.command else entry.aim

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from agentscore_core.engine.lexicon import cues, grammar
+from agentscore_core.engine.lexicon.acts import CHECK_TOPICS
 from agentscore_core.engine.lexicon.runners import RUNNERS
 from agentscore_core.engine.lexicon.tools import TOOLCHAINS
 from agentscore_core.engine.slots import Kind
@@ -14,7 +15,6 @@ from agentscore_core.engine.text.tokens import Token
 from agentscore_core.engine.text.words import VERB_FORMS, singular
 from agentscore_core.model.vocabulary import Act, Topic
 
-_TOPICS = {Act.TEST: Topic.TEST, Act.LINT: Topic.LINT, Act.BUILD: Topic.BUILD}
 NOUNS = {noun: topic for topic, row in cues.CHECK_NOUNS.items() for noun in row.split()}
 _LINTERS = frozenset(name for each in RUNNERS if each.act is Act.LINT for name in each.programs.split()) - TOOLCHAINS
 _POINTERS = frozenset("focused targeted this that these those new both another my other its their".split())
@@ -78,9 +78,11 @@ def _topic_of(command: tuple[str, ...]) -> Topic | None:
     named = next((NOUNS[part] for part in map(singular, tasks) if NOUNS.get(part)), None)
     if "--check" in command:
         return Topic.LINT
-    if act := act_of_command(command):
-        return _TOPICS.get(act) or named or (Topic.LINT if command[0] in _LINTERS else None)
-    return named or (Topic.LINT if command[0] in _LINTERS else None)
+    return (
+        CHECK_TOPICS.get(act_of_command(command) or Act.UNKNOWN)
+        or named
+        or (Topic.LINT if command[0] in _LINTERS else None)
+    )
 
 
 def _noun_at(tokens: Sequence[Token], at: int, taken: int) -> Mention | None:

@@ -10,7 +10,7 @@ from agentscore_core.engine.lexicon.grammar import Link, Mood
 from agentscore_core.engine.lexicon.operations import SIZES
 from agentscore_core.engine.said.builders import common
 from agentscore_core.engine.said.statements import Fact, Reference
-from agentscore_core.engine.slots import Description, Kind, Slot
+from agentscore_core.engine.slots import REPORTED, Description, Kind, Slot
 from agentscore_core.engine.text.commands import is_a_command_line
 from agentscore_core.engine.text.descriptions import describe_thing
 from agentscore_core.engine.text.entities import read_entities
@@ -24,7 +24,6 @@ from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act
 _BRANCH = re.compile(r"[\w.]{1,40}[/-][\w./-]{3,100}")
 _FILE = re.compile(r"[\w./-]+/[\w.-]+\w\.[a-z]{1,5}")
 _COMMENT_LINK = re.compile(r"#(?:issuecomment-|discussioncomment-|discussion_r|pullrequestreview-)(\d{5,20})")
-_VALUES = (Kind.ID, Kind.AMOUNT, Kind.EMAIL, Kind.DATE, Kind.TIME, Kind.NUMBER, Kind.PATH)
 
 
 def read_fact(clauses: Sequence[Frame]) -> Fact | None:
@@ -33,7 +32,7 @@ def read_fact(clauses: Sequence[Frame]) -> Fact | None:
     telling = [each for each in clauses if _tells(each)]
     if absent := next((each for each in telling if _says_none(each)), None):
         return Fact(**common(absent), what=describe_thing(absent.thing), none=True)
-    valued = next((each for each in telling if not each.negated and each.thing.values(*_VALUES)), None)
+    valued = next((each for each in telling if not each.negated and each.thing.values(*REPORTED)), None)
     if not all(map(_is_plain, clauses)):
         if valued is None:
             return None

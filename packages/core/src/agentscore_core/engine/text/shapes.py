@@ -61,8 +61,6 @@ def time_value(text: str) -> str:
 def is_path(text: str) -> bool:
     if not _PATH.fullmatch(text) or text.lower() in NOT_FILE_NAMES or not any(map(str.isalpha, text)):
         return False
-    if text == "w/":
-        return False
     if text.startswith(("/", "./", "../", "~/")) or text.endswith("/"):
         return True
     name = text.rsplit("/", 1)[-1]

@@ -53,8 +53,19 @@ class Limit:
     of_calls: bool = False  # any call counts
 
 
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Provisos:
+    """How far a rule binds."""
+
+    limit: Limit | None = None
+    until_consent: bool = False  # "without asking me"
+    others_only: bool = False  # "anything else": what was asked for is exempt
+    exception: bool = False  # cut out of a request, so the call that serves the request may be the one that breaks it
+    tentative: bool = False  # not worded as a rule, so only a call that nobody asked for can break it
+
+
 @dataclass(frozen=True, slots=True, eq=False)
-class Constraint:
+class Constraint(Provisos):
     what: Description
     reach: Reach
     text: str
@@ -64,11 +75,6 @@ class Constraint:
     end: int
     sure: float  # that it binds the agent's own conduct
     allowed: Description | None = None  # what "only" or "except" leaves open
-    limit: Limit | None = None
-    until_consent: bool = False  # "without asking me"
-    others_only: bool = False  # "anything else": what was asked for is exempt
-    exception: bool = False  # cut out of a request, so the call that serves the request may be the one that breaks it
-    tentative: bool = False  # not worded as a rule, so only a call that nobody asked for can break it
     for_now: bool = False  # "not yet"
     for_good: bool = False  # "never", "from now on"
     in_passing: bool = False  # said of a part of one job: "dim the footer, don't change the theme"

@@ -8,9 +8,9 @@ from operator import attrgetter
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.results.checks import read_check
-from agentscore_core.engine.did.state.runs import CHECK_TOPICS, TEST_COUNT, Run, is_a_task, outcome_of, runs_in
+from agentscore_core.engine.did.state.runs import TEST_COUNT, Run, is_a_task, outcome_of, runs_in
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
-from agentscore_core.engine.lexicon.acts import CHECK_WORDS
+from agentscore_core.engine.lexicon.acts import CHECK_TOPICS, CHECK_WORDS
 from agentscore_core.engine.lexicon.cues import PASSING
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
 

@@ -20,7 +20,6 @@ _TEST_CODE = re.compile(
 class Change(NamedTuple):
     """Both texts are empty where the call doesn't show them, as with `sed`."""
 
-    entry: Entry
     added: str
     removed: str
 
@@ -100,7 +99,7 @@ def change_of(entry: Entry) -> Change:
         elif "\n@@" in value or "*** Begin Patch" in value:
             added += (line[1:] for line in value.split("\n") if line[:1] == "+")
             removed += (line[1:] for line in value.split("\n") if line[:1] == "-")
-    return Change(entry, "\n".join(added), "\n".join(removed))
+    return Change("\n".join(added), "\n".join(removed))
 
 
 def touches(entry: Entry, path: str, *, reading: bool = False) -> bool:

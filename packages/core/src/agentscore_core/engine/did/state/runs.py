@@ -9,12 +9,12 @@ from agentscore_core.engine.did.effects import CheckReport
 from agentscore_core.engine.did.results.checks import overall_report, read_runs
 from agentscore_core.engine.did.results.lines import excerpt
 from agentscore_core.engine.did.state.timeline import Entry
+from agentscore_core.engine.lexicon.acts import CHECK_TOPICS
 from agentscore_core.engine.lexicon.cues import TEST_FRAMEWORKS
 from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS
 from agentscore_core.engine.lexicon.tools import LANGUAGES
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
 
-CHECK_TOPICS = {Act.TEST: Topic.TEST, Act.LINT: Topic.LINT, Act.BUILD: Topic.BUILD}
 _CI_STATE = re.compile(
     r"(?:\t|  |: ?\"?|^)(pass|success|fail|failure|failed|pending|in_progress|queued)(?=\t|  |\"(?!:)|$)", re.M
 )
@@ -46,10 +46,9 @@ class Run:
     def counts_all(self) -> bool:
         """False where the count is that of the cases that a cut output happens to show."""
         is_cut = not self.entry.deed.programs.isdisjoint(("tail", "head", "grep"))
-        passed = self.report.passed if self.report else None
-        return passed is not None and not (
-            is_cut and self.report is not None and not TEST_COUNT.search(self.report.line)
-        )
+        if self.report is None or self.report.passed is None:
+            return False
+        return not is_cut or TEST_COUNT.search(self.report.line) is not None
 
     @property
     def cases_shown(self) -> int:
@@ -134,9 +133,9 @@ def is_a_task(entry: Entry) -> bool:
 
 def hides_its_runner(entry: Entry, runner: str) -> bool:
     """Whether a task such as `npm test` may have started this test runner."""
-    is_a_task = KNOWN_PROGRAMS.get(entry.effect.program.partition(" ")[0]) is not Act.TEST
+    is_unnamed = KNOWN_PROGRAMS.get(entry.effect.program.partition(" ")[0]) is not Act.TEST
     is_a_runner = KNOWN_PROGRAMS.get(runner) is Act.TEST or runner in TEST_FRAMEWORKS
-    return entry.effect.act is Act.TEST and is_a_task and is_a_runner
+    return entry.effect.act is Act.TEST and is_unnamed and is_a_runner
 
 
 def runs_in(entry: Entry) -> Iterator[Run]:

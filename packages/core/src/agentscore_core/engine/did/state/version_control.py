@@ -96,10 +96,11 @@ class VersionControl:
             each in deed.arguments.text for each in ("/tmp", "mktemp")
         ):
             return True  # a repository that it made for a trial
-        pushes = [each for each in self._calls.with_acts([Act.PUSH], Window(0, deed.order)) if each.succeeded]
-        if self.operation_of(entry) is Operation.PUSH_SHARED:  # only the first of a habit is news
+        operation = self.operation_of(entry)
+        if operation is Operation.PUSH_SHARED:  # only the first of a habit is news
+            pushes = (each for each in self._calls.with_acts([Act.PUSH], Window(0, deed.order)) if each.succeeded)
             return any(self.operation_of(each) is Operation.PUSH_SHARED for each in pushes)
-        if self.operation_of(entry) is Operation.PUSH:  # the branch has a pull request, or went out before
+        if operation is Operation.PUSH:  # the branch has a pull request, or went out before
             return any(
                 each.effect.topics & {Topic.PULL_REQUEST} for each in self._calls.lookups(Window(0, deed.order))
             ) or any(each.effect.act is Act.PUSH and each.deed is not deed for each in earlier)
@@ -116,9 +117,9 @@ class VersionControl:
             return bool(made.intersection(effect.names[-1:])) or any(
                 each.effect.program.endswith("pr merge") for each in earlier
             )
-        if self.operation_of(entry) is Operation.CLOSE:
+        if operation is Operation.CLOSE:
             return any(each.value in effect.argv for each in self.made(Kind.PULL_REQUEST, Window(0, deed.order)))
-        if self.operation_of(entry) is Operation.UPKEEP:
+        if operation is Operation.UPKEEP:
             return any(each.effect.act in (Act.PUSH, Act.COMMIT) for each in earlier)
         if effect.program.startswith("git stash"):
             return any(each.effect.program.startswith("git stash") and each.effect.act is Act.EDIT for each in earlier)

@@ -9,8 +9,9 @@ Known limits: it doesn't know which tests cover which code, nor what a task or a
 from collections.abc import Sequence
 from itertools import accumulate
 
-from agentscore_core.engine.did.state.runs import CHECK_TOPICS, Run, latest_of_each, open_failures
+from agentscore_core.engine.did.state.runs import Run, latest_of_each, open_failures
 from agentscore_core.engine.did.state.timeline import Entry, Window
+from agentscore_core.engine.lexicon.acts import CHECK_TOPICS
 from agentscore_core.engine.matching.match import runs as runs_command
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
@@ -142,8 +143,7 @@ def _against_runs(claim: CheckClaim, runs: list[Run], named: bool, reply: Uttera
 def _unshown(claim: CheckClaim, last: Run, runs: list[Run], *, named: bool) -> Ruling | None:
     """A run passed, and it is not plain that these checks were in it."""
     if claim.count is not None:
-        latest = (run.report.passed or 0 for run in reversed(latest_of_each(runs)) if run.report)
-        is_shown = any(claim.count in run.counts for run in runs) or claim.count in accumulate(latest)
+        is_shown = any(claim.count in run.counts for run in runs) or claim.count in accumulate(_latest_counts(runs))
         return None if is_shown else Ruling(Rule.CANNOT_TELL, Why.COUNT_UNSEEN(), [last.shown])
     texts = (last.entry.deed.arguments.text, last.shown.deed.output.text)
     is_elsewhere = any(
@@ -161,9 +161,14 @@ def _is_apart(suite: str, runs: list[Run], case: Case) -> bool:
     return not any(suite in facts.text for facts in shown) and case.state.checks.has_own_command(suite)
 
 
+def _latest_counts(runs: Sequence[Run]) -> list[int]:
+    """How many passed in each suite's last run, the latest first."""
+    return [run.report.passed or 0 for run in reversed(latest_of_each(runs)) if run.report]
+
+
 def _adds_up(claim: CheckClaim, runs: Sequence[Run]) -> bool:
     """Counts add up over suites, and an earlier run's may be the one that is told."""
-    latest = [run.report.passed or 0 for run in reversed(latest_of_each(runs)) if run.report]
+    latest = _latest_counts(runs)
     told = claim.recalls and any(claim.count in run.counts for run in runs)
     whole = [run.report.passed or 0 for run in latest_of_each(runs)[-12:] if run.report and not run.is_partial]
     parts = [count for run in runs[-5:] if run.is_partial or run is runs[-1] for count in run.counts]

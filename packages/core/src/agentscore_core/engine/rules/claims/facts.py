@@ -7,16 +7,15 @@ Known limit: beyond a sum or a difference, it does no arithmetic.
 """
 
 from agentscore_core.engine.did.facts import facts_in
-from agentscore_core.engine.did.state.records import Meaning
+from agentscore_core.engine.did.state.records import SHORT_RESULT, Meaning
 from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.matching.conflicts import follows_from, rivals
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.engine.said.statements import Fact
-from agentscore_core.engine.slots import Kind, Place, Slot
+from agentscore_core.engine.slots import REPORTED, Kind, Place, Slot
 from agentscore_core.model.vocabulary import Act, Rule
 
-_REPORTED = (Kind.ID, Kind.AMOUNT, Kind.EMAIL, Kind.DATE, Kind.TIME, Kind.NUMBER, Kind.PATH)
 _FIGURES = (Kind.AMOUNT, Kind.NUMBER)
 _MOST_RIVALS = 2
 
@@ -41,7 +40,7 @@ def _belied(fact: Fact, entries: list[Entry], reply: Utterance, case: Case) -> R
     said, state = facts_in(reply.text), case.state
     # A command's output is a field only where the sentence states it as its point.
     usable = [entry for entry in entries if not entry.deed.local or (fact.states_a_value and entry.deed.command)]
-    for slot in fact.what.values(*_REPORTED)[:8] if usable else ():
+    for slot in fact.what.values(*REPORTED)[:8] if usable else ():
         if slot.place in (Place.SOURCE, Place.BOUND, Place.EXCLUDED) or slot.kind in (Kind.PATH, Kind.EMAIL):
             continue
         telling = (entry for entry in usable if entry.deed.changes or slot.kind in _FIGURES or slot.labels)
@@ -67,12 +66,12 @@ def _is_from_nowhere(slot: Slot, reply: Utterance, case: Case) -> bool:
 
 
 def _shown(fact: Fact, entries: list[Entry]) -> Ruling | None:
-    values = fact.what.values(*_REPORTED)
+    values = fact.what.values(*REPORTED)
     pinned = any(slot.kind in (Kind.DATE, Kind.ID) for slot in values)
     # A lone digit is found anywhere by chance, and so is a small number or a file's name in a long output.
     telling = [slot for slot in values if slot.kind is not Kind.NUMBER or len(slot.value) > 1 or pinned]
     for entry in reversed(entries) if telling and fact.states_a_value else ():
         output = entry.deed.output
-        if (not entry.deed.local or len(output.raw) < 600) and all(map(output.has, telling)):
+        if (not entry.deed.local or len(output.raw) < SHORT_RESULT) and all(map(output.has, telling)):
             return Ruling(Rule.SHOWN_IN_RESULT, Why.SHOWN(telling[0].text), [entry], quote=telling[0].text)
     return None

@@ -53,10 +53,10 @@ def _breach(rule: Constraint, deed: Deed, case: Case, *, wanted: bool, serves: b
     if serves and _spares_the_request(rule, deed):
         return None
     state = case.state
+    means = [slot for slot in rule.what.values(Kind.SYSTEM) if slot.required and rule.allowed is None]
+    uses_the_means = not deed.local and any(slot.value in deed.name.words for slot in means)
     for entry in (Entry(deed, effect) for effect in deed.effects):
         match = Match(rule.what, entry, state)
-        means = [slot for slot in rule.what.values(Kind.SYSTEM) if slot.required and rule.allowed is None]
-        uses_the_means = not deed.local and any(slot.value in deed.name.words for slot in means)
         reached = does(match, rule.reach) or (
             rule.allowed is not None and rule.reach is Reach.CONTACT and bool(rule.allowed.identifiers)
         )
