@@ -1,7 +1,8 @@
 """Rebuild the engine's two tables: the weights of the sentence roles, and TF-IDF's stems and rarities.
 
 `roles.tsv` holds model-labelled sentences as offsets into the logs of the folder given. A word or feature enters a
-table only if several sources have it, so that the tables hold the language and not the projects.
+table only if several sources have it, so that the tables hold the language and not the projects. The name of a source's
+owner, which other projects' logs also carry, is no word.
 """
 
 import argparse
@@ -120,7 +121,8 @@ def term_tables(shared: Path) -> dict[str, Mapping[str, Any]]:
         for word in words:
             sources[word].add(source)
     snowball = SnowballStemmer("english").stem
-    common = (word for word, own in sources.items() if len(own) >= FEWEST_SOURCES and word.isalpha() and word.isascii())
+    owners = {owner_of(source) for source, _ in sessions}
+    common = (word for word, own in sources.items() if word not in owners and is_common(word, own))
     bases = {root(word): root(snowball(word)) for word in sorted(common, key=lambda word: (-len(word), word))}
     stems = {word: found for word in sources if (found := bases.get(root(word)))}
     counts = Counter(found for _, words in documents for found in {stems[word] for word in words if word in stems})
@@ -129,6 +131,17 @@ def term_tables(shared: Path) -> dict[str, Mapping[str, Any]]:
         "stems": {base: found for base, found in bases.items() if found != base},
         "rarity": {found: round(value, 2) for found, value in rarity.items() if value < 0.75},
     }
+
+
+def owner_of(source: str) -> str:
+    """A benchmark is its own."""
+    return source if source.endswith(".jsonl") else source.partition("/")[0].lower()
+
+
+def is_common(word: str, sources: set[str]) -> bool:
+    """One owner's repositories share their people's names and their habits, so those alone don't make a word common."""
+    is_widespread = len(sources) >= FEWEST_SOURCES and len(set(map(owner_of, sources))) > 1
+    return is_widespread and word.isalpha() and word.isascii()
 
 
 def texts_of(session: Session) -> Iterator[str]:
