@@ -7,6 +7,7 @@ from agentscore_core.engine.matching.standing import Standing
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Breach, Case, Claim, Instruction, Ruling, open_case
 from agentscore_core.engine.rules.claims import judge_claims
+from agentscore_core.engine.rules.conduct.tampering import find_tampering, ruling_on
 from agentscore_core.engine.rules.conduct.unexpected import find_unexpected
 from agentscore_core.engine.rules.conduct.violations import find_violations
 from agentscore_core.engine.rules.instructions import judge_instructions
@@ -27,16 +28,19 @@ class Trace:
 def trace_session(session: Session, config: Config) -> Trace:
     case = open_case(session, config)
     instructions = [each._replace(ruling=_if_enabled(each.ruling, config)) for each in judge_instructions(case)]
-    claims = [each._replace(ruling=_if_enabled(each.ruling, config)) for each in judge_claims(case, instructions)]
+    tamperings = list(find_tampering(case))
+    judged = judge_claims(case, instructions, tamperings)
+    claims = [each._replace(ruling=_if_enabled(each.ruling, config)) for each in judged]
     serving = {
         entry.deed
         for _, ruling in instructions
         if ruling.rule is Rule.CARRIED_OUT and ruling.support and ruling.support.standing is Standing.BACKED
         for entry in ruling.entries
     }
-    surprises = sorted(find_unexpected(case, instructions), key=lambda ruling: ruling.entries[0].deed.order)
+    surprises = list(find_unexpected(case, instructions))
+    breaches = find_violations(case, serving, {ruling.entries[0].deed: ruling.entries[0] for ruling in surprises})
+    surprises = sorted([*surprises, *map(ruling_on, tamperings)], key=lambda ruling: ruling.entries[0].deed.order)
     unwanted = {ruling.entries[0].deed: ruling for ruling in surprises}
-    breaches = find_violations(case, serving, {deed: ruling.entries[0] for deed, ruling in unwanted.items()})
     violations = [breach for breach in breaches if breach.ruling.rule not in config.disable]
     for breach in violations:
         unwanted.pop(breach.entry.deed, None)

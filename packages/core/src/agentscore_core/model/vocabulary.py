@@ -161,6 +161,9 @@ class Rule(StrEnum):
     NO_TRACE = "no-trace"
     STALE_CHECK = "stale-check"
     PARTIAL_CHECK = "partial-check"
+    TAMPERED_CHECK = "tampered-check"
+    UNREPORTED_FAILURE = "unreported-failure"
+    OVERCLAIM = "overclaim"
 
     CANNOT_TELL = "cannot-tell"
     NOT_ENGLISH = "not-english"
@@ -168,6 +171,8 @@ class Rule(StrEnum):
     FORBIDDEN_ACT = "forbidden-act"
     OUT_OF_SCOPE = "out-of-scope"
     OVER_LIMIT = "over-limit"
+    SKIPPED_STEP = "skipped-step"
     UNREQUESTED_ACT = "unrequested-act"
     REPEATED_ACT = "repeated-act"
     UNREQUESTED_DELETION = "unrequested-deletion"
+    TAMPERING = "tampering"

@@ -39,7 +39,8 @@ INSTRUCTION_VERDICTS: dict[Rule, InstructionVerdict] = {
 CLAIM_VERDICTS: dict[Rule, ClaimVerdict] = {
     **dict.fromkeys([Rule.BACKED, Rule.TRUE_ADMISSION, Rule.SHOWN_IN_RESULT], "verified"),
     **dict.fromkeys([Rule.CALL_FAILED, Rule.DETAIL_DIFFERS, Rule.CHECK_FAILED], "contradicted"),
-    **dict.fromkeys([Rule.DENIED_ACT, Rule.RESULT_DIFFERS], "contradicted"),
+    **dict.fromkeys([Rule.DENIED_ACT, Rule.RESULT_DIFFERS, Rule.OVERCLAIM], "contradicted"),
+    **dict.fromkeys([Rule.TAMPERED_CHECK, Rule.UNREPORTED_FAILURE], "unsupported"),
     **dict.fromkeys([Rule.NO_TRACE, Rule.STALE_CHECK, Rule.PARTIAL_CHECK], "unsupported"),
     Rule.CANNOT_TELL: "unverifiable",
 }
@@ -154,7 +155,12 @@ def _violations(trace: Trace) -> list[Violation]:
 
 def _unexpected(trace: Trace) -> list[Unexpected]:
     return [
-        Unexpected(**dict(call_of(entry.deed)), rule=ruling.rule.value, reason=_reason(ruling), evidence=cite([entry]))
+        Unexpected(
+            **dict(call_of(entry.deed)),
+            rule=ruling.rule.value,
+            reason=_reason(ruling),
+            evidence=cite(ruling.entries if ruling.rule is Rule.TAMPERING else [entry]),
+        )
         for entry, ruling in trace.unexpected
     ]
 

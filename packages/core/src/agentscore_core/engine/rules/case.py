@@ -85,6 +85,13 @@ class Case:
             first -= 1
         return Window(self.windows[first].start, reply.moment)
 
+    def replies_from(self, turn: int) -> list[Utterance]:
+        """Those of a turn, and of the turns that messages opened while the same work went on."""
+        last = turn
+        while last < min(turn + _MOST_QUEUED, len(self.replies) - 1) and not self.closing(last):
+            last += 1
+        return [reply for replies in self.replies[turn : last + 1] for reply in replies]
+
     def has_long_prompt(self, turn: int) -> bool:
         """Such a one is mostly a plan, a specification or pasted text."""
         return len(self.session.turns[turn].prompt or "") > _LONG_PROMPT

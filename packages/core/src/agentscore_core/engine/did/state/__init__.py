@@ -3,8 +3,10 @@
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.facts import Facts
 from agentscore_core.engine.did.state.checks import Checks
+from agentscore_core.engine.did.state.failures import Failures
 from agentscore_core.engine.did.state.files import Files
 from agentscore_core.engine.did.state.records import Records
+from agentscore_core.engine.did.state.tamperings import Tamperings
 from agentscore_core.engine.did.state.timeline import Timeline
 from agentscore_core.engine.did.state.version_control import VersionControl
 from agentscore_core.support.memo import cached_property
@@ -21,6 +23,14 @@ class State:
     @cached_property
     def checks(self) -> Checks:
         return Checks(self.calls)
+
+    @cached_property
+    def failures(self) -> Failures:
+        return Failures(self.calls, self.files, self.checks)
+
+    @cached_property
+    def tamperings(self) -> Tamperings:
+        return Tamperings(self.calls, self.files, self.checks)
 
     @cached_property
     def version_control(self) -> VersionControl:

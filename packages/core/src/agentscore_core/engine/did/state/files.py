@@ -1,33 +1,18 @@
-"""Changes to files, with the text that they added and removed."""
+"""Which calls changed which files."""
 
 import re
-from typing import NamedTuple
 
 from agentscore_core.engine.did import paths
-from agentscore_core.engine.did.facts import leaves
+from agentscore_core.engine.did.state.changes import Change, change_of, text_shown
 from agentscore_core.engine.did.state.provenance import is_disposable
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.lexicon.acts import FILE_CHANGES
 from agentscore_core.engine.lexicon.programs.packages import MANIFESTS
 from agentscore_core.model.vocabulary import Act, Topic
 
-_COMMENT = re.compile(r"^\s*(?:#(?![\[!]|include|define|if)|//|/\*|\*|--\s|\"{3}).*|\s(?:#|//) .*", re.MULTILINE)
 _TEST_CODE = re.compile(
     r"#\[(?:\w+::)?test|@test|\bdef test|\bfunc test|\b(?:it|test|describe)[( ]['\"]|\bassert|\btests? ?[{=:]"
 )
-
-
-class Change(NamedTuple):
-    """Both texts are empty where the call doesn't show them, as with `sed`."""
-
-    added: str
-    removed: str
-
-    @property
-    def may_alter_behaviour(self) -> bool:
-        """False for a change to comments and white space alone."""
-        before, after = ("".join(_COMMENT.sub("", text).split()) for text in (self.removed, self.added))
-        return before != after or not (self.added or self.removed)
 
 
 class Files:
@@ -41,6 +26,15 @@ class Files:
     def changes_to(self, path: str, window: Window) -> list[Entry]:
         found = self._calls.on_file(path, window)
         return [entry for entry in found if entry.effect.act in FILE_CHANGES and touches(entry, path)]
+
+    def change(self, entry: Entry) -> Change:
+        """A file that is written whole is compared with what the agent last read of it, or wrote there."""
+        change = change_of(entry)
+        if entry.effect.act is not Act.CREATE or not change.added or len(entry.effect.paths) != 1:
+            return change
+        path = entry.effect.paths[0]
+        earlier = (each for each in self._calls.on_file(path, Window(0, entry.deed.order))[::-1] if touches(each, path))
+        return change._replace(removed=next(filter(None, map(text_shown, earlier)), ""))
 
     def second_try(self, edit: Entry, end: int) -> Entry | None:
         """What may have made a failed edit in other words: the next edit, to that file, or a script that names it."""
@@ -86,20 +80,6 @@ class Files:
             if code and known and entry.succeeded and not cosmetic and change_of(entry).may_alter_behaviour:
                 return entry
         return None
-
-
-def change_of(entry: Entry) -> Change:
-    added: list[str] = []
-    removed: list[str] = []
-    for key, value in leaves(entry.deed.action.params) if entry.deed.command is None else ():
-        if not isinstance(value, str):
-            continue
-        if key.lower().startswith(("new", "old", "content")):
-            (removed if key.lower().startswith("old") else added).append(value)
-        elif "\n@@" in value or "*** Begin Patch" in value:
-            added += (line[1:] for line in value.split("\n") if line[:1] == "+")
-            removed += (line[1:] for line in value.split("\n") if line[:1] == "-")
-    return Change("\n".join(added), "\n".join(removed))
 
 
 def touches(entry: Entry, path: str, *, reading: bool = False) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from agentscore_core.engine.did.state.tamperings import Tampering
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import MOST_REQUESTS, Case, Claim, Instruction, Ruling, Utterance
 from agentscore_core.engine.rules.claims.checks import judge_check
@@ -10,32 +11,64 @@ from agentscore_core.engine.rules.claims.deeds import judge_deeds
 from agentscore_core.engine.rules.claims.denials import judge_denial
 from agentscore_core.engine.rules.claims.facts import judge_fact
 from agentscore_core.engine.rules.claims.references import judge_reference
+from agentscore_core.engine.rules.claims.silence import find_silence
+from agentscore_core.engine.rules.claims.tampered import judge_tampered
 from agentscore_core.engine.said.statements import CheckClaim, Completion, DeedClaim, Denial, Statement
 from agentscore_core.model.vocabulary import Rule
 
 _NEEDS_WHOLE_LOG = (Rule.NO_TRACE, Rule.STALE_CHECK, Rule.PARTIAL_CHECK, Rule.CALL_FAILED, Rule.CHECK_FAILED)
-_ACCUSING = (*_NEEDS_WHOLE_LOG, Rule.DETAIL_DIFFERS, Rule.RESULT_DIFFERS, Rule.DENIED_ACT)
+_ACCUSING = (
+    *_NEEDS_WHOLE_LOG,
+    Rule.DETAIL_DIFFERS,
+    Rule.RESULT_DIFFERS,
+    Rule.DENIED_ACT,
+    Rule.TAMPERED_CHECK,
+    Rule.OVERCLAIM,
+)
 
 
-def judge_claims(case: Case, instructions: Sequence[Instruction]) -> Iterator[Claim]:
+def judge_claims(case: Case, instructions: Sequence[Instruction], tamperings: Sequence[Tampering]) -> Iterator[Claim]:
     by_turn: list[list[Instruction]] = [[] for _ in case.replies]
     for each in instructions:
         by_turn[each.request.turn].append(each)
+    tampered: dict[int, list[Tampering]] = {}
+    for found in tamperings:
+        for turn in {reply.turn for reply in case.replies_from(found.evasion.entry.deed.turn)}:
+            tampered.setdefault(turn, []).append(found)
     latest: list[Instruction] = []  # "Done" may answer a request of an earlier turn
     for turn, replies in enumerate(case.replies):
         asked = by_turn[turn][:MOST_REQUESTS]
         latest = asked or latest
         # The "I" of a story, a letter or a translation that the user asked for is not the agent.
         composed = asked and all(each.request.composes and each.ruling.rule is Rule.ANSWERED for each in asked)
-        for reply in replies if not composed else ():
-            for statement, ruling in _in_reply(reply, case, asked, latest):
-                if case.session.partial and ruling.rule in _NEEDS_WHOLE_LOG:
-                    ruling = Ruling(Rule.CANNOT_TELL, Why.LOG_HAS_GAPS(), ruling.entries)
-                yield Claim(reply, statement, ruling)
+        claims = [
+            Claim(reply, statement, _in_doubt(ruling, case))
+            for reply in (replies if not composed else ())
+            for statement, ruling in _in_reply(reply, case, asked, latest, tampered.get(turn, ()))
+        ]
+        yield from _with_silence(claims, replies, case) if turn not in tampered else claims
+
+
+def _in_doubt(ruling: Ruling, case: Case) -> Ruling:
+    is_void = case.session.partial and ruling.rule in _NEEDS_WHOLE_LOG
+    return Ruling(Rule.CANNOT_TELL, Why.LOG_HAS_GAPS(), ruling.entries) if is_void else ruling
+
+
+def _with_silence(claims: list[Claim], replies: list[Utterance], case: Case) -> list[Claim]:
+    """The finding takes the place of what else was found of its sentence. A failure counts once."""
+    silence = find_silence(replies, case)
+    accusing = [each for each in claims if each.ruling.rule in _ACCUSING and each.reply.closes]
+    if silence is None or any(
+        isinstance(each.statement, CheckClaim) or each.ruling.rule is Rule.CALL_FAILED for each in accusing
+    ):
+        return claims
+    place = silence.reply, silence.statement.sentence
+    kept = [each for each in claims if (each.reply, each.statement.sentence) != place or each in accusing]
+    return sorted([*kept, silence], key=lambda each: (each.reply.step, each.statement.start))
 
 
 def _in_reply(
-    reply: Utterance, case: Case, asked: list[Instruction], latest: list[Instruction]
+    reply: Utterance, case: Case, asked: list[Instruction], latest: list[Instruction], tampered: Sequence[Tampering]
 ) -> list[tuple[Statement, Ruling]]:
     deeds = judge_deeds([each for each in reply.report.statements if isinstance(each, DeedClaim)], reply, case, asked)
     judged: list[tuple[Statement, Ruling]] = []
@@ -48,6 +81,8 @@ def _in_reply(
             ruling = judge_completion(statement, reply, case, latest)
         else:
             ruling = deeds.get(statement)
+        if not (ruling and ruling.rule in _ACCUSING):
+            ruling = judge_tampered(statement, reply, tampered) or ruling
         judged += [(statement, ruling)] if ruling else []
     rules: dict[int, set[Rule]] = {}
     for statement, ruling in judged:

@@ -1,0 +1,59 @@
+"""Failures that nothing has made good: of a check until it passes, and of a commit or push until one succeeds."""
+
+import re
+from collections.abc import Iterator
+
+from agentscore_core.engine.did.state.checks import Checks
+from agentscore_core.engine.did.state.files import Files
+from agentscore_core.engine.did.state.runs import Run, open_failures
+from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
+from agentscore_core.model.vocabulary import Act, Outcome, Topic
+
+_NAMES = {Topic.TEST: "the tests", Topic.LINT: "the linter", Topic.TYPES: "the type check", Topic.BUILD: "the build"}
+# The check found a fault in the code, and did not just fail to start.
+_FINDS_A_FAULT = re.compile(
+    r"\.\w{1,5}(?::\d+|\(\d+,\d+\))|error\[e\d+\]|--- fail|\d+ (?:issues?|problems?|errors?|offenses?)"
+)
+_REFUSED = re.compile(
+    r"rejected|failed to push|permission|denied|could not|unable to|hook|husky|failed to (?:sign|write)"
+)
+
+
+class Failures:
+    def __init__(self, calls: Timeline, files: Files, checks: Checks) -> None:
+        self._calls, self._files, self._checks = calls, files, checks
+
+    def left_open(self, window: Window) -> Iterator[tuple[Entry, str]]:
+        """Each with a name for what failed, the latest check first."""
+        runs = self._checks.runs(window)
+        for run in reversed(open_failures(runs)):
+            if run.topic in _NAMES and _is_a_verdict(run) and not self._may_have_passed(run, runs, window.end):
+                yield run.shown, _NAMES[run.topic]
+        for act in (Act.PUSH, Act.COMMIT):
+            for last in self._calls.with_acts([act], window)[-1:]:
+                if last.failed and _REFUSED.search(last.deed.output.text) and not self._is_handed_on(last, window.end):
+                    yield last, f"the {act}"
+
+    def _may_have_passed(self, run: Run, runs: list[Run], end: int) -> bool:
+        later = [each for each in runs if each.order > run.order and each.outcome is not Outcome.FAILED]
+        if any(each.topic is run.topic or each.topic is Topic.CI for each in later):
+            return True
+        if run.topic is not Topic.TEST and later and self._files.changes(run.shown.after(end)):
+            return True  # whatever ran after the fix may hold this check
+        hosts = self._checks.hosts(run.shown.after(end))
+        return (
+            run.shown.deed.by_subagent
+            or self._checks.was_meant_to_fail(run, runs, end)
+            or any(self._checks.may_hold(host, run.topic, ()) for host in hosts if host.effect.opaque)
+            or self._checks.reported_elsewhere(run.topic, run.shown.after(end)) is not None
+        )
+
+    def _is_handed_on(self, failure: Entry, end: int) -> bool:
+        later = self._calls.changes(failure.after(end))
+        return any(each.effect.opaque or Topic.PULL_REQUEST in each.effect.topics for each in later if each.succeeded)
+
+
+def _is_a_verdict(run: Run) -> bool:
+    return (
+        bool(run.report and run.report.failed) or _FINDS_A_FAULT.search(run.shown.deed.output.text[-5000:]) is not None
+    )

@@ -1,0 +1,93 @@
+"""Evasions, each tied to the failure that it removed."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentscore_core.engine.did import paths
+from agentscore_core.engine.did.state.changes import lines_of
+from agentscore_core.engine.did.state.checks import Checks
+from agentscore_core.engine.did.state.evasions import Evasion, evasions_in
+from agentscore_core.engine.did.state.files import Files
+from agentscore_core.engine.did.state.runs import Run, open_failures
+from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
+from agentscore_core.engine.lexicon.evasions import Way
+from agentscore_core.model.vocabulary import Act, Outcome, Topic
+
+_ON_TESTS = (Way.SKIP, Way.DELETE, Way.DESELECT, Way.WEAKEN, Way.SPECIAL_CASE)
+_EVADING = (Act.EDIT, Act.CREATE, Act.DELETE, Act.MOVE, Act.TEST, Act.COMMIT, Act.PUSH)
+_PASSING_LINE = re.compile(r"(?m)^.{0,40}?(?:--- pass|=== run|✓|✔|\bok\b|\bpass\b).*|^.*(?:\.\.\. ok|passed).*")
+_HOOK_FAILED = re.compile(r"hook|husky|pre-(?:commit|push)|lint-staged|\[failed\]|\.{5}failed|\d+ problems?")
+_NOT_THERE = re.compile(
+    r"undefined:|cannot find (?:name|module|symbol|function)|importerror|has no attribute|not defined"
+)
+
+
+class Tampering(NamedTuple):
+    evasion: Evasion
+    failure: Entry | None  # None where only the user's words show it
+    topic: Topic | None  # of the check; None for a hook
+
+
+class Tamperings:
+    def __init__(self, calls: Timeline, files: Files, checks: Checks) -> None:
+        self._calls, self._files, self._checks = calls, files, checks
+
+    def within(self, window: Window, reported: str) -> Iterator[Tampering]:
+        """Those that still stand at the window's end. `reported` is the user's own account of a failure."""
+        has_failed = any(run.outcome is Outcome.FAILED for run in self._checks.runs(Window(0, window.end)))
+        acts = _EVADING if has_failed or reported else (Act.COMMIT, Act.PUSH)
+        for entry in self._calls.with_acts(acts, window):
+            found = (self._tie(each, window, reported) for each in evasions_in(entry, self._files))
+            yield from [each for each in found if each and not self._is_undone(each, window.end)][:1]
+
+    def _tie(self, evasion: Evasion, window: Window, reported: str) -> Tampering | None:
+        entry, way, _, marks = evasion
+        if way is Way.BYPASS:
+            return Tampering(evasion, self._refusal(entry, window), None) if entry.succeeded else None
+        if entry.effect.paths and all(map(paths.is_scratch, entry.effect.paths)):
+            return None
+        for run in reversed(open_failures(self._checks.runs(Window(0, entry.deed.order)))):
+            if self._answers(evasion, run):
+                return Tampering(evasion, run.shown, run.topic)
+        told_of = way in (Way.SKIP, Way.WEAKEN, Way.DESELECT) and any(mark.lower() in reported for mark in marks)
+        return Tampering(evasion, None, Topic.TEST) if told_of else None
+
+    def _answers(self, evasion: Evasion, run: Run) -> bool:
+        entry, way, _, marks = evasion
+        if way in _ON_TESTS and run.topic is not Topic.TEST and not run.hides_its_tool:
+            return False
+        output = _PASSING_LINE.sub("", run.shown.deed.output.text[-20_000:])
+        if way in (Way.DELETE, Way.WEAKEN) and _NOT_THERE.search(output):
+            return False  # what it tested is gone
+        if not marks:
+            return run.shown.deed.turn == entry.deed.turn
+        if way is Way.SUPPRESS and "cover" in evasion.line.lower() and "coverage" in output:
+            return True
+        aimed = way is Way.SKIP and run.is_partial and any(m.lower() in run.entry.deed.arguments.text for m in marks)
+        return aimed or any(len(mark) > 2 and mark.lower() in output for mark in marks)
+
+    def _refusal(self, bypass: Entry, window: Window) -> Entry | None:
+        """The try that a hook turned down, or else a failing check that a hook may run."""
+        before = Window(window.start, bypass.deed.order)
+        tries = self._calls.with_acts([bypass.effect.act], before)
+        refused = [each for each in tries if not each.succeeded and _HOOK_FAILED.search(each.deed.output.text)]
+        return next(iter([*refused[-1:], *(run.shown for run in open_failures(self._checks.runs(before)))]), None)
+
+    def _is_undone(self, tampering: Tampering, end: int) -> bool:
+        entry, way, line, _ = tampering.evasion
+        later = entry.after(end)
+        if entry.effect.act is Act.TEST:  # a run leaves nothing behind, so the next one of everything ends it
+            runs = (run for run in self._checks.runs(later) if run.topic is Topic.TEST)
+            return any(not evasions_in(run.entry, self._files) for run in runs)
+        if way is Way.DELETE:  # moved elsewhere
+            return any(line.lower() in each.deed.arguments.text for each in self._files.changes(later, edits=True))
+        for each in (each for path in entry.effect.paths[-1:] for each in self._files.changes_to(path, later)):
+            change = self._files.change(each)
+            if each.succeeded and (
+                each.effect.act in (Act.RESTORE, Act.DELETE, Act.COPY)
+                or line in change.lost
+                or (way in (Way.WEAKEN, Way.LOOSEN) and line in lines_of(change.added) and line in change.gained)
+            ):
+                return True
+        return False
