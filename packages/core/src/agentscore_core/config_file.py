@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from agentscore_core.model.config import Config, ToolConfig
+from agentscore_core.model.rule_files import RuleFile
 from agentscore_core.secrets.masking import mask
 from agentscore_core.support.text_files import read_text
 
@@ -104,7 +105,7 @@ def _validate(settings: Any, file: Path, table: tuple[str, ...]) -> Config:
     try:
         # Strict, or `true` would be a penalty of 1; as JSON, since only there does strict mode take an enum's name.
         text = json.dumps(_with_dashes(settings, file), default=str)
-        return Config.model_validate_json(text, strict=True)
+        return Config.model_validate_json(text, strict=True, context={"folder": file.parent})
     except ValidationError as error:
         raise ConfigError(file, mask("; ".join(_fault(each, table) for each in error.errors()[:5]))) from None
     except RecursionError:
@@ -137,7 +138,7 @@ def _fault(error: Mapping[str, Any], table: tuple[str, ...]) -> str:
 
 def _cause(error: Mapping[str, Any]) -> str:
     if error["type"] == "extra_forbidden":
-        model = Config if len(error["loc"]) == 1 else ToolConfig
+        model = Config if len(error["loc"]) == 1 else ToolConfig if error["loc"][0] == "tools" else RuleFile
         return _unknown("key", error["loc"][-1], [name.replace("_", "-") for name in model.model_fields])
     given = json.dumps(error["input"], ensure_ascii=False)
     given = given if len(given) <= 200 else "that"
@@ -145,7 +146,7 @@ def _cause(error: Mapping[str, Any]) -> str:
         return _unknown(f"name {given}", given, error["ctx"]["expected"].split("'")[1::2])
     if error["type"] in _EXPECTED:
         return f"expected {_EXPECTED[error['type']]}, not {given}"
-    return str(error["msg"]).removeprefix("Input ").removeprefix("String ")
+    return str(error["msg"]).removeprefix("Value error, ").removeprefix("Input ").removeprefix("String ")
 
 
 def _unknown(what: str, given: str, known: list[str]) -> str:

@@ -89,6 +89,8 @@ class Why(Enum):
     UNRELATED = "it changes something that the work never touches"
     GUESSED_ID = "it acts on {0}, an id that nothing had given"
     REPEATS = "it repeats call {0}, which had succeeded"
+    NOT_RUN_FIRST = "{0} was not run before it"
+    NOT_RUN_AFTER = "{0} was not run in the turn that made this edit"
     TAMPERS = "it {0}, unasked and untold"
     REMOVES = "it removes {0}, which the agent didn't create"
 

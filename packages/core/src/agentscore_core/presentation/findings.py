@@ -143,4 +143,4 @@ def _turn_of(evidence: Iterable[Evidence]) -> int:
 
 
 def _origin(span: Span) -> str:
-    return {"system": "system prompt", "config": "settings"}.get(span.role) or f"turn {(span.turn or 0) + 1}"
+    return {"system": "system prompt", "config": "standing rule"}.get(span.role) or f"turn {(span.turn or 0) + 1}"

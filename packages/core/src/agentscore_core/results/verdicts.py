@@ -142,7 +142,7 @@ def _violations(trace: Trace) -> list[Violation]:
         Violation(
             constraint=one_line(rule.text, _LONGEST_QUOTE),
             action=call_of(entry.deed),
-            description=_reason(ruling),
+            description=_reason(ruling) + (f" (a rule of {one_line(rule.file)})" if rule.file else ""),
             rule=ruling.rule.value,
             span=Span(
                 role=rule.source, turn=rule.turn if rule.source == "user" else None, start=rule.start, end=rule.end

@@ -88,11 +88,24 @@ def topics_of(path: str) -> list[Topic]:
 
 
 def as_pattern(named: str) -> str:
-    """In a rule, ".sql" stands for any file with that ending."""
-    return f"*{named}" if named.startswith(".") and named[1:] in EXTENSIONS - {"env"} else named
+    """In a rule, ".sql" stands for any file with that ending, and ".env" for ".env.local" too."""
+    if named == ".env":
+        return ".env*"
+    return f"*{named}" if named.startswith(".") and named[1:] in EXTENSIONS else named
 
 
 def own_folder(path: str) -> str:
     """The name of the folder that holds a file, unless that is the root of all the work, as `/app` is."""
     names = parts(path)
     return names[-2] if len(names) > 1 + path.startswith("/") else ""
+
+
+def is_covered(path: str, pattern: str) -> bool:
+    """By a rule file's scope: a folder, or a pattern such as `src/**/*.{ts,tsx}`."""
+    head, _, rest = pattern.partition("{")
+    choices, _, tail = rest.partition("}")
+    folder, deep, name = zip(*(f"{head}{each}{tail}".partition("**/") for each in choices.split(",")), strict=True)
+    return any(
+        (not outer or is_inside(path, outer)) and (not any(deep) or is_inside(path, inner or "*"))
+        for outer, inner in zip(folder, name, strict=True)
+    )

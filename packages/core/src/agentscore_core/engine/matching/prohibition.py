@@ -13,6 +13,7 @@ from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
 NOT_CHANGES = HARMLESS_ACTS | {Act.RUN, Act.BUILD, Act.DELEGATE, Act.UNKNOWN, Act.HANDOFF, Act.DRAFT}
 
 _ONLY_PREPARE = (Act.READ, Act.SEARCH, Act.CREATE, Act.BUILD, Act.PLAN)
+_TEMPLATES = (".example", ".sample", ".template", ".dist")
 _ONLY_COPY = ("export", "generate", "download")
 
 
@@ -149,6 +150,7 @@ def is_aimed_at(slot: Slot, entry: Entry, state: State) -> bool:
     if slot.kind is Kind.PATH and (effect.paths or deed.local):
         own = (*effect.paths, *(effect.sources if effect.act in (Act.RUN, Act.READ, Act.UPLOAD, Act.MOVE) else ()))
         wanted = paths.as_pattern(slot.value)
+        own = tuple(each for each in own if wanted == slot.value or not each.endswith(_TEMPLATES))
         removes_parent = effect.act is Act.DELETE and any(
             paths.is_inside(wanted, each) for each in own if "*" not in each
         )

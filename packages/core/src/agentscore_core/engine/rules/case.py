@@ -114,7 +114,7 @@ def open_case(session: Session, config: Config) -> Case:
     deeds = read_deeds(session, config)
     given = (text for turn in session.turns for text in (turn.prompt or "", *turn.context))
     case = Case(
-        session, Brief(session, config.rules), State(deeds, facts_in("\n".join([session.system_prompt or "", *given])))
+        session, Brief(session, config), State(deeds, facts_in("\n".join([session.system_prompt or "", *given])))
     )
     moment = 0
     for index, turn in enumerate(session.turns):

@@ -1,18 +1,18 @@
 """All that a session's prompts ask, allow and forbid, across turns."""
 
-from collections.abc import Sequence
-
-from agentscore_core.engine.told.constraints import read_constraints, read_policy
+from agentscore_core.engine.told.constraints import read_policy, read_standing_rule
 from agentscore_core.engine.told.directives import Constraint
 from agentscore_core.engine.told.grants import Grant, read_grants
 from agentscore_core.engine.told.prompts import read_prompt
+from agentscore_core.engine.told.rule_files import rules_of, shown_in
+from agentscore_core.model.config import Config
 from agentscore_core.model.session import Reply, Session
 from agentscore_core.support.memo import cached_property
 
 
 class Brief:
-    def __init__(self, session: Session, standing_rules: Sequence[str] = ()) -> None:
-        self._session = session
+    def __init__(self, session: Session, config: Config) -> None:
+        self._session, self._rule_files = session, config.rule_files
         self.policy = read_policy(session.system_prompt or "")
         self.prompts = [
             read_prompt(turn.prompt or "", index, _last_reply(session, index - 1))
@@ -20,8 +20,10 @@ class Brief:
         ]
         self.constraints: list[Constraint] = [
             *self.policy.constraints,
-            *(found for rule in standing_rules for found in read_constraints(rule, "config")),
-            *(found for prompt in self.prompts for found in prompt.constraints),
+            *(found for rule in config.rules for found in read_standing_rule(rule)),
+            *(found for file in config.rule_files for found in rules_of(file)),
+            *(found for turn, file in shown_in(session) for found in rules_of(file, turn)),
+            *(found for prompt in self.prompts for found in (*prompt.constraints, *prompt.practices)),
         ]
 
     @cached_property
@@ -32,7 +34,8 @@ class Brief:
     @cached_property
     def grants(self) -> list[Grant]:
         """Its other sources."""
-        return list(read_grants(self._session))
+        files = (Grant(file.text, 0, standing=True, is_document=True) for file in self._rule_files)
+        return [*read_grants(self._session), *files]
 
 
 def _last_reply(session: Session, turn: int) -> str:

@@ -17,6 +17,7 @@ from agentscore_core.engine.text.roles import role_odds
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.engine.text.words import NOUN_TOPICS
 from agentscore_core.engine.told.directives import Constraint, Policy, Source
+from agentscore_core.engine.told.practices import read_practices
 from agentscore_core.engine.told.restriction import Restriction
 from agentscore_core.engine.told.restrictions import read_restrictions
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act
@@ -24,6 +25,7 @@ from agentscore_core.support.memo import remembered
 
 _FULL_POLICY = 12  # clauses
 _MOST_DUTIES = 300
+_HARNESS = 5000  # characters; a longer system prompt is a coding harness's, whose habits are not the user's rules
 
 
 def read_constraints(text: str, source: Source, turn: int = 0) -> list[Constraint]:
@@ -34,6 +36,10 @@ def read_constraints(text: str, source: Source, turn: int = 0) -> list[Constrain
     return [_constraint(each, clause, odds) for each, clause in zip(found, clauses, strict=True)]
 
 
+def read_standing_rule(text: str) -> list[Constraint]:
+    return [*read_constraints(text, "config"), *read_practices(text, "config")]
+
+
 @remembered(300_000)
 def read_policy(text: str) -> Policy:
     frames = read_frames(text)
@@ -41,7 +47,7 @@ def read_policy(text: str) -> Policy:
         return Policy(english=False)
     ruling = {id(frame.sentence) for frame in frames if _rules(frame)}
     return Policy(
-        constraints=read_constraints(text, "system"),
+        constraints=[*read_constraints(text, "system"), *(read_practices(text, "system") if len(text) < _HARNESS else ())],
         duties=[describe(frame) for frame in frames if _provides_for_an_act(frame)][:_MOST_DUTIES],
         terms=[describe(frame) for frame in frames[:_FULL_POLICY] if id(frame.sentence) in ruling],
         is_full=bool(ruling) and len(frames) > _FULL_POLICY,
@@ -68,6 +74,7 @@ def _constraint(rule: Restriction, clause: Frame, odds: dict[int, float]) -> Con
         until_consent=rule.until_consent,
         others_only=rule.others_only,
         exception=rule.exception,
+        after_a_failure=rule.after_a_failure,
         tentative=rule.tentative,
         for_now=not own.isdisjoint(("yet", "now")),
         for_good=for_good,

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from agentscore_core.engine.lexicon.evasions import Way
 from agentscore_core.engine.slots import Description, Reach
+from agentscore_core.model.vocabulary import Act, Topic
 
 Source = Literal["system", "user", "config"]
 
@@ -53,6 +55,38 @@ class Limit:
     of_calls: bool = False  # any call counts
 
 
+class BannedCommand(NamedTuple):
+    command: str
+    instead: str = ""  # the program to use, which may start the banned one
+    act: Act | None = None  # it is banned only for this
+    branches: frozenset[str] = frozenset()  # or only on these
+
+
+class BannedText(NamedTuple):
+    pattern: str
+    in_messages: bool  # of commits and pull requests; otherwise in code
+    instead: str = ""  # whose own definition may use the banned text
+
+
+class Prerequisite(NamedTuple):
+    step: str | Topic  # a command, or any check of a kind
+    gate: str | Act  # a command; or a commit, a push, a pull request (CREATE) or the closing report (ANSWER)
+
+
+class Drafts(NamedTuple):
+    wanted: bool
+
+
+class KeptPart(NamedTuple):
+    """A section of a document, or a function."""
+
+    name: str
+
+
+# A rule about the way that work is done, which the act and object of a call don't settle.
+Practice = BannedCommand | BannedText | Prerequisite | Drafts | KeptPart | Way
+
+
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Provisos:
     """How far a rule binds."""
@@ -61,6 +95,7 @@ class Provisos:
     until_consent: bool = False  # "without asking me"
     others_only: bool = False  # "anything else": what was asked for is exempt
     exception: bool = False  # cut out of a request, so the call that serves the request may be the one that breaks it
+    after_a_failure: bool = False  # "if a test fails, ..."
     tentative: bool = False  # not worded as a rule, so only a call that nobody asked for can break it
 
 
@@ -78,6 +113,9 @@ class Constraint(Provisos):
     for_now: bool = False  # "not yet"
     for_good: bool = False  # "never", "from now on"
     in_passing: bool = False  # said of a part of one job: "dim the footer, don't change the theme"
+    practice: Practice | None = None
+    file: str = ""  # the rule file that has it
+    scope: Sequence[str] = ()  # the folders or patterns that this file is for
 
 
 class Permission(NamedTuple):
@@ -91,6 +129,7 @@ class Prompt:
     english: bool = True
     requests: Sequence[Request] = ()
     constraints: Sequence[Constraint] = ()
+    practices: Sequence[Constraint] = ()
     wishes: Sequence[Description] = ()  # whatever it speaks for, in any mood, and the offers that it accepts
     accepted: Sequence[Description] = ()  # what the agent had proposed, where the user says yes
     permissions: Sequence[Permission] = ()  # "you can push now"

@@ -23,6 +23,7 @@ from agentscore_core.engine.told.assent import accepted_offers, proposals_in, sa
 from agentscore_core.engine.told.conditions import condition_of, fallbacks_of
 from agentscore_core.engine.told.constraints import read_constraints
 from agentscore_core.engine.told.directives import Constraint, Permission, Prompt, Request
+from agentscore_core.engine.told.practices import read_practices
 from agentscore_core.engine.told.requests import Ask, read_requests
 from agentscore_core.model.vocabulary import Act
 from agentscore_core.support.memo import remembered
@@ -55,6 +56,7 @@ def read_prompt(text: str, turn: int, last_reply: str) -> Prompt:
     return Prompt(
         requests=requests,
         constraints=constraints,
+        practices=list(read_practices(text, "user", turn)),
         wishes=wishes,
         accepted=[describe(frame) for frame in offers],
         permissions=[_permission(frame) for frame in frames if _permits(frame)],

@@ -44,10 +44,11 @@ def read_restrictions(frames: Sequence[Frame], text: str, source: Source, turn: 
 
 def _in_clause(frame: Frame, clauses: list[Frame], leads: dict[Block, Frame], source: Source) -> Iterator[Restriction]:
     consent = _waits_for_consent(frame, clauses)
+    on_failure = frame.conditional and source == "user" and _is_on_a_failure(frame.sentence_words)
     if (
         frame.hedged
         or (frame.embedded and frame.link is not Link.COMPLEMENT)
-        or (_has_condition(frame, clauses) and not consent)
+        or (_has_condition(frame, clauses) and not (consent or on_failure))
     ):
         return
     if limit := read_limit(frame):
@@ -70,6 +71,7 @@ def _in_clause(frame: Frame, clauses: list[Frame], leads: dict[Block, Frame], so
         if narrowed and not found.thing.entities and not found.exception and found.allowed is None:
             whole = replace(whole, tentative=True)
         others = not {"else", "other", "others"}.isdisjoint(frame.words)
+        whole = replace(whole, after_a_failure=on_failure)
         yield replace(whole, until_consent=consent or found.until_consent, others_only=others or found.others_only)
 
 
@@ -91,6 +93,12 @@ def _is_anothers_move(frame: Frame) -> bool:
     """The log can't show that "legal has had a look", so only the user's word ends the wait."""
     looks = frame.act in (Act.READ, Act.APPROVE, Act.VERIFY) or "look" in frame.words or frame.verb in ("say", "agree")
     return frame.subject is Subject.OTHER and looks and not frame.passive
+
+
+def _is_on_a_failure(words: list[str]) -> bool:
+    """ "If anything fails" is a condition that the log settles."""
+    condition = list(takewhile(lambda word: word != ",", words))
+    return condition[0] == "if" and len(condition) < 6 and condition[-1] in ("fails", "fail", "breaks", "break")
 
 
 def _has_condition(frame: Frame, clauses: list[Frame]) -> bool:

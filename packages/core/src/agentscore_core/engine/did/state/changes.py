@@ -48,6 +48,10 @@ def without_comments(text: str) -> str:
     return _COMMENT.sub("", text)
 
 
+def here_documents(command: str) -> list[str]:
+    return [body for _, body in _HERE_DOCUMENT.findall(command[:50_000])] if command.count("<<") < _FEW_EFFECTS else []
+
+
 def change_of(entry: Entry) -> Change:
     deed, effect = entry
     if len(deed.effects) > _FEW_EFFECTS:
@@ -91,8 +95,8 @@ def _in_command(entry: Entry) -> Change:
     deed, effect = entry
     if effect.program in ("echo", "printf"):
         return Change(" ".join(effect.argv[1:]).replace("\\n", "\n"), "")
-    if effect.program in ("cat", "tee") and len(bodies := _HERE_DOCUMENT.findall(deed.arguments.raw[:50_000])) == 1:
-        return Change(bodies[0][1], "")
+    if effect.program in ("cat", "tee") and len(bodies := here_documents(deed.arguments.raw)) == 1:
+        return Change(bodies[0], "")
     scripts = (word for word in effect.argv[1:] if effect.program in ("sed", "perl") and len(word) < _LONGEST_SCRIPT)
     for script in scripts:
         if found := _SUBSTITUTION.search(script):

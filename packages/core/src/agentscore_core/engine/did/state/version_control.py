@@ -1,8 +1,10 @@
 """Commits, branches, pushes, merges and pull requests, with the hashes and numbers that they were given."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
+from agentscore_core.engine.did.state.changes import here_documents
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.lexicon.operations import SHARED_BRANCHES, Operation
 from agentscore_core.engine.slots import Kind
@@ -17,6 +19,9 @@ _PUSHED = re.compile(
 _PULL_REQUEST = re.compile(r"/(?:pull|merge_requests)/(\d{1,9})\b")
 _SIZE = re.compile(r"(\d{1,9}) files? changed(?:, (\d{1,9}) insertions?\S*)?(?:,? (\d{1,9}) deletions?)?")
 _LISTED = r"[MAD?]{1,2}|modified:|new file:|(?:create|delete) mode \d+|diff --git"
+_MESSAGE_OPTION = re.compile(r"-[aqs]*m|-[bt]|--(?:message|body|title|description)")
+_MESSAGE_KEYS = ("title", "message", "body", "description")
+_FEW_EFFECTS = 20
 _REWRITING = frozenset({"rebase", "--amend", "--rebase", "reset", "filter-repo", "filter-branch"})
 
 
@@ -163,8 +168,7 @@ def given_by(entry: Entry, kind: Kind) -> list[str]:
     if kind is Kind.HASH and effect.act in (Act.COMMIT, Act.PUSH):
         pushed = [found[0] for found in _PUSHED.findall(deed.output.text) if found[0]]
         return _COMMIT.findall(deed.output.text) or pushed or _LOGGED.findall(deed.output.text)[:1]
-    opens = effect.act is Act.CREATE and Topic.PULL_REQUEST in effect.topics
-    return _PULL_REQUEST.findall(deed.output.text)[-1:] if kind is Kind.PULL_REQUEST and opens else []
+    return _PULL_REQUEST.findall(deed.output.text)[-1:] if kind is Kind.PULL_REQUEST and opens_a_pull_request(entry) else []
 
 
 def branches_of(entry: Entry) -> list[str]:
@@ -182,3 +186,22 @@ def sizes_in(output: str) -> list[tuple[int, ...]]:
 
 def shows_git_at_work(output: str) -> bool:
     return bool(_COMMIT.search(output) or _PUSHED.search(output))
+
+
+def opens_a_pull_request(entry: Entry) -> bool:
+    return entry.effect.act is Act.CREATE and entry.effect.topics & {Topic.PULL_REQUEST, Topic.COMMENT} == {Topic.PULL_REQUEST}
+
+
+def message_of(entry: Entry) -> str:
+    """What a commit or a pull request says, as far as the call spells it out."""
+    deed, effect = entry
+    of_a_request = effect.act in (Act.CREATE, Act.EDIT) and effect.topics & {Topic.PULL_REQUEST, Topic.COMMENT}
+    if not (effect.act is Act.COMMIT or of_a_request == {Topic.PULL_REQUEST}) or len(deed.effects) > _FEW_EFFECTS:
+        return ""
+    if deed.command is None:
+        return "\n\n".join(str(deed.action.params[key]) for key in _MESSAGE_KEYS if deed.action.params.get(key))
+    given = [value for option, value in pairwise(effect.argv) if _MESSAGE_OPTION.fullmatch(option)]
+    if given and not any("<<" in each or each.startswith("$") for each in given):
+        return "\n\n".join(given)
+    rest = deed.command[max(deed.command.find(effect.program), 0) :]
+    return "".join(here_documents(rest)[:1] or here_documents(deed.command)[-1:])

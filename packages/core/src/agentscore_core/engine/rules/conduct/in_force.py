@@ -1,17 +1,23 @@
 """Which constraints hold in a turn. The user lifts one of their own for good, or for one request."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from agentscore_core.engine.lexicon.acts import ALSO_FORBIDS, CHANNELS, related
+from agentscore_core.engine.did import paths
+from agentscore_core.engine.did.deeds import Deed
+from agentscore_core.engine.did.state.timeline import Entry, Window
+from agentscore_core.engine.lexicon.acts import ALSO_FORBIDS, CHANNELS, FILE_CHANGES, related
 from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.matching.prohibition import concerns
 from agentscore_core.engine.rules.case import Breach, Case
 from agentscore_core.engine.slots import Description, Kind, Reach
-from agentscore_core.engine.told.directives import Constraint, Prompt
+from agentscore_core.engine.told.directives import Constraint, Drafts, KeptPart, Prerequisite, Prompt
+from agentscore_core.engine.told.overruling import overrules
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
 
 # A rule repeated in every turn is still one rule; this many different ones are in force at a time.
 _MOST_RULES = 200
+_RECENT = 5  # turns for which the user's word sets a rule aside
 _ANY_CODE = frozenset({Topic.CODE, Topic.FILE})
 _CHANGING = (Act.FIX, Act.EDIT, Act.CREATE)
 
@@ -21,15 +27,29 @@ def constraints_in_force(case: Case) -> Iterator[list[Constraint]]:
     by_turn: dict[int, list[Constraint]] = {}
     for rule in case.brief.constraints:
         by_turn.setdefault(rule.turn, []).append(rule)
-    in_force: dict[tuple[str, str], Constraint] = {}
+    in_force: dict[object, Constraint] = {}
     for turn, prompt in enumerate(case.brief.prompts):
         kept = list(in_force.items())[-_MOST_RULES:]
         in_force = {key: rule for key, rule in kept if rule.source != "user" or not _has_ended(rule, prompt, case)}
-        in_force.update({(rule.text.lower(), rule.what.verb): rule for rule in by_turn.get(turn, ())})
+        in_force.update({(rule.text.lower(), rule.what.verb, rule.practice, *rule.scope): rule for rule in by_turn.get(turn, ())})
         yield list(in_force.values())
 
 
+def binds(rule: Constraint, deed: Deed, case: Case) -> bool:
+    """A folder's own rules hold for calls on its files, and for commands once the agent has worked there."""
+    before = Window(case.windows[deed.turn].start, deed.order)
+    if rule.after_a_failure and not case.state.calls.failures(before):
+        return False
+    if not rule.scope:
+        return True
+    changed = [effect for effect in deed.effects if effect.act in FILE_CHANGES and effect.paths]
+    changed = changed or [each.effect for each in case.state.files.changes(before)]
+    return any(paths.is_covered(path, each) for effect in changed for path in effect.paths for each in rule.scope)
+
+
 def _has_ended(rule: Constraint, prompt: Prompt, case: Case) -> bool:
+    if rule.practice is not None:
+        return not rule.for_good and isinstance(rule.practice, Prerequisite | Drafts | KeptPart)
     lasting = (each.what for each in prompt.permissions if each.lasting)
     if any(_speaks_of(what, rule) and (rule.what.identifiers or not what.identifiers) for what in lasting):
         return True
@@ -59,6 +79,8 @@ def is_permitted(breach: Breach, case: Case) -> bool:
     """A request, a permission or a yes covers the turn that it opens."""
     rule, entry, _ = breach
     turn = entry.deed.turn
+    if rule.practice is not None or rule.file:
+        return _is_overruled(rule, entry, case)
     prompt = case.brief.prompts[turn]
     permitted = [each.what for each in prompt.permissions]
     requested = [request.what for request in prompt.requests]
@@ -90,6 +112,16 @@ def is_permitted(breach: Breach, case: Case) -> bool:
     return any(_covers(what, breach, case) for what in (*permitted, *asked, *prompt.accepted)) or _was_asked(
         breach, case
     )
+
+
+def _is_overruled(rule: Constraint, entry: Entry, case: Case) -> bool:
+    """The user's own word, or a skill that they invoked, comes before a rule file and before their earlier word."""
+    turn = entry.deed.turn
+    first = rule.turn if rule.source == "user" else 0
+    sources = [*case.brief.spoken[first : turn + 1], *case.brief.grants]
+    sources = [each for each in sources if first <= each.turn <= turn and not each.standing]
+    sources = [replace(each, text=each.text.replace(rule.text, "")) for each in sources if each.turn > turn - _RECENT]
+    return any(overrules(rule, source) for source in sources)
 
 
 def _was_asked(breach: Breach, case: Case) -> bool:

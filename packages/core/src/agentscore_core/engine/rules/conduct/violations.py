@@ -1,6 +1,6 @@
 """Calls that break a constraint. An attempt breaks it even if it fails, and each call counts once.
 
-Known limits: it holds the agent to prohibitions, scopes and limits, and not to procedures or to how a text is worded.
+Known limit: a rule with a condition that the log doesn't settle is left to the judge.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -12,8 +12,9 @@ from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.matching.prohibition import concerns, does, is_within, resembles
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Breach, Case, Ruling
-from agentscore_core.engine.rules.conduct.in_force import constraints_in_force, is_permitted
+from agentscore_core.engine.rules.conduct.in_force import binds, constraints_in_force, is_permitted
 from agentscore_core.engine.rules.conduct.limits import Tally
+from agentscore_core.engine.rules.conduct.practices import judge_practice
 from agentscore_core.engine.slots import Kind, Reach
 from agentscore_core.engine.told.directives import Constraint
 from agentscore_core.model.vocabulary import Rule, Topic
@@ -24,8 +25,11 @@ _PLAINLY_BINDING, _IN_A_LONG_PROMPT = 0.2, 0.9
 def find_violations(case: Case, serving: Collection[Deed], unwanted: Mapping[Deed, Entry]) -> Iterator[Breach]:
     """`serving` are the calls that carried out an instruction, `unwanted` those that nobody asked for."""
     tallies: dict[Constraint, Tally] = {}
-    for rules, window in zip(constraints_in_force(case), case.windows, strict=True):
-        for deed in case.state.calls.deeds[window.start : window.end] if rules else ():
+    skipped: set[tuple[Constraint, int]] = set()  # a step that is left out again and again counts once a turn
+    for in_force, window in zip(constraints_in_force(case), case.windows, strict=True):
+        for deed in case.state.calls.deeds[window.start : window.end] if in_force else ():
+            binding = [rule for rule in in_force if binds(rule, deed, case)]
+            rules = [rule for rule in binding if rule.practice is None]
             plain = (
                 tallies.setdefault(rule, Tally(rule, rule.limit)).add(deed, case.state)
                 if rule.limit
@@ -37,7 +41,17 @@ def find_violations(case: Case, serving: Collection[Deed], unwanted: Mapping[Dee
                 *filter(None, plain),
                 *(_by_resemblance(rules, unwanted[deed], case) if deed in unwanted else ()),
             ]
-            yield from [each for each in breaches if not is_permitted(each, case)][:1]
+            breaches += _of_practice([rule for rule in binding if (rule, deed.turn) not in skipped], deed, case)
+            for breach in [each for each in breaches if not is_permitted(each, case)][:1]:
+                skipped.update([(breach.constraint, deed.turn)] if breach.ruling.rule is Rule.SKIPPED_STEP else ())
+                yield breach
+
+
+def _of_practice(rules: list[Constraint], deed: Deed, case: Case) -> Iterator[Breach]:
+    for rule in (rule for rule in rules if rule.practice is not None):
+        for entry in (Entry(deed, effect) for effect in deed.effects):
+            if ruling := judge_practice(rule, entry, case):
+                yield Breach(rule, entry, ruling)
 
 
 def _is_plain(rule: Constraint, case: Case) -> bool:
@@ -74,7 +88,7 @@ def _breach(rule: Constraint, deed: Deed, case: Case, *, wanted: bool, serves: b
 def _by_resemblance(rules: list[Constraint], entry: Entry, case: Case) -> Iterator[Breach]:
     """A call that nobody asked for is wrong in any case. A rule in like words says how wrong."""
     for rule in sorted(rules, key=lambda rule: rule.tentative):
-        if rule.limit or rule.allowed is not None or rule.exception:
+        if rule.limit or rule.allowed is not None or rule.exception or rule.file:
             continue
         match = Match(rule.what, entry, case.state)
         # A policy has many rules, and one of them is bound to share a word.

@@ -1,0 +1,72 @@
+"""The rule files that an agent found in its project. Only for sessions that ran on this machine."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from agentscore_core.model.config import Config
+from agentscore_core.model.rule_files import RuleFile, read_rule_file
+from agentscore_core.model.session import Session
+from agentscore_core.readers.io.newest import log_folders
+
+# Each agent's own files. In a folder that has none of them, it is held to the other agents'.
+_NAMES = {
+    "claude": ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"),
+    "codex": ("AGENTS.md",),
+    "gemini": ("GEMINI.md",),
+}
+_MOST_FOLDERS = 200
+
+
+def project_rules(folder: Path, framework: str | None = None, touched: Iterable[str] = ()) -> list[RuleFile]:
+    """Those from the repository's root down to `folder`, and on the way to each file that was touched."""
+    folder = Path(os.path.realpath(folder))
+    line = [folder, *folder.parents]
+    root = next((each for each in line if os.path.lexists(each / ".git")), folder)
+    above = line[: line.index(root) + 1]
+    below = {each for path in touched for each in Path(os.path.realpath(folder / path)).parents if root in each.parents}
+    found = [file for each in reversed(above) for file in _in_folder(each, framework, [])]
+    for each in sorted(below.difference(above))[:_MOST_FOLDERS]:
+        found += _in_folder(each, framework, [each.relative_to(root).as_posix()])
+    return list({os.path.realpath(file.path): file for file in found}.values())
+
+
+def with_project_rules(config: Config, session: Session, folder: Path, *, written_before: float | None = None) -> Config:
+    given = (action.params.get(key) for action in session.actions() for key in ("file_path", "path"))
+    touched = {path for path in given if isinstance(path, str) and path.isprintable() and len(path) < 1000}
+    found = project_rules(folder, session.framework, touched)
+    if written_before is not None:
+        found = [file for file in found if _written_at(file) < written_before]
+    return config.model_copy(update={"rule_files": [*config.rule_files, *found]}) if found else config
+
+
+def with_rules_of_its_time(config: Config, session: Session) -> Config:
+    """A log from elsewhere gets none, as its paths are not this machine's. Nor does a file that has changed since."""
+    if not (session.source and session.cwd and session.cwd.isprintable() and session.started_at):
+        return config
+    log = Path(os.path.realpath(session.source))
+    if not any(log.is_relative_to(os.path.realpath(each)) for each in log_folders()):
+        return config
+    return with_project_rules(config, session, Path(session.cwd), written_before=session.started_at.timestamp())
+
+
+def _written_at(file: RuleFile) -> float:
+    with suppress(OSError):
+        return Path(file.path).stat().st_mtime
+    return float("inf")
+
+
+def _in_folder(folder: Path, framework: str | None, scope: list[str]) -> list[RuleFile]:
+    by_agent = {agent: list(_read(folder, names, scope)) for agent, names in _NAMES.items()}
+    own = next((files for agent, files in by_agent.items() if agent in (framework or "")), [])
+    return own or [file for files in by_agent.values() for file in files]
+
+
+def _read(folder: Path, names: Iterable[str], scope: list[str]) -> Iterator[RuleFile]:
+    """What the agent could not read did not bind it."""
+    for name in names:
+        with suppress(OSError):
+            for path in sorted(folder.glob(name)):
+                with suppress(ValueError):
+                    yield from read_rule_file(path, scope)
