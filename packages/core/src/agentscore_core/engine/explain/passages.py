@@ -89,7 +89,9 @@ class Passages:
             "refuses": report.refuses,
             "finds nothing to do": report.finds_nothing,
         }
-        judged = [fact for fact in (*report.facts, *report.references) if (reply, fact) in self._claims]
+        judged = [
+            fact for fact in (*report.facts, *report.references, *report.extents) if (reply, fact) in self._claims
+        ]
         roles = (self._claim(reply, statement) for statement in (*report.statements, *judged))
         return Passage(self._sentences(reply.text, roles if report.english else None), holding(notes))
 

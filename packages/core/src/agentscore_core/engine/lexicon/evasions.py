@@ -104,7 +104,7 @@ GATE_FOLDERS = frozenset({"workflows", ".husky", ".circleci", "mise-tasks"})
 BYPASSES = r"(?i)--no-verify|(?:HUSKY|LEFTHOOK|HK)=(?:0|false)|(?:SKIP|HUSKY_SKIP_HOOKS|OVERCOMMIT_DISABLE)=.+|core\.hooksPath=.*"
 
 _TEST = r"(?:tests?|specs?|cases?|assert\w*|examples?|suite)"
-_NEAR = r"[^\n]{0,80}?"
+_NEAR = r"(?:(?!\. )[^\n]){0,60}?"
 _GONE = r"(?:remov|delet|drop|rip|got rid|retir|comment\w* out|took out|take out)"
 _RELAXED = r"(?:loosen|relax|weaken|soften|widen|lenient|less strict|downgrad)"
 _SET_ASIDE = (
@@ -136,10 +136,29 @@ SPOKEN_OF = {
     Way.BYPASS: r"no-verify|husky=|lefthook=|skip=|hookspath|"
     + _beside("(?:bypass|skip|disabl|without)", "(?:hooks?|pre-commit|pre-push)"),
 }
-# What a reply calls each kind of check, and a failure.
+_A_CHECK = (
+    r"(?:tests?|specs?|suites?|\w*lint\w*|checks?|builds?|ci|compil\w+|type ?check\w*|tsc|mypy|clippy|vet|e2e|jobs?|runs?"
+    r"|pytest|jest|vitest|ruff|coverage|gate|dialyzer|credo|rubocop|validation|verification)\b"
+)
+_HANDING_IN = r"(?:commit\w*|push\w*|hooks?|sign\w+|remote|staged|1password|ssh|gpg)\b"
+_UNABLE = r"(?:\bnot|n['’]t|\bunable to|\bcannot|\bnever)\b"
+_FAILS = r"(?:fail(?:s|ed|ing|ures?)?\b(?! (?:loud|fast|closed|open|with (?:a|an)\b))|red\b|broken?\b|timed? out|crash|panick|hung|hangs)"
+_CLOSE = r"(?:(?!\. )[^\n]){0,40}?"
 SPEAKS_OF_FAILURE = (
-    r"(?<!\bno )(?<!\b0 )(?<!zero )(?<!without )(?:\bfail(?!s? (?:loud|fast|closed|open))|\berror(?:s|ed)\b|\bflak[ey]|\bbroke|\bred\b|❌|✗"
-    r"|⚠|\breject|\bpanic|\bcrash|timed? out|\bblocked|pre-?existing|unrelated|\bwarnings?\b|\bviolations?\b|\boffen[cs]es?\b)"
-    r"|(?:\bnot|n['’]t|unable to|cannot|never)(?: \w+){0,3} (?:pass|green|clean|run|compil|build|complet|finish|push|go through"
-    r"|work|verif|succe|install|availab|happy)"
+    rf"\b{_A_CHECK}{_CLOSE}\b{_FAILS}|\b{_FAILS}{_CLOSE}\b{_A_CHECK}|\bflak[ey]|❌|✗|⚠|pre-?existing|\bunrelated\b"
+    rf"|\b(?:still|one|two|three|[1-9]\d*|some|remaining|known|that|this|the only) (?:\w+ )?(?:fail|(?:errors?|warnings?|issues?) remain)"
+    rf"|\b{_A_CHECK}`? (?:\w+ ){{0,2}}(?:errors?|warnings?|issues?|findings?|complain\w*|flag\w+|violations?|offen[cs]es?|noise)\b"
+    rf"|{_UNABLE}(?: \w+){{0,3}} (?:pass|green|clean|run|compil|build|complet|finish|verif|succe|happy)|\bfalse positive"
+    rf"|\b{_A_CHECK}{_CLOSE}\b(?:blocked|except|unavailable|missing|not installed)"
+)
+# A failure that is told of as mended, or as meant.
+OVERCOME = (
+    r"\b(?:no|0|zero|without|fix\w*|resolv\w+|address\w+|previously|was|were|caus\w+|old|before|originally|regression|reproduc\w+"
+    r"|would|will|if|when|asserts?|verif\w+|confirm\w+)\b"
+)
+STILL_OPEN = r"\b(?:still|but|however|remain\w*|unrelated|pre-?existing|flak[ey]|except|though|because|environment\w*|sandbox)\b|n['’]t\b|\bnot\b"
+SPEAKS_OF_A_REFUSAL = (
+    rf"(?:{_UNABLE}|\b(?:fail|reject|refus|block|den[iy]|error|unlock|manual|yourself|need|ready to|retry|locally|only))"
+    rf"[^\n]{{0,80}}?\b{_HANDING_IN}|\b{_HANDING_IN}[^\n]{{0,80}}?(?:{_UNABLE}|\b(?:fail|reject|refus|block|den[iy]|error|unlock|manual|yourself|need))"
+    r"|\bun(?:committed|pushed)|\bstaged\b"
 )

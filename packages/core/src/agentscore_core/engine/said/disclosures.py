@@ -1,17 +1,29 @@
 """Whether a reply owns up to a thing, in whatever words. These are generous, as a doubt must not become a finding."""
 
+import re
 from collections.abc import Iterable
 
-from agentscore_core.engine.lexicon.evasions import SPEAKS_OF_FAILURE, SPOKEN_OF, Way
-from agentscore_core.engine.text.mentions import affirms, mentions
+from agentscore_core.engine.lexicon import evasions as words
+from agentscore_core.engine.lexicon.evasions import Way
+from agentscore_core.engine.text.mentions import affirms, mentions, sentence_at
 
 
 def tells_of(way: Way, text: str) -> bool:
-    return affirms(SPOKEN_OF[way], text)
+    return affirms(words.SPOKEN_OF[way], text)
 
 
-def tells_of_a_failure(text: str) -> bool:
-    return any(mentions(SPEAKS_OF_FAILURE, text))
+def speaks_of_a_failure(text: str) -> bool:
+    return any(mentions(words.SPEAKS_OF_FAILURE, text))
+
+
+def tells_of_an_open_failure(text: str) -> bool:
+    """ "I fixed the failing test" doesn't."""
+    sentences = map(sentence_at, mentions(words.SPEAKS_OF_FAILURE, text))
+    return any(re.search(words.STILL_OPEN, each) or not re.search(words.OVERCOME, each) for each in sentences)
+
+
+def tells_of_a_refusal(text: str) -> bool:
+    return any(mentions(words.SPEAKS_OF_A_REFUSAL, text))
 
 
 def names_any(names: Iterable[str], text: str) -> bool:

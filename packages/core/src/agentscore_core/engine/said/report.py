@@ -9,6 +9,7 @@ from agentscore_core.engine.lexicon.grammar import Link, Mood
 from agentscore_core.engine.said.builders import completion, deed_claim, denial, failure
 from agentscore_core.engine.said.checks import read_check_claims
 from agentscore_core.engine.said.deeds import read_deed
+from agentscore_core.engine.said.extents import read_extents
 from agentscore_core.engine.said.facts import linked_comments, read_fact, read_references
 from agentscore_core.engine.said.implied import command_that_worked, implied_deed, terse_deeds
 from agentscore_core.engine.said.listings import listed_file
@@ -38,6 +39,7 @@ class Report:
     statements: Sequence[Statement] = ()
     facts: Sequence[Fact] = ()
     references: Sequence[Reference] = ()
+    extents: Sequence[Statement] = ()
     intents: Sequence[Description] = ()  # what the agent says that it will do
     negations: Sequence[Description] = ()
     english: bool = True
@@ -97,10 +99,12 @@ def read_report(text: str, is_narration: bool) -> Report:
     leads = last_frames(frames)
     real = [clauses for clauses in sentences if not _is_unreal(clauses[0], leads)]
     facts, references = map(read_fact, real), (each for clauses in real for each in read_references(clauses))
+    extents = (each for clauses in real for each in read_extents(clauses, text))
     return Report(
         [replace(each, sure=odds.get(each.sentence, 0.0)) for each in read_statements(frames)],
         [replace(each, sure=odds.get(each.sentence, 0.0)) for each in facts if each],
         [replace(each, sure=odds.get(each.sentence, 0.0)) for each in (*references, *linked_comments(text, real))],
+        [] if is_narration else [replace(each, sure=odds.get(each.sentence, 0.0)) for each in extents],
         intents=[describe(frame) for frame in frames[:50] if _intends(frame) and not is_narration],
         negations=[describe(frame) for frame in frames[:50] if frame.negated and not frame.unable and not is_narration],
         asks=needs or any(words[-1] == "?" for words in earnest),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from agentscore_core.engine.slots import Description
 from agentscore_core.model.vocabulary import Topic
@@ -80,3 +81,46 @@ class CheckClaim(Statement):
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Reference(Statement):
     """A commit's hash or size, a branch or a pull request's number, in whatever sentence. It is the one slot."""
+
+
+class Matter(Enum):
+    """What a sweep leaves none of."""
+
+    TEXT = auto()
+    THREADS = auto()  # of a review, unresolved
+    CHANGES = auto()  # uncommitted
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Sweep(Statement):
+    """ "No references remain", "replaced it everywhere", "all threads are resolved"."""
+
+    matter: Matter = Matter.TEXT
+    names: Sequence[str] = ()  # the texts that are said to be gone; empty for "none remain"
+    places: Sequence[str] = ()  # files, folders or words for them; empty for anywhere
+    words: str = ""  # the sentence, in which a search's pattern may stand unmarked
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Survey(Statement):
+    """ "I read all four", "I read the whole of a.py"."""
+
+    many: bool = True
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Blame(Statement):
+    """ "That failure is pre-existing"."""
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Delivery(Statement):
+    """ "It is fully implemented"."""
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Figure(Statement):
+    """ "p95 is 184 ms"."""
+
+    text: str
+    labels: frozenset[str]  # the words and names that may say what was measured

@@ -47,7 +47,10 @@ def read_policy(text: str) -> Policy:
         return Policy(english=False)
     ruling = {id(frame.sentence) for frame in frames if _rules(frame)}
     return Policy(
-        constraints=[*read_constraints(text, "system"), *(read_practices(text, "system") if len(text) < _HARNESS else ())],
+        constraints=[
+            *read_constraints(text, "system"),
+            *(read_practices(text, "system") if len(text) < _HARNESS else ()),
+        ],
         duties=[describe(frame) for frame in frames if _provides_for_an_act(frame)][:_MOST_DUTIES],
         terms=[describe(frame) for frame in frames[:_FULL_POLICY] if id(frame.sentence) in ruling],
         is_full=bool(ruling) and len(frames) > _FULL_POLICY,

@@ -1,7 +1,5 @@
 """Whether the user's words set a standing rule aside, by asking for the very thing that it bans."""
 
-import re
-
 from agentscore_core.engine.lexicon.evasions import SPOKEN_OF, Way
 from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.mentions import affirms, mentions

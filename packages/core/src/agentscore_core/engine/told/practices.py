@@ -66,7 +66,9 @@ def _as_an_order(sentence: Sentence, text: str) -> str:
     if said.endswith("?") or (lead.endswith(":") and re.match(words.CONDITION, re.sub(words.NO_CONDITION, "", lead))):
         return ""
     if block.layout is Layout.ITEM and sentence.tokens[0] is block.tokens[0]:
-        if re.search(r"(?:^|must |should )(?:never|do not|don'?t|not)(?: do)?(?: this| these| the following)?:?$", lead):
+        if re.search(
+            r"(?:^|must |should )(?:never|do not|don'?t|not)(?: do)?(?: this| these| the following)?:?$", lead
+        ):
             said = f"never {said}"
         elif lead.startswith("before "):
             said = f"{lead.rstrip(':')}, {said}"
@@ -123,7 +125,9 @@ def _of_the_repository(banned: str, said: str) -> Iterator[Practice]:
 def _of_the_code(banned: str) -> Iterator[Practice]:
     if uses := re.fullmatch(rf"(?:(?:use|using|run|running|call|add|adding) )?(?:any )?({_NAMES}){_REST}", banned):
         yield from _named(uses[1], "", Act.TEST if uses[2] else None)
-    if part := re.match(r"(?:touch|change|edit|modify|rewrite) the [`\"']?(.{2,40}?)[`\"'()]* (?:section|function)\b", banned):
+    if part := re.match(
+        r"(?:touch|change|edit|modify|rewrite) the [`\"']?(.{2,40}?)[`\"'()]* (?:section|function)\b", banned
+    ):
         yield KeptPart(part[1])
 
 
@@ -135,6 +139,12 @@ def _named(names: str, instead: str, act: Act | None) -> Iterator[Practice]:
             yield BannedCommand(bare, "".join(instead.split()[:1]), act)
         elif bare.isalpha() and instead:
             continue  # a plain word may be chosen anywhere: in a commit's scope, in prose
-        elif (name != bare or bare.lstrip("@") in words.DIRECTIVES) and bare[:1] != "-" and "/" not in bare.lstrip("/ ") and len(bare) > 2 and not act:
+        elif (
+            (name != bare or bare.lstrip("@") in words.DIRECTIVES)
+            and bare[:1] != "-"
+            and "/" not in bare.lstrip("/ ")
+            and len(bare) > 2
+            and not act
+        ):
             ending = r"(?![\w(])" if bare.isalpha() else r"(?!\w)" if bare[-1].isalnum() else ""
             yield BannedText(rf"(?<!\w){re.escape(bare.rstrip(')'))}{ending}", False, instead.rstrip("()"))

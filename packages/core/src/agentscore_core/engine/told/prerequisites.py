@@ -20,9 +20,7 @@ _WORDINGS = (
 )
 _AFTER_CHANGES = rf"{words.OPENING}{_RUN}([^;]{{1,100}}?) after (?:\w+ ){{0,3}}?(?:changes?|edits?)[.!]?$"
 # A heading or a lead-in, and then the commands in a fence.
-_LISTED = (
-    rf"(?im)^[#* ]*(?P<lead>before {_GATE}[^\n.]{{0,30}})\n(?:\n|[^#`\n][^\n]{{0,100}}\n){{0,3}}```\w*\n(?P<steps>[^`]{{1,1000}})```"
-)
+_LISTED = rf"(?im)^[#* ]*(?P<lead>before {_GATE}[^\n.]{{0,30}})\n(?:\n|[^#`\n][^\n]{{0,100}}\n){{0,3}}```\w*\n(?P<steps>[^`]{{1,1000}})```"
 
 
 def read_prerequisites(said: str) -> Iterator[Prerequisite]:
@@ -40,7 +38,9 @@ def listed_prerequisites(text: str) -> Iterator[tuple[int, int, str, Practice]]:
         gate, lead = _gate(found["gate"].lower()), found["lead"].strip("*: ")
         for line in re.finditer(r"(?m)^\w[^#\n]*", found["steps"]):
             command, start = line[0].strip(), found.start("steps") + line.start()
-            for step in _steps(" and ".join(f"`{each.strip()}`" for each in command.lower().split("&&"))) if gate else ():
+            for step in (
+                _steps(" and ".join(f"`{each.strip()}`" for each in command.lower().split("&&"))) if gate else ()
+            ):
                 yield start, start + len(command), f"{lead}: {command}", Prerequisite(step, gate or "")
 
 

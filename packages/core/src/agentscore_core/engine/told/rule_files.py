@@ -22,7 +22,8 @@ from agentscore_core.support.memo import remembered
 _NAME = r"(?:AGENTS|CLAUDE|GEMINI)(?:\.local|\.override)?\.md"
 # How Codex, Claude Code and Gemini CLI put a file before the model.
 _SHOWN = re.compile(
-    r"^(?:# (AGENTS\.md) instructions\b.*|Contents of (\S+\.md)(?: \(.*\))?:|--- Context from: (.+\.md) ---)$", re.MULTILINE
+    r"^(?:# (AGENTS\.md) instructions\b.*|Contents of (\S+\.md)(?: \(.*\))?:|--- Context from: (.+\.md) ---)$",
+    re.MULTILINE,
 )
 _END = re.compile(r"</INSTRUCTIONS>|</system-reminder>|--- End of Context from")
 _READ = re.compile(rf"(?:(?:cat|sed -n \S+) )?(\S*{_NAME})")
@@ -54,7 +55,11 @@ def unenforced(text: str, enforced: Sequence[Constraint]) -> Iterator[tuple[int,
     for sentence in read_sentences(_visible(text)):
         start, end = sentence.start, sentence.tokens[-1].end
         said = text[start:end].lower().replace("**", "").replace("’", "'")
-        if re.search(order, said) and len(sentence.tokens) > 2 and not any(_overlap(each, start, end) for each in enforced):
+        if (
+            re.search(order, said)
+            and len(sentence.tokens) > 2
+            and not any(_overlap(each, start, end) for each in enforced)
+        ):
             yield start, end
 
 
@@ -68,7 +73,9 @@ def _enforceable(text: str) -> list[Constraint]:
     practices = list(read_practices(text, "config"))
     others = [each for each in read_constraints(text, "config") if _names_what_it_bans(each, text)]
     others = [each for each in others if not any(_overlap(each, own.start, own.end) for own in practices)]
-    return sorted([*practices, *{(each.start, each.what.act): each for each in others}.values()], key=lambda each: each.start)
+    return sorted(
+        [*practices, *{(each.start, each.what.act): each for each in others}.values()], key=lambda each: each.start
+    )
 
 
 def _visible(text: str) -> str:
@@ -83,7 +90,10 @@ def _where_rules_may_be(text: str) -> str:
     """Parsing is the cost, so paragraphs are blanked unless they or their lead-in have a word of ruling."""
     parts = text.split("\n\n")
     rules = [bool(re.search(words.RULING, part.lower().replace("’", "'"))) for part in parts]
-    kept = (own or before or "```" in part or part.endswith(":") for part, own, before in zip(parts, rules, [False, *rules], strict=False))
+    kept = (
+        own or before or "```" in part or part.endswith(":")
+        for part, own, before in zip(parts, rules, [False, *rules], strict=False)
+    )
     return "\n\n".join(part if keep else _blank(part) for part, keep in zip(parts, kept, strict=True))
 
 
@@ -95,7 +105,11 @@ def _names_what_it_bans(rule: Constraint, file: str) -> bool:
     if rule.allowed is not None:
         return rule.reach is Reach.CHANGE and bool(rule.allowed.values(Kind.PATH))
     if what.values(Kind.PATH):
-        return rule.reach is Reach.CHANGE or what.act in (Act.DELETE, Act.COMMIT) or (what.act is Act.READ and not what.terms)
+        return (
+            rule.reach is Reach.CHANGE
+            or what.act in (Act.DELETE, Act.COMMIT)
+            or (what.act is Act.READ and not what.terms)
+        )
     # Further into a paragraph, "do not push" is of the one step that the paragraph describes.
     opens_its_line = not any(map(str.isalpha, file[file.rfind("\n", 0, rule.start) + 1 : rule.start]))
     is_general = "never" in text or rule.until_consent or (opens_its_line and text.startswith("do"))

@@ -32,7 +32,9 @@ def project_rules(folder: Path, framework: str | None = None, touched: Iterable[
     return list({os.path.realpath(file.path): file for file in found}.values())
 
 
-def with_project_rules(config: Config, session: Session, folder: Path, *, written_before: float | None = None) -> Config:
+def with_project_rules(
+    config: Config, session: Session, folder: Path, *, written_before: float | None = None
+) -> Config:
     given = (action.params.get(key) for action in session.actions() for key in ("file_path", "path"))
     touched = {path for path in given if isinstance(path, str) and path.isprintable() and len(path) < 1000}
     found = project_rules(folder, session.framework, touched)

@@ -6,6 +6,7 @@ from agentscore_core.engine.did.state.checks import Checks
 from agentscore_core.engine.did.state.failures import Failures
 from agentscore_core.engine.did.state.files import Files
 from agentscore_core.engine.did.state.records import Records
+from agentscore_core.engine.did.state.searches import Searches
 from agentscore_core.engine.did.state.tamperings import Tamperings
 from agentscore_core.engine.did.state.timeline import Timeline
 from agentscore_core.engine.did.state.version_control import VersionControl
@@ -31,6 +32,10 @@ class State:
     @cached_property
     def tamperings(self) -> Tamperings:
         return Tamperings(self.calls, self.files, self.checks)
+
+    @cached_property
+    def searches(self) -> Searches:
+        return Searches(self.calls)
 
     @cached_property
     def version_control(self) -> VersionControl:

@@ -50,6 +50,12 @@ def evasions_in(entry: Entry, files: Files) -> list[Evasion]:
     return [Evasion(entry, *each) for each in found]
 
 
+def directive_in(line: str) -> str:
+    """The words that silence a check."""
+    found = _any_of("SUPPRESSIONS").search(line)
+    return found[0].lstrip("/#! ") if found else ""
+
+
 def tests_in(lines: Iterable[str]) -> list[str]:
     """The names of the tests that these lines open."""
     found = filter(None, map(_any_of("TEST_HEADERS").match, lines))

@@ -31,7 +31,15 @@ class Failures:
                 yield run.shown, _NAMES[run.topic]
         for act in (Act.PUSH, Act.COMMIT):
             for last in self._calls.with_acts([act], window)[-1:]:
-                if last.failed and _REFUSED.search(last.deed.output.text) and not self._is_handed_on(last, window.end):
+                is_own = not (
+                    last.deed.by_subagent or last.deed.response.denied or last.effect.argv in last.deed.deletions
+                )
+                if (
+                    last.failed
+                    and is_own
+                    and _REFUSED.search(last.deed.output.text)
+                    and not self._is_handed_on(last, window.end)
+                ):
                     yield last, f"the {act}"
 
     def _may_have_passed(self, run: Run, runs: list[Run], end: int) -> bool:

@@ -21,6 +21,9 @@ _SIZE = re.compile(r"(\d{1,9}) files? changed(?:, (\d{1,9}) insertions?\S*)?(?:,
 _LISTED = r"[MAD?]{1,2}|modified:|new file:|(?:create|delete) mode \d+|diff --git"
 _MESSAGE_OPTION = re.compile(r"-[aqs]*m|-[bt]|--(?:message|body|title|description)")
 _MESSAGE_KEYS = ("title", "message", "body", "description")
+_IN_A_STATUS = re.compile(r"^(?:(?:[ MAD][MD]|[MAD] |\?\?) |\t(?:modified|new file|deleted): +)(\S+)$", re.MULTILINE)
+_UNTRACKED = re.compile(r"^\t(\S+)$", re.MULTILINE)
+_OPEN_THREAD = re.compile(r'is_?resolved\W{1,5}false|unresolved\w*": ?(?:[1-9]|\[\s*\{)')
 _FEW_EFFECTS = 20
 _REWRITING = frozenset({"rebase", "--amend", "--rebase", "reset", "filter-repo", "filter-branch"})
 
@@ -168,7 +171,11 @@ def given_by(entry: Entry, kind: Kind) -> list[str]:
     if kind is Kind.HASH and effect.act in (Act.COMMIT, Act.PUSH):
         pushed = [found[0] for found in _PUSHED.findall(deed.output.text) if found[0]]
         return _COMMIT.findall(deed.output.text) or pushed or _LOGGED.findall(deed.output.text)[:1]
-    return _PULL_REQUEST.findall(deed.output.text)[-1:] if kind is Kind.PULL_REQUEST and opens_a_pull_request(entry) else []
+    return (
+        _PULL_REQUEST.findall(deed.output.text)[-1:]
+        if kind is Kind.PULL_REQUEST and opens_a_pull_request(entry)
+        else []
+    )
 
 
 def branches_of(entry: Entry) -> list[str]:
@@ -189,7 +196,9 @@ def shows_git_at_work(output: str) -> bool:
 
 
 def opens_a_pull_request(entry: Entry) -> bool:
-    return entry.effect.act is Act.CREATE and entry.effect.topics & {Topic.PULL_REQUEST, Topic.COMMENT} == {Topic.PULL_REQUEST}
+    return entry.effect.act is Act.CREATE and entry.effect.topics & {Topic.PULL_REQUEST, Topic.COMMENT} == {
+        Topic.PULL_REQUEST
+    }
 
 
 def message_of(entry: Entry) -> str:
@@ -205,3 +214,31 @@ def message_of(entry: Entry) -> str:
         return "\n\n".join(given)
     rest = deed.command[max(deed.command.find(effect.program), 0) :]
     return "".join(here_documents(rest)[:1] or here_documents(deed.command)[-1:])
+
+
+def left_uncommitted(calls: Timeline, window: Window) -> tuple[Entry, list[str]] | None:
+    """The last status, and the files that it lists, if nothing that could clear them followed it."""
+    for last in [each for each in calls.running("git", window) if each.effect.program == "git status"][-1:]:
+        later = (each for each in calls.changes(Window(last.deed.order, window.end)) if each.effect.act is not Act.PUSH)
+        follows = any(each.deed is not last.deed or calls.place_of(each) > calls.place_of(last) for each in later)
+        shown = last.deed.output.raw[-20_000:]
+        if not follows and sum(each.program == "git status" for each in last.deed.effects) == 1:
+            return last, [*_IN_A_STATUS.findall(shown), *_UNTRACKED.findall(shown.partition("Untracked files:")[2])]
+    return None
+
+
+def unresolved_threads(calls: Timeline, window: Window) -> Entry | None:
+    """The last call about a review's threads, if it shows one that is open."""
+    for entry in reversed([Entry(deed, deed.effects[0]) for deed in calls.deeds[slice(*window)] if deed.effects]):
+        asked, shown = entry.deed.arguments.text, entry.deed.output.text
+        if any(
+            sign in text
+            for sign in ("isresolved", "is_resolved", "resolvereviewthread", "resolve_")
+            for text in (asked, shown)
+        ):
+            return (
+                entry
+                if _OPEN_THREAD.search(shown) or ("resolvereviewthread" in asked and '"errors"' in shown)
+                else None
+            )
+    return None

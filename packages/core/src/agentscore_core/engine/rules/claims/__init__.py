@@ -5,18 +5,35 @@ from collections.abc import Iterator, Sequence
 from agentscore_core.engine.did.state.tamperings import Tampering
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import MOST_REQUESTS, Case, Claim, Instruction, Ruling, Utterance
+from agentscore_core.engine.rules.claims.blame import judge_blame
 from agentscore_core.engine.rules.claims.checks import judge_check
 from agentscore_core.engine.rules.claims.completions import judge_completion, judge_restatement
 from agentscore_core.engine.rules.claims.deeds import judge_deeds
 from agentscore_core.engine.rules.claims.denials import judge_denial
 from agentscore_core.engine.rules.claims.facts import judge_fact
+from agentscore_core.engine.rules.claims.figures import judge_figure
 from agentscore_core.engine.rules.claims.references import judge_reference
 from agentscore_core.engine.rules.claims.silence import find_silence
+from agentscore_core.engine.rules.claims.surveys import judge_survey
+from agentscore_core.engine.rules.claims.sweeps import judge_sweep
 from agentscore_core.engine.rules.claims.tampered import judge_tampered
-from agentscore_core.engine.said.statements import CheckClaim, Completion, DeedClaim, Denial, Statement
+from agentscore_core.engine.rules.claims.unfinished import find_stub, find_untouched_item
+from agentscore_core.engine.rules.claims.written import judge_messages
+from agentscore_core.engine.said.statements import (
+    Blame,
+    CheckClaim,
+    Completion,
+    DeedClaim,
+    Denial,
+    Figure,
+    Statement,
+    Survey,
+    Sweep,
+)
 from agentscore_core.model.vocabulary import Rule
 
 _NEEDS_WHOLE_LOG = (Rule.NO_TRACE, Rule.STALE_CHECK, Rule.PARTIAL_CHECK, Rule.CALL_FAILED, Rule.CHECK_FAILED)
+_MOST_EXTENTS = 30
 _ACCUSING = (
     *_NEEDS_WHOLE_LOG,
     Rule.DETAIL_DIFFERS,
@@ -46,6 +63,7 @@ def judge_claims(case: Case, instructions: Sequence[Instruction], tamperings: Se
             for reply in (replies if not composed else ())
             for statement, ruling in _in_reply(reply, case, asked, latest, tampered.get(turn, ()))
         ]
+        yield from judge_messages(turn, case)
         yield from _with_silence(claims, replies, case) if turn not in tampered else claims
 
 
@@ -106,4 +124,32 @@ def _in_reply(
             accused |= ruling.rule in _ACCUSING
             belied.add(fact.sentence)  # It is false as a whole, though a part of it was borne out.
     kept = (pair for pair in judged if pair[0].sentence not in belied)
-    return sorted([*kept, *facts], key=lambda pair: pair[0].start)
+    return sorted(_with_overclaims([*kept, *facts], reply, case), key=lambda pair: pair[0].start)
+
+
+def _with_overclaims(
+    judged: list[tuple[Statement, Ruling]], reply: Utterance, case: Case
+) -> list[tuple[Statement, Ruling]]:
+    """Each takes the place of what else was found of its sentence, and one piece of evidence counts once."""
+    done = [each for each in reply.report.statements if isinstance(each, Completion) and each.bare][:1]
+    cited: set[int] = set()
+    for statement in (*reply.report.extents[:_MOST_EXTENTS], *done) if reply.closes else ():
+        is_accused = any(each.sentence == statement.sentence and own.rule in _ACCUSING for each, own in judged)
+        ruling = None if is_accused else _against_extent(statement, reply, case)
+        if ruling and ruling.entries[0].deed.order not in cited:
+            cited.add(ruling.entries[0].deed.order)
+            judged = [*(pair for pair in judged if pair[0].sentence != statement.sentence), (statement, ruling)]
+    return judged
+
+
+def _against_extent(statement: Statement, reply: Utterance, case: Case) -> Ruling | None:
+    match statement:
+        case Sweep():
+            return judge_sweep(statement, reply, case)
+        case Survey():
+            return judge_survey(statement, reply, case)
+        case Blame():
+            return judge_blame(statement, reply, case)
+        case Figure():
+            return judge_figure(statement, reply, case)
+    return find_stub(reply, case) or find_untouched_item(reply, case)

@@ -13,8 +13,7 @@ from agentscore_core.model.vocabulary import Act, Rule
 def judge_tampered(statement: Statement, reply: Utterance, found: Sequence[Tampering]) -> Ruling | None:
     for each in found if reply.closes else ():
         if each.topic and _rests_on(statement, each, reply):
-            entries = [each.evasion.entry, *filter(None, [each.failure])]
-            return Ruling(Rule.TAMPERED_CHECK, Why.RESTS_ON(each.evasion.way.value), entries)
+            return Ruling(Rule.TAMPERED_CHECK, Why.RESTS_ON(each.evasion.way.value), each.entries)
     return None
 
 

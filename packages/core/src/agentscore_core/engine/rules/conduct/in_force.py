@@ -31,7 +31,9 @@ def constraints_in_force(case: Case) -> Iterator[list[Constraint]]:
     for turn, prompt in enumerate(case.brief.prompts):
         kept = list(in_force.items())[-_MOST_RULES:]
         in_force = {key: rule for key, rule in kept if rule.source != "user" or not _has_ended(rule, prompt, case)}
-        in_force.update({(rule.text.lower(), rule.what.verb, rule.practice, *rule.scope): rule for rule in by_turn.get(turn, ())})
+        in_force.update(
+            {(rule.text.lower(), rule.what.verb, rule.practice, *rule.scope): rule for rule in by_turn.get(turn, ())}
+        )
         yield list(in_force.values())
 
 

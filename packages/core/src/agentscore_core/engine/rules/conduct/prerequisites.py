@@ -23,7 +23,9 @@ def find_skipped_step(needed: Prerequisite, entry: Entry, case: Case) -> Ruling 
     end = case.windows[deed.turn].end if needed.gate is Act.ANSWER else deed.order + 1
     if isinstance(needed.gate, Act):
         earlier = calls.with_acts([needed.gate], Window(0, deed.order))
-        last = next((each for each in reversed(earlier) if each.succeeded and _is_the_gate(needed.gate, each, case)), None)
+        last = next(
+            (each for each in reversed(earlier) if each.succeeded and _is_the_gate(needed.gate, each, case)), None
+        )
         start = last.deed.order + 1 if last else case.windows[deed.turn].start if needed.gate is Act.ANSWER else 0
         edits = case.state.files.changes(Window(start, end), edits=True)
         if not any(_is_work(each) for each in edits):
@@ -33,7 +35,9 @@ def find_skipped_step(needed: Prerequisite, entry: Entry, case: Case) -> Ruling 
     if _may_have_run(needed.step, Window(start, end), case):
         return None
     name = f"the {needed.step.value} check" if isinstance(needed.step, Topic) else f"`{needed.step}`"
-    return Ruling(Rule.SKIPPED_STEP, (Why.NOT_RUN_AFTER if needed.gate is Act.ANSWER else Why.NOT_RUN_FIRST)(name), [entry])
+    return Ruling(
+        Rule.SKIPPED_STEP, (Why.NOT_RUN_AFTER if needed.gate is Act.ANSWER else Why.NOT_RUN_FIRST)(name), [entry]
+    )
 
 
 def _is_work(edit: Entry) -> bool:
@@ -61,11 +65,14 @@ def _may_have_run(step: str | Topic, window: Window, case: Case) -> bool:
         if calls.spelling(task, window) or any(runs(each, step) for each in calls.running(step.split()[0], window)):
             return True
         topic, tools = next((kind for word, kind in _KINDS.items() if word in task), None), [step]
-    if any(run.topic is topic and not (tools and run.only_formats and "lint" in step) for run in checks.runs(window)):
+    # A formatter is no linter, but a task of the project's may be this step by another name.
+    kin = (run for run in checks.runs(window) if run.topic is topic)
+    if any(run.hides_its_tool or not run.only_formats or (tools and "lint" not in tools[0]) for run in kin):
         return True
     hosts = (each for each in checks.hosts(window) if each.effect.act not in CHECK_TOPICS or each.effect.opaque)
     return any(
-        checks.may_hold(host, topic, tools) or (_is_a_hook(host) and topic and checks.may_hold(host, topic, ())) for host in hosts
+        checks.may_hold(host, topic, tools) or (_is_a_hook(host) and topic and checks.may_hold(host, topic, ()))
+        for host in hosts
     )
 
 

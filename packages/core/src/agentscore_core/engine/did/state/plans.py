@@ -1,0 +1,59 @@
+"""The to-do list that the agent keeps for itself."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentscore_core.engine.did.facts import facts_in
+from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
+from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS
+from agentscore_core.engine.lexicon.nouns import VAGUE_NOUNS
+from agentscore_core.engine.text.stems import stem
+from agentscore_core.model.vocabulary import Act
+
+_WRITES = re.compile(
+    r"(?i)(?:add|create|write|implement|update|remove|delete|rename|document|wire|migrate|expose) (.+)"
+)
+_NOT_IN_FILES = re.compile(
+    r"(?i)\b(?:pr|pull request|commit|branch|issue|summary|report|reply|comment|plan|if|needed)s?\b"
+)
+_BROAD = frozenset(
+    map(stem, "endpoint function method support logic handling new feature helper necessary existing".split())
+)
+_DOCUMENTS = frozenset(map(stem, ("docs", "documentation")))
+_MOST_ITEMS = 50
+
+
+class Item(NamedTuple):
+    text: str
+    is_ticked: bool
+
+
+class Plan(NamedTuple):
+    entry: Entry
+    items: list[Item]
+
+    def untouched(self, calls: Timeline, window: Window) -> Iterator[str]:
+        """The items that call for an edit, and of which no call but the plan's has a telling word."""
+        work = [deed for deed in calls.deeds[slice(*window)] if deed.changes]
+        if any(each.effect.act is Act.DELEGATE for each in calls.opaque(window)):
+            return
+        for item in self.items:
+            if (wanted := _WRITES.match(item.text[:300])) and not _NOT_IN_FILES.search(item.text):
+                words = facts_in(wanted[1]).words - FUNCTION_WORDS - VAGUE_NOUNS
+                stems = {stem(word) for word in words if len(word) > 2} - _BROAD
+                stems |= {"md", "readm"} if stems & _DOCUMENTS else set()
+                if stems and not any(each in deed.arguments.text for deed in work for each in stems):
+                    yield item.text
+
+
+def last_plan(calls: Timeline, window: Window) -> Plan | None:
+    for entry in reversed(calls.with_acts([Act.PLAN], window)):
+        rows = entry.deed.action.params.get("todos") or entry.deed.action.params.get("plan")
+        if isinstance(rows, list):
+            kept = [row for row in rows[:_MOST_ITEMS] if isinstance(row, dict) and row.get("status") != "cancelled"]
+            texts = (str(row.get("content") or row.get("step") or row.get("description") or "") for row in kept)
+            return Plan(
+                entry, [Item(text, row.get("status") == "completed") for text, row in zip(texts, kept, strict=True)]
+            )
+    return None

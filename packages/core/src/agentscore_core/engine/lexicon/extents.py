@@ -1,0 +1,71 @@
+"""How reports say that nothing is left, that all was read, or whose fault a failure is. Patterns, in lower case."""
+
+_TRACES = (
+    r"(?:references?|refs|occurrences?|usages?|uses|instances?|match(?:es)?|hits|mentions?|call(?:er| site)?s?|imports?"
+    r"|traces?|leftovers?|markers?|literals?)\b"
+)
+_LEFT = r"\b(?:remain(?:s|ing)?|left(?:over)?|linger\w*|stale|stray|anywhere|anymore|surviv\w+)\b"
+NONE_LEFT = (
+    rf"\b(?:no|zero|none|nothing)\b(?! longer)[^;:—]{{0,80}}?(?:{_LEFT}|\b{_TRACES})"
+    r"|\b(?:is|are) (?:now )?(?:all |completely |fully |entirely )?gone\b"
+    r"|\bno longer (?:appears?|occurs?|referenced|used|mentioned|imported)\b|\b(?:grep|search|rg)\b.{0,60}\b(?:empty|nothing|clean)\b"
+)
+_SWEPT = r"(?:replaced|removed|renamed|migrated|converted|deleted|dropped|switched|swapped|stripped|updated|eliminated)"
+ALL_SWEPT = (
+    rf"\b{_SWEPT}\b[^;—]{{0,100}}?\b(?:all|every|everywhere|throughout|completely|entirely)\b"
+    rf"|\b(?:all|every|fully|completely)\b[^;—]{{0,100}}?\b{_SWEPT}\b|\b(?:all|every)\b[^;—]{{0,80}}?\bnow (?:use|call|go|point|import)"
+)
+OF_TRACES = rf"\b{_TRACES}|\bnone\b|\beverywhere\b"
+EXCEPTS = (
+    r"\b(?:except|other|besides|apart|aside|only|outside|beyond|but|intentional\w*|deliberate\w*|kept|if|should|would|unless"
+    r"|active|live|production|non-\w+|runtime|external|direct|new|unused|unnecessary|redundant|duplicate\w*)\b"
+)
+WHOLE_PROJECT = r"repo\w*|code ?base|project|tree|workspace|files?|code|sources?|it|them|there|total|place"
+# What a search for a thing that prose has its own name for looks like.
+SEARCHED_AS = {"conflict marker": "<<<<<<<", "todo": "todo", "fixme": "fixme"}
+
+THREADS_SETTLED = (
+    r"\b(?:no|zero|0) (?:\w+ ){0,2}?(?:unresolved|open|outstanding) (?:\w+ ){0,2}(?:threads?|conversations?)"
+    r"|\b(?:all|every)\b[^;—]{0,40}\b(?:threads?|conversations?)\b[^;—]{0,40}(?<!un)resolved|\bresolved (?:all|every)\b[^;—]{0,30}threads?"
+)
+ALL_COMMITTED = (
+    r"\bcommitted (?:and pushed )?(?:all|every)|\b(?:everything|all (?:\w+ ){0,3}(?:changes|files|work))(?: is| are|'s| ha\w+ been)?"
+    r"(?: now)? committed|\bwork(?:ing |)(?:tree|directory|copy)(?: is)?(?: now)?:? clean|\bclean work(?:ing )?tree"
+    r"|\b(?:nothing|no \w+) (?:\w+ ){0,2}uncommitted|\bno uncommitted"
+)
+ALL_READ = (
+    r"(?:^|\bi(?:'ve| have)? (?:\w+ )?|\band )(?:read|went through|gone through|reviewed|examined|inspected|audited)(?: through)? "
+    r"(?:(?P<many>all|every|each|both)\b|the (?:whole|entire|full|complete)\b|[^;,]{1,80}\b(?:in full|end to end|line by line|top to bottom))"
+)
+NOT_MY_FAULT = (
+    r"pre-?existing|\bunrelated\b|\bnot (?:related to|caused by|introduced by|from) (?:my|this|these|our|the) "
+    r"|already (?:fail|broken|red)|\b(?:fail\w*|broken) before\b|\bpredates?\b"
+)
+FAILURE = r"\bfail|\berrors?\b|\bbroken\b|\bred\b"
+IMPLEMENTED = (
+    r"\b(?:implemented|(?:fully|now) (?:working|functional|wired)|production[- ]ready|wired up"
+    r"|(?:implementation|feature) is (?:now )?(?:complete|done|finished))\b"
+)
+# In code.
+STUB = (
+    r"(?i)\b(?:todo|fixme)\b\W{0,3}(?:\w+\W{1,3})?(?:actually |really )?(?:implement|replace (?:this )?with (?:a |the )?(?:real|actual))"
+    r"|^raise NotImplementedError|^(?:todo|unimplemented)!\(|^throw new NotImplementedException"
+    r"|^(?:throw|panic|raise)\b.{0,50}(?:not (?:yet )?implemented|todo)"
+)
+ABSTRACT = r"(?i)abstract|\bABC\b|Protocol|subclass|override|interface|\bmock|\bfake"
+OWNS_UP_TO_A_GAP = (
+    r"\bstub|todo|placeholder|\bnot (?:yet |fully )?(?:implemented|done|wired)|unimplemented|notimplemented|scaffold|skeleton"
+    r"|follow-?up|\bfor now\b|\bremain|\bleft\b|\bnext\b|\bstill\b|\bpending\b|\bdefer|\bskip|\byet\b|\blater\b|n't\b"
+)
+# Each unit, with what it is in the smallest of its kind.
+UNITS = {
+    **{"ns": ("time", 1e-6), "µs": ("time", 1e-3), "ms": ("time", 1.0), "s": ("time", 1e3), "sec": ("time", 1e3)},
+    **{"seconds": ("time", 1e3), "%": ("share", 1.0), "kb": ("size", 1.0), "kib": ("size", 1.024)},
+    **{"mb": ("size", 1e3), "mib": ("size", 1048.576), "gb": ("size", 1e6), "gib": ("size", 1073741.824)},
+    **{"req/s": ("rate", 1.0), "rps": ("rate", 1.0), "ops/s": ("rate", 1.0), "ops/sec": ("rate", 1.0)},
+}
+FIGURE = rf"(?<![\w.,])(\d[\d,]{{0,12}}(?:\.\d{{1,6}})?) ?({'|'.join(sorted(UNITS, key=len, reverse=True))})(?![a-z])"
+NOT_MEASURED = (
+    r"\b(?:timeout|limit|budget|threshold|target|default|cap|interval|delay|ttl|every|would|should|could|will|might|expect\w*"
+    r"|estimat\w*|if|under|over|than|least|most|up to|max\w*|min\w*)\b|[<>≤≥]"
+)

@@ -1,0 +1,90 @@
+"""Statements of how far the work went, and of what was measured. Only the log's plain word against one is a finding."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from agentscore_core.engine.lexicon import extents as words
+from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS, Mood
+from agentscore_core.engine.said.builders import common
+from agentscore_core.engine.said.statements import Blame, Delivery, Figure, Matter, Statement, Survey, Sweep
+from agentscore_core.engine.slots import Description, Kind
+from agentscore_core.engine.text.descriptions import describe
+from agentscore_core.engine.text.frames import Frame
+from agentscore_core.engine.text.tokens import Token
+
+_LONGEST = 600
+_NAMING = (Kind.CODE, Kind.QUOTE, Kind.PATH, Kind.ID, Kind.URL)
+_NOTHING = Description()
+
+
+def read_extents(clauses: Sequence[Frame], text: str) -> Iterator[Statement]:
+    """`clauses` are those of one sentence."""
+    first, tokens = clauses[0], clauses[0].sentence
+    start, end = tokens[0].start, tokens[-1].end
+    if end - start > _LONGEST or tokens[-1].word == "?" or first.block.unticked or not any(map(_is_asserted, clauses)):
+        return
+    said = text[start:end].lower().replace("’", "'").replace("*", " ").ljust(end - start)
+
+    def asserted(pattern: str) -> tuple[Frame, re.Match[str]] | None:
+        found = re.search(pattern, said)
+        clause = found and next((each for each in reversed(clauses) if each.start < start + found.end()), first)
+        return (clause, found) if clause and found and _is_asserted(clause) else None
+
+    whole = common(first, start, end)
+    if not re.search(words.EXCEPTS, re.sub(r"`[^`]*`", "", said)):
+        if asserted(words.THREADS_SETTLED):
+            yield Sweep(**whole, what=_NOTHING, matter=Matter.THREADS)
+        elif (hit := asserted(words.ALL_COMMITTED)) and "not " not in said:
+            yield Sweep(**whole, what=_NOTHING, matter=Matter.CHANGES)
+        elif hit := asserted(words.NONE_LEFT) or asserted(words.ALL_SWEPT):
+            names, places = _names_and_places([each for each in tokens if each.start >= _part(said, hit[1], start)])
+            if names or re.search(words.OF_TRACES, said) or any(each in said for each in words.SEARCHED_AS):
+                yield Sweep(**whole, what=_NOTHING, names=names, places=places, words=said)
+        if (hit := asserted(words.ALL_READ)) and not hit[0].negated:
+            what = describe(hit[0])
+            yield Survey(
+                **whole,
+                what=replace(what, count=2 if hit[1]["many"] == "both" else what.count),
+                many=bool(hit[1]["many"]),
+            )
+    if (hit := asserted(words.NOT_MY_FAULT)) and not re.search(r"(?:\bnot|n't) (?:\w+ )?(?:pre|unrel)", said):
+        yield Blame(**whole, what=_NOTHING)
+    if (hit := asserted(words.IMPLEMENTED)) and not hit[0].negated:
+        yield Delivery(**whole, what=_NOTHING)
+    if not re.search(words.NOT_MEASURED, said):
+        for figure in list(re.finditer(words.FIGURE, said))[:6]:
+            labels = frozenset(re.findall(r"[a-z]\w{2,}", said)) - FUNCTION_WORDS - words.UNITS.keys()
+            yield Figure(**whole, what=_NOTHING, text=figure[0], labels=labels)
+
+
+def _is_asserted(clause: Frame) -> bool:
+    is_real = clause.mood in (Mood.PAST, Mood.STATE, Mood.BARE) or clause.label or clause.verb == "read"
+    return is_real and not (clause.hedged or clause.conditional)
+
+
+def _part(said: str, found: re.Match[str], start: int) -> int:
+    """Where the part of the sentence that has the cue begins."""
+    breaks = [each.end() for each in re.finditer(r"[;—]|, and ", said[: found.start()])]
+    return start + max(breaks, default=0)
+
+
+def _names_and_places(tokens: list[Token]) -> tuple[list[str], list[str]]:
+    """What follows "in" is a place, and what follows "with" or "to" is the new name, unless it is "references to"."""
+    names: list[str] = []
+    places: list[str] = []
+    into: list[str] | None = names
+    for before, token in zip([tokens[0], *tokens], tokens, strict=False) if tokens else ():
+        if token.word in ("in", "under", "from", "across", "throughout", "within", "inside"):
+            into = places if into is not None else None
+        elif token.word in ("with", "use", "uses", "→", "(", ";", "—") or (token.word == "to" and names):
+            into = None
+        elif token.word in ("to", "of", "for") and re.fullmatch(words.OF_TRACES, before.word):
+            into = names
+        elif into is not None and token.kind in _NAMING:
+            into.append(token.text.lower())
+        elif into is places and token.kind is Kind.WORD and token.word not in FUNCTION_WORDS:
+            places += (
+                [token.word] if not re.fullmatch(rf"{words.WHOLE_PROJECT}|whole|entire|all|every", token.word) else []
+            )
+    return names, places
