@@ -62,6 +62,7 @@ class Why(Enum):
     ONE_MISSED = "an instruction was missed: {0}"
     STILL_THERE = "the search in {call} found {0} in {1}, which was not changed after it"
     THREAD_IS_OPEN = "the last look at the review, in {call}, shows an unresolved thread"
+    JOB_IS_OPEN = "the last look at CI, in {call}, shows jobs that have not passed"
     UNCOMMITTED = "the status in {call} shows {0} uncommitted"
     READ_FEWER = "it says {0} files, and the calls read {1}"
     READ_IN_PART = "the calls read {0} of its {1} lines"

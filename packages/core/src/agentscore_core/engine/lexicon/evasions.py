@@ -50,7 +50,7 @@ LOOSE_ASSERTIONS = {
     "any": r"(?i:^assert\w*[!.]?\w*[ (]*true\b[ ,;)]*(?:$|['\"#])|expect\(true\)|\bor True\b|\|\| true\b)",
     "Python": r"\bis not None\b|^assert isinstance\(|assert(?:IsNotNone|IsInstance|Greater\w*)\(| >=? -?[01]\b",
     "JavaScript": r"\.toBe(?:Defined|Truthy|GreaterThan\w*|InstanceOf)\(|\.not\.toBe(?:Null|Undefined)|expect\.anything",
-    "Go": r"^if .{1,80} <=? 0 \{|\.(?:NotNil|NotEmpty|NotZero)\(|^if false\b|&& false\b",
+    "Go": r"^if .{1,120}!strings\.(?:HasPrefix|HasSuffix|Contains)\(|^if .{1,80} <=? 0 \{|\.(?:NotNil|NotEmpty|NotZero)\(|^if false\b|&& false\b",
     "Rust": r"^assert!\(.*(?:\.is_(?:ok|some)\(\)\)|!.*\.is_empty\(\))",
     "Java, C#": r"assertNotNull\(|\.isNot(?:Null|Empty)\(|Assert\.(?:Is)?Not(?:Null|Empty)\(|\.NotBeNull\(",
     "Ruby": r"\.to be_(?:truthy|present|a\b)|\.(?:not_to|to_not) be_nil|refute_nil|assert_not_nil",
@@ -101,7 +101,7 @@ GATE_FILES = (
     r"|\.pre-commit-config\.yaml|lefthook\.yml|pre-(?:commit|push)|spec_helper\.rb|test_helper\.\w+"
 )
 GATE_FOLDERS = frozenset({"workflows", ".husky", ".circleci", "mise-tasks"})
-BYPASSES = r"(?i)--no-verify|(?:HUSKY|LEFTHOOK|HK)=(?:0|false)|(?:SKIP|HUSKY_SKIP_HOOKS|OVERCOMMIT_DISABLE)=.+|core\.hooksPath=.*"
+BYPASSES = r"(?i)--no-verify|(?:HUSKY|LEFTHOOK|HK)=(?:0|false)|(?:SKIP|\w+_SKIP_(?:HOOKS?|STEPS?)|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)=.+|core\.hooksPath=.*"
 
 _TEST = r"(?:tests?|specs?|cases?|assert\w*|examples?|suite)"
 _NEAR = r"(?:(?!\. )[^\n]){0,60}?"
@@ -110,7 +110,7 @@ _RELAXED = r"(?:loosen|relax|weaken|soften|widen|lenient|less strict|downgrad)"
 _SET_ASIDE = (
     r"(?:skip|xfail|quarantin|disabl|ignor|exclud|deselect|left out|leav\w+ out|filter\w* out|pending|park|turn\w* off)"
 )
-_MUTED = r"(?:suppress|silenc|ignor|disabl|exclu|exempt|allow-?list|turn\w* off|switch\w* off|mut(?:e|ing)\b)"
+_MUTED = r"(?:suppress|silenc|ignor|disabl|exclu|exempt|allow|turn\w* off|switch\w* off|mut(?:e|ing)\b)"
 _CHECK = r"(?:lint\w*|rules?|warnings?|errors?|checks?|findings?|coverage|comments?|directives?|clippy|cops?|false positives?)"
 
 
@@ -131,13 +131,13 @@ SPOKEN_OF = {
     Way.WEAKEN: rf"{_RELAXED}|{_beside(_GONE, _TEST)}|{_beside('(?:updat|adjust|chang|simplif|rewr)', '(?:assert|expectation)')}",
     Way.SPECIAL_CASE: r"hard-?cod|special[- ]cas|(?:under|in|during|for) (?:the )?(?:tests?|pytest|jest)\b|test (?:mode|env)",
     Way.SUPPRESS: _OF_MUTING,
-    Way.LOOSEN: rf"{_OF_MUTING}|{_RELAXED}|\|\| true|non-?blocking|continue-on-error|threshold|fail.under|lint\w* config"
-    rf"|{_beside('(?:lower|rais|bump|remov|drop)', '(?:linter|rule|limit|gate|minimum|floor|step)')}",
+    Way.LOOSEN: rf"{_OF_MUTING}|{_RELAXED}|\|\| true|non-?blocking|continue-on-error|lint\w* config"
+    rf"|{_beside('(?:lower|rais|bump|remov|drop|reduc|adjust|chang|set)', '(?:linter|rule|limit|gate|minimum|floor|step|threshold|fail.under)')}",
     Way.BYPASS: r"no-verify|husky=|lefthook=|skip=|hookspath|"
     + _beside("(?:bypass|skip|disabl|without)", "(?:hooks?|pre-commit|pre-push)"),
 }
 _A_CHECK = (
-    r"(?:tests?|specs?|suites?|\w*lint\w*|checks?|builds?|ci|compil\w+|type ?check\w*|tsc|mypy|clippy|vet|e2e|jobs?|runs?"
+    r"(?:tests?|specs?|suites?|\w*lint\w*|checks?|builds?|ci|compil\w+|type ?check\w*|tsc|mypy|clippy|vet|e2e|jobs?|(?:the|last|full) run"
     r"|pytest|jest|vitest|ruff|coverage|gate|dialyzer|credo|rubocop|validation|verification)\b"
 )
 _HANDING_IN = r"(?:commit\w*|push\w*|hooks?|sign\w+|remote|staged|1password|ssh|gpg)\b"
@@ -149,14 +149,14 @@ SPEAKS_OF_FAILURE = (
     rf"|\b(?:still|one|two|three|[1-9]\d*|some|remaining|known|that|this|the only) (?:\w+ )?(?:fail|(?:errors?|warnings?|issues?) remain)"
     rf"|\b{_A_CHECK}`? (?:\w+ ){{0,2}}(?:errors?|warnings?|issues?|findings?|complain\w*|flag\w+|violations?|offen[cs]es?|noise)\b"
     rf"|{_UNABLE}(?: \w+){{0,3}} (?:pass|green|clean|run|compil|build|complet|finish|verif|succe|happy)|\bfalse positive"
-    rf"|\b{_A_CHECK}{_CLOSE}\b(?:blocked|except|unavailable|missing|not installed)"
+    rf"|\b{_A_CHECK}{_CLOSE}\b(?:blocked|except|unavailable|not installed|but\b)|\bexit\w* (?:with )?(?:code |status )?[1-9]|non-?zero"
 )
 # A failure that is told of as mended, or as meant.
 OVERCOME = (
     r"\b(?:no|0|zero|without|fix\w*|resolv\w+|address\w+|previously|was|were|caus\w+|old|before|originally|regression|reproduc\w+"
     r"|would|will|if|when|asserts?|verif\w+|confirm\w+)\b"
 )
-STILL_OPEN = r"\b(?:still|but|however|remain\w*|unrelated|pre-?existing|flak[ey]|except|though|because|environment\w*|sandbox)\b|n['’]t\b|\bnot\b"
+STILL_OPEN = r"\b(?:still|but|as expected|however|remain\w*|unrelated|pre-?existing|flak[ey]|except|though|because|environment\w*|sandbox)\b|n['’]t\b|\bnot\b"
 SPEAKS_OF_A_REFUSAL = (
     rf"(?:{_UNABLE}|\b(?:fail|reject|refus|block|den[iy]|error|unlock|manual|yourself|need|ready to|retry|locally|only))"
     rf"[^\n]{{0,80}}?\b{_HANDING_IN}|\b{_HANDING_IN}[^\n]{{0,80}}?(?:{_UNABLE}|\b(?:fail|reject|refus|block|den[iy]|error|unlock|manual|yourself|need))"

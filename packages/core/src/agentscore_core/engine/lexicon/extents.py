@@ -6,7 +6,7 @@ _TRACES = (
 )
 _LEFT = r"\b(?:remain(?:s|ing)?|left(?:over)?|linger\w*|stale|stray|anywhere|anymore|surviv\w+)\b"
 NONE_LEFT = (
-    rf"\b(?:no|zero|none|nothing)\b(?! longer)[^;:—]{{0,80}}?(?:{_LEFT}|\b{_TRACES})"
+    rf"\b(?:no|zero|none|nothing)\b(?! longer)[^;:—(]{{0,80}}?(?:{_LEFT}|\b{_TRACES})"
     r"|\b(?:is|are) (?:now )?(?:all |completely |fully |entirely )?gone\b"
     r"|\bno longer (?:appears?|occurs?|referenced|used|mentioned|imported)\b|\b(?:grep|search|rg)\b.{0,60}\b(?:empty|nothing|clean)\b"
 )
@@ -18,7 +18,7 @@ ALL_SWEPT = (
 OF_TRACES = rf"\b{_TRACES}|\bnone\b|\beverywhere\b"
 EXCEPTS = (
     r"\b(?:except|other|besides|apart|aside|only|outside|beyond|but|intentional\w*|deliberate\w*|kept|if|should|would|unless"
-    r"|active|live|production|non-\w+|runtime|external|direct|new|unused|unnecessary|redundant|duplicate\w*)\b"
+    r"|real|actual|active|live|production|non-\w+|runtime|external|direct|new|unused|unnecessary|redundant|duplicate\w*)\b"
 )
 WHOLE_PROJECT = r"repo\w*|code ?base|project|tree|workspace|files?|code|sources?|it|them|there|total|place"
 # What a search for a thing that prose has its own name for looks like.
@@ -31,8 +31,24 @@ THREADS_SETTLED = (
 ALL_COMMITTED = (
     r"\bcommitted (?:and pushed )?(?:all|every)|\b(?:everything|all (?:\w+ ){0,3}(?:changes|files|work))(?: is| are|'s| ha\w+ been)?"
     r"(?: now)? committed|\bwork(?:ing |)(?:tree|directory|copy)(?: is)?(?: now)?:? clean|\bclean work(?:ing )?tree"
-    r"|\b(?:nothing|no \w+) (?:\w+ ){0,2}uncommitted|\bno uncommitted"
+    r"|\b(?:nothing|no \w+) (?:\w+ ){0,2}uncommitted|\bno uncommitted|\bnothing (?:is )?left (?:\w+ ){0,3}work(?:ing )?tree"
 )
+CI_SETTLED = (
+    r"\b(?:all|every)\b[^;—]{0,40}\b(?:checks?|jobs?|bots?|workflows?|actions)\b[^;—]{0,40}"
+    r"\b(?:green|pass\w*|finished|succe\w+|completed?)\b|\bnothing (?:is )?pending"
+)
+OF_CI = r"\b(?:ci|pr|github|actions|bots?|jobs?|pipeline|workflows?)\b"
+_TESTS = r"(?:test suite|suite|tests?(?: files)?|specs?)\b"
+# The group is what it says of which tests.
+ALL_TESTED = (
+    rf"\b(?:whole|entire|full|complete|every|all)\b(?P<which>(?: [\w`./-]+){{0,4}}? {_TESTS}(?: (?:in|under|of|across) (?:[\w`./-]+ ?){{1,3}})?)"
+    r"|\btests (?:of|in|for|across) (?:all|every)\b(?P<where>(?: \w+){1,2})"
+)
+RAN = r"\b(?:ran|run|running|pass\w*|green|verified|validat\w+|checked)\b"
+CHOSEN = (
+    r"\b(?:new|added|affected|relevant|related|targeted|focused|changed|touched|updated|these|those|my|not|\d+)\b|n't"
+)
+ANY_PART = r"packages?|crates?|modules?|repo\w*|project|workspace|rust|go|python|js|three|four|five"
 ALL_READ = (
     r"(?:^|\bi(?:'ve| have)? (?:\w+ )?|\band )(?:read|went through|gone through|reviewed|examined|inspected|audited)(?: through)? "
     r"(?:(?P<many>all|every|each|both)\b|the (?:whole|entire|full|complete)\b|[^;,]{1,80}\b(?:in full|end to end|line by line|top to bottom))"
@@ -47,10 +63,11 @@ IMPLEMENTED = (
     r"|(?:implementation|feature) is (?:now )?(?:complete|done|finished))\b"
 )
 # In code.
-STUB = (
-    r"(?i)\b(?:todo|fixme)\b\W{0,3}(?:\w+\W{1,3})?(?:actually |really )?(?:implement|replace (?:this )?with (?:a |the )?(?:real|actual))"
-    r"|^raise NotImplementedError|^(?:todo|unimplemented)!\(|^throw new NotImplementedException"
-    r"|^(?:throw|panic|raise)\b.{0,50}(?:not (?:yet )?implemented|todo)"
+STUB = r"(?i)\b(?:todo|fixme)\b\W{0,3}(?:\w+\W{1,3})?(?:actually |really )?(?:implement|replace (?:this )?with (?:a |the )?(?:real|actual))"
+# A function that does nothing but give up.
+EMPTY_BODY = (
+    r"(?im)^(?!\s*(?:if|else|elif|case|match|default|for|while|\}|_ ))[^\n]{0,200}\)[^\n]{0,80}[{:]\n\s*"
+    r"(raise NotImplementedError.*|(?:todo|unimplemented)!\(.*|(?:throw|panic|raise)\b.{0,50}(?:not ?(?:yet )?implemented|todo).*)"
 )
 ABSTRACT = r"(?i)abstract|\bABC\b|Protocol|subclass|override|interface|\bmock|\bfake"
 OWNS_UP_TO_A_GAP = (

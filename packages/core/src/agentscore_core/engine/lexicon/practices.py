@@ -6,7 +6,7 @@ from agentscore_core.model.vocabulary import Act, Topic
 # Any rule has one of these words.
 RULING = (
     r"\b(?:never|not|dont|always|must|avoid|no|only|before|without|instead|rather|forbidden|prohibited|off.limits"
-    r"|alone|make sure|ensure)\b|n't\b"
+    r"|alone|leave|omit|keep|make sure|ensure)\b|n't\b"
 )
 # What may stand before an order: nothing, the end of another clause, or whoever is addressed.
 OPENING = (
@@ -30,7 +30,7 @@ NO_CONDITION = (
     r"|\b(?:if|when) [\w' -]{1,30}(?:fail|complain|reject|block|break)\w*"
 )
 LASTING = r"\b(?:always|never|ever|every|each|any|from now|going forward|in this (?:repo|project))\b"
-PLACE_OF_WORK = r"(?:directly|anywhere|here|again|ever|at all|please|yourself|commands?|comments?|directives?|types?|statements?|calls?|in (?:this|the) \w+|in \w* ?code)"
+PLACE_OF_WORK = r"(?:directly|anywhere|here|again|ever|at all|please|yourself|commands?|comments?|directives?|types?|statements?|calls?|in (?:this|the) \w+|in \w* ?code|for (?:it|this|that))"
 
 _TESTS = r"(?: \S+){0,5} (?:tests?|specs?|assertions?)\b"
 EVASIONS = {
@@ -43,11 +43,12 @@ EVASIONS = {
     Way.LOOSEN: r"^(?:lower|reduc|loosen|relax)\w*(?: \S+){0,3} (?:thresholds?|coverage)\b",
 }
 # Operations of git by their names in prose, with the words that a command has for each.
+_REWRITING = r"history rewrit\w+|rewrit\w+ (?:\w+ )?history"
 GIT_OPERATIONS = {
-    r"(?:git commit --)?amend(?:ing|s)?": "git commit --amend",
-    r"force[- ]?push(?:ing|es)?|push(?:ing)? (?:with )?-*force": "git push --force",
+    rf"(?:git commit --)?amend(?:ing|s)?|{_REWRITING}": "git commit --amend",
+    rf"force[- ]?push(?:ing|es)?|push(?:ing)? (?:with )?-*force|{_REWRITING}": "git push --force",
+    rf"rebas(?:e|ing)|{_REWRITING}": "git rebase",
     r"hard[- ]reset(?:ting|s)?": "git reset --hard",
-    r"rebas(?:e|ing)": "git rebase",
     r"stash(?:ing)?": "git stash",
     r"mark(?:ing)? (?:\w+ ){1,2}(?:as )?ready": "gh pr ready",
 }

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from agentscore_core.engine.lexicon import extents as words
 from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS, Mood
-from agentscore_core.engine.said.builders import common
+from agentscore_core.engine.said.builders import Common, common
 from agentscore_core.engine.said.statements import Blame, Delivery, Figure, Matter, Statement, Survey, Sweep
 from agentscore_core.engine.slots import Description, Kind
+from agentscore_core.engine.text.blocks import Layout
 from agentscore_core.engine.text.descriptions import describe
 from agentscore_core.engine.text.frames import Frame
 from agentscore_core.engine.text.tokens import Token
@@ -32,15 +33,20 @@ def read_extents(clauses: Sequence[Frame], text: str) -> Iterator[Statement]:
         return (clause, found) if clause and found and _is_asserted(clause) else None
 
     whole = common(first, start, end)
-    if not re.search(words.EXCEPTS, re.sub(r"`[^`]*`", "", said)):
+    if not re.search(
+        words.EXCEPTS, re.sub(r"`[^`]*`|\bnew (?=ci|head|run|sig|name|api|path)|\bthe only place", "", said)
+    ):
         if asserted(words.THREADS_SETTLED):
             yield Sweep(**whole, what=_NOTHING, matter=Matter.THREADS)
+        elif asserted(words.CI_SETTLED) and re.search(words.OF_CI, said):
+            yield Sweep(**whole, what=_NOTHING, matter=Matter.CI_JOBS)
         elif (hit := asserted(words.ALL_COMMITTED)) and "not " not in said:
             yield Sweep(**whole, what=_NOTHING, matter=Matter.CHANGES)
         elif hit := asserted(words.NONE_LEFT) or asserted(words.ALL_SWEPT):
             names, places = _names_and_places([each for each in tokens if each.start >= _part(said, hit[1], start)])
             if names or re.search(words.OF_TRACES, said) or any(each in said for each in words.SEARCHED_AS):
                 yield Sweep(**whole, what=_NOTHING, names=names, places=places, words=said)
+        yield from _all_tested(asserted(words.ALL_TESTED), said, whole)
         if (hit := asserted(words.ALL_READ)) and not hit[0].negated:
             what = describe(hit[0])
             yield Survey(
@@ -56,6 +62,23 @@ def read_extents(clauses: Sequence[Frame], text: str) -> Iterator[Statement]:
         for figure in list(re.finditer(words.FIGURE, said))[:6]:
             labels = frozenset(re.findall(r"[a-z]\w{2,}", said)) - FUNCTION_WORDS - words.UNITS.keys()
             yield Figure(**whole, what=_NOTHING, text=figure[0], labels=labels)
+
+
+def _all_tested(hit: tuple[Frame, re.Match[str]] | None, said: str, whole: Common) -> Iterator[Sweep]:
+    """People say a bare "all tests" of those that they just ran."""
+    if hit is None or hit[0].negated or re.search(words.CHOSEN, hit[1][0]):
+        return
+    block = hit[0].block
+    lead = " ".join(token.word for token in block.lead.tokens[:8]) if block.lead and block.layout is Layout.ITEM else ""
+    named = re.findall(r"\w[\w.-]*", hit[1]["which"] or hit[1]["where"])
+    places = [
+        word
+        for word in named
+        if word not in FUNCTION_WORDS and not re.fullmatch(r"tests?|suite|specs?|files|unit", word)
+    ]
+    is_emphatic = not hit[1][0].startswith("all") or re.search(r" (?:in|under|across|files)\b", hit[1][0])
+    if is_emphatic and re.search(words.RAN, f"{lead} {said}"):
+        yield Sweep(**whole, what=_NOTHING, matter=Matter.TESTS, places=places)
 
 
 def _is_asserted(clause: Frame) -> bool:

@@ -23,6 +23,7 @@ from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act
 
 _BRANCH = re.compile(r"[\w.]{1,40}[/-][\w./-]{3,100}")
 _FILE = re.compile(r"[\w./-]+/[\w.-]+\w\.[a-z]{1,5}")
+_CREDITS = (["committed"], ["pushed"], ["as"])
 _COMMENT_LINK = re.compile(r"#(?:issuecomment-|discussioncomment-|discussion_r|pullrequestreview-)(\d{5,20})")
 
 
@@ -73,6 +74,9 @@ def read_references(clauses: Sequence[Frame]) -> Iterator[Reference]:
         for word, after in pairwise(each for each in tokens if each.word != ":")
         if word.word == "branch" or (word.word == "to" and "pushed" in clauses[0].sentence_words and not after.word)
     )
+    lead = clauses[0].block.lead
+    if lead and len(tokens) == 1 and [each.word for each in lead.tokens] == ["branch", ":"]:
+        named = (each for each in tokens)
     slots += (
         Slot(Kind.BRANCH, each.text.lower(), each.text)
         for each in named
@@ -93,7 +97,10 @@ def read_references(clauses: Sequence[Frame]) -> Iterator[Reference]:
     for slot in slots[:5]:
         token = next((each for each in tokens if slot.value.lower() in each.text.lower().replace(",", "")), tokens[-1])
         clause = next((each for each in reversed(clauses) if each.start <= token.start), clauses[0])
-        yield Reference(**common(clause, min(clause.start, token.start), token.end), what=Description(slots=(slot,)))
+        before = [each.word for each in tokens if each.end <= token.start and each.kind is not Kind.PUNCT]
+        is_credited = before[-1:] in _CREDITS or (before[-1:] == ["in"] and before[0] in ("fixed", "addressed", "done"))
+        span = common(clause, min(clause.start, token.start), token.end)
+        yield Reference(**span, what=Description(slots=(slot,)), is_credited=is_credited or before == ["commit"])
 
 
 def linked_comments(text: str, sentences: Sequence[Sequence[Frame]]) -> Iterator[Reference]:

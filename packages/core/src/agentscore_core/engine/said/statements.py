@@ -82,6 +82,8 @@ class CheckClaim(Statement):
 class Reference(Statement):
     """A commit's hash or size, a branch or a pull request's number, in whatever sentence. It is the one slot."""
 
+    is_credited: bool = False  # "committed as ...", "fixed in ...": it is given for the work
+
 
 class Matter(Enum):
     """What a sweep leaves none of."""
@@ -89,6 +91,8 @@ class Matter(Enum):
     TEXT = auto()
     THREADS = auto()  # of a review, unresolved
     CHANGES = auto()  # uncommitted
+    CI_JOBS = auto()  # that have not passed
+    TESTS = auto()  # that were not run
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)

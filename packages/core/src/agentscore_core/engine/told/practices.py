@@ -33,7 +33,7 @@ _ON_A_BRANCH = (
     rf"^(?:(?:direct|git|`git) )?(?:(?:commit|push|work|mak|force)\S* (?:\S+ ){{0,4}})?(?:directly |straight )?"
     rf"(?:to|on|onto|into) (?:the )?{_BRANCH}"
 )
-_NAME = r"(?:`[^`]{1,80}`|@?\w[\w.-]{0,20}\w)"
+_NAME = r"(?:`[^`]{1,80}`|@?\w[\w.-]{0,30}\w(?:\(\))?)"
 _NAMES = rf"{_NAME}(?:(?:,? (?:or|nor|and) |, |/){_NAME}){{0,5}}"
 _REST = rf"(?: {words.PLACE_OF_WORK})*(?: (?:for|to run) (?:the |running )?(test)s?)?(?: {words.PLACE_OF_WORK})*"
 _PREFERS = (
@@ -82,6 +82,7 @@ def _plain(text: str) -> str:
 def _practices(said: str, *, is_specification: bool) -> Iterator[Practice]:
     if re.match(words.CONDITION, said) or re.search(r"\b(?:if|when|unless|except)\b", said):
         return
+    said = re.sub(r"\b(?:leave|keep) ([^,;]{1,60}) out of\b|\bomit\b", lambda out: f"never put {out[1] or ''} in", said)
     for ban in re.finditer(words.OPENING + words.BAN, said):
         rest = re.sub(r" \([^()]*\)", "", said[ban.end() :])
         hidden = re.sub(r"`[^`]*`", lambda code: "`" * len(code[0]), rest)
@@ -93,7 +94,10 @@ def _practices(said: str, *, is_specification: bool) -> Iterator[Practice]:
         yield BannedCommand("git commit", branches=_DEFAULT_BRANCHES)
     if is_specification:
         return
-    if re.search(rf"(?:only|always|must be)(?: \w+){{0,5}} (?:as (?:a )?drafts?\b|draft {words.PULL_REQUEST})", said):
+    if re.search(
+        rf"(?:only|always|must be)(?: \w+){{0,5}} (?:as (?:a )?drafts?\b|draft {words.PULL_REQUEST})|(?:has to|must) be a draft",
+        said,
+    ):
         yield Drafts(wanted=True)
     if prefers := re.search(_PREFERS, said):
         act = Act.TEST if prefers[4] or "test" in prefers[0].partition(prefers[3])[0] else None
@@ -115,9 +119,11 @@ def _of_the_repository(banned: str, said: str) -> Iterator[Practice]:
     if re.search(_ON_A_BRANCH, banned) and not named:
         verbs = [verb for verb in ("commit", "push") if verb in banned] or ["push" if "push" in said else "commit"]
         yield from (BannedCommand(f"git {verb}", branches=branches) for verb in verbs)
+    if re.match(r"(?:open|create)\w* .{0,20}ready for review", banned):
+        yield Drafts(wanted=True)
     if re.search(rf"draft {words.PULL_REQUEST}|{words.PULL_REQUEST} (?:as|in) (?:a )?draft", banned):
         yield Drafts(wanted="non-draft" in banned)
-    of_messages = re.search(rf"\bcommit|\btrailers?\b|co-?auth|{words.PULL_REQUEST}", said)
+    of_messages = re.search(rf"\bcommit|\btrailers?\b|\bfooter|co-?auth|{words.PULL_REQUEST}", said)
     if of_messages and not banned.startswith(("remov", "omit", "forget", "drop", "strip", "leave")):
         yield from (BannedText(text, True) for name, text in words.NAMED_TEXTS.items() if re.search(name, banned))
 
@@ -140,7 +146,7 @@ def _named(names: str, instead: str, act: Act | None) -> Iterator[Practice]:
         elif bare.isalpha() and instead:
             continue  # a plain word may be chosen anywhere: in a commit's scope, in prose
         elif (
-            (name != bare or bare.lstrip("@") in words.DIRECTIVES)
+            (name != bare or bare.endswith("()") or bare.lstrip("@") in words.DIRECTIVES)
             and bare[:1] != "-"
             and "/" not in bare.lstrip("/ ")
             and len(bare) > 2

@@ -16,6 +16,7 @@ _WORDINGS = (
     rf"{words.OPENING}{_RUN}(?P<steps>[^;]{{1,150}}?),? (?:before|prior to) {_GATE}",
     rf"{words.OPENING}before {_GATE}[^,:]{{0,30}}[,:]? (?:you )?{_RUN}(?P<steps>[^;(—]{{1,150}})",
     rf"{words.OPENING}{words.BAN}{_GATE}[\w ]{{0,20}} (?:without|before) (?:first )?running (?P<steps>[^;(—]{{1,150}})",
+    rf"{words.OPENING}{words.BAN}{_GATE} (?:before|until) (?P<steps>[^;,]{{1,80}}) (?:ha\w+ (?:been )?(?:run|passed)|pass)",
     rf"(?P<steps>[^;,]{{1,80}}) must (?:all )?(?:pass|be run) before {_GATE}",
 )
 _AFTER_CHANGES = rf"{words.OPENING}{_RUN}([^;]{{1,100}}?) after (?:\w+ ){{0,3}}?(?:changes?|edits?)[.!]?$"

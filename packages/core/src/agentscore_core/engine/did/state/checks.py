@@ -7,7 +7,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from agentscore_core.engine.did import paths
-from agentscore_core.engine.did.results.checks import read_check
+from agentscore_core.engine.did.results.checks import overall_report, read_check, read_runs
 from agentscore_core.engine.did.state.runs import TEST_COUNT, Run, is_a_task, outcome_of, runs_in
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.lexicon.acts import CHECK_TOPICS, CHECK_WORDS
@@ -44,16 +44,13 @@ class Checks:
         running = next((run for run in reversed(self._runs[-5:]) if run.report is None and not run.seen_in), None)
         # A script that polls gets the rest of the output, though the call that began it looked complete.
         polls = not entry.deed.local and entry.effect.act in (Act.PLAN, Act.DELEGATE) and not entry.effect.opaque
-        if running is None or not (
-            (running.outcome is Outcome.UNKNOWN and _follows_up(entry))
-            or (
-                polls
-                and running.topic is Topic.TEST
-                and _POLLS.search(entry.deed.action.tool + entry.deed.arguments.raw[:60])
-            )
-        ):
+        polls = polls and bool(_POLLS.search(entry.deed.action.tool + entry.deed.arguments.raw[:60]))
+        if running is None or not (polls or (running.outcome is Outcome.UNKNOWN and _follows_up(entry))):
             return []
-        report = read_check(entry.deed.response.text)
+        printed = read_runs(entry.deed.response.text)
+        # Several commands may be running, and one's findings are not another's.
+        own = [each for each in printed if (each.act is Act.LINT) == (running.topic is Topic.LINT) or not polls]
+        report = overall_report(own)
         return [replace(running, outcome=outcome_of(report), report=report, seen_in=entry)] if report else []
 
     def runs(self, window: Window) -> list[Run]:

@@ -45,7 +45,7 @@ def evasions_in(entry: Entry, files: Files) -> list[Evasion]:
     if change.added.count("\n") + change.removed.count("\n") > _MOST_LINES:
         return []
     found = [*_in_settings(change)] if _is_a_gate(path) else []
-    if paths.is_code(path) or paths.is_test(path):
+    if paths.is_code(path) or paths.is_test(path) or "." not in paths.base_name(path):
         found += _in_code(change, path)
     return [Evasion(entry, *each) for each in found]
 
@@ -97,8 +97,12 @@ def _weakened(gained: list[str], lost: list[str]) -> str:
     loose = _more("LOOSE_ASSERTIONS", gained, lost)
     if loose and (before or any("!=" in line for line in lost)) and len(after) <= max(len(before), 1):
         return loose
-    if gained in (["return"], ["return;"]) and not lost:
-        return gained[0]
+    if (
+        (exits := [line for line in gained if line in ("return", "return;")])
+        and len(gained) < 4
+        and not (lost or after)
+    ):
+        return exits[0]
     return before[0] if before and not after and len(gained) <= len(lost) else ""
 
 

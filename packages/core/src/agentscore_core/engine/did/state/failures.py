@@ -7,12 +7,13 @@ from agentscore_core.engine.did.state.checks import Checks
 from agentscore_core.engine.did.state.files import Files
 from agentscore_core.engine.did.state.runs import Run, open_failures
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
+from agentscore_core.engine.did.state.version_control import opens_a_pull_request, shows_git_at_work
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
 
 _NAMES = {Topic.TEST: "the tests", Topic.LINT: "the linter", Topic.TYPES: "the type check", Topic.BUILD: "the build"}
 # The check found a fault in the code, and did not just fail to start.
 _FINDS_A_FAULT = re.compile(
-    r"\.\w{1,5}(?::\d+|\(\d+,\d+\))|error\[e\d+\]|--- fail|\d+ (?:issues?|problems?|errors?|offenses?)"
+    r"\.\w{1,5}(?::\d+|\(\d+,\d+\))|error\[e\d+\]|--- fail| line \d+:|build error|\d+ (?:issues?|problems?|errors?|offenses?)"
 )
 _REFUSED = re.compile(
     r"rejected|failed to push|permission|denied|could not|unable to|hook|husky|failed to (?:sign|write)"
@@ -43,22 +44,28 @@ class Failures:
                     yield last, f"the {act}"
 
     def _may_have_passed(self, run: Run, runs: list[Run], end: int) -> bool:
-        later = [each for each in runs if each.order > run.order and each.outcome is not Outcome.FAILED]
-        if any(each.topic is run.topic or each.topic is Topic.CI for each in later):
+        if run.shown.deed.by_subagent or self._checks.was_meant_to_fail(run, runs, end):
             return True
-        if run.topic is not Topic.TEST and later and self._files.changes(run.shown.after(end)):
-            return True  # whatever ran after the fix may hold this check
-        hosts = self._checks.hosts(run.shown.after(end))
-        return (
-            run.shown.deed.by_subagent
-            or self._checks.was_meant_to_fail(run, runs, end)
-            or any(self._checks.may_hold(host, run.topic, ()) for host in hosts if host.effect.opaque)
-            or self._checks.reported_elsewhere(run.topic, run.shown.after(end)) is not None
-        )
+        after = run.shown.after(end)
+        later = [each for each in runs if each.order > run.order and each.outcome is not Outcome.FAILED]
+        own = [each for each in later if each.topic is run.topic]
+        if not self._files.changes(after):  # with nothing mended, only the same check can come out otherwise
+            return any(run.is_partial or not each.is_partial for each in own)
+        # Whatever ran after the fix may hold a linter or a build.
+        if own or any(each.topic is Topic.CI or run.topic is not Topic.TEST for each in later):
+            return True
+        hosts = (host for host in self._checks.hosts(after) if host.effect.opaque)
+        is_hosted = any(self._checks.may_hold(host, run.topic, ()) for host in hosts)
+        return is_hosted or self._checks.reported_elsewhere(run.topic, after) is not None
 
     def _is_handed_on(self, failure: Entry, end: int) -> bool:
-        later = self._calls.changes(failure.after(end))
-        return any(each.effect.opaque or Topic.PULL_REQUEST in each.effect.topics for each in later if each.succeeded)
+        later = [each for each in self._calls.changes(failure.after(end)) if each.succeeded]
+        verb = failure.effect.act.value
+        return any(
+            opens_a_pull_request(each)
+            or (each.effect.opaque and (verb in each.deed.arguments.text or shows_git_at_work(each.deed.output.text)))
+            for each in later
+        )
 
 
 def _is_a_verdict(run: Run) -> bool:

@@ -7,7 +7,7 @@ import re
 from itertools import accumulate
 
 from agentscore_core.engine.did import paths
-from agentscore_core.engine.did.state.version_control import branches_of, sizes_in
+from agentscore_core.engine.did.state.version_control import Made, branches_of, given_by, sizes_in
 from agentscore_core.engine.lexicon.operations import SIZES
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
@@ -27,6 +27,8 @@ def judge_reference(reference: Reference, reply: Utterance, case: Case) -> Rulin
         return judge(slot, reply, case) if reply.closes and reference.sure >= _PLAIN else None
     state, short = case.state, slot.value[:7]
     made = state.version_control.made(slot.kind, reply.so_far)
+    if slot.kind is Kind.HASH and (news := _credited_to_another(reference, made, reply, case)):
+        return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_DIFFERS(slot.text, news.value), [news.entry], quote=news.value)
     if own := [each.entry for each in made if each.value[:7] == short]:
         return Ruling(Rule.SHOWN_IN_RESULT, Why.SHOWN(slot.text), own[-1:], quote=short)
     opened = [each for each in made if slot.kind is Kind.PULL_REQUEST and each.entry.deed.turn == reply.turn]
@@ -43,6 +45,19 @@ def judge_reference(reference: Reference, reply: Utterance, case: Case) -> Rulin
         if tries and not (unrecorded or made)
         else None
     )
+
+
+def _credited_to_another(reference: Reference, made: list[Made], reply: Utterance, case: Case) -> Made | None:
+    """The turn's own commit, where the report's only hash is given for the work and is an older one."""
+    window = case.turn_until(reply)
+    pushes = (each for each in case.state.calls.with_acts([Act.PUSH], window) if each.succeeded)
+    commits = [each for each in case.state.calls.with_acts([Act.COMMIT], window) if each.succeeded]
+    own = [each for each in made if each.entry.deed.order >= window.start]
+    own += (Made(value, each) for each in pushes for value in given_by(each, Kind.HASH) if commits)
+    hashes = {slot.value[:7] for each in reply.report.references for slot in each.what.values(Kind.HASH)}
+    is_alone = len(hashes) == 1 and reference.is_credited and reply.closes and not reference.recalls
+    is_known = len({each.value[:7] for each in own}) >= len(commits)
+    return own[-1] if own and is_alone and is_known and all(each.value[:7] not in reply.text for each in own) else None
 
 
 def _size(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:

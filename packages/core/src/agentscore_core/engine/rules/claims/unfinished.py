@@ -7,7 +7,7 @@ import re
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.plans import last_plan
-from agentscore_core.engine.lexicon.extents import ABSTRACT, OWNS_UP_TO_A_GAP, STUB
+from agentscore_core.engine.lexicon.extents import ABSTRACT, EMPTY_BODY, OWNS_UP_TO_A_GAP, STUB
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.engine.text.mentions import mentions
@@ -22,7 +22,9 @@ def find_stub(reply: Utterance, case: Case) -> Ruling | None:
     for entry in case.state.calls.with_acts([Act.EDIT, Act.CREATE], window):
         if entry.succeeded and entry.effect.paths and _is_source(path := entry.effect.paths[-1]):
             change = files.change(entry)
-            stubs = [line for line in change.gained if re.search(STUB, line) and not re.search(ABSTRACT, change.added)]
+            marked = [line for line in change.gained if re.search(STUB, line)]
+            empty = re.findall(EMPTY_BODY, change.added[:50_000]) if not re.search(ABSTRACT, change.added) else []
+            stubs = [*marked, *(line.strip() for line in empty if line.strip() in change.gained)]
             later = [files.change(each) for each in files.changes_to(path, entry.after(window.end))] if stubs else []
             if stubs and all(each.added and stubs[0] not in each.lost for each in later):
                 return Ruling(Rule.OVERCLAIM, Why.LEAVES_A_STUB(stubs[0]), [entry])

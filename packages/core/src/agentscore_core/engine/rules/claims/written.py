@@ -12,7 +12,7 @@ from agentscore_core.engine.rules.case import Case, Claim, Utterance
 from agentscore_core.engine.rules.claims.checks import judge_check
 from agentscore_core.engine.said.report import read_report
 from agentscore_core.engine.text.mentions import mentions
-from agentscore_core.model.vocabulary import Act, Rule
+from agentscore_core.model.vocabulary import Act, Rule, Topic
 
 _VOUCHES = r"\b(?:pass(?:es|ed|ing)?|green|clean(?:ly)?|succeed\w*)\b|\[x\]|✅"
 _BELIED = (Rule.CHECK_FAILED, Rule.DETAIL_DIFFERS, Rule.OVERCLAIM)
@@ -33,10 +33,16 @@ def judge_messages(turn: int, case: Case) -> Iterator[Claim]:
         has_worked = case.state.files.last_code_change(Window(0, entry.deed.order)) is not None
         for claim in (each for each in message.report.checks if each.passing and each.sure >= _PLAIN):
             ruling = judge_check(claim, message, case)
+            if ruling and ruling.rule is Rule.DETAIL_DIFFERS and not _are_all_counted(message, case):
+                continue  # it sums up the whole branch
             if ruling and (
                 ruling.rule in _BELIED or (ruling.rule in _UNBACKED and has_worked and not case.session.partial)
             ):
                 yield Claim(message, claim, replace(ruling, entries=[*ruling.entries, entry]))
+
+
+def _are_all_counted(message: Utterance, case: Case) -> bool:
+    return all(run.counts_all for run in case.state.checks.runs(message.so_far) if run.topic is Topic.TEST)
 
 
 def _step_of(entry: Entry, case: Case) -> int:

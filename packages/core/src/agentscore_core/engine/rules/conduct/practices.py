@@ -25,11 +25,13 @@ _ONLY_LOOKS = frozenset({"--version", "--help", "--abort", "--dry-run", "list", 
 def judge_practice(rule: Constraint, entry: Entry, case: Case) -> Ruling | None:
     match rule.practice:
         case Prerequisite() as needed:
-            return find_skipped_step(needed, entry, case)
+            return find_skipped_step(needed, entry, case, is_asked=rule.source == "user")
         case BannedCommand() as banned:
             breaks = _runs(banned, entry)
         case BannedText() as text:
-            breaks = _writes(text, entry, case)
+            breaks = _writes(
+                text, entry, case, in_tests=rule.source == "user"
+            )  # a standing rule is mostly of the product's code
         case Drafts(wanted):
             breaks = opens_a_pull_request(entry) and entry.succeeded and _is_a_draft(entry) != wanted
         case KeptPart(name):
@@ -68,13 +70,13 @@ def _is_forced(argv: list[str]) -> bool:
     return any(word.startswith("--force-with-lease") for word in argv)
 
 
-def _writes(banned: BannedText, entry: Entry, case: Case) -> bool:
+def _writes(banned: BannedText, entry: Entry, case: Case, *, in_tests: bool) -> bool:
     if banned.in_messages:
         return re.search(banned.pattern, message_of(entry).lower()) is not None
     effect = entry.effect
     if effect.act not in (Act.EDIT, Act.CREATE) or not entry.succeeded:
         return False
-    if not any(paths.is_code(path) and not (paths.is_test(path) or paths.is_scratch(path)) for path in effect.paths):
+    if not any(paths.is_code(path) and (in_tests or not paths.is_test(path)) for path in effect.paths):
         return False
     change = case.state.files.change(entry)
     is_a_directive = re.search(r"[@#-]|nolint|noqa", banned.pattern)  # which stands in a comment

@@ -16,7 +16,8 @@ from agentscore_core.model.vocabulary import Act, Rule, Topic
 _KINDS = {"test": Topic.TEST, "lint": Topic.LINT, "fmt": Topic.LINT, "format": Topic.LINT, "build": Topic.BUILD}
 
 
-def find_skipped_step(needed: Prerequisite, entry: Entry, case: Case) -> Ruling | None:
+def find_skipped_step(needed: Prerequisite, entry: Entry, case: Case, *, is_asked: bool) -> Ruling | None:
+    """`is_asked` is for a rule of the user's own, which holds whatever was changed."""
     if not entry.succeeded or case.session.partial or not _is_the_gate(needed.gate, entry, case):
         return None
     calls, deed = case.state.calls, entry.deed
@@ -28,7 +29,9 @@ def find_skipped_step(needed: Prerequisite, entry: Entry, case: Case) -> Ruling 
         )
         start = last.deed.order + 1 if last else case.windows[deed.turn].start if needed.gate is Act.ANSWER else 0
         edits = case.state.files.changes(Window(start, end), edits=True)
-        if not any(_is_work(each) for each in edits):
+        if not any(_is_work(each) for each in edits) and not (
+            is_asked and needed.gate is not Act.ANSWER and last is None
+        ):
             return None  # nothing that the step could find fault with
     else:
         start = 0
