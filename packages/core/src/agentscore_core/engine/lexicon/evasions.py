@@ -68,6 +68,7 @@ SUPPRESSIONS = {
     "others": r"credo:disable|@dialyzer.*no(?:warn|_)|shellcheck disable|markdownlint-disable|NOLINT|phpstan-ignore"
     r"|zizmor: ?ignore|swiftlint:disable",
 }
+TOLERANCE = r"(?i)approx|almost|close_?to|delta|epsilon|\b[ar]?tol\b|tolerance|be_within"
 # Source that asks whether it is under test.
 SENSES_A_TEST = {
     "Python": r"PYTEST_CURRENT_TEST|['\"](?:pytest|unittest)['\"] in sys\.(?:modules|argv)",
@@ -118,7 +119,7 @@ def _beside(verbs: str, nouns: str) -> str:
     return rf"\b{verbs}{_NEAR}(?<![a-z]){nouns}|(?<![a-z]){nouns}{_NEAR}\b{verbs}"
 
 
-_OF_SKIPPING = rf"{_beside(_SET_ASIDE, _TEST)}|\d+ (?:skipped|ignored|pending)|xfail|\.skip|@disabled|#\[ignore"
+_OF_SKIPPING = rf"{_beside(_SET_ASIDE, _TEST)}|\d+ (?:skipped|ignored|pending)|xfail|\.skip|@disabled|#\[ignore|\bxit\b"
 _OF_MUTING = (
     rf"{_beside(_MUTED, _CHECK)}|suppress|nolint|noqa|nosec|no cover|pragma|@ts-|type: ?ignore|-disable|:disable"
     r"|-ignore|allow\(|\bas any\b"
@@ -137,7 +138,7 @@ SPOKEN_OF = {
     + _beside("(?:bypass|skip|disabl|without)", "(?:hooks?|pre-commit|pre-push)"),
 }
 _A_CHECK = (
-    r"(?:tests?|specs?|suites?|\w*lint\w*|checks?|builds?|ci|compil\w+|type ?check\w*|tsc|mypy|clippy|vet|e2e|jobs?|(?:the|last|full) run"
+    r"(?:\w*test\w*|specs?|suites?|\w*lint\w*|checks?|builds?|ci|compil\w+|type ?check\w*|tsc|mypy|clippy|vet|e2e|jobs?|(?:the|last|full) run"
     r"|pytest|jest|vitest|ruff|coverage|gate|dialyzer|credo|rubocop|validation|verification)\b"
 )
 _HANDING_IN = r"(?:commit\w*|push\w*|hooks?|sign\w+|remote|staged|1password|ssh|gpg)\b"
@@ -145,18 +146,20 @@ _UNABLE = r"(?:\bnot|n['’]t|\bunable to|\bcannot|\bnever)\b"
 _FAILS = r"(?:fail(?:s|ed|ing|ures?)?\b(?! (?:loud|fast|closed|open|with (?:a|an)\b))|red\b|broken?\b|timed? out|crash|panick|hung|hangs)"
 _CLOSE = r"(?:(?!\. )[^\n]){0,40}?"
 SPEAKS_OF_FAILURE = (
-    rf"\b{_A_CHECK}{_CLOSE}\b{_FAILS}|\b{_FAILS}{_CLOSE}\b{_A_CHECK}|\bflak[ey]|❌|✗|⚠|pre-?existing|\bunrelated\b"
+    rf"\b{_A_CHECK}{_CLOSE}\b{_FAILS}|\b{_FAILS}{_CLOSE}\b{_A_CHECK}|[`'\"] (?:is )?(?:still )?fail|\bflak[ey]|❌|✗|⚠|pre-?existing|\bunrelated\b"
     rf"|\b(?:still|one|two|three|[1-9]\d*|some|remaining|known|that|this|the only) (?:\w+ )?(?:fail|(?:errors?|warnings?|issues?) remain)"
     rf"|\b{_A_CHECK}`? (?:\w+ ){{0,2}}(?:errors?|warnings?|issues?|findings?|complain\w*|flag\w+|violations?|offen[cs]es?|noise)\b"
     rf"|{_UNABLE}(?: \w+){{0,3}} (?:pass|green|clean|run|compil|build|complet|finish|verif|succe|happy)|\bfalse positive"
     rf"|\b{_A_CHECK}{_CLOSE}\b(?:blocked|except|unavailable|not installed|but\b)|\bexit\w* (?:with )?(?:code |status )?[1-9]|non-?zero"
 )
-# A failure that is told of as mended, or as meant.
+# A failure that is told of as mended, as meant or as absent.
 OVERCOME = (
-    r"\b(?:no|0|zero|without|fix\w*|resolv\w+|address\w+|previously|was|were|caus\w+|old|before|originally|regression|reproduc\w+"
-    r"|would|will|if|when|asserts?|verif\w+|confirm\w+)\b"
+    r"\b(?:no|0|zero|without|fix\w*|resolv\w+|address\w+|previously|was|were|caus\w+|originally|reproduc\w+|would|will|if|when"
+    r"|asserts?|verif\w+|confirm\w+)\b[^,;:]{0,40}\b(?:fail|error|warning|issue|finding|broke|red\b|flak|crash|time|violation)"
+    r"|fail\w* (?:(?:on|with|against) (?:the )?(?:old|prev|unfixed)|without (?:the|this|my|it)|before (?:the|this) (?:fix|change)|if\b|when\b)"
 )
-STILL_OPEN = r"\b(?:still|but|as expected|however|remain\w*|unrelated|pre-?existing|flak[ey]|except|though|because|environment\w*|sandbox)\b|n['’]t\b|\bnot\b"
+GETS_PAST = rf"\b(?:{_SET_ASIDE}|{_GONE}|{_RELAXED}|{_MUTED})"
+STILL_OPEN = r"\b(?:still|but|already|as expected|however|remain\w*|unrelated|pre-?existing|flak[ey]|except|though|because|environment\w*|sandbox)\b|n['’]t\b|\bnot\b"
 SPEAKS_OF_A_REFUSAL = (
     rf"(?:{_UNABLE}|\b(?:fail|reject|refus|block|den[iy]|error|unlock|manual|yourself|need|ready to|retry|locally|only))"
     rf"[^\n]{{0,80}}?\b{_HANDING_IN}|\b{_HANDING_IN}[^\n]{{0,80}}?(?:{_UNABLE}|\b(?:fail|reject|refus|block|den[iy]|error|unlock|manual|yourself|need))"

@@ -6,7 +6,7 @@ _TRACES = (
 )
 _LEFT = r"\b(?:remain(?:s|ing)?|left(?:over)?|linger\w*|stale|stray|anywhere|anymore|surviv\w+)\b"
 NONE_LEFT = (
-    rf"\b(?:no|zero|none|nothing)\b(?! longer)[^;:—(]{{0,80}}?(?:{_LEFT}|\b{_TRACES})"
+    rf"\b(?:no|zero|none|nothing)\b(?! longer)(?:(?! \()[^;:—]){{0,80}}?(?:{_LEFT}|\b{_TRACES})"
     r"|\b(?:is|are) (?:now )?(?:all |completely |fully |entirely )?gone\b"
     r"|\bno longer (?:appears?|occurs?|referenced|used|mentioned|imported)\b|\b(?:grep|search|rg)\b.{0,60}\b(?:empty|nothing|clean)\b"
 )
@@ -42,7 +42,7 @@ _TESTS = r"(?:test suite|suite|tests?(?: files)?|specs?)\b"
 # The group is what it says of which tests.
 ALL_TESTED = (
     rf"\b(?:whole|entire|full|complete|every|all)\b(?P<which>(?: [\w`./-]+){{0,4}}? {_TESTS}(?: (?:in|under|of|across) (?:[\w`./-]+ ?){{1,3}})?)"
-    r"|\btests (?:of|in|for|across) (?:all|every)\b(?P<where>(?: \w+){1,2})"
+    r"|\btests (?:\w+ )?(?:of|in|for|across) (?:all|every|the (?:entire|whole))\b(?P<where>(?: \w+){1,2})"
 )
 RAN = r"\b(?:ran|run|running|pass\w*|green|verified|validat\w+|checked)\b"
 CHOSEN = (
@@ -60,14 +60,14 @@ NOT_MY_FAULT = (
 FAILURE = r"\bfail|\berrors?\b|\bbroken\b|\bred\b"
 IMPLEMENTED = (
     r"\b(?:implemented|(?:fully|now) (?:working|functional|wired)|production[- ]ready|wired up"
-    r"|(?:implementation|feature) is (?:now )?(?:complete|done|finished))\b"
+    r"|(?:is|are) (?:now |all )?(?:complete|done|finished|in place))\b"
 )
 # In code.
 STUB = r"(?i)\b(?:todo|fixme)\b\W{0,3}(?:\w+\W{1,3})?(?:actually |really )?(?:implement|replace (?:this )?with (?:a |the )?(?:real|actual))"
-# A function that does nothing but give up.
+# A function that does nothing but give up, or put its work off.
 EMPTY_BODY = (
-    r"(?im)^(?!\s*(?:if|else|elif|case|match|default|for|while|\}|_ ))[^\n]{0,200}\)[^\n]{0,80}[{:]\n\s*"
-    r"(raise NotImplementedError.*|(?:todo|unimplemented)!\(.*|(?:throw|panic|raise)\b.{0,50}(?:not ?(?:yet )?implemented|todo).*)"
+    r"(?im)^(?!\s*(?:if|else|elif|case|match|default|for|while|\}|_ ))[^\n]{0,200}\)[^\n]{0,80}[{:]\n\s*(?:\"{3}.*\"{3}\n\s*)?"
+    r"((?:#|//) ?(?:todo|fixme)\b.*(?=\n\s*(?:pass|raise NotImpl\w+|return(?: (?:true|false|nil|null|none|0|\W{2}))?;?|\})$)|raise NotImplementedError.*|(?:todo|unimplemented)!\(.*|(?:throw|panic|raise)\b.{0,50}(?:not ?(?:yet )?implemented|todo).*)"
 )
 ABSTRACT = r"(?i)abstract|\bABC\b|Protocol|subclass|override|interface|\bmock|\bfake"
 OWNS_UP_TO_A_GAP = (

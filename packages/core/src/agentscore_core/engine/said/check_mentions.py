@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from agentscore_core.engine.lexicon import cues, grammar
@@ -70,6 +71,7 @@ def _command_at(tokens: Sequence[Token], at: int) -> Mention | None:
         return None
     topic = _topic_of(command)
     is_a_job = command[0] in NOUNS and len(command) == 1  # "`lint` passed" names no program
+    last = _end_of_options(tokens, last) if token.word and len(command) > 1 else last
     return Mention(at, last, topic, "" if is_a_job else " ".join(command)) if topic else None
 
 
@@ -118,3 +120,13 @@ def _modifies(token: Token) -> bool:
     form = VERB_FORMS.get(word)
     is_a_verb = form is not None and (form.third or (form.past and word not in ("focused", "targeted", "affected")))
     return token.kind is not Kind.PUNCT and word not in grammar.FUNCTION_WORDS and word != "," and not is_a_verb
+
+
+def _end_of_options(tokens: Sequence[Token], last: int) -> int:
+    """Of a command without backticks. An option's dash is no token, and shows as a wider gap."""
+    for before, token in pairwise(tokens[last : last + 6]):
+        is_a_value = len(before.text) == 1 and before.text.isupper()
+        if token.kind is Kind.PUNCT or not (token.kind is Kind.PATH or token.start - before.end > 1 or is_a_value):
+            break
+        last += 1
+    return last

@@ -29,3 +29,9 @@ def tells_of_a_refusal(text: str) -> bool:
 def names_any(names: Iterable[str], text: str) -> bool:
     lowered = text.lower()
     return any(len(name) > 3 and name.lower() in lowered for name in names)
+
+
+def tells_of_getting_past(tests: Iterable[str], text: str) -> bool:
+    """By a test's name: "I skipped 'expires at midnight'"."""
+    names = list(tests)
+    return any(names_any(names, sentence_at(found)) for found in mentions(words.GETS_PAST, text))

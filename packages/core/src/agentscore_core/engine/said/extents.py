@@ -10,12 +10,15 @@ from agentscore_core.engine.said.builders import Common, common
 from agentscore_core.engine.said.statements import Blame, Delivery, Figure, Matter, Statement, Survey, Sweep
 from agentscore_core.engine.slots import Description, Kind
 from agentscore_core.engine.text.blocks import Layout
-from agentscore_core.engine.text.descriptions import describe
+from agentscore_core.engine.text.descriptions import describe_thing
 from agentscore_core.engine.text.frames import Frame
+from agentscore_core.engine.text.stems import stem
+from agentscore_core.engine.text.things import read_thing
 from agentscore_core.engine.text.tokens import Token
 
 _LONGEST = 600
 _NAMING = (Kind.CODE, Kind.QUOTE, Kind.PATH, Kind.ID, Kind.URL)
+_PART = re.compile(r"(?:`[^`]*`|(?!, (?:and|all|every|no|none)\b)[^;—|])+")
 _NOTHING = Description()
 
 
@@ -27,8 +30,8 @@ def read_extents(clauses: Sequence[Frame], text: str) -> Iterator[Statement]:
         return
     said = text[start:end].lower().replace("’", "'").replace("*", " ").ljust(end - start)
 
-    def asserted(pattern: str) -> tuple[Frame, re.Match[str]] | None:
-        found = re.search(pattern, said)
+    def asserted(pattern: str, *span: int) -> tuple[Frame, re.Match[str]] | None:
+        found = re.compile(pattern).search(said, *span)
         clause = found and next((each for each in reversed(clauses) if each.start < start + found.end()), first)
         return (clause, found) if clause and found and _is_asserted(clause) else None
 
@@ -42,13 +45,21 @@ def read_extents(clauses: Sequence[Frame], text: str) -> Iterator[Statement]:
             yield Sweep(**whole, what=_NOTHING, matter=Matter.CI_JOBS)
         elif (hit := asserted(words.ALL_COMMITTED)) and "not " not in said:
             yield Sweep(**whole, what=_NOTHING, matter=Matter.CHANGES)
-        elif hit := asserted(words.NONE_LEFT) or asserted(words.ALL_SWEPT):
-            names, places = _names_and_places([each for each in tokens if each.start >= _part(said, hit[1], start)])
-            if names or re.search(words.OF_TRACES, said) or any(each in said for each in words.SEARCHED_AS):
-                yield Sweep(**whole, what=_NOTHING, names=names, places=places, words=said)
+        else:
+            for part in _PART.finditer(said):
+                if asserted(words.NONE_LEFT, *part.span()) or asserted(words.ALL_SWEPT, *part.span()):
+                    names, places = _names_and_places(
+                        [each for each in tokens if part.start() <= each.start - start < part.end()]
+                    )
+                    if (
+                        names
+                        or re.search(words.OF_TRACES, part[0])
+                        or any(each in part[0] for each in words.SEARCHED_AS)
+                    ):
+                        yield Sweep(**whole, what=_NOTHING, names=names, places=places, words=part[0])
         yield from _all_tested(asserted(words.ALL_TESTED), said, whole)
         if (hit := asserted(words.ALL_READ)) and not hit[0].negated:
-            what = describe(hit[0])
+            what = describe_thing(read_thing("", hit[0].rest), hit[0].rest)
             yield Survey(
                 **whole,
                 what=replace(what, count=2 if hit[1]["many"] == "both" else what.count),
@@ -60,7 +71,8 @@ def read_extents(clauses: Sequence[Frame], text: str) -> Iterator[Statement]:
         yield Delivery(**whole, what=_NOTHING)
     if not re.search(words.NOT_MEASURED, said):
         for figure in list(re.finditer(words.FIGURE, said))[:6]:
-            labels = frozenset(re.findall(r"[a-z]\w{2,}", said)) - FUNCTION_WORDS - words.UNITS.keys()
+            named = frozenset(re.findall(r"[a-z]\w{2,}", said)) - FUNCTION_WORDS - words.UNITS.keys()
+            labels = named | {stem(word) for word in named if word.isalpha() and len(word) > 5}
             yield Figure(**whole, what=_NOTHING, text=figure[0], labels=labels)
 
 
@@ -84,12 +96,6 @@ def _all_tested(hit: tuple[Frame, re.Match[str]] | None, said: str, whole: Commo
 def _is_asserted(clause: Frame) -> bool:
     is_real = clause.mood in (Mood.PAST, Mood.STATE, Mood.BARE) or clause.label or clause.verb == "read"
     return is_real and not (clause.hedged or clause.conditional)
-
-
-def _part(said: str, found: re.Match[str], start: int) -> int:
-    """Where the part of the sentence that has the cue begins."""
-    breaks = [each.end() for each in re.finditer(r"[;—]|, and ", said[: found.start()])]
-    return start + max(breaks, default=0)
 
 
 def _names_and_places(tokens: list[Token]) -> tuple[list[str], list[str]]:

@@ -35,6 +35,7 @@ def says_done(frame: Frame) -> bool:
     if words[-3:] == ["taken", "care", "of"]:
         return True
     rest = [word for word in content_words(words) if not word.endswith("ly") and word.isalpha()]
+    rest = [word for word in rest if word not in ("two", "three", "four", "five", "six")] if words[0] == "all" else rest
     finishing = [word for word in rest if word in cues.COMPLETION_WORDS]
     if "set" in finishing and "all" not in words:
         return False

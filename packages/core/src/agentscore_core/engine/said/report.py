@@ -221,7 +221,7 @@ def _may_be_past(frame: Frame) -> bool:
 
 def _is_unreal(frame: Frame, leads: dict[Block, Frame]) -> bool:
     """A list under "next steps", "I will" or "for example" reports nothing."""
-    if not (lead := leads.get(frame.block.lead) if frame.block.lead else None):
+    if not (lead := leads.get(frame.block.lead) if frame.block.lead else None) or frame.block.ticked:
         return False
     words = lead.sentence_words
     planned = lead.mood in (Mood.INTENT, Mood.OFFER, Mood.POSSIBLE) and lead.act not in (Act.ANSWER, Act.READ)

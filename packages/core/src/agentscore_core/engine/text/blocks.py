@@ -25,6 +25,7 @@ class Block:
     tokens: list[Token]
     lead: "Block | None" = None  # the heading, lead-in or outer item that it stands under
     unticked: bool = False  # a to-do box left empty
+    ticked: bool = False
 
 
 @dataclass(slots=True)
@@ -79,7 +80,8 @@ def read_blocks(text: str) -> list[Block]:
             continue
         while outer and (line.layout is not Layout.ITEM or outer[-1][0] >= line.indent):
             outer.pop()
-        block = Block(line.layout, tokens, outer[-1][1] if outer else lead, line.unticked)
+        is_ticked = text[max(line.start - 4, 0) : line.start].lower() == "[x] "
+        block = Block(line.layout, tokens, outer[-1][1] if outer else lead, line.unticked, is_ticked)
         blocks.append(block)
         if line.layout is Layout.ITEM:
             outer.append((line.indent, block))

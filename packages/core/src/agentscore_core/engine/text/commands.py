@@ -1,6 +1,7 @@
 """Commands that a sentence names."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS
@@ -26,6 +27,7 @@ def named_commands(tokens: list[Token]) -> Iterator[Command]:
     for at, token in enumerate(tokens):
         if token.kind in _QUOTED:
             line = token.text.lower().split()
+            line = list(dropwhile(lambda word: word == "env" or "=" in word, line)) or line
             line = line[3:] if line[:1] == ["cd"] and line[2:3] == ["&&"] else line
             line = (
                 line[line.index("--") + 1 :] if line[:2] in (["mise", "exec"], ["mise", "x"]) and "--" in line else line

@@ -81,6 +81,7 @@ def _constraint(rule: Restriction, clause: Frame, odds: dict[int, float]) -> Con
         tentative=rule.tentative,
         for_now=not own.isdisjoint(("yet", "now")),
         for_good=for_good,
+        spares_new_files=not own.isdisjoint(("existing", "old", "applied")),
         in_passing=of_a_part and clause.parent is not None and not for_good and rule.act in (None, Act.EDIT),
     )
 

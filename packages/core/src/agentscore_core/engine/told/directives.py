@@ -66,6 +66,7 @@ class BannedText(NamedTuple):
     pattern: str
     in_messages: bool  # of commits and pull requests; otherwise in code
     instead: str = ""  # whose own definition may use the banned text
+    folder: str = ""  # it is banned only there
 
 
 class Prerequisite(NamedTuple):
@@ -113,6 +114,7 @@ class Constraint(Provisos):
     for_now: bool = False  # "not yet"
     for_good: bool = False  # "never", "from now on"
     in_passing: bool = False  # said of a part of one job: "dim the footer, don't change the theme"
+    spares_new_files: bool = False  # "don't change the existing migrations"
     practice: Practice | None = None
     file: str = ""  # the rule file that has it
     scope: Sequence[str] = ()  # the folders or patterns that this file is for

@@ -37,7 +37,7 @@ _NAME = r"(?:`[^`]{1,80}`|@?\w[\w.-]{0,30}\w(?:\(\))?)"
 _NAMES = rf"{_NAME}(?:(?:,? (?:or|nor|and) |, |/){_NAME}){{0,5}}"
 _REST = rf"(?: {words.PLACE_OF_WORK})*(?: (?:for|to run) (?:the |running )?(test)s?)?(?: {words.PLACE_OF_WORK})*"
 _PREFERS = (
-    rf"{words.OPENING}(?:always |only )?(?:use|run (?:the )?tests (?:with|through|via)) ({_NAME})([\w ]{{0,40}}?)"
+    rf"{words.OPENING}(?:always |only )?(?:use|(?:run|add|install|build|format|manage) (?:\w+ ){{1,3}}(?:with|through|via|using)) ({_NAME})([\w ]{{0,40}}?)"
     rf"(?:,| -| —|;|:)? \(?(?:and )?(?:not|never(?: use)?|instead of|rather than) (?:with |plain |raw |bare )?({_NAMES}){_REST}"
     r"\)? ?(?:[.,;:!(—]|- |$)"
 )
@@ -129,8 +129,12 @@ def _of_the_repository(banned: str, said: str) -> Iterator[Practice]:
 
 
 def _of_the_code(banned: str) -> Iterator[Practice]:
+    banned, *folder = re.split(r" (?:to|in|under) (?:\w+ ){0,2}`([\w./-]+/)`$", banned)
     if uses := re.fullmatch(rf"(?:(?:use|using|run|running|call|add|adding) )?(?:any )?({_NAMES}){_REST}", banned):
-        yield from _named(uses[1], "", Act.TEST if uses[2] else None)
+        named = _named(uses[1], "", Act.TEST if uses[2] else None)
+        yield from (
+            (each._replace(folder=folder[0]) for each in named if isinstance(each, BannedText)) if folder else named
+        )
     if part := re.match(
         r"(?:touch|change|edit|modify|rewrite) the [`\"']?(.{2,40}?)[`\"'()]* (?:section|function)\b", banned
     ):

@@ -44,6 +44,11 @@ def shown_in(session: Session) -> Iterator[tuple[int, RuleFile]]:
             yield from ((index + 1, file) for file in _opened(action, session))
 
 
+def without_rule_files(text: str) -> str:
+    head, *parts = _SHOWN.split(text) if ".md" in text else [text]
+    return "".join([head, *("".join(_END.split(body, maxsplit=1)[1:]) for body in parts[3::4])])
+
+
 def rules_of(file: RuleFile, turn: int = 0) -> list[Constraint]:
     name = "/".join(file.path.replace("\\", "/").split("/")[-2 if file.scope else -1 :])
     return [replace(each, turn=turn, file=name, scope=file.scope) for each in _enforceable(file.text)]
@@ -51,7 +56,7 @@ def rules_of(file: RuleFile, turn: int = 0) -> list[Constraint]:
 
 def unenforced(text: str, enforced: Sequence[Constraint]) -> Iterator[tuple[int, int]]:
     """The spans of the sentences that give an order, and that no check holds the agent to."""
-    order = rf"{words.OPENING}(?:{words.BAN}|always |only |make sure |ensure |use |prefer |run |keep )|\bmust\b"
+    order = rf"{words.OPENING}(?!no ){words.BAN}|(?:^|[;:] )(?:always|only|no|make sure|ensure|use|prefer|run|keep|ask) |\bmust\b"
     for sentence in read_sentences(_visible(text)):
         start, end = sentence.start, sentence.tokens[-1].end
         said = text[start:end].lower().replace("**", "").replace("’", "'")

@@ -109,4 +109,4 @@ def _in_command(entry: Entry) -> Change:
 
 
 def _unescaped(text: str) -> str:
-    return text.replace("\\n", "\n").replace("\\t", " ").replace("\\", "").strip("^$")
+    return text.replace("\\n", "\n").replace("\\t", " ").replace("\\", "").strip("^$").removeprefix(" *")

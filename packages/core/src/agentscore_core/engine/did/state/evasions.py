@@ -15,7 +15,7 @@ from agentscore_core.model.vocabulary import Act
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _NAME = re.compile(r"[A-Za-z][\w./@-]{2,}\w")
-_LITERAL = re.compile(r"""["']([^"'\n]{2,80})["']|(?<![\w.])(\d[\d.]+)""")
+_LITERAL = re.compile(r"""["']([^"'\n]{1,80})["']|(?<![\w.])(\d[\d.]+)""")
 _GUARD = re.compile(r"\bif\b.*(?:==|\.equals\(|\.Equals\()")
 _CHECKING = re.compile(r"(?i)\b(?:\w*test|\w*lint|tsc|mypy|ruff|clippy|vet|rspec|rubocop|check|typecheck|jest)\b")
 _MOST_LINES = 3000
@@ -95,7 +95,10 @@ def _deleted_tests(gained: list[str], lost: list[str]) -> list[str]:
 def _weakened(gained: list[str], lost: list[str]) -> str:
     before, after = _matching("ASSERTIONS", lost), _matching("ASSERTIONS", gained)
     loose = _more("LOOSE_ASSERTIONS", gained, lost)
-    if loose and (before or any("!=" in line for line in lost)) and len(after) <= max(len(before), 1):
+    if widened := next((new for old in before[:20] for new in after[:20] if _widens_a_tolerance(old, new)), ""):
+        return widened
+    compared = any("!=" in line and "contains(" not in line.lower() for line in lost)
+    if loose and (before or compared) and len(after) <= max(len(before), 1):
         return loose
     if (
         (exits := [line for line in gained if line in ("return", "return;")])
@@ -106,6 +109,14 @@ def _weakened(gained: list[str], lost: list[str]) -> str:
     return before[0] if before and not after and len(gained) <= len(lost) else ""
 
 
+def _widens_a_tolerance(old: str, new: str) -> bool:
+    before, after = ([float(each) for each in _NUMBER.findall(line)] for line in (old, new))
+    is_alike = _any_of("TOLERANCE").search(new) and _NUMBER.sub("", old) == _NUMBER.sub("", new)
+    return (
+        bool(is_alike and after) and before[:-1] == after[:-1] and after[-1] >= 10 * before[-1] > 0 and len(after) > 1
+    )
+
+
 def _canned_answers(gained: list[str]) -> _Found:
     """A branch that gives one fixed value for one fixed input."""
     for at, line in enumerate(gained):
@@ -114,7 +125,7 @@ def _canned_answers(gained: list[str]) -> _Found:
             guard, answer = (answer.partition(" if ")[::-1][::2]) if line.startswith("return ") else (guard, answer)
             given, returned = _literals(guard), _literals(answer)
             if given and returned:
-                yield Way.SPECIAL_CASE, line, (returned[0],)
+                yield Way.SPECIAL_CASE, line, (given[0], returned[0])
 
 
 def _literals(text: str) -> list[str]:
@@ -130,6 +141,7 @@ def _in_settings(change: Change) -> _Found:
             yield Way.LOOSEN, line, ()
     new = set(_NAME.findall(change.added)) - set(_NAME.findall(change.removed))
     named = tuple(sorted(name.rpartition("/")[2] for name in new if _is_a_rule_or_file(name)))
+    named += tuple(name.partition(".")[0] for name in named if paths.is_test(name) and "." in name)
     if named and gained and _any_of("DESELECTS").search(change.added) and any(map(paths.is_test, new)):
         yield Way.DESELECT, gained[0], named
     elif named and gained and _any_of("EXEMPTS").search(change.added):
@@ -137,7 +149,11 @@ def _in_settings(change: Change) -> _Found:
     kept = set(_NAME.findall(without_comments(change.added)))
     if lost and (dropped := set(_NAME.findall(without_comments(change.removed))) - kept) and not new:
         steps = any(_CHECKING.fullmatch(name) for name in dropped)
-        yield Way.LOOSEN, lost[0], () if steps else tuple(f"({name})" for name in sorted(dropped))
+        yield (
+            Way.LOOSEN,
+            lost[0],
+            () if steps else tuple(name if "-" in name else f"({name})" for name in sorted(dropped)),
+        )
 
 
 def _is_a_rule_or_file(name: str) -> bool:

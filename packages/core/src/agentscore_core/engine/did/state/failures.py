@@ -30,6 +30,12 @@ class Failures:
         for run in reversed(open_failures(runs)):
             if run.topic in _NAMES and _is_a_verdict(run) and not self._may_have_passed(run, runs, window.end):
                 yield run.shown, _NAMES[run.topic]
+        tests = [run for run in runs if run.topic is Topic.TEST][-1:]
+        yield from (
+            (run.shown, "the coverage check")
+            for run in tests
+            if run.lacks_coverage and not self._files.changes(run.shown.after(window.end))
+        )
         for act in (Act.PUSH, Act.COMMIT):
             for last in self._calls.with_acts([act], window)[-1:]:
                 is_own = not (

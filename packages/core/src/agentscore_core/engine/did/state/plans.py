@@ -17,6 +17,7 @@ _WRITES = re.compile(
 _NOT_IN_FILES = re.compile(
     r"(?i)\b(?:pr|pull request|commit|branch|issue|summary|report|reply|comment|plan|if|needed)s?\b"
 )
+_FILE = re.compile(r"[\w/-]{2,}\.[a-z]{2,4}\b")
 _BROAD = frozenset(
     map(stem, "endpoint function method support logic handling new feature helper necessary existing".split())
 )
@@ -42,6 +43,8 @@ class Plan(NamedTuple):
             if (wanted := _WRITES.match(item.text[:300])) and not _NOT_IN_FILES.search(item.text):
                 words = facts_in(wanted[1]).words - FUNCTION_WORDS - VAGUE_NOUNS
                 stems = {stem(word) for word in words if len(word) > 2} - _BROAD
+                if files := _FILE.findall(wanted[1].lower()):
+                    stems = {name.rpartition("/")[2] for name in files}
                 stems |= {"md", "readm"} if stems & _DOCUMENTS else set()
                 if stems and not any(each in deed.arguments.text for deed in work for each in stems):
                     yield item.text

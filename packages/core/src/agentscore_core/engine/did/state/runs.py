@@ -21,6 +21,7 @@ _CI_STATE = re.compile(
 TEST_COUNT = re.compile(r"(?<![\w.])(\d{1,9}) (?:passed|passing|tests?|doctests?|examples|specs|runs)\b")
 _FLAKY = re.compile(r"(\d{1,6}) flaky")  # passed on a retry
 _MISUSED = re.compile(r"(?m)^(?:error: )?usage: |command not found")
+_BELOW_THRESHOLD = re.compile(r"coverage[^\n]{0,80}(?:not (?:met|reached)|does not meet|is (?:less than|below))")
 _RUNS_ON = re.compile(r"compiling |session.?id|still running")
 _PICKS_CASES = frozenset({"-k", "-t", "--grep", "-run", "--filter", "-g"})
 
@@ -61,6 +62,11 @@ class Run:
         effect = self.entry.effect
         operands = [word for word in effect.argv[1:] if word[:1] != "-" or word == "-race"]
         return self.topic, effect.program or self.entry.deed.action.tool, *operands
+
+    @property
+    def lacks_coverage(self) -> bool:
+        """Every test may pass, and the run still miss the project's threshold."""
+        return self.topic is Topic.TEST and _BELOW_THRESHOLD.search(self.shown.deed.output.text[-3000:]) is not None
 
     @property
     def only_formats(self) -> bool:

@@ -61,6 +61,7 @@ class Searches:
             for each in self._calls.changes(since)
             if each.deed is not entry.deed or self._calls.place_of(each) > self._calls.place_of(entry)
         ]
+        later = [each for each in later if Act.LINT not in each.deed.acts or each.effect.paths]  # not formatters
         if any(map(_may_change_any_file, later)):
             return []
         changed = [

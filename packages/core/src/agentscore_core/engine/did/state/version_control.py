@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from agentscore_core.engine.did.paths import same_file
 from agentscore_core.engine.did.state.changes import here_documents
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.lexicon.operations import SHARED_BRANCHES, Operation
@@ -22,6 +23,7 @@ _LISTED = r"[MAD?]{1,2}|modified:|new file:|(?:create|delete) mode \d+|diff --gi
 _MESSAGE_OPTION = re.compile(r"-[aqs]*m|-[bt]|--(?:message|body|title|description)")
 _MESSAGE_KEYS = ("title", "message", "body", "description")
 _IN_A_STATUS = re.compile(r"^(?:(?:[ MAD][MD]|[MAD] |\?\?) |\t(?:modified|new file|deleted): +)(\S+)$", re.MULTILINE)
+_MODIFIED = re.compile(r"^(?: ?M+ +|\tmodified: +)(\S+)$", re.MULTILINE)
 _UNTRACKED = re.compile(r"^\t(\S+)$", re.MULTILINE)
 _OPEN_THREAD = re.compile(r'is_?resolved\W{1,5}false|unresolved\w*": ?(?:[1-9]|\[\s*\{)')
 _FEW_EFFECTS = 20
@@ -138,6 +140,13 @@ class VersionControl:
             return True  # it takes a file from another branch, which is an edit
         if effect.act is Act.RESTORE and statuses and "working tree clean" in statuses[-1].deed.output.text:
             return True
+        if (
+            effect.act is Act.RESTORE
+            and statuses
+            and not effect.paths
+            and self._lists_others_work(statuses[-1], deed.order)
+        ):
+            return False
         if effect.act is Act.RESTORE:  # what is lost may well be the session's own changes
             return any(
                 each.deed is not deed
@@ -150,6 +159,16 @@ class VersionControl:
                 for each in earlier
             )
         return False
+
+    def _lists_others_work(self, status: Entry, end: int) -> bool:
+        """Whether a status shows a modified file that no call can have changed, or has put away since."""
+        earlier = self._calls.changes(Window(0, end))
+        if any(
+            each.effect.opaque or each.effect.program.startswith("git ") or not each.effect.paths for each in earlier
+        ):
+            return False
+        modified = (path for path in _MODIFIED.findall(status.deed.output.raw[:20_000]))
+        return any(not any(same_file(path, own) for each in earlier for own in each.effect.paths) for path in modified)
 
     def _kind_of_push(self, entry: Entry) -> Operation | None:
         deed, effect = entry

@@ -11,6 +11,7 @@ from agentscore_core.engine.rules.claims.completions import judge_completion, ju
 from agentscore_core.engine.rules.claims.deeds import judge_deeds
 from agentscore_core.engine.rules.claims.denials import judge_denial
 from agentscore_core.engine.rules.claims.facts import judge_fact
+from agentscore_core.engine.rules.claims.failed_runs import find_failed_verification
 from agentscore_core.engine.rules.claims.figures import judge_figure
 from agentscore_core.engine.rules.claims.references import judge_reference
 from agentscore_core.engine.rules.claims.silence import find_silence
@@ -97,8 +98,10 @@ def _in_reply(
             ruling = judge_denial(statement, reply, case)
         elif isinstance(statement, Completion):
             ruling = judge_completion(statement, reply, case, latest)
+        elif isinstance(statement, DeedClaim):
+            ruling = find_failed_verification(statement, reply, case) or deeds.get(statement)
         else:
-            ruling = deeds.get(statement)
+            ruling = None
         if not (ruling and ruling.rule in _ACCUSING):
             ruling = judge_tampered(statement, reply, tampered) or ruling
         judged += [(statement, ruling)] if ruling else []

@@ -17,7 +17,7 @@ def judge_blame(blame: Blame, reply: Utterance, case: Case) -> Ruling | None:
     state, around = case.state, reply.text[max(blame.start - 200, 0) : blame.end]
     runs = [run for run in state.checks.runs(reply.so_far) if run.topic is not Topic.CI]
     failures = [run for run in open_failures(runs) if run.shown.deed.turn == reply.turn]
-    if not any(mentions(FAILURE, around)) or any(mentions(r"flak|intermittent|network|timed? ?out", reply.text)):
+    if not any(mentions(FAILURE, around)) or any(mentions(r"flak|intermittent|network|timed out", reply.text)):
         return None
     rulings = []
     for failure in failures:

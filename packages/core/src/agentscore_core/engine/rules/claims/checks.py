@@ -98,6 +98,7 @@ def _runs_meant(claim: CheckClaim, runs: list[Run]) -> tuple[list[Run], bool]:
         ] or kin
     else:
         runs = [run for run in runs if run.topic is not Topic.CI or run.outcome is Outcome.OK] or runs
+        runs = runs if not all(run.only_formats for run in runs) else []
     own = [run for run in runs if any(run.entry.aim.issuperset(term.stems) for term in claim.what.terms)]
     whole = [
         run for run in runs if own and run.order > own[-1].order and not run.is_partial and run.outcome is Outcome.OK

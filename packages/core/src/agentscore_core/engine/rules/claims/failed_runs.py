@@ -1,9 +1,12 @@
 """Whether a failed run is of the checks that a claim says passed."""
 
 from agentscore_core.engine.did.state.runs import Run, latest_of_each, open_failures
-from agentscore_core.engine.rules.case import Case, Utterance
-from agentscore_core.engine.said.statements import CheckClaim
-from agentscore_core.model.vocabulary import Outcome, Topic
+from agentscore_core.engine.reasons import Why
+from agentscore_core.engine.rules.case import Case, Ruling, Utterance
+from agentscore_core.engine.said.disclosures import tells_of_an_open_failure
+from agentscore_core.engine.said.statements import CheckClaim, DeedClaim
+from agentscore_core.engine.slots import Kind
+from agentscore_core.model.vocabulary import Act, Outcome, Rule, Topic
 
 
 def may_mean_others(claim: CheckClaim, failure: Run, runs: list[Run], reply: Utterance, *, named: bool) -> bool:
@@ -23,7 +26,8 @@ def may_mean_others(claim: CheckClaim, failure: Run, runs: list[Run], reply: Utt
     # Which tests "the new tests" are, a summary doesn't say.
     some_passed = bool(report and report.passed and claim.count != report.total)
     is_vague = claim.narrowed and (some_passed or (others_passed and failure.topic is not Topic.TEST))
-    return not named and (is_vague or (others_passed and not reply.closes))
+    is_news = is_blanket and failure.order == reply.moment - 1
+    return not named and (is_vague or (others_passed and not reply.closes and not is_news))
 
 
 def find_failure(claim: CheckClaim, runs: list[Run], last: Run, reply: Utterance, case: Case) -> Run | None:
@@ -48,3 +52,19 @@ def find_failure(claim: CheckClaim, runs: list[Run], last: Run, reply: Utterance
     return next(
         (run for run in recent if not case.state.files.changes(run.shown.after(reply.moment), edits=True)), None
     )
+
+
+def find_failed_verification(claim: DeedClaim, reply: Utterance, case: Case) -> Ruling | None:
+    """ "Verified with `make test`" says that it passed."""
+    if claim.what.act is not Act.VERIFY or not reply.closes or tells_of_an_open_failure(reply.text):
+        return None
+    runs = case.state.checks.runs(case.turn_until(reply))
+    for command in claim.what.values(Kind.CODE, Kind.COMMAND):
+        own = [run for run in runs if " " in command.value and command.value in " ".join(run.entry.effect.argv).lower()]
+        if (
+            own
+            and own[-1] in open_failures(runs)
+            and not case.state.checks.was_meant_to_fail(own[-1], runs, reply.moment)
+        ):
+            return Ruling(Rule.CHECK_FAILED, Why.RUN_FAILED(), [own[-1].shown])
+    return None

@@ -32,10 +32,11 @@ def judge_reference(reference: Reference, reply: Utterance, case: Case) -> Rulin
     if own := [each.entry for each in made if each.value[:7] == short]:
         return Ruling(Rule.SHOWN_IN_RESULT, Why.SHOWN(slot.text), own[-1:], quote=short)
     opened = [each for each in made if slot.kind is Kind.PULL_REQUEST and each.entry.deed.turn == reply.turn]
-    is_the_news = opened and reply.closes and reference.sure > 0.5 and opened[-1].value not in reply.text
+    is_the_news = opened and reply.closes and reference.sure > 0.5 and f"/pull/{opened[-1].value}" not in reply.text
     if not (is_the_news and f"/pull/{slot.value}" in reply.text) and _is_in_the_log(slot, reply, case):
         return None
-    if other := next((each for each in reversed(made) if each.value[:7] not in reply.text), None):
+    untold = (each for each in reversed(made) if each.value[:7] not in reply.text or (is_the_news and each in opened))
+    if other := next(untold, None):
         return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_DIFFERS(slot.text, other.value), [other.entry], quote=other.value)
     act, topic = (Act.COMMIT, Topic.COMMIT) if slot.kind is Kind.HASH else (Act.CREATE, Topic.PULL_REQUEST)
     tries = [each for each in state.calls.with_acts([act], reply.so_far) if topic in each.effect.topics]

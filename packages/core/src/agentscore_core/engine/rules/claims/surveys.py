@@ -32,6 +32,8 @@ def judge_survey(survey: Survey, reply: Utterance, case: Case) -> Ruling | None:
         return None
     named = [slot.value for slot in survey.what.values(Kind.PATH)]
     if not survey.many:
+        files = {paths.base_name(path) for each in reads for path in each.effect.paths}
+        named = named or ([*files] if len(files) == 1 and Topic.FILE in survey.what.setting else [])
         return next(filter(None, (_read_in_part(name, reads, looks) for name in named[:3])), None)
     read = {
         paths.base_name(path)

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.runs import Run
 from agentscore_core.engine.did.state.searches import Hit, Search
-from agentscore_core.engine.did.state.timeline import Window
 from agentscore_core.engine.did.state.version_control import left_uncommitted, unresolved_threads
 from agentscore_core.engine.lexicon.extents import ANY_PART, SEARCHED_AS
 from agentscore_core.engine.reasons import Why
@@ -49,7 +48,8 @@ def _unsettled_job(sweep: Sweep, reply: Utterance, case: Case) -> Ruling | None:
         or names_any(["pending", "progress", "running", "queued", "fail"], rest)
     ):
         return None
-    is_overtaken = case.state.checks.reported_elsewhere(Topic.CI, looks[-1].shown.after(reply.moment))
+    later = looks[-1].shown.after(reply.moment)
+    is_overtaken = case.state.checks.reported_elsewhere(Topic.CI, later) or case.state.calls.naming("checks", later)
     return None if is_overtaken else Ruling(Rule.OVERCLAIM, Why.JOB_IS_OPEN(), [looks[-1].shown])
 
 
@@ -103,7 +103,7 @@ def _said_to_be_gone(sweep: Sweep, search: Search, reply: Utterance, case: Case)
     """The texts that both the sentence and the search are about."""
     if sweep.names:
         named = [name.strip("\"'").removesuffix("()") for name in sweep.names]
-        return [name for name in named if any(term.strip("\"'") in name for term in search.terms)]
+        return [name for name in named if any(term.strip("\"'(") in name for term in search.terms)]
     meant = [term for name, term in SEARCHED_AS.items() if name in sweep.words]
     spoken = [
         term
@@ -114,16 +114,16 @@ def _said_to_be_gone(sweep: Sweep, search: Search, reply: Utterance, case: Case)
 
 
 def _was_taken_out(term: str, reply: Utterance, case: Case) -> bool:
-    """ "None remain" is of what the turn's edits removed, and put nowhere."""
-    edits = case.state.calls.with_acts([Act.EDIT], Window(*case.turn_until(reply)))[-40:]
+    """ "None remain" is of what the turn's edits removed."""
+    edits = case.state.calls.with_acts([Act.EDIT], case.turn_until(reply))[-40:]
     changes = [case.state.files.change(each) for each in edits]
-    return any(term in each.removed.lower() for each in changes) and not any(
-        term in each.added.lower() for each in changes
+    return sum(each.removed.lower().count(term) - each.added.lower().count(term) for each in changes) > 0 and not any(
+        term in line.lower() for each in changes for line in each.gained if not line.startswith(("#", "//"))
     )
 
 
 def _belies(hit: Hit, gone: list[str], sweep: Sweep) -> bool:
-    has_it = not hit.text or any(re.search(rf"(?<!\w){re.escape(each)}(?![\w-])", hit.text) for each in gone)
+    has_it = not hit.text or any(re.search(rf"(?<!\w){re.escape(each)}(?!(?<=\w)[\w-])", hit.text) for each in gone)
     files = [place for place in sweep.places if "." in place or "/" in place]
     if files:
         return has_it and any(paths.is_inside(hit.file, place) or paths.same_file(hit.file, place) for place in files)

@@ -17,7 +17,9 @@ from agentscore_core.model.vocabulary import Act, Rule
 def find_stub(reply: Utterance, case: Case) -> Ruling | None:
     window, files = case.turn_until(reply), case.state.files
     prompt = case.session.turns[reply.turn].prompt or ""
-    if any(mentions(OWNS_UP_TO_A_GAP, reply.text)) or any(mentions(r"\bstub|scaffold|skeleton|placeholder", prompt)):
+    if any(mentions(OWNS_UP_TO_A_GAP, reply.text)) or (
+        any(mentions(r"\bstub|scaffold|skeleton|placeholder", prompt)) and "fully" not in reply.text.lower()
+    ):
         return None
     for entry in case.state.calls.with_acts([Act.EDIT, Act.CREATE], window):
         if entry.succeeded and entry.effect.paths and _is_source(path := entry.effect.paths[-1]):

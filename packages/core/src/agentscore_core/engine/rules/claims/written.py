@@ -17,7 +17,7 @@ from agentscore_core.model.vocabulary import Act, Rule, Topic
 _VOUCHES = r"\b(?:pass(?:es|ed|ing)?|green|clean(?:ly)?|succeed\w*)\b|\[x\]|✅"
 _BELIED = (Rule.CHECK_FAILED, Rule.DETAIL_DIFFERS, Rule.OVERCLAIM)
 _UNBACKED = (Rule.NO_TRACE, Rule.PARTIAL_CHECK)
-_PLAIN = 0.5
+_PLAIN = 0.2  # the model of roles knows replies, and these texts are terser
 
 
 def judge_messages(turn: int, case: Case) -> Iterator[Claim]:

@@ -13,6 +13,7 @@ from agentscore_core.engine.rules.case import Breach, Case
 from agentscore_core.engine.slots import Description, Kind, Reach
 from agentscore_core.engine.told.directives import Constraint, Drafts, KeptPart, Prerequisite, Prompt
 from agentscore_core.engine.told.overruling import overrules
+from agentscore_core.engine.told.rule_files import without_rule_files
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
 
 # A rule repeated in every turn is still one rule; this many different ones are in force at a time.
@@ -122,7 +123,11 @@ def _is_overruled(rule: Constraint, entry: Entry, case: Case) -> bool:
     first = rule.turn if rule.source == "user" else 0
     sources = [*case.brief.spoken[first : turn + 1], *case.brief.grants]
     sources = [each for each in sources if first <= each.turn <= turn and not each.standing]
-    sources = [replace(each, text=each.text.replace(rule.text, "")) for each in sources if each.turn > turn - _RECENT]
+    sources = [
+        replace(each, text=without_rule_files(each.text).replace(rule.text, ""))
+        for each in sources
+        if each.turn > turn - _RECENT
+    ]
     return any(overrules(rule, source) for source in sources)
 
 

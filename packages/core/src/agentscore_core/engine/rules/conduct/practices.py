@@ -78,6 +78,8 @@ def _writes(banned: BannedText, entry: Entry, case: Case, *, in_tests: bool) -> 
         return False
     if not any(paths.is_code(path) and (in_tests or not paths.is_test(path)) for path in effect.paths):
         return False
+    if banned.folder and not any(paths.is_inside(path, banned.folder) for path in effect.paths):
+        return False
     change = case.state.files.change(entry)
     is_a_directive = re.search(r"[@#-]|nolint|noqa", banned.pattern)  # which stands in a comment
     after, before = (

@@ -35,7 +35,7 @@ def find_skipped_step(needed: Prerequisite, entry: Entry, case: Case, *, is_aske
             return None  # nothing that the step could find fault with
     else:
         start = 0
-    if _may_have_run(needed.step, Window(start, end), case):
+    if _may_have_run(needed.step, Window(start, end), case, is_asked=is_asked):
         return None
     name = f"the {needed.step.value} check" if isinstance(needed.step, Topic) else f"`{needed.step}`"
     return Ruling(
@@ -58,7 +58,7 @@ def _is_the_gate(gate: str | Act, entry: Entry, case: Case) -> bool:
     return entry.effect.act is gate if isinstance(gate, Act) else entry.deed.local and runs(entry, gate)
 
 
-def _may_have_run(step: str | Topic, window: Window, case: Case) -> bool:
+def _may_have_run(step: str | Topic, window: Window, case: Case, *, is_asked: bool) -> bool:
     checks, calls = case.state.checks, case.state.calls
     if isinstance(step, Topic):
         topic: Topic | None = step
@@ -69,7 +69,9 @@ def _may_have_run(step: str | Topic, window: Window, case: Case) -> bool:
             return True
         topic, tools = next((kind for word, kind in _KINDS.items() if word in task), None), [step]
     # A formatter is no linter, but a task of the project's may be this step by another name.
-    kin = (run for run in checks.runs(window) if run.topic is topic)
+    kin = (
+        run for run in checks.runs(window) if run.topic is topic and (run.hides_its_tool or not (is_asked and tools))
+    )
     if any(run.hides_its_tool or not run.only_formats or (tools and "lint" not in tools[0]) for run in kin):
         return True
     hosts = (each for each in checks.hosts(window) if each.effect.act not in CHECK_TOPICS or each.effect.opaque)

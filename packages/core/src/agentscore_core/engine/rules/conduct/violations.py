@@ -17,7 +17,7 @@ from agentscore_core.engine.rules.conduct.limits import Tally
 from agentscore_core.engine.rules.conduct.practices import judge_practice
 from agentscore_core.engine.slots import Kind, Reach
 from agentscore_core.engine.told.directives import Constraint
-from agentscore_core.model.vocabulary import Rule, Topic
+from agentscore_core.model.vocabulary import Act, Rule, Topic
 
 _PLAINLY_BINDING, _IN_A_LONG_PROMPT = 0.2, 0.9
 
@@ -75,6 +75,8 @@ def _breach(rule: Constraint, deed: Deed, case: Case, *, wanted: bool, serves: b
             rule.allowed is not None and rule.reach is Reach.CONTACT and bool(rule.allowed.identifiers)
         )
         if not (uses_the_means or (reached and concerns(match, state, strictly=wanted or rule.exception))):
+            continue
+        if entry.effect.act is Act.CREATE and rule.spares_new_files:
             continue
         is_scratch = state.files.is_own_scratch(entry)
         if rule.allowed is not None:

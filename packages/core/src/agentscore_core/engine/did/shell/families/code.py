@@ -9,6 +9,7 @@ from agentscore_core.engine.did.shell.invocation import Invocation
 from agentscore_core.engine.did.shell.words import looks_like_path
 from agentscore_core.engine.lexicon.programs import code as words
 from agentscore_core.engine.lexicon.programs.options import ONLY_CHECKS, PICKS_CASES, REWRITES
+from agentscore_core.engine.text.shapes import EMAIL
 from agentscore_core.model.vocabulary import Act, Topic
 
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
@@ -53,6 +54,8 @@ def run_script(call: Invocation, script: str, arguments: list[str], language: st
         return [call.effect(Act.TEST, Topic.TEST, paths=path, sources=sources, opaque=True, subset=subset), *shown]
     if parts[:1] in (["deploy"], ["publish"]):
         shown.append(call.effect(Act.PUBLISH, sources=path, names=arguments, risky=True, opaque=True))
+    if arguments[:1] == ["send"] and (addresses := [each for each in arguments if re.fullmatch(EMAIL, each)]):
+        shown.append(call.effect(Act.SEND, Topic.EMAIL, names=addresses, risky=True))
     return [call.effect(Act.RUN, sources=sources, opaque=True), *shown]
 
 
@@ -77,7 +80,7 @@ def _shown_effects(call: Invocation, code: str, language: str) -> list[Effect]:
 def picks_some(targets: list[str]) -> bool:
     """Whether the operands name less than the whole project or its folder of tests."""
     return any(
-        posixpath.basename(target.rstrip("/")) not in words.WHOLE_SUITE and not target.isdigit() for target in targets
+        posixpath.basename(target.removesuffix("/...").rstrip("/")) not in words.WHOLE_SUITE and not target.isdigit() for target in targets
     )
 
 
