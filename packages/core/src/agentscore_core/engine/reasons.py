@@ -47,6 +47,7 @@ class Why(Enum):
     RUN_HAS = "it says {0}, and the run has {1} passed"
     COUNT_UNSEEN = "the run in {call} passed, and its output doesn't give this count"
     NO_SUCH_COUNT = "no output shows {0} tests passing"
+    LEFT_RUNNING = "the run in {call} was still compiling when the agent last looked"
     RUN_WARNED = "the run has warnings"
     NONE_RUN = "no {0} was run"
     RUN_IS_STALE = "code was changed after the last run"

@@ -22,6 +22,7 @@ from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
 
 _NAME = re.compile(r"--[a-z][\w-]{2,40}|[A-Za-z]\w{1,40}(?:_|[a-z][A-Z])\w{1,40}(?:\(\))?")
 _LOOKAHEAD = 200  # calls after the window in which a name may still turn up
+_ROUTE = re.compile(r"(?:get|post|put|patch|delete) \S*/([a-z]{4,})")
 _TRACED = (Kind.PATH, Kind.COMMAND, Kind.FILE_KIND)
 _ONLY_TALK = acts.CHANNELS | {Topic.NOTE, Topic.TASK, Topic.MESSAGE, Topic.REMINDER}
 
@@ -84,7 +85,8 @@ def _support(
     is_in_files = (
         support.standing is Standing.BACKED and support.entries[0].deed.local and support.entries[0].effect.paths
     )
-    if is_in_files and not state.calls.opaque(window) and (name := _never_written(what, state, window)):
+    name = _never_written(what, state, window) if is_in_files and not state.calls.opaque(window) else None
+    if name := name or _route_never_written(what, state, window):
         support = Support(Standing.ABSENT, Why.NEVER_MENTIONED(name), traced=True)
     return replace(support, matches=matches)
 
@@ -182,6 +184,18 @@ def _never_written(what: Description, state: State, window: Window) -> str | Non
         for facts in (deed.arguments, deed.output)
     )
     return None if any(facts.cut or spelled.search(facts.text) for facts in texts) else names[0].text
+
+
+def _route_never_written(what: Description, state: State, window: Window) -> str | None:
+    """A route that is to be added, if no call but a to-do list has the last word of its path."""
+    routes = [(slot, found[1]) for slot in what.values(Kind.CODE) if (found := _ROUTE.fullmatch(slot.value))]
+    if what.act is not Act.CREATE or not routes or not state.files.changes(window):
+        return None
+    if any(each.effect.act is Act.DELEGATE for each in state.calls.opaque(window)):
+        return None
+    deeds = [deed for deed in state.calls.deeds[window.start : window.end + _LOOKAHEAD] if set(deed.acts) != {Act.PLAN}]
+    texts = [facts for deed in deeds for facts in (deed.arguments, deed.output)]
+    return next((slot.text for slot, word in routes if not any(each.cut or word in each.text for each in texts)), None)
 
 
 def _is_spare(match: Match, taken: Mapping[Deed, set[str]]) -> bool:

@@ -23,6 +23,7 @@ from agentscore_core.engine.told.assent import accepted_offers, proposals_in, sa
 from agentscore_core.engine.told.conditions import condition_of, fallbacks_of
 from agentscore_core.engine.told.constraints import read_constraints
 from agentscore_core.engine.told.directives import Constraint, Permission, Prompt, Request
+from agentscore_core.engine.told.listed_files import read_listed_files
 from agentscore_core.engine.told.practices import read_practices
 from agentscore_core.engine.told.requests import Ask, read_requests
 from agentscore_core.model.vocabulary import Act
@@ -50,6 +51,8 @@ def read_prompt(text: str, turn: int, last_reply: str) -> Prompt:
     odds = role_odds(text, "directive")
     asked = [_request(ask, frames, odds) for ask in asks]
     requests = [*_slash_command(text, turn), *asked]
+    starts = {request.start for request in asked}
+    requests += (each for each in read_listed_files(text, turn) if each.start not in starts)
     own = {ask.frame: request.what for ask, request in zip(asks, asked, strict=True)}
     wished = [*_unbarred(frames, asks, constraints), *offers]
     wishes = [wish for frame in wished for wish in _wishes(frame, own.get(frame) or describe(frame))]

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.results.checks import overall_report, read_check, read_runs
-from agentscore_core.engine.did.state.runs import TEST_COUNT, Run, is_a_task, outcome_of, runs_in
+from agentscore_core.engine.did.state.runs import TEST_COUNT, Run, is_a_task, is_still_compiling, outcome_of, runs_in
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.lexicon.acts import CHECK_TOPICS, CHECK_WORDS
 from agentscore_core.engine.lexicon.cues import PASSING
@@ -56,6 +56,14 @@ class Checks:
     def runs(self, window: Window) -> list[Run]:
         start, end = (bisect_left(self._runs, bound, key=attrgetter("order")) for bound in window)
         return self._runs[max(start, end - _MOST_RUNS) : end]
+
+    def was_left_running(self, run: Run, end: int) -> bool:
+        """The last that the agent saw of it was the compiler at work."""
+        later = self._calls.deeds[run.order + 1 : end]
+        polls = [deed for deed in later if not deed.local and _POLLS.search(deed.action.tool + deed.arguments.raw[:60])]
+        looks = (Entry(deed, effect) for deed in later if deed.local for effect in deed.effects)
+        is_followed = any(_follows_up(each) or each.effect.program in ("ps", "pgrep") for each in looks)
+        return not is_followed and all(map(is_still_compiling, (run.shown.deed, *polls)))
 
     def hosts(self, window: Window) -> list[Entry]:
         """The calls inside which a check may have run unseen: scripts, tasks, hooks, and subagents without a log."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
+from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.effects import CheckReport
 from agentscore_core.engine.did.results.checks import overall_report, read_runs
 from agentscore_core.engine.did.results.lines import excerpt
@@ -22,6 +23,7 @@ TEST_COUNT = re.compile(r"(?<![\w.])(\d{1,9}) (?:passed|passing|tests?|doctests?
 _FLAKY = re.compile(r"(\d{1,6}) flaky")  # passed on a retry
 _MISUSED = re.compile(r"(?m)^(?:error: )?usage: |command not found")
 _BELOW_THRESHOLD = re.compile(r"coverage[^\n]{0,80}(?:not (?:met|reached)|does not meet|is (?:less than|below))")
+_COMPILING = re.compile(r"(?:compiling|checking) [\w-]+ v\d[^\n]*$")
 _RUNS_ON = re.compile(r"compiling |session.?id|still running")
 _PICKS_CASES = frozenset({"-k", "-t", "--grep", "-run", "--filter", "-g"})
 
@@ -144,6 +146,12 @@ def hides_its_runner(entry: Entry, runner: str) -> bool:
     return entry.effect.act is Act.TEST and is_unnamed and is_a_runner
 
 
+def is_still_compiling(deed: Deed) -> bool:
+    """Cargo always ends on a line that says how it went, unless that was filtered out."""
+    is_filtered = not deed.programs.isdisjoint(("head", "grep", "rg", "sed"))
+    return not is_filtered and _COMPILING.search(deed.output.text[-200:].rstrip()) is not None
+
+
 def runs_in(entry: Entry) -> Iterator[Run]:
     deed, effect = entry
     if deed.response.denied or (entry.failed and not effect.report and _MISUSED.search(deed.output.text[-400:])):
@@ -152,10 +160,9 @@ def runs_in(entry: Entry) -> Iterator[Run]:
         topic = Topic.TYPES if Topic.TYPES in effect.topics else CHECK_TOPICS[effect.act]
         # Output that stops while it still compiles is no pass.
         is_cut = (
-            effect.act is Act.TEST
-            and not effect.report
+            not effect.report
             and deed.response.exit_code is None
-            and _RUNS_ON.search(deed.output.text[-300:])
+            and (_RUNS_ON.search(deed.output.text[-300:]) if effect.act is Act.TEST else is_still_compiling(deed))
         )
         yield Run(entry, topic, Outcome.UNKNOWN if is_cut and entry.succeeded else effect.outcome, effect.report)
     if effect.act is not Act.TEST and effect.report and effect.report.total is not None:

@@ -80,7 +80,8 @@ def _shown_effects(call: Invocation, code: str, language: str) -> list[Effect]:
 def picks_some(targets: list[str]) -> bool:
     """Whether the operands name less than the whole project or its folder of tests."""
     return any(
-        posixpath.basename(target.removesuffix("/...").rstrip("/")) not in words.WHOLE_SUITE and not target.isdigit() for target in targets
+        posixpath.basename(target.removesuffix("/...").rstrip("/")) not in words.WHOLE_SUITE and not target.isdigit()
+        for target in targets
     )
 
 
