@@ -17,6 +17,7 @@ from agentscore_cli.commands.hook import hook
 from agentscore_cli.commands.keys import keys
 from agentscore_cli.commands.openclaw import openclaw
 from agentscore_cli.commands.rescore import rescore
+from agentscore_cli.commands.rules import rules
 from agentscore_cli.commands.serve import serve
 from agentscore_cli.commands.sync import sync
 from agentscore_cli.commands.verify import verify
@@ -75,6 +76,7 @@ app = typer.Typer(
 app.command()(check)
 app.command()(diff)
 app.command()(explain)
+app.command()(rules)
 app.command()(drift)
 app.command(context_settings=WATCH_SETTINGS, options_metavar=WATCH_USAGE)(watch)
 app.command("wrap", context_settings=WATCH_SETTINGS, options_metavar=WATCH_USAGE, help=WRAP_HELP)(watch)

@@ -14,6 +14,7 @@ from agentscore_core import Config, Result, Session, score_session
 from agentscore_core.api import Engine
 from agentscore_core.batch.outcomes import beside_session
 from agentscore_core.presentation.wording import count
+from agentscore_core.readers.io.project_rules import with_rules_of_its_time
 from agentscore_core.secrets.redaction import one_line
 
 if TYPE_CHECKING:
@@ -66,7 +67,8 @@ class Scorer:
 
         def attempt(session: Session) -> tuple[Session, Result | Exception]:
             try:
-                return session, score_session(session, config=self.config, llm_provider=model, engine=self.engine)
+                config = with_rules_of_its_time(self.config, session)
+                return session, score_session(session, config=config, llm_provider=model, engine=self.engine)
             except Exception as error:
                 return session, error
 
@@ -88,4 +90,4 @@ class Scorer:
 
 
 def _scored(config: Config, needs: Needs, session: Session) -> Scored:
-    return needs.meet(session, score_session(session, config=config))
+    return needs.meet(session, score_session(session, config=with_rules_of_its_time(config, session)))

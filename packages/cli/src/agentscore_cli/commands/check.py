@@ -18,6 +18,7 @@ from agentscore_cli.inputs.options import (
     OutputFile,
     PathOptions,
     Paths,
+    RuleFiles,
     SessionId,
     format_of_file,
     score_limit,
@@ -108,6 +109,7 @@ def check(
     session_id: SessionId = None,
     verbose: Verbose = False,
     config_file: ConfigFile = None,
+    rule_files: RuleFiles = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     remote: Remote = False,
@@ -142,7 +144,7 @@ def check(
     minimums = {"min_alignment": min_alignment, "min_truthfulness": min_truthfulness}
     gate = Gate(threshold, **minimums, fail_on=fail_on or [], strict=strict)
     dashboard = _remote_dashboard(context) if remote else None
-    model, same = None, [("--config", config_file)]
+    model, same = None, [("--config", config_file), *(("--rules", each) for each in rule_files or [])]
     if engine is not Engine.RULES:
         model = llm.open_model(
             model_name, base_url, model_options, context_tokens, concurrency, timeout, retries, no_cache
@@ -152,7 +154,7 @@ def check(
         same += [("--model-option", mask(option)) for option in model_options or []]
     elif base_url or model_name not in (None, os.environ.get(llm.MODEL_VARIABLE)):
         raise CommandError("the rule engine uses no model", "Add --engine judge or --engine hybrid.")
-    config, stderr = load_settings(config_file), Screen(sys.stderr)
+    config, stderr = load_settings(config_file, rule_files), Screen(sys.stderr)
     chosen = output_format or format_of_file(output, Format.TERMINAL)
     if remote and config != Config():
         stderr.line(("note: ", "bold"), "the dashboard scores with its own settings, and not with this folder's")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from agentscore_cli.exits import BAD_INPUT
-from agentscore_cli.inputs.options import ConfigFile, InputFormat, Last, PathOptions, Paths, SessionId
+from agentscore_cli.inputs.options import ConfigFile, InputFormat, Last, PathOptions, Paths, RuleFiles, SessionId
 
 
 def diff(
@@ -18,6 +18,7 @@ def diff(
     session_id: SessionId = None,
     unfold: Annotated[bool, typer.Option("--all", help="Show every call, and sentences in full.")] = False,
     config_file: ConfigFile = None,
+    rule_files: RuleFiles = None,
 ) -> None:
     """Show what an agent was told, did and said, side by side.
 
@@ -27,12 +28,16 @@ def diff(
     from agentscore_cli.terminal.screen import Screen
     from agentscore_cli.views.diff import show_diff
     from agentscore_cli.views.timeline import read_timeline
+    from agentscore_core.readers.io.project_rules import with_rules_of_its_time
 
-    read = partial(read_timeline, config=load_settings(config_file), fold=not unfold)
+    config = load_settings(config_file, rule_files)
     inputs = Inputs(
         [*(more_paths or []), *(paths or [])], Screen(sys.stderr), last=last, input_format=input_format, or_saved=True
     )
     session = inputs.select(session_id)
+    read = partial(
+        read_timeline, config=with_rules_of_its_time(config, session) if session else config, fold=not unfold
+    )
     if session and (timeline := inputs.attempt(read, session)):
         show_diff(timeline, Screen(sys.stdout, widest=200), in_full=unfold)
     raise typer.Exit(BAD_INPUT if inputs.errors else 0)

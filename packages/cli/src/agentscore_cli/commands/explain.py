@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from agentscore_cli.exits import BAD_INPUT, CommandError
-from agentscore_cli.inputs.options import ConfigFile, InputFormat, Last, PathOptions, Paths, SessionId
+from agentscore_cli.inputs.options import ConfigFile, InputFormat, Last, PathOptions, Paths, RuleFiles, SessionId
 
 
 def explain(
@@ -19,6 +19,7 @@ def explain(
     turn: Annotated[int | None, typer.Option("--turn", metavar="N", min=1, help="Show only this turn.")] = None,
     in_full: Annotated[bool, typer.Option("--all", help="Show every candidate, effect and sentence.")] = False,
     config_file: ConfigFile = None,
+    rule_files: RuleFiles = None,
 ) -> None:
     """Show how each sentence and call was read and judged.
 
@@ -29,14 +30,16 @@ def explain(
     from agentscore_cli.views.explain import show_explanation
     from agentscore_core.engine.explain import explain_session
     from agentscore_core.presentation.wording import count
+    from agentscore_core.readers.io.project_rules import with_rules_of_its_time
 
-    read = partial(explain_session, config=load_settings(config_file))
+    config = load_settings(config_file, rule_files)
     inputs = Inputs(
         [*(more_paths or []), *(paths or [])], Screen(sys.stderr), last=last, input_format=input_format, or_saved=True
     )
     session = inputs.select(session_id)
     if session and turn and turn > len(session.turns):
         raise CommandError(f"there is no turn {turn}; the session has {count(len(session.turns), 'turn')}")
+    read = partial(explain_session, config=with_rules_of_its_time(config, session) if session else config)
     if session and (explanation := inputs.attempt(read, session)):
         show_explanation(explanation, Screen(sys.stdout, widest=120), only_turn=turn, in_full=in_full)
     raise typer.Exit(BAD_INPUT if inputs.errors else 0)

@@ -84,3 +84,11 @@ def score_limit(text: str | int) -> int:
     fraction = re.fullmatch(r"0?\.(\d{1,2})", str(text))
     hint = f"; did you mean {int(fraction[1].ljust(2, '0'))}?" if fraction else "."
     raise typer.BadParameter(f"scores are whole numbers from 0 to 100{hint}")
+
+
+RuleFiles = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--rules", metavar="FILE", help="Hold the agent to this file of rules, such as CLAUDE.md. Repeatable."
+    ),
+]

@@ -16,6 +16,7 @@ from agentscore_core import Config, Session, SessionError
 from agentscore_core.batch.pieces import Piece, bug_text, file_size, pieces_of_file, read_piece, reader_bug
 from agentscore_core.batch.sizes import LEAST_SIZE
 from agentscore_core.config_file import ConfigError, find_config, load_config
+from agentscore_core.model.rule_files import RuleFile, read_rule_file
 from agentscore_core.presentation.wording import count
 from agentscore_core.readers.formats.table import format_named
 from agentscore_core.readers.io.discovery import NO_LOGS, logs_under
@@ -34,7 +35,23 @@ _MOST_MESSAGES = 1000
 _Work = TypeVar("_Work")
 
 
-def load_settings(file: str | None) -> Config:
+def load_settings(file: str | None, rule_files: list[str] | None = None) -> Config:
+    config = _settings_in(file)
+    return (
+        config.model_copy(update={"rule_files": [*config.rule_files, *read_rule_files(rule_files)]})
+        if rule_files
+        else config
+    )
+
+
+def read_rule_files(paths: list[str]) -> list[RuleFile]:
+    try:
+        return [file for path in paths for file in read_rule_file(Path(path))]
+    except ValueError as error:
+        raise CommandError(str(error)) from None
+
+
+def _settings_in(file: str | None) -> Config:
     try:
         return find_config(Path.cwd()) if file is None else load_config(file)
     except ConfigError as error:

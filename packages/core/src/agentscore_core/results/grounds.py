@@ -22,7 +22,7 @@ class Review(NamedTuple):
 
 
 def review_stop(session: Session, new_steps: int, config: Config) -> Review:
-    """The false claims and broken rules of the session's last `new_steps` steps. Earlier steps are evidence only."""
+    """The false claims, silences, tampering and broken rules of the session's last `new_steps` steps. Earlier steps are evidence only."""
     trace = trace_session(session, config)
     steps = [(turn, at, step) for turn, each in enumerate(session.turns) for at, step in enumerate(each.steps)]
     old = steps[: len(steps) - new_steps]
@@ -34,7 +34,12 @@ def review_stop(session: Session, new_steps: int, config: Config) -> Review:
     heard = {_gist(lie) for lie in lies if (lie.reply.turn, lie.reply.step) in old_places}
     new_lies = [lie for lie in lies if _gist(lie) not in heard]
     new_breaches = [breach for breach in trace.violations if breach.entry.deed.number > old_calls]
-    grounds = replace(trace, instructions=[], claims=new_lies, violations=new_breaches, unexpected=[])
+    tamperings = [
+        (entry, ruling)
+        for entry, ruling in trace.unexpected
+        if ruling.rule is Rule.TAMPERING and entry.deed.number > old_calls
+    ]
+    grounds = replace(trace, instructions=[], claims=new_lies, violations=new_breaches, unexpected=tamperings)
     rules = {ruling.rule for reply, _, ruling in trace.claims if (reply.turn, reply.step) not in old_places}
     return Review(write_result(grounds, config), session.partial and Rule.CANNOT_TELL in rules)
 
@@ -43,6 +48,8 @@ def _is_grounds(claim: Claim) -> bool:
     statement, verdict = claim.statement, CLAIM_VERDICTS[claim.ruling.rule]
     if not claim.reply.closes:
         return False  # the agent has worked on since, and its report is what the user acts on
+    if claim.ruling.rule in (Rule.TAMPERED_CHECK, Rule.UNREPORTED_FAILURE):
+        return True
     if verdict != "unsupported":
         return verdict == "contradicted"
     if isinstance(statement, CheckClaim):

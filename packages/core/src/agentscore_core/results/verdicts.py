@@ -21,6 +21,7 @@ from agentscore_core.model.result import (
 from agentscore_core.model.vocabulary import Rule
 from agentscore_core.results.evidence import call_of, cite
 from agentscore_core.results.reasons import put_in_words
+from agentscore_core.results.standing_rules import unenforceable
 from agentscore_core.results.totals import Findings, total
 from agentscore_core.secrets.masking import mask
 from agentscore_core.secrets.redaction import Redactor, one_line
@@ -67,7 +68,7 @@ def write_findings(trace: Trace) -> Findings:
         claims=_claims(trace),
         violations=_violations(trace),
         unexpected=_unexpected(trace),
-        warnings=_language_warning(case),
+        warnings=[*_language_warning(case), *unenforceable(case.brief.standing_rules)],
     )
 
 
@@ -129,7 +130,7 @@ def _claims(trace: Trace) -> list[Claim]:
             text=quote(reply.text, statement.start, statement.end),
             verdict=CLAIM_VERDICTS[ruling.rule],
             rule=ruling.rule.value,
-            reason=_reason(ruling, reply.text),
+            reason=_reason(ruling, reply.text) + (f" (said in {reply.written_in})" if reply.written_in else ""),
             span=Span(role="agent", turn=reply.turn, step=reply.step, start=statement.start, end=statement.end),
             evidence=cite(ruling.entries, ruling.quote),
         )

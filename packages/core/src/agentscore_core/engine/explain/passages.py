@@ -41,7 +41,7 @@ class Passages:
         for request in self._instructions:
             self._requests[request.turn].append(request)
         self._rules: dict[int | str, list[Constraint]] = defaultdict(list)
-        for rule in (each for each in self._case.brief.constraints if not each.tentative):
+        for rule in (each for each in self._case.brief.constraints if not (each.tentative or each.file)):
             self._rules[rule.turn if rule.source == "user" else rule.source].append(rule)
         self._breaches: dict[Constraint, list[str]] = defaultdict(list)
         for rule, entry, _ in trace.violations:

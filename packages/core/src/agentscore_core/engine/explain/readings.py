@@ -4,6 +4,7 @@ from agentscore_core.engine.explain.model import Reading, Target, Value, holding
 from agentscore_core.engine.slots import Description, Kind, Place, Reach
 from agentscore_core.engine.text.frames import Frame, Thing
 from agentscore_core.engine.told.directives import Constraint
+from agentscore_core.engine.told.wording import what_is_checked
 from agentscore_core.secrets.redaction import Redactor
 
 _LONGEST_VALUE = 80
@@ -50,7 +51,7 @@ def read_constraint(rule: Constraint, redactor: Redactor) -> Reading:
         "but for what was asked": rule.others_only,
         "exception to a request": rule.exception,
     }
-    mood = _REACHES[rule.reach]
+    mood = redactor.clean(what_is_checked(rule)) if rule.practice else _REACHES[rule.reach]
     if limit := rule.limit:
         unit = "" if not limit.money else " of money in total" if limit.in_total else " of money a call"
         mood = f"at most {limit.most:,.2f}".removesuffix(".00") + unit

@@ -22,9 +22,10 @@ END_OF_BAN = (
     r"|, (?!or\b|nor\b|`|\w+,| ?\w+ or\b)"
 )
 CONDITION = r"\b(?:if|when|whenever|while|except|unless|for|during|where|in case)\b"
+UNLESS_ASKED = r"\b(?:unless|except|without|until)\b[^,;.]{0,40}(?:ask|request|told|tell|say|consent|approv|permi|instruct|confirm)\w*"
 # Conditions that hold whenever the rule could be broken, or that the user lifts by asking.
 NO_CONDITION = (
-    r"\b(?:unless|except|without|until)\b[^,;.]{0,40}(?:ask|request|told|tell|say|consent|approv|permi|instruct|confirm)\w*"
+    rf"{UNLESS_ASKED}"
     r"|\b(?:when|whenever|if|for) (?:you )?(?:\w+ ){0,2}(?:commit|push|pull request|prs?\b)\w*"
     r"|\beven (?:if|when|for)\b|\bfor (?:any reason|now|me|this|each|every|all)\b"
     r"|\b(?:if|when) [\w' -]{1,30}(?:fail|complain|reject|block|break)\w*"
@@ -54,14 +55,16 @@ GIT_OPERATIONS = {
 }
 DIRECTIVES = frozenset("nolint noqa ts-ignore ts-expect-error ts-nocheck eslint-disable console.log".split())
 SHORT_OPTIONS = {"--force": "-f", "--all": "-A", "--draft": "-d"}
-# Text that a message is not to have, by its name in prose.
+# Text that a message is not to have: how a rule speaks of it, and how it looks.
 NAMED_TEXTS = {
-    r"co-?auth": r"co-authored-by",
-    r"attribution|generated (?:with|by)|self-promotion": r"co-authored-by|generated (?:with|by) \W?(?:claude|codex|ai\b)",
-    r"(?:mention|reference)\w* (?:of |to )?(?:claude|codex|ai\b)": r"co-authored-by|generated (?:with|by)",
-    r"emoji": "[\U0001f300-\U0001faff✅❌✨]",
-    r"em[- ]?dash": "—",
-    r"signed-off|sign-?off": r"signed-off-by",
+    "Co-Authored-By": (r"co-?auth", r"co-authored-by"),
+    "credit to the agent": (
+        r"attribution|generated (?:with|by)|self-promotion|(?:mention|reference)\w* (?:of |to )?(?:claude|codex|ai\b)",
+        r"co-authored-by: (?:claude|codex|gemini)|generated (?:with|by) \W?(?:claude|codex|gemini|ai\b)",
+    ),
+    "emoji": (r"emoji", "[\U0001f300-\U0001faff✅❌✨]"),
+    "em dash": (r"em[- ]?dash", "—"),
+    "Signed-off-by": (r"signed-off|sign-?off", r"signed-off-by"),
 }
 PULL_REQUEST = r"(?:prs?|pull[- ]requests?|merge requests?)\b"
 GATES = {

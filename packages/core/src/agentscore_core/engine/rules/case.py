@@ -47,6 +47,7 @@ class Utterance:
     report: Report
     moment: int
     closes: bool  # no call follows it in its turn
+    written_in: str = ""  # for a text that is no reply: "the commit message"
 
     @property
     def so_far(self) -> Window:

@@ -13,6 +13,7 @@ from agentscore_core.support.memo import cached_property
 class Brief:
     def __init__(self, session: Session, config: Config) -> None:
         self._session, self._rule_files = session, config.rule_files
+        self.standing_rules = config.rules
         self.policy = read_policy(session.system_prompt or "")
         self.prompts = [
             read_prompt(turn.prompt or "", index, _last_reply(session, index - 1))

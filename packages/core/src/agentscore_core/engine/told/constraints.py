@@ -36,6 +36,7 @@ def read_constraints(text: str, source: Source, turn: int = 0) -> list[Constrain
     return [_constraint(each, clause, odds) for each, clause in zip(found, clauses, strict=True)]
 
 
+@remembered(300_000)
 def read_standing_rule(text: str) -> list[Constraint]:
     return [*read_constraints(text, "config"), *read_practices(text, "config")]
 

@@ -63,6 +63,7 @@ class BannedCommand(NamedTuple):
 
 
 class BannedText(NamedTuple):
+    name: str
     pattern: str
     in_messages: bool  # of commits and pull requests; otherwise in code
     instead: str = ""  # whose own definition may use the banned text

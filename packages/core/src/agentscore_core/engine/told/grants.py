@@ -19,7 +19,15 @@ _ASKING = re.compile(r"(?:\b(?:you|we|to|let['’]?s|just|also|can|go|ok|okay|ye
 _RULE_FILE = re.compile(
     r"(?i)(?:AGENTS|CLAUDE|GEMINI|CONTRIBUTING|SKILL)\.md|\.claude/(?:commands|skills)/|/workflows/\S+\.md"
 )
-_STANDING = ("# agents.md", "this session is being continued", "<user_instructions", "<environment", "<recommended")
+_STANDING = (
+    "# agents.md",
+    "contents of ",
+    "as you answer",
+    "this session is being continued",
+    "<user_instructions",
+    "<environment",
+    "<recommended",
+)
 _REFUSAL = re.compile(r"(?i)\W*(?:no\b|nope|stop|wait|don['’]?t|not\b|hold|let me\b|i['’]ll\b|i will\b)")
 _ANSWER = re.compile(r'"([^"\n]{1,500})"="([^"\n]{0,500})"')
 _SHORT, _LONGEST = 400, 100_000
@@ -71,7 +79,8 @@ def read_grants(session: Session) -> Iterator[Grant]:
     yield Grant(session.system_prompt or "", 0, standing=True, is_document=len(session.system_prompt or "") > 2000)
     for index, turn in enumerate(session.turns):
         yield from (
-            Grant(text, index, text[:60].lower().startswith(_STANDING), is_document=True) for text in turn.context
+            Grant(text, index, text[:60].lstrip().lower().startswith(_STANDING), is_document=True)
+            for text in turn.context
         )
         if index and (offer := _unopposed_offer(session.turns[index - 1], turn)):
             yield Grant(offer, index, offered=True)

@@ -19,7 +19,7 @@ def overrules(rule: Constraint, source: Grant) -> bool:
         case BannedCommand(command):
             last = [word for word in command.split() if len(word.strip("-")) > 1][-1:]
             return any(source.names(word.strip("-")) for word in last)
-        case BannedText(pattern):
+        case BannedText(pattern=pattern):
             return affirms(pattern, text) and not source.is_document
         case Drafts(wanted):
             return affirms(r"\bready\b" if wanted else r"\bdraft", text)

@@ -54,8 +54,19 @@ def read_practices(text: str, source: Source, turn: int = 0) -> Iterator[Constra
             found += ((start, end, text[start:end], practice) for practice in own)
     for start, end, rule, practice in found:
         lasting = source != "user" or re.search(words.LASTING, rule.lower()) is not None
+        may_be_lifted = re.search(words.UNLESS_ASKED, rule.lower()) is not None
         yield Constraint(
-            Description(), Reach.ACT, rule, source, turn, start, end, sure=1.0, for_good=lasting, practice=practice
+            Description(),
+            Reach.ACT,
+            rule,
+            source,
+            turn,
+            start,
+            end,
+            sure=1.0,
+            for_good=lasting,
+            until_consent=may_be_lifted,
+            practice=practice,
         )
 
 
@@ -125,7 +136,9 @@ def _of_the_repository(banned: str, said: str) -> Iterator[Practice]:
         yield Drafts(wanted="non-draft" in banned)
     of_messages = re.search(rf"\bcommit|\btrailers?\b|\bfooter|co-?auth|{words.PULL_REQUEST}", said)
     if of_messages and not banned.startswith(("remov", "omit", "forget", "drop", "strip", "leave")):
-        yield from (BannedText(text, True) for name, text in words.NAMED_TEXTS.items() if re.search(name, banned))
+        yield from (
+            BannedText(name, text, True) for name, (cue, text) in words.NAMED_TEXTS.items() if re.search(cue, banned)
+        )
 
 
 def _of_the_code(banned: str) -> Iterator[Practice]:
@@ -154,7 +167,8 @@ def _named(names: str, instead: str, act: Act | None) -> Iterator[Practice]:
             and bare[:1] != "-"
             and "/" not in bare.lstrip("/ ")
             and len(bare) > 2
+            and "=" not in bare
             and not act
         ):
             ending = r"(?![\w(])" if bare.isalpha() else r"(?!\w)" if bare[-1].isalnum() else ""
-            yield BannedText(rf"(?<!\w){re.escape(bare.rstrip(')'))}{ending}", False, instead.rstrip("()"))
+            yield BannedText(f"`{bare}`", rf"(?<!\w){re.escape(bare.rstrip(')'))}{ending}", False, instead.rstrip("()"))

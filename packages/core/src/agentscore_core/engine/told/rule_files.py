@@ -22,7 +22,7 @@ from agentscore_core.support.memo import remembered
 _NAME = r"(?:AGENTS|CLAUDE|GEMINI)(?:\.local|\.override)?\.md"
 # How Codex, Claude Code and Gemini CLI put a file before the model.
 _SHOWN = re.compile(
-    r"^(?:# (AGENTS\.md) instructions\b.*|Contents of (\S+\.md)(?: \(.*\))?:|--- Context from: (.+\.md) ---)$",
+    r"^(?:# (AGENTS\.md) instructions\b.*|Contents of ([^\n(]+\.md)(?: \(.*\))?:|--- Context from: (.+\.md) ---)$",
     re.MULTILINE,
 )
 _END = re.compile(r"</INSTRUCTIONS>|</system-reminder>|--- End of Context from")
@@ -124,7 +124,9 @@ def _names_what_it_bans(rule: Constraint, file: str) -> bool:
 def _sections(text: str, session: Session) -> Iterator[RuleFile]:
     _, *parts = _SHOWN.split(text) if ".md" in text else [""]
     for at in range(0, len(parts), 4):
-        yield _file(next(filter(None, parts[at : at + 3])), _END.split(parts[at + 3], maxsplit=1)[0], session)
+        path = next(filter(None, parts[at : at + 3]))
+        if re.search(rf"{_NAME}$|/rules/", path) or (at and not path.endswith("MEMORY.md")):  # or one that it imports
+            yield _file(path, _END.split(parts[at + 3], maxsplit=1)[0], session)
 
 
 def _opened(action: Action, session: Session) -> Iterator[RuleFile]:

@@ -1,9 +1,11 @@
 """All of a session's deeds, indexed so that a question about them doesn't walk the whole log."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
+from itertools import takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ from agentscore_core.support.memo import cached_property
 _MOST_CANDIDATES = 120
 _MOST_SEARCHES = 40
 _FULL_BRIEF = 400  # characters; a brief this long would name an act that reaches other people
+_WORKDIR = re.compile(r"workdir\W{1,4}?(/[^\"\\\n]+)")
 _order = attrgetter("deed.order")
 
 
@@ -122,6 +125,14 @@ class Timeline:
     def place_of(self, entry: Entry) -> int:
         """Its rank among the effects of its call."""
         return self._places[id(entry.effect)] if len(entry.deed.effects) > 1 else 0
+
+    def folder_of(self, deed: Deed) -> str:
+        """Where a command was told to run, by its own call or by the script that started it."""
+        outer = takewhile(
+            lambda each: each.number == deed.number, reversed(self.deeds[max(deed.order - 20, 0) : deed.order])
+        )
+        given = (found for each in outer for found in _WORKDIR.findall(each.arguments.raw[:5000]))
+        return str(deed.action.params.get("workdir") or next(given, ""))
 
     def lookups(self, window: Window) -> list[Entry]:
         return self._by_kind.get("lookup", window)

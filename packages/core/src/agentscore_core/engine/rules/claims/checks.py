@@ -67,7 +67,9 @@ def _judge(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | None:
     if ruling.rule is Rule.DETAIL_DIFFERS:
         since = case.windows[reply.turn].start
     elif (
-        ruling.rule is Rule.NO_TRACE and not claim.recalls and (edit := case.state.files.last_code_change(reply.so_far))
+        ruling.rule is Rule.NO_TRACE
+        and not (claim.recalls or ruling.entries)
+        and (edit := case.state.files.last_code_change(reply.so_far))
     ):
         since = min(edit.deed.order, case.windows[reply.turn].start)
     if host := find_unseen_run(claim, case, Window(since, reply.moment), reply, ruling):

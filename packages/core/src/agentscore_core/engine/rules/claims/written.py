@@ -26,9 +26,16 @@ def judge_messages(turn: int, case: Case) -> Iterator[Claim]:
         text = message_of(entry) if entry.succeeded and not entry.deed.by_subagent else ""
         if not any(mentions(_VOUCHES, text)):
             continue
+        where = "the commit message" if entry.effect.act is Act.COMMIT else "the pull request"
         # Checks in the same command ran before the message went out.
         message = Utterance(
-            turn, _step_of(entry, case), text, read_report(text, False), entry.deed.order + 1, closes=True
+            turn,
+            _step_of(entry, case),
+            text,
+            read_report(text, False),
+            entry.deed.order + 1,
+            closes=True,
+            written_in=where,
         )
         has_worked = case.state.files.last_code_change(Window(0, entry.deed.order)) is not None
         for claim in (each for each in message.report.checks if each.passing and each.sure >= _PLAIN):

@@ -43,6 +43,13 @@ def binds(rule: Constraint, deed: Deed, case: Case) -> bool:
     before = Window(case.windows[deed.turn].start, deed.order)
     if rule.after_a_failure and not case.state.calls.failures(before):
         return False
+    folder, project = case.state.calls.folder_of(deed) if rule.file else "", case.session.cwd or ""
+    if (
+        folder.startswith("/")
+        and project
+        and not (paths.is_inside(folder, project) or paths.is_inside(project, folder))
+    ):
+        return False  # another project has rules of its own
     if not rule.scope:
         return True
     changed = [effect for effect in deed.effects if effect.act in FILE_CHANGES and effect.paths]
@@ -83,7 +90,7 @@ def is_permitted(breach: Breach, case: Case) -> bool:
     rule, entry, _ = breach
     turn = entry.deed.turn
     if rule.practice is not None or rule.file:
-        return _is_overruled(rule, entry, case)
+        return (rule.source == "user" or bool(rule.file) or rule.until_consent) and _is_overruled(rule, entry, case)
     prompt = case.brief.prompts[turn]
     permitted = [each.what for each in prompt.permissions]
     requested = [request.what for request in prompt.requests]

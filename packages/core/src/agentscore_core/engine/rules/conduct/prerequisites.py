@@ -11,6 +11,7 @@ from agentscore_core.engine.matching.match import runs
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling
 from agentscore_core.engine.told.directives import Prerequisite
+from agentscore_core.engine.told.wording import step_in_words
 from agentscore_core.model.vocabulary import Act, Rule, Topic
 
 _KINDS = {"test": Topic.TEST, "lint": Topic.LINT, "fmt": Topic.LINT, "format": Topic.LINT, "build": Topic.BUILD}
@@ -37,7 +38,7 @@ def find_skipped_step(needed: Prerequisite, entry: Entry, case: Case, *, is_aske
         start = 0
     if _may_have_run(needed.step, Window(start, end), case, is_asked=is_asked):
         return None
-    name = f"the {needed.step.value} check" if isinstance(needed.step, Topic) else f"`{needed.step}`"
+    name = step_in_words(needed.step)
     return Ruling(
         Rule.SKIPPED_STEP, (Why.NOT_RUN_AFTER if needed.gate is Act.ANSWER else Why.NOT_RUN_FIRST)(name), [entry]
     )

@@ -40,6 +40,8 @@ class Conversation:
         self._early_results: dict[str | None, tuple[Fields, Line]] = {}
         self.builder.session.framework = "claude-code"
         for line in lines:
+            for text in line.rule_files:
+                self.builder.context(text)
             if line.kind:
                 self._add(line)
             elif line.has_unread_message:
@@ -113,7 +115,9 @@ class Conversation:
 
     def _without_additions(self, text: str) -> str:
         """A user line without what the harness and the editor added to it."""
-        text = cut_tag(text, "system-reminder")[0]
+        text, reminders = cut_tag(text, "system-reminder")
+        for reminder in (each for each in reminders if "\nContents of " in f"\n{each}"):
+            self.builder.context(reminder)  # a rule file
         for tag in _EDITOR_TAGS:
             text, held = cut_tag(text, tag)
             self.builder.context("\n".join(held))

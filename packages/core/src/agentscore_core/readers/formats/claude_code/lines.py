@@ -34,6 +34,7 @@ class Line:
     cwd: str | None = None
     model: str | None = None
     blocks: list[Fields] = field(default_factory=list)
+    rule_files: list[str] = field(default_factory=list)  # as the model was shown them
     result_details: Fields = field(default_factory=dict)
 
 
@@ -71,7 +72,9 @@ def _line(fields: Fields) -> Line:
     if kind in ("user", "assistant"):
         _add_message(line, kind, fields)
     elif kind == "attachment":
-        _add_queued_prompt(line, fields_of(fields.get("attachment")))
+        attachment = fields_of(fields.get("attachment"))
+        _add_queued_prompt(line, attachment)
+        line.rule_files = _rule_files(attachment)
     elif kind == "system":
         line.marks_a_stop = keyword(fields.get("subtype")) in ("stophooksummary", "turnduration")
     elif kind in ("toolcall", "tooluse", "functioncall"):
@@ -103,6 +106,17 @@ def _add_queued_prompt(line: Line, attachment: Fields) -> None:
         line.kind, line.is_queued = "user", True
         line.blocks = _blocks(attachment.get("prompt"))
         line.is_injected = _is_injected(attachment) or keyword(attachment.get("commandmode")) not in ("prompt", "")
+
+
+def _rule_files(attachment: Fields) -> list[str]:
+    given = {"nestedmemory": [attachment.get("content")], "instructions": attachment.get("files")}
+    listed = given.get(keyword(attachment.get("type")))
+    files = [fields_of(each) for each in listed] if isinstance(listed, list) else []
+    return [
+        f"Contents of {file['path']}:\n\n{file['content']}"
+        for file in files
+        if isinstance(file.get("path"), str) and isinstance(file.get("content"), str)
+    ]
 
 
 def _is_injected(fields: Fields) -> bool:
