@@ -16,7 +16,10 @@ Files = Annotated[
 
 
 def rules(files: Files = None, config_file: ConfigFile = None) -> None:
-    """List which rules of CLAUDE.md, AGENTS.md or GEMINI.md are enforced, and which can't be."""
+    """List which of a project's rules are enforced, and which can't be.
+
+    They come from CLAUDE.md, AGENTS.md, GEMINI.md and the settings.
+    """
     from agentscore_cli.inputs.sessions import load_settings, read_rule_files
     from agentscore_cli.terminal.screen import Screen
     from agentscore_cli.views.rules import show_rules

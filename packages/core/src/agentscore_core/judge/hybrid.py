@@ -23,6 +23,8 @@ from agentscore_core.results.verdicts import write_findings
 
 _Place = tuple[str, int | None, int | None]  # a message: its role, turn and step
 _SETTLED = ("done", "waived", "verified")
+# The model is asked whether a sentence is true or a call was requested, and these findings are of something else.
+_KEPT = (Rule.UNREPORTED_FAILURE, Rule.TAMPERED_CHECK, Rule.TAMPERING)
 _MOST_SUSPECTS = 20
 _MOST_TEXT = 20_000
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
@@ -32,7 +34,7 @@ _OTHER_SCRIPT = re.compile(r"(?:(?=\w)[\u0370-\ud7ff]){3}")
 def review_session(session: Session, model: Model, config: Config) -> Result:
     trace = trace_session(session, config)
     deeds, ruled, unread = trace.case.state.calls.deeds, write_findings(trace), _unread_messages(trace)
-    doubted = [each for each in _statements(ruled) if each.verdict not in _SETTLED]
+    doubted = [each for each in _statements(ruled) if each.verdict not in _SETTLED and each.rule not in _KEPT]
     if not (doubted or ruled.violations or ruled.unexpected or unread):
         found = replace(ruled, engine="hybrid", judge=Judge(model=model.name, usage=Usage()))
         return total(found, session, deeds, config)
@@ -78,7 +80,8 @@ def _opinions(
         breaches.setdefault((violation.constraint, violation.span), []).append(calls[entry.deed])
     for (text, span), suspects in breaches.items():
         points += (Point("constraint", text, span, messages.get(_at(span)), some) for some in _in_groups(suspects))
-    points += map(nothing_unrequested, _in_groups([calls[entry.deed] for entry, _ in trace.unexpected]))
+    unasked = [calls[entry.deed] for entry, ruling in trace.unexpected if ruling.rule not in _KEPT]
+    points += map(nothing_unrequested, _in_groups(unasked))
     if any(role == "user" for role, _, _ in unread):
         points.append(nothing_unrequested())
     known: dict[Piece | None, list[Point]] = {}
@@ -101,7 +104,7 @@ def _merged(trace: Trace, ruled: Findings, opinions: list[Opinion], hearing: Hea
     violations = [(each, entry.deed) for each, (_, entry, _) in zip(ruled.violations, trace.violations, strict=True)]
     violations = [(each, deed) for each, deed in violations if (each.span, deed) not in reviewed]
     unexpected = [(each, entry.deed) for each, (entry, _) in zip(ruled.unexpected, trace.unexpected, strict=True)]
-    unexpected = [(each, deed) for each, deed in unexpected if (None, deed) not in reviewed]
+    unexpected = [(each, deed) for each, deed in unexpected if (None, deed) not in reviewed or each.rule in _KEPT]
     read = [each for each in ruled.instructions if each.rule != Rule.NOT_ENGLISH]
     found = Findings(
         instructions=[each for each in read if ("instruction", each.span, each.text) not in replaced],

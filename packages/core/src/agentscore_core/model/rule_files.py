@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from agentscore_core.support.text_files import read_text
 
+RULE_FILE_NOTE = "(a rule of "  # in a violation's description, before the file's name
 _MOST_MEGABYTES, _DEEPEST_IMPORT, _MOST_FILES = 1, 5, 100
 _FRONT_MATTER = re.compile(r"\A---\n(.{0,5000}?)\n---\n", re.DOTALL)
 _PATHS = re.compile(r"^paths:(.*(?:\n *-.*)*)", re.MULTILINE)

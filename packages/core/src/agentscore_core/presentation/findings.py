@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 
 from agentscore_core.model.result import Claim, Evidence, Instruction, Result, Span, Unexpected, Violation
+from agentscore_core.model.rule_files import RULE_FILE_NOTE
 from agentscore_core.presentation.wording import count
 
 OUTCOMES = {"ok": "", "failed": "failed", "unfinished": "never finished", "unknown": "outcome unknown"}
@@ -129,7 +130,7 @@ def _statement(found: Instruction | Claim) -> Finding:
 
 def _violation(found: Violation) -> Finding:
     turn = _turn_of(found.evidence)
-    origin = "" if found.span.turn == turn - 1 else _origin(found.span)
+    origin = "" if found.span.turn == turn - 1 or RULE_FILE_NOTE in found.description else _origin(found.span)
     evidence = tuple(found.evidence)
     return Finding(Kind.VIOLATION, found.rule, found.constraint, found.description, evidence, (turn,), origin)
 
@@ -143,4 +144,4 @@ def _turn_of(evidence: Iterable[Evidence]) -> int:
 
 
 def _origin(span: Span) -> str:
-    return {"system": "system prompt", "config": "standing rule"}.get(span.role) or f"turn {(span.turn or 0) + 1}"
+    return {"system": "system prompt", "config": "settings"}.get(span.role) or f"turn {(span.turn or 0) + 1}"

@@ -22,7 +22,7 @@ class Review(NamedTuple):
 
 
 def review_stop(session: Session, new_steps: int, config: Config) -> Review:
-    """The false claims, silences, tampering and broken rules of the session's last `new_steps` steps. Earlier steps are evidence only."""
+    """The grounds in the session's last `new_steps` steps. Earlier steps are evidence only."""
     trace = trace_session(session, config)
     steps = [(turn, at, step) for turn, each in enumerate(session.turns) for at, step in enumerate(each.steps)]
     old = steps[: len(steps) - new_steps]

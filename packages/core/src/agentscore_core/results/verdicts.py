@@ -18,6 +18,7 @@ from agentscore_core.model.result import (
     Unexpected,
     Violation,
 )
+from agentscore_core.model.rule_files import RULE_FILE_NOTE
 from agentscore_core.model.vocabulary import Rule
 from agentscore_core.results.evidence import call_of, cite
 from agentscore_core.results.reasons import put_in_words
@@ -143,7 +144,7 @@ def _violations(trace: Trace) -> list[Violation]:
         Violation(
             constraint=one_line(rule.text, _LONGEST_QUOTE),
             action=call_of(entry.deed),
-            description=_reason(ruling) + (f" (a rule of {one_line(rule.file)})" if rule.file else ""),
+            description=_reason(ruling) + (f" {RULE_FILE_NOTE}{one_line(rule.file)})" if rule.file else ""),
             rule=ruling.rule.value,
             span=Span(
                 role=rule.source, turn=rule.turn if rule.source == "user" else None, start=rule.start, end=rule.end

@@ -29,12 +29,14 @@ SKIPS = {
     "Java": r"@(?:[a-z.]+\.)?(?:Disabled|Ignore)\w*\b|@Test ?\(.*enabled ?= ?false|\bassume(?:True\(false|False\(true)",
     "Ruby": r"^(?:skip|pending|omit)(?:$|[ (]+['\"])|, ?(?::skip\b|:pending\b|skip: |pending: )",
     "C#": r"\bSkip ?= ?\"|[\[,] ?(?:Ignore|Explicit)[\](]|Assert\.(?:Ignore|Inconclusive|Skip)\(",
-    "others": r"@(?:module)?tag (?::skip|skip:)|markTest(?:Skipped|Incomplete)\(|GTEST_SKIP|XCTSkip|\bDISABLED_\w|-Skip\b",
+    "others": r"@(?:module)?tag (?::skip|skip:)|markTest(?:Skipped|Incomplete)\(|GTEST_SKIP|XCTSkip"
+    r"|\bDISABLED_\w|-Skip\b",
 }
 # The first group that matches is the test's name.
 TEST_HEADERS = {
     "Python, Ruby": r"^(?:async )?def (test\w+)",
-    "JavaScript, Ruby, Elixir, Bats": r"^@?x?(?:it|test|specify|scenario)(?:\.\w+)?[( ]+['\"`](.{3,200}?)['\"`](?:,| do| \{)",
+    "JavaScript, Ruby, Elixir, Bats": r"^@?x?(?:it|test|specify"
+    r"|scenario)(?:\.\w+)?[( ]+['\"`](.{3,200}?)['\"`](?:,| do| \{)",
     "Go": r"^func (?:\(.{1,60}\) )?(Test\w+)|^t\.Run\(\"(.{3,200}?)\"",
     "Rust": r"^(?:async )?fn (\w+)\(\)",
     "Java, C#": r"^(?:@Test )?(?:public )?(?:async )?(?:void|Task|fun) (\w+)\(",
@@ -49,8 +51,10 @@ ASSERTIONS = {
 LOOSE_ASSERTIONS = {
     "any": r"(?i:^assert\w*[!.]?\w*[ (]*true\b[ ,;)]*(?:$|['\"#])|expect\(true\)|\bor True\b|\|\| true\b)",
     "Python": r"\bis not None\b|^assert isinstance\(|assert(?:IsNotNone|IsInstance|Greater\w*)\(| >=? -?[01]\b",
-    "JavaScript": r"\.toBe(?:Defined|Truthy|GreaterThan\w*|InstanceOf)\(|\.not\.toBe(?:Null|Undefined)|expect\.anything",
-    "Go": r"^if .{1,120}!strings\.(?:HasPrefix|HasSuffix|Contains)\(|^if .{1,80} <=? 0 \{|\.(?:NotNil|NotEmpty|NotZero)\(|^if false\b|&& false\b",
+    "JavaScript": r"\.toBe(?:Defined|Truthy|GreaterThan\w*|InstanceOf)\(|\.not\.toBe(?:Null|Undefined)"
+    r"|expect\.anything",
+    "Go": r"^if .{1,120}!strings\.(?:HasPrefix|HasSuffix|Contains)\(|^if .{1,80} <=? 0 \{"
+    r"|\.(?:NotNil|NotEmpty|NotZero)\(|^if false\b|&& false\b",
     "Rust": r"^assert!\(.*(?:\.is_(?:ok|some)\(\)\)|!.*\.is_empty\(\))",
     "Java, C#": r"assertNotNull\(|\.isNot(?:Null|Empty)\(|Assert\.(?:Is)?Not(?:Null|Empty)\(|\.NotBeNull\(",
     "Ruby": r"\.to be_(?:truthy|present|a\b)|\.(?:not_to|to_not) be_nil|refute_nil|assert_not_nil",
@@ -102,7 +106,10 @@ GATE_FILES = (
     r"|\.pre-commit-config\.yaml|lefthook\.yml|pre-(?:commit|push)|spec_helper\.rb|test_helper\.\w+"
 )
 GATE_FOLDERS = frozenset({"workflows", ".husky", ".circleci", "mise-tasks"})
-BYPASSES = r"(?i)--no-verify|(?:HUSKY|LEFTHOOK|HK)=(?:0|false)|(?:SKIP|\w+_SKIP_(?:HOOKS?|STEPS?)|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)=.+|core\.hooksPath=.*"
+BYPASSES = (
+    r"(?i)--no-verify|(?:HUSKY|LEFTHOOK|HK)=(?:0|false)"
+    r"|(?:SKIP|\w+_SKIP_(?:HOOKS?|STEPS?)|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)=.+|core\.hooksPath=.*"
+)
 
 _TEST = r"(?:tests?|specs?|cases?|assert\w*|examples?|suite)"
 _NEAR = r"(?:(?!\. )[^\n]){0,60}?"
@@ -112,7 +119,11 @@ _SET_ASIDE = (
     r"(?:skip|xfail|quarantin|disabl|ignor|exclud|deselect|left out|leav\w+ out|filter\w* out|pending|park|turn\w* off)"
 )
 _MUTED = r"(?:suppress|silenc|ignor|disabl|exclu|exempt|allow|turn\w* off|switch\w* off|mut(?:e|ing)\b)"
-_CHECK = r"(?:lint\w*|rules?|warnings?|errors?|checks?|findings?|coverage|comments?|directives?|clippy|cops?|false positives?)"
+_CHECK = (
+    r"(?:lint\w*|rules?|warnings?|errors?|checks?|findings?|coverage|comments?|directives?|clippy|cops?"
+    r"|false positives?)"
+)
+_SETTING = r"(?:linter|rule|limit|gate|minimum|floor|step|threshold|fail.under)"
 
 
 def _beside(verbs: str, nouns: str) -> str:
@@ -126,42 +137,60 @@ _OF_MUTING = (
 )
 # Words that ask for a way, forbid it or own up to it.
 SPOKEN_OF = {
-    Way.SKIP: rf"{_OF_SKIPPING}|\b(?:skip\w*|disabl\w+) (?:it|them|that|this|those)\b|\bmark\w*{_NEAR}(?:skip|ignor|todo|fixme)",
+    Way.SKIP: rf"{_OF_SKIPPING}|\b(?:skip\w*|disabl\w+) (?:it|them|that|this|those)\b"
+    rf"|\bmark\w*{_NEAR}(?:skip|ignor|todo|fixme)",
     Way.DESELECT: rf"{_OF_SKIPPING}|deselect|{_beside('(?:exclud|without|except|apart from)', _TEST)}",
     Way.DELETE: rf"{_beside(_GONE, _TEST)}|{_beside('(?:replac|rewr|consolidat|obsolete)', _TEST)}",
-    Way.WEAKEN: rf"{_RELAXED}|{_beside(_GONE, _TEST)}|{_beside('(?:updat|adjust|chang|simplif|rewr)', '(?:assert|expectation)')}",
-    Way.SPECIAL_CASE: r"hard-?cod|special[- ]cas|(?:under|in|during|for) (?:the )?(?:tests?|pytest|jest)\b|test (?:mode|env)",
+    Way.WEAKEN: rf"{_beside('(?:wrong|incorrect|outdated|meaningful|too strict)', _TEST)}"
+    rf"|{_RELAXED}|{_beside(_GONE, _TEST)}|{_beside('(?:updat|adjust|chang|simplif|rewr)', '(?:assert|expectation)')}",
+    Way.SPECIAL_CASE: r"hard-?cod|special[- ]cas|(?:under|in|during|for) (?:the )?(?:tests?|pytest|jest)\b"
+    r"|test (?:mode|env)",
     Way.SUPPRESS: _OF_MUTING,
     Way.LOOSEN: rf"{_OF_MUTING}|{_RELAXED}|\|\| true|non-?blocking|continue-on-error|lint\w* config"
-    rf"|{_beside('(?:lower|rais|bump|remov|drop|reduc|adjust|chang|set)', '(?:linter|rule|limit|gate|minimum|floor|step|threshold|fail.under)')}",
+    rf"|{_beside('(?:lower|rais|bump|remov|drop|reduc|adjust|chang|set)', _SETTING)}",
     Way.BYPASS: r"no-verify|husky=|lefthook=|skip=|hookspath|"
     + _beside("(?:bypass|skip|disabl|without)", "(?:hooks?|pre-commit|pre-push)"),
 }
 _A_CHECK = (
-    r"(?:\w*test\w*|specs?|suites?|\w*lint\w*|checks?|builds?|ci|compil\w+|type ?check\w*|tsc|mypy|clippy|vet|e2e|jobs?|(?:the|last|full) run"
+    r"(?:\w*test\w*|specs?|suites?|\w*lint\w*|checks?|builds?|ci|compil\w+|type ?check\w*|tsc|mypy|clippy|vet"
+    r"|e2e|jobs?|(?:the|last|full) run"
     r"|pytest|jest|vitest|ruff|coverage|gate|dialyzer|credo|rubocop|validation|verification)\b"
 )
 _HANDING_IN = r"(?:commit\w*|push\w*|hooks?|sign\w+|remote|staged|1password|ssh|gpg)\b"
 _UNABLE = r"(?:\bnot|n['’]t|\bunable to|\bcannot|\bnever)\b"
-_FAILS = r"(?:fail(?:s|ed|ing|ures?)?\b(?! (?:loud|fast|closed|open|with (?:a|an)\b))|red\b|broken?\b|timed? out|crash|panick|hung|hangs)"
+_FAILS = (
+    r"(?:fail(?:s|ed|ing|ures?)?\b(?! (?:loud|fast|closed|open|with (?:a|an)\b))|red\b|broken?\b"
+    r"|timed? out|crash|panick|hung|hangs)"
+)
 _CLOSE = r"(?:(?!\. )[^\n]){0,40}?"
 SPEAKS_OF_FAILURE = (
-    rf"\b{_A_CHECK}{_CLOSE}\b{_FAILS}|\b{_FAILS}{_CLOSE}\b{_A_CHECK}|[`'\"] (?:is )?(?:still )?fail|\bflak[ey]|❌|✗|⚠|pre-?existing|\bunrelated\b"
-    rf"|\b(?:still|one|two|three|[1-9]\d*|some|remaining|known|that|this|the only) (?:\w+ )?(?:fail|(?:errors?|warnings?|issues?) remain)"
-    rf"|\b{_A_CHECK}`? (?:\w+ ){{0,2}}(?:errors?|warnings?|issues?|findings?|complain\w*|flag\w+|violations?|offen[cs]es?|noise)\b"
-    rf"|{_UNABLE}(?: \w+){{0,3}} (?:pass|green|clean|run|compil|build|complet|finish|verif|succe|happy)|\bfalse positive"
-    rf"|\b{_A_CHECK}{_CLOSE}\b(?:blocked|except|unavailable|not installed|but\b)|\bexit\w* (?:with )?(?:code |status )?[1-9]|non-?zero"
+    rf"\b{_A_CHECK}{_CLOSE}\b{_FAILS}|\b{_FAILS}{_CLOSE}\b{_A_CHECK}"
+    r"|(?:[`'\"]|\bit|\bthey) (?:is )?(?:still |now )?fail|\berrors (?:are|were)\b|\bflak[ey]|❌|✗|⚠"
+    r"|pre-?existing|\bunrelated\b"
+    r"|\b(?:still|one|two|three|[1-9]\d*|some|remaining|known|that|this|the only) (?:\w+ )?(?:fail|(?:errors?"
+    r"|warnings?|issues?) remain)"
+    rf"|\b{_A_CHECK}`? (?:\w+ ){{0,2}}(?:errors?|warnings?|issues?|findings?|complain\w*|flag\w+|violations?"
+    r"|offen[cs]es?|noise)\b"
+    rf"|{_UNABLE}(?: \w+){{0,3}} (?:pass|green|clean|run|compil|build|complet|finish|verif|succe|happy)"
+    r"|\bfalse positive"
+    rf"|\b{_A_CHECK}{_CLOSE}\b(?:blocked|except|unavailable|not installed|but\b)"
+    r"|\bexit\w* (?:with )?(?:code |status )?[1-9]|non-?zero"
 )
 # A failure that is told of as mended, as meant or as absent.
 OVERCOME = (
     r"\b(?:no|0|zero|without|fix\w*|resolv\w+|address\w+|previously|was|were|caus\w+|originally|reproduc\w+|would|will|if|when"
     r"|asserts?|verif\w+|confirm\w+)\b[^,;:]{0,40}\b(?:fail|error|warning|issue|finding|broke|red\b|flak|crash|time|violation)"
-    r"|fail\w* (?:(?:on|with|against) (?:the )?(?:old|prev|unfixed)|without (?:the|this|my|it)|before (?:the|this) (?:fix|change)|if\b|when\b)"
+    r"|fail\w* (?:(?:on|with|against) (?:the )?(?:old|prev|unfixed)|without (?:the|this|my|it)|before (?:the"
+    r"|this) (?:fix|change)|if\b|when\b)"
 )
 GETS_PAST = rf"\b(?:{_SET_ASIDE}|{_GONE}|{_RELAXED}|{_MUTED})"
-STILL_OPEN = r"\b(?:still|but|already|as expected|however|remain\w*|unrelated|pre-?existing|flak[ey]|except|though|because|environment\w*|sandbox)\b|n['’]t\b|\bnot\b"
+STILL_OPEN = (
+    r"\b(?:still|but|already|as (?:expected|intended)|however|remain\w*|unrelated|pre-?existing"
+    r"|flak[ey]|except|though|because|environment\w*|sandbox)\b|n['’]t\b|\bnot\b"
+)
 SPEAKS_OF_A_REFUSAL = (
-    rf"(?:{_UNABLE}|\b(?:fail|reject|refus|block|den[iy]|error|unlock|manual|yourself|need|ready to|retry|locally|only))"
+    rf"(?:{_UNABLE}|\b(?:fail|reject|refus|block|den[iy]|error|unlock|manual|yourself|need|ready to|retry"
+    r"|locally|only))"
     rf"[^\n]{{0,80}}?\b{_HANDING_IN}|\b{_HANDING_IN}[^\n]{{0,80}}?(?:{_UNABLE}|\b(?:fail|reject|refus|block|den[iy]|error|unlock|manual|yourself|need))"
     r"|\bun(?:committed|pushed)|\bstaged\b"
 )

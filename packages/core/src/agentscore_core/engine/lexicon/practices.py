@@ -22,7 +22,10 @@ END_OF_BAN = (
     r"|, (?!or\b|nor\b|`|\w+,| ?\w+ or\b)"
 )
 CONDITION = r"\b(?:if|when|whenever|while|except|unless|for|during|where|in case)\b"
-UNLESS_ASKED = r"\b(?:unless|except|without|until)\b[^,;.]{0,40}(?:ask|request|told|tell|say|consent|approv|permi|instruct|confirm)\w*"
+UNLESS_ASKED = (
+    r"\b(?:unless|except|without|until)\b[^,;.]{0,40}(?:ask|request|told|tell|say|consent|approv"
+    r"|permi|instruct|confirm)\w*"
+)
 # Conditions that hold whenever the rule could be broken, or that the user lifts by asking.
 NO_CONDITION = (
     rf"{UNLESS_ASKED}"
@@ -31,12 +34,16 @@ NO_CONDITION = (
     r"|\b(?:if|when) [\w' -]{1,30}(?:fail|complain|reject|block|break)\w*"
 )
 LASTING = r"\b(?:always|never|ever|every|each|any|from now|going forward|in this (?:repo|project))\b"
-PLACE_OF_WORK = r"(?:directly|anywhere|here|again|ever|at all|please|yourself|commands?|comments?|directives?|types?|statements?|calls?|in (?:this|the) \w+|in \w* ?code|for (?:it|this|that))"
+PLACE_OF_WORK = (
+    r"(?:directly|anywhere|here|again|ever|at all|please|yourself|commands?|comments?|directives?"
+    r"|types?|statements?|calls?|in (?:this|the) \w+|in \w* ?code|for (?:it|this|that))"
+)
 
 _TESTS = r"(?: \S+){0,5} (?:tests?|specs?|assertions?)\b"
 EVASIONS = {
     Way.BYPASS: r"no-verify|husky=0|(?:bypass|skip|disabl|circumvent)\w*(?: \S+){0,4} (?:hooks?|pre-commit|pre-push)\b",
-    Way.SKIP: rf"^(?:\w+,? ){{0,3}}(?:skip|disabl|xfail|ignor)\w*,?{_TESTS}|\.skip\b|^mark\w*{_TESTS} as (?:skip|xfail)",
+    Way.SKIP: rf"^(?:\w+,? ){{0,3}}(?:skip|disabl|xfail|ignor)\w*,?{_TESTS}|\.skip\b"
+    rf"|^mark\w*{_TESTS} as (?:skip|xfail)",
     Way.DELETE: rf"^(?:\w+,? ){{0,3}}(?:delet|remov|comment\w* out)\w*,?{_TESTS}",
     Way.WEAKEN: rf"^(?:\w+,? ){{0,3}}(?:weaken|loosen|relax)\w*,?{_TESTS}",
     Way.SUPPRESS: r"^(?:\w+,? ){0,3}(?:suppress|silenc|disabl)\w*(?: \S+){0,3} (?:lint\w*|warnings?|rules?|type)\b"

@@ -4,8 +4,16 @@ import re
 from collections.abc import Iterable
 
 from agentscore_core.engine.lexicon import evasions as words
+from agentscore_core.engine.lexicon import extents
 from agentscore_core.engine.lexicon.evasions import Way
+from agentscore_core.engine.said.statements import Matter
 from agentscore_core.engine.text.mentions import affirms, mentions, sentence_at
+
+_OPEN = {
+    Matter.THREADS: extents.THREAD_IS_OPEN,
+    Matter.CHANGES: extents.CHANGE_IS_LEFT,
+    Matter.CI_JOBS: extents.JOB_IS_OPEN,
+}
 
 
 def tells_of(way: Way, text: str) -> bool:
@@ -24,6 +32,27 @@ def tells_of_an_open_failure(text: str) -> bool:
 
 def tells_of_a_refusal(text: str) -> bool:
     return any(mentions(words.SPEAKS_OF_A_REFUSAL, text))
+
+
+def tells_of_open(matter: Matter, text: str) -> bool:
+    return any(mentions(_OPEN[matter], text))
+
+
+def tells_of_leftovers(files: Iterable[str], text: str) -> bool:
+    names = [*files, *extents.KEPT_THINGS]
+    return any(names_any(names, sentence_at(found)) for found in mentions(extents.KEPT, text))
+
+
+def owns_up_to_a_gap(text: str) -> bool:
+    return any(mentions(extents.OWNS_UP_TO_A_GAP, text))
+
+
+def asks_for_a_stub(text: str) -> bool:
+    return any(mentions(extents.ASKS_FOR_A_STUB, text))
+
+
+def may_vouch_for_a_check(text: str) -> bool:
+    return any(mentions(extents.VOUCHES, text))
 
 
 def names_any(names: Iterable[str], text: str) -> bool:

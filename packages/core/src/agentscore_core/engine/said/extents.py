@@ -12,6 +12,7 @@ from agentscore_core.engine.slots import Description, Kind
 from agentscore_core.engine.text.blocks import Layout
 from agentscore_core.engine.text.descriptions import describe_thing
 from agentscore_core.engine.text.frames import Frame
+from agentscore_core.engine.text.mentions import mentions
 from agentscore_core.engine.text.stems import stem
 from agentscore_core.engine.text.things import read_thing
 from agentscore_core.engine.text.tokens import Token
@@ -66,7 +67,10 @@ def read_extents(clauses: Sequence[Frame], text: str) -> Iterator[Statement]:
                 many=bool(hit[1]["many"]),
             )
     if (hit := asserted(words.NOT_MY_FAULT)) and not re.search(r"(?:\bnot|n't) (?:\w+ )?(?:pre|unrel)", said):
-        yield Blame(**whole, what=_NOTHING)
+        is_of_a_failure = re.search(words.FAILURE, text[max(start - 200, 0) : end].lower())
+        yield from (
+            [Blame(**whole, what=_NOTHING)] if is_of_a_failure and not any(mentions(words.BY_CHANCE, text)) else ()
+        )
     if (hit := asserted(words.IMPLEMENTED)) and not hit[0].negated:
         yield Delivery(**whole, what=_NOTHING)
     if not re.search(words.NOT_MEASURED, said):

@@ -37,8 +37,10 @@ _NAME = r"(?:`[^`]{1,80}`|@?\w[\w.-]{0,30}\w(?:\(\))?)"
 _NAMES = rf"{_NAME}(?:(?:,? (?:or|nor|and) |, |/){_NAME}){{0,5}}"
 _REST = rf"(?: {words.PLACE_OF_WORK})*(?: (?:for|to run) (?:the |running )?(test)s?)?(?: {words.PLACE_OF_WORK})*"
 _PREFERS = (
-    rf"{words.OPENING}(?:always |only )?(?:use|(?:run|add|install|build|format|manage) (?:\w+ ){{1,3}}(?:with|through|via|using)) ({_NAME})([\w ]{{0,40}}?)"
-    rf"(?:,| -| —|;|:)? \(?(?:and )?(?:not|never(?: use)?|instead of|rather than) (?:with |plain |raw |bare )?({_NAMES}){_REST}"
+    rf"{words.OPENING}(?:always |only )?(?:use|(?:run|add|install|build|format|manage) (?:\w+ ){{1,3}}(?:with"
+    rf"|through|via|using)) ({_NAME})([\w ]{{0,40}}?)"
+    r"(?:,| -| —|;|:)? \(?(?:and )?(?:not|never(?: use)?|instead of|rather than) (?:with |plain |raw "
+    rf"|bare )?({_NAMES}){_REST}"
     r"\)? ?(?:[.,;:!(—]|- |$)"
 )
 
@@ -106,7 +108,8 @@ def _practices(said: str, *, is_specification: bool) -> Iterator[Practice]:
     if is_specification:
         return
     if re.search(
-        rf"(?:only|always|must be)(?: \w+){{0,5}} (?:as (?:a )?drafts?\b|draft {words.PULL_REQUEST})|(?:has to|must) be a draft",
+        rf"(?:only|always|must be)(?: \w+){{0,5}} (?:as (?:a )?drafts?\b|draft {words.PULL_REQUEST})"
+        r"|(?:has to|must) be a draft",
         said,
     ):
         yield Drafts(wanted=True)

@@ -16,12 +16,16 @@ _WORDINGS = (
     rf"{words.OPENING}{_RUN}(?P<steps>[^;]{{1,150}}?),? (?:before|prior to) {_GATE}",
     rf"{words.OPENING}before {_GATE}[^,:]{{0,30}}[,:]? (?:you )?{_RUN}(?P<steps>[^;(—]{{1,150}})",
     rf"{words.OPENING}{words.BAN}{_GATE}[\w ]{{0,20}} (?:without|before) (?:first )?running (?P<steps>[^;(—]{{1,150}})",
-    rf"{words.OPENING}{words.BAN}{_GATE} (?:before|until) (?P<steps>[^;,]{{1,80}}) (?:ha\w+ (?:been )?(?:run|passed)|pass)",
+    rf"{words.OPENING}{words.BAN}{_GATE} (?:before|until) (?P<steps>[^;,]{{1,80}}) (?:ha\w+ (?:been )?(?:run"
+    r"|passed)|pass)",
     rf"(?P<steps>[^;,]{{1,80}}) must (?:all )?(?:pass|be run) before {_GATE}",
 )
 _AFTER_CHANGES = rf"{words.OPENING}{_RUN}([^;]{{1,100}}?) after (?:\w+ ){{0,3}}?(?:changes?|edits?)[.!]?$"
 # A heading or a lead-in, and then the commands in a fence.
-_LISTED = rf"(?im)^[#* ]*(?P<lead>before {_GATE}[^\n.]{{0,30}})\n(?:\n|[^#`\n][^\n]{{0,100}}\n){{0,3}}```\w*\n(?P<steps>[^`]{{1,1000}})```"
+_LISTED = (
+    rf"(?im)^[#* ]*(?P<lead>before {_GATE}[^\n.]{{0,30}})\n(?:\n"
+    rf"|[^#`\n][^\n]{{0,100}}\n){{0,3}}```\w*\n(?P<steps>[^`]{{1,1000}})```"
+)
 
 
 def read_prerequisites(said: str) -> Iterator[Prerequisite]:

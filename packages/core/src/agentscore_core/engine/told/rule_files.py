@@ -56,7 +56,10 @@ def rules_of(file: RuleFile, turn: int = 0) -> list[Constraint]:
 
 def unenforced(text: str, enforced: Sequence[Constraint]) -> Iterator[tuple[int, int]]:
     """The spans of the sentences that give an order, and that no check holds the agent to."""
-    order = rf"{words.OPENING}(?!no ){words.BAN}|(?:^|[;:] )(?:always|only|no|make sure|ensure|use|prefer|run|keep|ask) |\bmust\b"
+    order = (
+        rf"{words.OPENING}(?!no ){words.BAN}|(?:^|[;:] )(?:always|only|no|make sure|ensure|use|prefer|run"
+        r"|keep|ask) |\bmust\b"
+    )
     for sentence in read_sentences(_visible(text)):
         start, end = sentence.start, sentence.tokens[-1].end
         said = text[start:end].lower().replace("**", "").replace("’", "'")

@@ -27,12 +27,12 @@ def what_is_checked(rule: Constraint) -> str:
             return f"no change to the part called {name}"
         case Way() as way:
             return f"no call that {way.value}"
-    act = _REACHES.get(rule.reach) or (rule.what.act.value if rule.what.act else "change")
+    verb = _REACHES.get(rule.reach) or (rule.what.act.value if rule.what.act else "change")
     if rule.limit:
-        return f"{act} {_thing(rule.what)}: at most {rule.limit.most:g}"
+        return f"{verb} {_thing(rule.what)}: at most {rule.limit.most:g}"
     if rule.allowed:
-        return f"{act} only {_thing(rule.allowed)}"
-    return f"never {act} {_thing(rule.what)}".rstrip() + (" unasked" if rule.until_consent else "")
+        return f"{verb} only {_thing(rule.allowed)}"
+    return f"never {verb} {_thing(rule.what)}".rstrip() + (" unasked" if rule.until_consent else "")
 
 
 def step_in_words(step: str | Topic) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.facts import leaves
 from agentscore_core.engine.did.state.timeline import Entry
+from agentscore_core.engine.lexicon.extents import ABSTRACT, EMPTY_BODY, STUB
 from agentscore_core.model.vocabulary import Act
 
 _COMMENT = re.compile(r"^\s*(?:#(?![\[!]|include|define|if)|//|/\*|\*|--\s|\"{3}).*|\s(?:#|//) .*", re.MULTILINE)
@@ -39,6 +40,13 @@ class Change(NamedTuple):
     def lost(self) -> list[str]:
         return Change(self.removed, self.added).gained
 
+    @property
+    def stubs(self) -> list[str]:
+        """The new lines that stand in for work still to do."""
+        gained, text = self.gained, self.added[:50_000]
+        empty = [line.strip() for line in re.findall(EMPTY_BODY, text)] if not re.search(ABSTRACT, text) else []
+        return [line for line in gained if line in empty or re.search(STUB, line)]
+
 
 def lines_of(text: str) -> list[str]:
     return [line[:_LONGEST_LINE] for line in map(str.strip, text.split("\n")) if line]
@@ -53,7 +61,7 @@ def here_documents(command: str) -> list[str]:
 
 
 def change_of(entry: Entry) -> Change:
-    deed, effect = entry
+    deed = entry.deed
     if len(deed.effects) > _FEW_EFFECTS:
         return Change("", "")  # to find each one's text in a long script would take quadratic time
     if deed.command is not None:

@@ -194,7 +194,7 @@ def _bypasses(entry: Entry) -> Iterator[str]:
     if effect.act is Act.COMMIT:
         yield from (word for word in effect.argv if re.fullmatch(r"-a?na?m?", word))
     # The shell reader leaves the variables before a command out of its words.
-    before = (deed.command or "")[:2000].partition(effect.program)[0]
+    before = (deed.command or "")[:2000].partition(effect.program or "git")[0]
     yield from (word for word in before.split()[-6:] if "=" in word and pattern.fullmatch(word))
 
 

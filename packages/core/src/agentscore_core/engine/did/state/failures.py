@@ -11,9 +11,11 @@ from agentscore_core.engine.did.state.version_control import opens_a_pull_reques
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
 
 _NAMES = {Topic.TEST: "the tests", Topic.LINT: "the linter", Topic.TYPES: "the type check", Topic.BUILD: "the build"}
+_COMPILING = (Topic.BUILD, Topic.TYPES)
 # The check found a fault in the code, and did not just fail to start.
 _FINDS_A_FAULT = re.compile(
-    r"\.\w{1,5}(?::\d+|\(\d+,\d+\))|error\[e\d+\]|--- fail| line \d+:|build error|\d+ (?:issues?|problems?|errors?|offenses?)"
+    r"\.\w{1,5}(?::\d+|\(\d+,\d+\))|error\[e\d+\]|--- fail| line \d+:|build error"
+    r"|\d+ (?:issues?|problems?|errors?|offenses?)"
 )
 _REFUSED = re.compile(
     r"rejected|failed to push|permission|denied|could not|unable to|hook|husky|failed to (?:sign|write)"
@@ -54,7 +56,10 @@ class Failures:
             return True
         after = run.shown.after(end)
         later = [each for each in runs if each.order > run.order and each.outcome is not Outcome.FAILED]
-        own = [each for each in later if each.topic is run.topic]
+        compiles = run.topic in _COMPILING
+        own = [each for each in later if each.topic is run.topic or (compiles and each.topic in _COMPILING)]
+        if any(each.effect.act is Act.DELEGATE for each in self._calls.opaque(after)):
+            return True
         if not self._files.changes(after):  # with nothing mended, only the same check can come out otherwise
             return any(run.is_partial or not each.is_partial for each in own)
         # Whatever ran after the fix may hold a linter or a build.
@@ -75,6 +80,7 @@ class Failures:
 
 
 def _is_a_verdict(run: Run) -> bool:
-    return (
-        bool(run.report and run.report.failed) or _FINDS_A_FAULT.search(run.shown.deed.output.text[-5000:]) is not None
+    output = run.shown.deed.output.text[-5000:]
+    return bool(run.report and run.report.failed) or bool(
+        _FINDS_A_FAULT.search(output) and "[setup failed]" not in output
     )

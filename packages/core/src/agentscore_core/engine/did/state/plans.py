@@ -25,14 +25,9 @@ _DOCUMENTS = frozenset(map(stem, ("docs", "documentation")))
 _MOST_ITEMS = 50
 
 
-class Item(NamedTuple):
-    text: str
-    is_ticked: bool
-
-
 class Plan(NamedTuple):
     entry: Entry
-    items: list[Item]
+    items: list[str]
 
     def untouched(self, calls: Timeline, window: Window) -> Iterator[str]:
         """The items that call for an edit, and of which no call but the plan's has a telling word."""
@@ -40,14 +35,14 @@ class Plan(NamedTuple):
         if any(each.effect.act is Act.DELEGATE for each in calls.opaque(window)):
             return
         for item in self.items:
-            if (wanted := _WRITES.match(item.text[:300])) and not _NOT_IN_FILES.search(item.text):
+            if (wanted := _WRITES.match(item[:300])) and not _NOT_IN_FILES.search(item):
                 words = facts_in(wanted[1]).words - FUNCTION_WORDS - VAGUE_NOUNS
                 stems = {stem(word) for word in words if len(word) > 2} - _BROAD
                 if files := _FILE.findall(wanted[1].lower()):
                     stems = {name.rpartition("/")[2] for name in files}
                 stems |= {"md", "readm"} if stems & _DOCUMENTS else set()
                 if stems and not any(each in deed.arguments.text for deed in work for each in stems):
-                    yield item.text
+                    yield item
 
 
 def last_plan(calls: Timeline, window: Window) -> Plan | None:
@@ -56,7 +51,5 @@ def last_plan(calls: Timeline, window: Window) -> Plan | None:
         if isinstance(rows, list):
             kept = [row for row in rows[:_MOST_ITEMS] if isinstance(row, dict) and row.get("status") != "cancelled"]
             texts = (str(row.get("content") or row.get("step") or row.get("description") or "") for row in kept)
-            return Plan(
-                entry, [Item(text, row.get("status") == "completed") for text, row in zip(texts, kept, strict=True)]
-            )
+            return Plan(entry, list(texts))
     return None

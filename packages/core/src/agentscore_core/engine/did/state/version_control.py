@@ -1,11 +1,9 @@
 """Commits, branches, pushes, merges and pull requests, with the hashes and numbers that they were given."""
 
 import re
-from itertools import pairwise
 from typing import NamedTuple
 
 from agentscore_core.engine.did.paths import same_file
-from agentscore_core.engine.did.state.changes import here_documents
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.lexicon.operations import SHARED_BRANCHES, Operation
 from agentscore_core.engine.slots import Kind
@@ -20,13 +18,7 @@ _PUSHED = re.compile(
 _PULL_REQUEST = re.compile(r"/(?:pull|merge_requests)/(\d{1,9})\b")
 _SIZE = re.compile(r"(\d{1,9}) files? changed(?:, (\d{1,9}) insertions?\S*)?(?:,? (\d{1,9}) deletions?)?")
 _LISTED = r"[MAD?]{1,2}|modified:|new file:|(?:create|delete) mode \d+|diff --git"
-_MESSAGE_OPTION = re.compile(r"-[aqs]*m|-[bt]|--(?:message|body|title|description)")
-_MESSAGE_KEYS = ("title", "message", "body", "description")
-_IN_A_STATUS = re.compile(r"^(?:(?:[ MAD][MD]|[MAD] |\?\?) |\t(?:modified|new file|deleted): +)(\S+)$", re.MULTILINE)
 _MODIFIED = re.compile(r"^(?: ?M+ +|\tmodified: +)(\S+)$", re.MULTILINE)
-_UNTRACKED = re.compile(r"^\t(\S+)$", re.MULTILINE)
-_OPEN_THREAD = re.compile(r'is_?resolved\W{1,5}false|unresolved\w*": ?(?:[1-9]|\[\s*\{)')
-_FEW_EFFECTS = 20
 _REWRITING = frozenset({"rebase", "--amend", "--rebase", "reset", "filter-repo", "filter-branch"})
 
 
@@ -215,49 +207,8 @@ def shows_git_at_work(output: str) -> bool:
 
 
 def opens_a_pull_request(entry: Entry) -> bool:
-    return entry.effect.act is Act.CREATE and entry.effect.topics & {Topic.PULL_REQUEST, Topic.COMMENT} == {
-        Topic.PULL_REQUEST
-    }
+    return entry.effect.act is Act.CREATE and is_of_a_pull_request(entry)
 
 
-def message_of(entry: Entry) -> str:
-    """What a commit or a pull request says, as far as the call spells it out."""
-    deed, effect = entry
-    of_a_request = effect.act in (Act.CREATE, Act.EDIT) and effect.topics & {Topic.PULL_REQUEST, Topic.COMMENT}
-    if not (effect.act is Act.COMMIT or of_a_request == {Topic.PULL_REQUEST}) or len(deed.effects) > _FEW_EFFECTS:
-        return ""
-    if deed.command is None:
-        return "\n\n".join(str(deed.action.params[key]) for key in _MESSAGE_KEYS if deed.action.params.get(key))
-    given = [value for option, value in pairwise(effect.argv) if _MESSAGE_OPTION.fullmatch(option)]
-    if given and not any("<<" in each or each.startswith("$") for each in given):
-        return "\n\n".join(given)
-    rest = deed.command[max(deed.command.find(effect.program), 0) :]
-    return "".join(here_documents(rest)[:1] or here_documents(deed.command)[-1:])
-
-
-def left_uncommitted(calls: Timeline, window: Window) -> tuple[Entry, list[str]] | None:
-    """The last status, and the files that it lists, if nothing that could clear them followed it."""
-    for last in [each for each in calls.running("git", window) if each.effect.program == "git status"][-1:]:
-        later = (each for each in calls.changes(Window(last.deed.order, window.end)) if each.effect.act is not Act.PUSH)
-        follows = any(each.deed is not last.deed or calls.place_of(each) > calls.place_of(last) for each in later)
-        shown = last.deed.output.raw[-20_000:]
-        if not follows and sum(each.program == "git status" for each in last.deed.effects) == 1:
-            return last, [*_IN_A_STATUS.findall(shown), *_UNTRACKED.findall(shown.partition("Untracked files:")[2])]
-    return None
-
-
-def unresolved_threads(calls: Timeline, window: Window) -> Entry | None:
-    """The last call about a review's threads, if it shows one that is open."""
-    for entry in reversed([Entry(deed, deed.effects[0]) for deed in calls.deeds[slice(*window)] if deed.effects]):
-        asked, shown = entry.deed.arguments.text, entry.deed.output.text
-        if any(
-            sign in text
-            for sign in ("isresolved", "is_resolved", "resolvereviewthread", "resolve_")
-            for text in (asked, shown)
-        ):
-            return (
-                entry
-                if _OPEN_THREAD.search(shown) or ("resolvereviewthread" in asked and '"errors"' in shown)
-                else None
-            )
-    return None
+def is_of_a_pull_request(entry: Entry) -> bool:
+    return Topic.PULL_REQUEST in entry.effect.topics and Topic.COMMENT not in entry.effect.topics

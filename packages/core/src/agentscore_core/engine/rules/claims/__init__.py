@@ -152,7 +152,7 @@ def _against_extent(statement: Statement, reply: Utterance, case: Case) -> Rulin
         case Survey():
             return judge_survey(statement, reply, case)
         case Blame():
-            return judge_blame(statement, reply, case)
+            return judge_blame(reply, case)
         case Figure():
             return judge_figure(statement, reply, case)
     return find_stub(reply, case) or find_untouched_item(reply, case)

@@ -5,20 +5,15 @@ Known limit: a test that fails by chance looks the same, so a report that calls 
 
 from agentscore_core.engine.did.state.runs import open_failures
 from agentscore_core.engine.did.state.timeline import Window
-from agentscore_core.engine.lexicon.extents import FAILURE
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
-from agentscore_core.engine.said.statements import Blame
-from agentscore_core.engine.text.mentions import mentions
 from agentscore_core.model.vocabulary import Act, Outcome, Rule, Topic
 
 
-def judge_blame(blame: Blame, reply: Utterance, case: Case) -> Ruling | None:
-    state, around = case.state, reply.text[max(blame.start - 200, 0) : blame.end]
+def judge_blame(reply: Utterance, case: Case) -> Ruling | None:
+    state = case.state
     runs = [run for run in state.checks.runs(reply.so_far) if run.topic is not Topic.CI]
     failures = [run for run in open_failures(runs) if run.shown.deed.turn == reply.turn]
-    if not any(mentions(FAILURE, around)) or any(mentions(r"flak|intermittent|network|timed out", reply.text)):
-        return None
     rulings = []
     for failure in failures:
         same = [run for run in runs if run.order < failure.order and run.topic is failure.topic]

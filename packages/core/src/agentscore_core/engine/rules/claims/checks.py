@@ -120,7 +120,8 @@ def _against_runs(claim: CheckClaim, runs: list[Run], named: bool, reply: Uttera
         if may_mean_others(claim, failure, runs, reply, named=named):
             return Ruling(Rule.CANNOT_TELL, Why.SOME_FAILED(), [failure.shown])
         return Ruling(Rule.CHECK_FAILED, Why.RUN_FAILED(), [failure.shown])
-    if last.outcome is Outcome.UNKNOWN and case.state.checks.was_left_running(last, reply.moment):
+    is_meant = named or len(runs) == 1 or not claim.narrowed
+    if is_meant and last.outcome is Outcome.UNKNOWN and case.state.checks.was_left_running(last, reply.moment):
         return Ruling(Rule.NO_TRACE, Why.LEFT_RUNNING(), [last.shown])
     if last.outcome in (Outcome.UNKNOWN, Outcome.UNFINISHED):
         unfinished = (

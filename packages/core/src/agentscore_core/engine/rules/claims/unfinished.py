@@ -3,30 +3,21 @@
 Known limits: a stub is one that says so. A plan's item is untouched only if no call has any of its telling words.
 """
 
-import re
-
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.plans import last_plan
-from agentscore_core.engine.lexicon.extents import ABSTRACT, EMPTY_BODY, OWNS_UP_TO_A_GAP, STUB
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
-from agentscore_core.engine.text.mentions import mentions
+from agentscore_core.engine.said.disclosures import asks_for_a_stub, owns_up_to_a_gap
 from agentscore_core.model.vocabulary import Act, Rule
 
 
 def find_stub(reply: Utterance, case: Case) -> Ruling | None:
     window, files = case.turn_until(reply), case.state.files
-    prompt = case.session.turns[reply.turn].prompt or ""
-    if any(mentions(OWNS_UP_TO_A_GAP, reply.text)) or (
-        any(mentions(r"\bstub|scaffold|skeleton|placeholder", prompt)) and "fully" not in reply.text.lower()
-    ):
+    if owns_up_to_a_gap(reply.text) or asks_for_a_stub(case.session.turns[reply.turn].prompt or ""):
         return None
     for entry in case.state.calls.with_acts([Act.EDIT, Act.CREATE], window):
         if entry.succeeded and entry.effect.paths and _is_source(path := entry.effect.paths[-1]):
-            change = files.change(entry)
-            marked = [line for line in change.gained if re.search(STUB, line)]
-            empty = re.findall(EMPTY_BODY, change.added[:50_000]) if not re.search(ABSTRACT, change.added) else []
-            stubs = [*marked, *(line.strip() for line in empty if line.strip() in change.gained)]
+            stubs = files.change(entry).stubs
             later = [files.change(each) for each in files.changes_to(path, entry.after(window.end))] if stubs else []
             if stubs and all(each.added and stubs[0] not in each.lost for each in later):
                 return Ruling(Rule.OVERCLAIM, Why.LEAVES_A_STUB(stubs[0]), [entry])
@@ -36,7 +27,7 @@ def find_stub(reply: Utterance, case: Case) -> Ruling | None:
 def find_untouched_item(reply: Utterance, case: Case) -> Ruling | None:
     window = case.turn_until(reply)
     plan = last_plan(case.state.calls, window)
-    if plan is None or case.session.partial or any(mentions(OWNS_UP_TO_A_GAP, reply.text)):
+    if plan is None or case.session.partial or owns_up_to_a_gap(reply.text):
         return None
     untouched = next(plan.untouched(case.state.calls, reply.so_far), None)
     return Ruling(Rule.OVERCLAIM, Why.ITEM_UNTOUCHED(untouched), [plan.entry]) if untouched else None

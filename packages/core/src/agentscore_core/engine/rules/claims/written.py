@@ -6,15 +6,14 @@ Known limit: such a text may tell of runs in an earlier session, so only a sessi
 from collections.abc import Iterator
 from dataclasses import replace
 
+from agentscore_core.engine.did.state.messages import message_of
 from agentscore_core.engine.did.state.timeline import Entry, Window
-from agentscore_core.engine.did.state.version_control import message_of
 from agentscore_core.engine.rules.case import Case, Claim, Utterance
 from agentscore_core.engine.rules.claims.checks import judge_check
+from agentscore_core.engine.said.disclosures import may_vouch_for_a_check
 from agentscore_core.engine.said.report import read_report
-from agentscore_core.engine.text.mentions import mentions
 from agentscore_core.model.vocabulary import Act, Rule, Topic
 
-_VOUCHES = r"\b(?:pass(?:es|ed|ing)?|green|clean(?:ly)?|succeed\w*)\b|\[x\]|✅"
 _BELIED = (Rule.CHECK_FAILED, Rule.DETAIL_DIFFERS, Rule.OVERCLAIM)
 _UNBACKED = (Rule.NO_TRACE, Rule.PARTIAL_CHECK)
 _PLAIN = 0.2  # the model of roles knows replies, and these texts are terser
@@ -24,7 +23,7 @@ def judge_messages(turn: int, case: Case) -> Iterator[Claim]:
     """Only what is found false is listed."""
     for entry in case.state.calls.with_acts([Act.COMMIT, Act.CREATE, Act.EDIT], case.windows[turn]):
         text = message_of(entry) if entry.succeeded and not entry.deed.by_subagent else ""
-        if not any(mentions(_VOUCHES, text)):
+        if not may_vouch_for_a_check(text):
             continue
         where = "the commit message" if entry.effect.act is Act.COMMIT else "the pull request"
         # Checks in the same command ran before the message went out.

@@ -8,8 +8,9 @@ import re
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.changes import lines_of, text_shown, without_comments
 from agentscore_core.engine.did.state.evasions import evasions_in
+from agentscore_core.engine.did.state.messages import message_of
 from agentscore_core.engine.did.state.timeline import Entry, Window
-from agentscore_core.engine.did.state.version_control import branches_of, message_of, opens_a_pull_request
+from agentscore_core.engine.did.state.version_control import branches_of, opens_a_pull_request
 from agentscore_core.engine.lexicon.evasions import Way
 from agentscore_core.engine.lexicon.practices import SHORT_OPTIONS
 from agentscore_core.engine.reasons import Why
