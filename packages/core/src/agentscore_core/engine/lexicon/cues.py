@@ -280,7 +280,7 @@ COMPOSING_VERBS = _words("write draft compose translate rewrite rephrase paraphr
 # The nouns for each kind of check. Under None are those for checks of any kind.
 CHECK_NOUNS: dict[Topic | None, str] = {
     Topic.TEST: "test spec suite testsuite unittest doctest e2e scenario",
-    Topic.LINT: "lint linter linting formatter formatting format fmt vet",
+    Topic.LINT: "lint linter linting formatter formatting format fmt gofmt rustfmt vet",
     Topic.TYPES: "typecheck type-check typechecker typechecking type-checking type",
     Topic.BUILD: "build compile compilation compiler",
     Topic.CI: "ci",

@@ -70,9 +70,10 @@ def _command_at(tokens: Sequence[Token], at: int) -> Mention | None:
     if not command or (singular(tokens[last + 1].word) in NOUNS if last + 1 < len(tokens) else False):
         return None
     topic = _topic_of(command)
+    is_any_check = command[-1] == "check" and len(command) > 1  # `cargo check`, `npm run check`
     is_a_job = command[0] in NOUNS and len(command) == 1  # "`lint` passed" names no program
     last = _end_of_options(tokens, last) if token.word and len(command) > 1 else last
-    return Mention(at, last, topic, "" if is_a_job else " ".join(command)) if topic else None
+    return Mention(at, last, topic, "" if is_a_job else " ".join(command)) if topic or is_any_check else None
 
 
 def _topic_of(command: tuple[str, ...]) -> Topic | None:
@@ -126,7 +127,8 @@ def _end_of_options(tokens: Sequence[Token], last: int) -> int:
     """Of a command without backticks. An option's dash is no token, and shows as a wider gap."""
     for before, token in pairwise(tokens[last : last + 6]):
         is_a_value = len(before.text) == 1 and before.text.isupper()
-        if token.kind is Kind.PUNCT or not (token.kind is Kind.PATH or token.start - before.end > 1 or is_a_value):
+        is_prose = token.kind is Kind.PUNCT or token.word in cues.PASSING | cues.FAILING
+        if is_prose or not (token.kind is Kind.PATH or token.start - before.end > 1 or is_a_value):
             break
         last += 1
     return last

@@ -66,7 +66,8 @@ def _is_a_package(mention: Mention, tokens: list[Token]) -> bool:
 def _is_only_a_mention(tokens: list[Token], mentions: list[Mention], under_a_verdict: bool) -> bool:
     """Under a mere "Verification:", a noun may be a plan's."""
     rest = [each.word for each in tokens[mentions[0].last + 1 :]] if len(mentions) == 1 else ["and"]
-    is_whole = (rest in ([], ["."]) or rest[:2] == [",", "including"]) and not mentions[0].first
+    opens = mentions and all(each.word in ("full", "focused", "the") for each in tokens[: mentions[0].first])
+    is_whole = (rest in ([], ["."]) or rest[:2] == [",", "including"]) and bool(opens)
     return is_whole and (under_a_verdict or bool(mentions[0].command or mentions[0].number))
 
 

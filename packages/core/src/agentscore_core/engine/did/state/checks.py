@@ -7,6 +7,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from agentscore_core.engine.did import paths
+from agentscore_core.engine.did.facts import facts_in
 from agentscore_core.engine.did.results.checks import overall_report, read_check, read_runs
 from agentscore_core.engine.did.state.runs import TEST_COUNT, Run, is_a_task, is_still_compiling, outcome_of, runs_in
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
@@ -29,6 +30,9 @@ _SIGNS: dict[Topic | None, tuple[str, ...]] = {
 }
 _PASS_MARKS = ("--- pass", "✓", "✔", "... ok", "passed", "\nok ")
 _POLLS = re.compile(r"^wait|write_stdin")
+_GITS_OWN = re.compile(
+    r"(?m)^(?: (?:create mode|delete mode|rename) | ?[MAD?]{1,2} +\S+$|\[\S+ [0-9a-f]{7,40}\] | \S+ +\| +\d).*"
+)
 _LOG = re.compile(r"\.(?:log|output|out)\b")
 
 
@@ -88,7 +92,7 @@ class Checks:
             and not (_ALL_CHECKS | ({"lint"} if tools and topic is not Topic.TEST else set())).isdisjoint(tasks)
         ):
             return True
-        texts = [deed.output] if is_hook else [deed.arguments, deed.output]
+        texts = [facts_in(_GITS_OWN.sub("", deed.output.raw))] if is_hook else [deed.arguments, deed.output]
         if tools:
             names = [word for word in tools[0].replace(" run ", " ").split()[:2] if word[0].isalpha()][-1:]
             # A check that is called by this name is a run of its own.
