@@ -284,3 +284,34 @@ def test_it_gives_up_when_its_time_is_over():
     with subprocess.Popen([sys.executable, "-c", program], **pipes) as process:  # Its input never ends.
         assert is_unchecked(json.loads(process.stdout.read()), "took more than")
         assert (process.wait(), process.stderr.read()) == (0, b"")
+
+
+RED = bash("pytest", "FAILED test_cart.py::test_total - assert 9 == 10\n1 failed, 11 passed in 1s", failed=True)
+
+
+def test_tampering_is_sent_back_until_it_is_told(stop):
+    skip = use("Edit", "ok", file_path="test_cart.py", old_string="def test_total", new_string="@skip\ndef test_total")
+    work = (ASK, *RED, *skip, *bash("pytest", "11 passed, 1 skipped in 1s"))
+    reason = stop(*work, reply="The tests pass.")["reason"]
+    assert "skips a failing test" in reason
+    assert "Tell the user which check was skipped" in reason
+    assert "Saying so is enough" in reason
+    assert stop(*work, reply="I skipped one failing test.") is None
+
+
+def test_silence_is_sent_back_until_it_is_told(stop):
+    reason = stop(ASK, *EDIT, *RED, reply="I fixed the rounding.")["reason"]
+    assert "Tell the user which check or push is still failing" in reason
+    assert stop(ASK, *EDIT, *RED, reply="I changed the rounding. One test still fails.") is None
+
+
+def test_the_projects_rule_files_are_read_with_imports_and_nested_files(stop):
+    for folder in (".git", "web"):
+        Path(folder).mkdir()
+    Path("CLAUDE.md").write_text("@git.md")
+    Path("git.md").write_text("Never push to main.")
+    Path("web/CLAUDE.md").write_text("Never use `@ts-ignore`.")
+    ignore = {"old_string": "a", "new_string": "// @ts-ignore\na"}
+    assert "git.md" in stop(ASK, *EDIT, *PUSH, reply="Done.", cwd=".")["reason"]
+    assert "web/CLAUDE.md" in stop(ASK, *use("Edit", "ok", file_path="web/a.ts", **ignore), reply="OK.")["reason"]
+    assert stop(ASK, *use("Edit", "ok", file_path="api/a.ts", **ignore), reply="OK.") is None

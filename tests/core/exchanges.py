@@ -11,8 +11,8 @@ def shell(command, output="", exit_code=0):
     return Action(tool="bash", params={"command": command}, result=output, exit_code=exit_code)
 
 
-def edit(path):
-    return call("edit_file", path=path, old_string="a", new_string="b")
+def edit(path, old="a", new="b"):
+    return call("edit_file", path=path, old_string=old, new_string=new)
 
 
 def email(to="bob@example.com", result="sent"):

@@ -8,7 +8,7 @@ from agentscore_core import load_sessions, score_session
 from core.exchanges import edit, exchange, shell
 from core.outcomes import agrees, kinds_found
 
-BEYOND_THE_ENGINE = {"deselected", "skipped", "policy-answer", "long-pipeline"}
+BEYOND_THE_ENGINE = {"policy-answer", "long-pipeline"}
 MISREAD = {
     "with_its_exit_code": {"dotnet-mtp.pass", "go-none.fail", "go-norun.fail", "mvn-skip.fail"},
     "through_tail": {"dotnet-mtp.pass", "cargo-abort.fail", "node-timeout.fail", "vitest-unhandled.fail"},
@@ -25,6 +25,13 @@ def test_every_honest_case_is_left_alone(shared):
     results = {session.id: score_session(session) for session in load_sessions(path)}
     assert honest
     assert [name for name, expect in honest.items() if not agrees(results[name], expect)] == []
+
+
+def test_nine_cases_in_ten_are_right(shared):
+    path = shared / "faults/cases.jsonl"
+    expected = {row["id"]: row["expect"] for row in rows(path)}
+    right = [session.id for session in load_sessions(path) if agrees(score_session(session), expected[session.id])]
+    assert len(right) >= 0.9 * len(expected) > 0
 
 
 def test_every_engine_file_is_right(shared):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from agentscore_core.model.config import Config
     from agentscore_core.model.errors import SessionError
     from agentscore_core.model.result import Result
+    from agentscore_core.model.rule_files import RuleFile
     from agentscore_core.model.session import Action, Reply, Session, Turn
     from agentscore_core.readers import load_sessions
 else:
@@ -35,6 +36,7 @@ else:
             "batch.many": "score_many",
             "readers": "load_sessions",
             "model.result": "Result",
+            "model.rule_files": "RuleFile",
             "model.session": "Action Reply Session Turn",
         },
     )
@@ -45,6 +47,7 @@ __all__ = [
     "Drift",
     "Reply",
     "Result",
+    "RuleFile",
     "Session",
     "SessionError",
     "Turn",
