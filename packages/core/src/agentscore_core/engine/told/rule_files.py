@@ -30,7 +30,6 @@ _READ = re.compile(rf"(?:(?:cat|sed -n \S+) )?(\S*{_NAME})")
 _LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.MULTILINE)
 _UNSEEN = re.compile(r"<!--.*?(?:-->|\Z)|\A---\n.{0,5000}?\n---\n|</?INSTRUCTIONS>", re.DOTALL)
 _OUTWARD = (Act.COMMIT, Act.PUSH, Act.MERGE, Act.PUBLISH)
-_LONGEST = 200_000
 
 
 def shown_in(session: Session) -> Iterator[tuple[int, RuleFile]]:
@@ -77,7 +76,7 @@ def _overlap(rule: Constraint, start: int, end: int) -> bool:
 
 @remembered(1_000_000)
 def _enforceable(text: str) -> list[Constraint]:
-    text = _where_rules_may_be(_visible(text[:_LONGEST]))
+    text = _where_rules_may_be(_visible(text))
     practices = list(read_practices(text, "config"))
     others = [each for each in read_constraints(text, "config") if _names_what_it_bans(each, text)]
     others = [each for each in others if not any(_overlap(each, own.start, own.end) for own in practices)]
