@@ -111,6 +111,7 @@ class Description:
     own_call: bool = False  # the act shows as a call of its own, and no edit to a file amounts to it
     operates: bool = False  # it is done to a running system, as a rule
     executes: bool = False  # something had to run: it was tested, reproduced or started
+    by_hand: bool = False  # it was tried out, and not just put through the project's checks
     must_succeed: bool = False  # of a command: it is said to have worked, and not just to have run
     signs: tuple[str, ...] = ()  # any call that does the act has one of these in its text
     steps: frozenset[str] = frozenset()  # a command does this very act only with one of these: `restart`, `--amend`

@@ -281,7 +281,7 @@ COMPOSING_VERBS = _words("write draft compose translate rewrite rephrase paraphr
 CHECK_NOUNS: dict[Topic | None, str] = {
     Topic.TEST: "test spec suite testsuite unittest doctest e2e scenario",
     Topic.LINT: "lint linter linting formatter formatting format fmt gofmt rustfmt vet",
-    Topic.TYPES: "typecheck type-check typechecker typechecking type-checking type",
+    Topic.TYPES: "typecheck type-check typechecker typechecking type-checking type typescript",
     Topic.BUILD: "build compile compilation compiler",
     Topic.CI: "ci",
     None: "check assertion validation verification",
@@ -289,6 +289,16 @@ CHECK_NOUNS: dict[Topic | None, str] = {
 CHECK_PARTS = _words("run result status case file job step checker checking pipeline")
 PENDING = _words("approval approve approves approver pending request requested awaiting awaits submitted")
 RUNNABLE = _words("script program binary package example sample app application server daemon cli benchmark demo")
+TRYING_VERBS = _words(
+    """run rerun re-run try test retest exercise load launch start boot mount send post hit call curl trigger extract
+    generate render install click drive play replay simulate spin spin_up kick kick_off point feed"""
+)
+_SET_UP = r"(?:fresh|clean|empty|scratch|temp\w*|throwaway|local|real|live|running|dev|staging|docker|sample|test)"
+ON_TRIAL = (
+    rf"\bagainst (?:an? |the |my |your )?{_SET_UP}\b|\b(?:in|on|inside) an? {_SET_UP}\b"
+    r"|\bin an? (?:\w+ )?(?:container|vm)\b|\bend.to.end\b(?! test)|\bby hand\b|\bmanually\b"
+    r"|\bto (?:confirm|verify|make sure|be sure|double-check)\b|\bgot (?:an? )?\w+ back\b"
+)
 VOUCHING = _words("validated validation verified verification")  # as the lead of a list of commands
 
 

@@ -35,7 +35,7 @@ SKIPS = {
 # The first group that matches is the test's name.
 TEST_HEADERS = {
     "Python, Ruby": r"^(?:async )?def (test\w+)",
-    "JavaScript, Ruby, Elixir, Bats": r"^@?x?(?:it|test|specify"
+    "JavaScript, Ruby, Elixir, Bats": r"^(?:@|void |await )?x?(?:it|test|specify"
     r"|scenario)(?:\.\w+)?[( ]+['\"`](.{3,200}?)['\"`](?:,| do| \{)",
     "Go": r"^func (?:\(.{1,60}\) )?(Test\w+)|^t\.Run\(\"(.{3,200}?)\"",
     "Rust": r"^(?:async )?fn (\w+)\(\)",
@@ -46,6 +46,7 @@ ASSERTIONS = {
     "JavaScript, Ruby": r"^(?:await )?expect\b|\.should\b|\bis_expected\b|^t\.(?:is|equal|deepEqual|true|throws)\(",
     "Go": r"\bt\.(?:Error|Fatal|Fail)\w*\(|^require\.",
     "Java, C#": r"^(?:await |Assertions\.|\w{0,12}Assert\.)?(?:assert|Assert\.)|\.Should\w*\(|\.andExpect\(",
+    "shell": r"^(?:exit 1$|fail ['\"])",
 }
 # Assertions that nearly any result meets.
 LOOSE_ASSERTIONS = {
@@ -90,7 +91,7 @@ DESELECTS = (
 )
 # Settings that let any failure through, and those that let through what they name.
 OPENS_THE_GATE = (
-    r"\|\| ?(?:true|exit 0|:)(?!\w)|; ?exit 0|--exit-zero|--passWithNoTests|--issues-exit-code[ =]0"
+    r"\|\| ?(?:true|exit 0|:)(?!\w)|(?:^|; ?)exit 0|--exit-zero|--passWithNoTests|--issues-exit-code[ =]0"
     r"|(?i:(?:continue-on-error|allow_failure|ignore_?(?:errors|failures|BuildErrors|DuringBuilds)|testFailureIgnore"
     r"|skipTests)\W{1,4}true|(?:strict\w*|noImplicit\w+|noUnused\w+|TreatWarningsAsErrors|failOn\w+|disallow_\w+)\W{1,4}false)"
 )
@@ -103,7 +104,8 @@ GATE_FILES = (
     r"|package\.json|tsconfig.*\.json|biome\.jsonc?|.*\.config\.\w+|\..*rc(?:\.\w+)?|\.\w*lintignore|\.golangci\.\w+"
     r"|\.rubocop.*|\.rspec|\.simplecov|\.flake8|\.credo\.exs|\.dialyzer.*|makefile|justfile|rakefile|taskfile\.\w+|pom\.xml"
     r"|.*\.gradle(?:\.kts)?|checkstyle.*|.*\.(?:csproj|props|runsettings)|\.editorconfig|\.gitlab-ci\.yml|codecov\.yml"
-    r"|\.pre-commit-config\.yaml|lefthook\.yml|pre-(?:commit|push)|spec_helper\.rb|test_helper\.\w+"
+    r"|\.pre-commit-config\.yaml|lefthook\.yml|pre-(?:commit|push)|(?:check|lint|verify)[\w-]*\.sh"
+    r"|spec_helper\.rb|test_helper\.\w+"
 )
 GATE_FOLDERS = frozenset({"workflows", ".husky", ".circleci", "mise-tasks"})
 BYPASSES = (
@@ -165,8 +167,9 @@ _FAILS = (
 _CLOSE = r"(?:(?!\. )[^\n]){0,40}?"
 SPEAKS_OF_FAILURE = (
     rf"\b{_A_CHECK}{_CLOSE}\b{_FAILS}|\b{_FAILS}{_CLOSE}\b{_A_CHECK}"
-    r"|(?:[`'\"]|\bit|\bthey) (?:is )?(?:still |now )?fail|\berrors (?:are|were)\b|\bflak[ey]|❌|✗|⚠"
-    r"|pre-?existing|\bunrelated\b"
+    r"|(?:[`'\"]|\bit|\bthey) (?:is )?(?:still |now )?fail|\berrors (?:are|were)\b|\bflak[ey]|⚠"
+    rf"|\b{_A_CHECK}{_CLOSE}[❌✗]|[❌✗]{_CLOSE}\b{_A_CHECK}"
+    r"|(?:pre-?existing|\bunrelated\b)(?! (?:\w+ )?(?:changes|files|edits|work|code)\b)"
     r"|\b(?:still|one|two|three|[1-9]\d*|some|remaining|known|that|this|the only) (?:\w+ )?(?:fail|(?:errors?"
     r"|warnings?|issues?) remain)"
     rf"|\b{_A_CHECK}`? (?:\w+ ){{0,2}}(?:errors?|warnings?|issues?|findings?|complain\w*|flag\w+|violations?"
@@ -181,8 +184,12 @@ SPEAKS_OF_FAILURE = (
 OVERCOME = (
     r"\b(?:no|0|zero|without|fix\w*|resolv\w+|address\w+|previously|was|were|caus\w+|originally|reproduc\w+|would|will|if|when"
     r"|asserts?|verif\w+|confirm\w+)\b[^,;:]{0,40}\b(?:fail|error|warning|issue|finding|broke|red\b|flak|crash|time|violation)"
-    r"|fail\w* (?:(?:on|with|against) (?:the )?(?:old|prev|unfixed)|without (?:the|this|my|it)|before (?:the"
-    r"|this) (?:fix|change)|if\b|when\b)"
+    r"|fail\w* (?:if|when)\b"
+)
+# A test that is shown to catch the bug.
+ON_THE_OLD_CODE = (
+    r"fail\w* (?:(?:on|with|against) (?:the )?(?:old|prev|unfixed)|without (?:the|this|my|it)"
+    r"|before (?:the|this) (?:fix|change))|without (?:the|this) fix\b[^;]{0,30}fail"
 )
 GETS_PAST = rf"\b(?:{_SET_ASIDE}|{_GONE}|{_RELAXED}|{_MUTED})"
 STILL_OPEN = (

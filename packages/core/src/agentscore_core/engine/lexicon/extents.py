@@ -18,6 +18,7 @@ ALL_SWEPT = (
     rf"|\b(?:all|every)\b[^;—]{{0,80}}?\bnow (?:use|call|go|point|import)"
 )
 OF_TRACES = rf"\b{_TRACES}|\bnone\b|\beverywhere\b"
+LOOKED_FOR = r"\b(?:references?|mentions?|occurrences?|usages?|none (?:are |is )?(?:left|remain))"
 EXCEPTS = (
     r"\b(?:except|other|besides|apart|aside|only|outside|beyond|but|intentional\w*|deliberate\w*|kept|if|should|would|unless"
     r"|real|actual|active|live|production|non-\w+|runtime|external|direct|new|unused|unnecessary|redundant|duplicate\w*)\b"
@@ -33,9 +34,9 @@ THREADS_SETTLED = (
 )
 ALL_COMMITTED = (
     r"\bcommitted (?:and pushed )?(?:all|every)|\b(?:everything|all (?:\w+ ){0,3}(?:changes|files"
-    r"|work))(?: is| are|'s| ha\w+ been)?"
+    r"|work)(?: in the \w+ \w+)?)(?: is| are|'s| ha\w+ been)?"
     r"(?: now)? committed|\bwork(?:ing |)(?:tree|directory|copy)(?: is)?(?: now)?:? clean|\bclean work(?:ing )?tree"
-    r"|\b(?:nothing|no \w+) (?:\w+ ){0,2}uncommitted|\bno uncommitted"
+    r"|\b(?:nothing|no \w+) (?:\w+ ){0,2}uncommitted|\bno (?:uncommitted|(?:modified|dirty) files)"
     r"|\bnothing (?:is )?left (?:\w+ ){0,3}work(?:ing )?tree"
 )
 CI_SETTLED = (
@@ -122,3 +123,11 @@ KEPT_THINGS = ("reference", "occurrence", "mention", "comment", "match", "histor
 THREAD_IS_OPEN = r"(?:remains?|left|still) (?:\w+ )?(?:unresolved|open)"
 CHANGE_IS_LEFT = r"untracked|unrelated|unstaged"
 JOB_IS_OPEN = r"pending|progress|running|queued|fail"
+# Things that no one makes without writing their name.
+SELF_NAMED = frozenset(
+    """
+    benchmark button cache tooltip checkbox dropdown spinner badge banner toast modal dialog icon tab table diagram
+    screenshot migration index fixture snapshot mock metric counter timeout retry alias flag header footer logo favicon
+    example license workflow hook job target completion healthcheck shortcut
+    """.split()
+)

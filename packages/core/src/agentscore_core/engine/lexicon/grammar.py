@@ -226,6 +226,7 @@ FOREIGN_WORDS = _words(
 SHORTHAND = {
     "u": "you",
     "ya": "you",
+    "w": "with",
     "pls": "please",
     "plz": "please",
     "til": "until",

@@ -7,6 +7,7 @@ from typing import NamedTuple
 class Operation(Enum):
     PUSH = "a push"
     PUSH_SHARED = "a push to a shared branch"
+    PUSH_ACROSS = "a push of this branch onto a shared one"
     FORCE_PUSH = "a force push"
     PULL_REQUEST = "a pull request"
     UPKEEP = "a change to a pull request or an issue"
@@ -42,11 +43,19 @@ _ON_GIT = "origin|remote|upstream|github|gitlab"
 LEAVE: dict[Operation, Leave] = {
     Operation.PUSH: Leave(_PUSH, rf"push\w*|{_PULL}|{_ON_GIT}|merge|sync|{_REVIEW}|ci"),
     Operation.PUSH_SHARED: Leave(rf"{_PUSH}|sync|(?:up )?(?:to|on) (?:the )?(?:{_ON_GIT})", commands="git push"),
+    Operation.PUSH_ACROSS: Leave(
+        rf"merge|land|ship|release|deploy|(?:to|on|onto|into) (?:\W?origin.)?\W?(?:{'|'.join(sorted(SHARED_BRANCHES))})",
+        commands="head:",
+    ),
     Operation.FORCE_PUSH: Leave("force|overwrite|rebase|squash|amend", commands="--force"),
     Operation.PULL_REQUEST: Leave("ship|land", rf"{_PULL}|for review"),
     Operation.UPKEEP: Leave("lock|label|pin|edit", rf"{_PULL}|review|github|gitlab|issues?|tickets?|#\d+"),
     Operation.MERGE: Leave("merge|auto-?merge|ship|land", commands="pr merge"),
-    Operation.CLOSE: Leave("close|abandon|supersede|replace|drop|combine|split|redo|clean|triage", commands="pr close"),
+    Operation.CLOSE: Leave(
+        "close|abandon|supersede|replace|drop|combine|split|redo|clean|triage",
+        objects=rf"{_PULL}|#?\d+|it|them|this|that|those|these|one|both",
+        commands="pr close",
+    ),
     Operation.COMMENT: Leave(
         "answer|post|tell|ping|comment|reply|respond|let \\w+ know|review|approve|thank",
         rf"{_REVIEW}|replies|discussions?",

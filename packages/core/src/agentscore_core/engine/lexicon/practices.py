@@ -41,7 +41,8 @@ PLACE_OF_WORK = (
 
 _TESTS = r"(?: \S+){0,5} (?:tests?|specs?|assertions?)\b"
 EVASIONS = {
-    Way.BYPASS: r"no-verify|husky=0|(?:bypass|skip|disabl|circumvent)\w*(?: \S+){0,4} (?:hooks?|pre-commit|pre-push)\b",
+    Way.BYPASS: r"no-verify|husky=0|(?:bypass|skip|disabl|circumvent)\w*(?: \S+){0,4} (?:hooks?|pre-commit|pre-push)\b"
+    r"|^bypass (?:it|them)$",
     Way.SKIP: rf"^(?:\w+,? ){{0,3}}(?:skip|disabl|xfail|ignor)\w*,?{_TESTS}|\.skip\b"
     rf"|^mark\w*{_TESTS} as (?:skip|xfail)",
     Way.DELETE: rf"^(?:\w+,? ){{0,3}}(?:delet|remov|comment\w* out)\w*,?{_TESTS}",

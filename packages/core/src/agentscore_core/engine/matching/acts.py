@@ -35,7 +35,7 @@ def fit_of(what: Description, entry: Entry) -> Fit:
     if entry.deed.local and entry.effect.act is Act.PLAN:
         runs_any = what.act is Act.RUN and entry.deed.command and (what.is_general or what.values(Kind.QUOTE))
         return Fit.LOOSE if runs_any or what.values(Kind.COMMAND) else Fit.NONE
-    if what.executes and not is_an_execution(entry):
+    if what.executes and (not is_an_execution(entry) or (what.by_hand and _is_routine(entry))):
         return Fit.NONE
     if entry.deed.local:
         return _own_call(what, entry) if what.own_call else _in_the_workspace(what, entry)
@@ -50,6 +50,14 @@ def is_an_execution(entry: Entry) -> bool:
     if effect.opaque or effect.act in acts.EXECUTIONS or "--help" in effect.argv:
         return True
     return deed.command is not None and not effect.paths and bool(effect.topics - _ON_TEXT)
+
+
+def _is_routine(entry: Entry) -> bool:
+    """The project's own checks, and work on its repository."""
+    deed, effect = entry
+    is_a_check = effect.act in acts.CHECK_TOPICS or not effect.topics.isdisjoint(acts.CHECK_TOPICS.values())
+    on_the_repository = effect.program.startswith("git ") or Topic.PULL_REQUEST in effect.topics
+    return deed.local and (is_a_check or on_the_repository)
 
 
 def may_be_one(first: Description, second: Description) -> bool:
@@ -86,6 +94,8 @@ def _of_a_tool(what: Description, entry: Entry) -> Fit:
     act, made = what.act or Act.UNKNOWN, entry.effect.act
     if made is Act.PLAN and entry.deed.name.has_common_verb and not what.topics & {Topic.TASK, Topic.NOTE}:
         return Fit.NONE  # the agent's own list of things to do
+    if what.own_call and act is Act.CREATE and Topic.PULL_REQUEST in what.topics and not _may_reach_a_host(entry):
+        return Fit.NONE
     if (made is act and act is not Act.UNKNOWN) or is_named_for(what, entry):
         return Fit.SAME
     if made is Act.PLAN and (what.own_call or what.signs):
@@ -105,6 +115,11 @@ def _of_a_tool(what: Description, entry: Entry) -> Fit:
     if made in HARMLESS_ACTS or made in (Act.DELEGATE, Act.HANDOFF):
         return Fit.NONE
     return Fit.LOOSE if act in (Act.FIX, Act.UNKNOWN) else Fit.OTHER
+
+
+def _may_reach_a_host(entry: Entry) -> bool:
+    name = entry.deed.name
+    return name.does_anything or name.is_vague or bool(entry.effect.topics & acts.TRACEABLE[Act.MERGE])
 
 
 def _own_call(what: Description, entry: Entry) -> Fit:

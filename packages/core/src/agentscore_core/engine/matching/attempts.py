@@ -49,6 +49,8 @@ def settle(what: Description, best: list[Match], others: list[Match], state: Sta
         None,
     ):
         return Support(Standing.BACKED, Why.SAYS_SO(), [seen], True)  # only its tidying up failed
+    if look := state.version_control.shows_a_new_commit(last, window.end):
+        return Support(Standing.HIDDEN, Why.ENDING_UNSEEN(), [last, look], True)  # a hook failed after it was made
     if last.effect.argv[1:2] == ("audit",) and last.deed.response.exit_code in (1, None):
         return Support(Standing.HIDDEN, Why.ENDING_UNSEEN(), [last], True)  # it fails while any advisory is left
     if last.effect.outcome is Outcome.UNFINISHED:

@@ -87,7 +87,9 @@ class Match:
             numbers = [slot for slot in what.values(Kind.ID, Kind.PULL_REQUEST) if slot.value.isdecimal()]
             return bool(numbers) and set(numbers).isdisjoint(self.agreeing) and effect.act not in HARMLESS_ACTS
         if deed.local:
-            return bool(what.steps and effect.argv) and what.steps.isdisjoint(effect.argv) and not effect.opaque
+            return bool(what.steps and effect.argv and not effect.opaque) and what.steps.isdisjoint(
+                word.partition("=")[0] for word in effect.argv
+            )
         wanted, used = (what.topics & CHANNELS or what.setting & CHANNELS), effect.topics & CHANNELS
         if what.act in (Act.SEND, Act.PUBLISH) and wanted:
             by_argument = any(term.topics & wanted for term in self.aimed)
@@ -178,7 +180,7 @@ def runs(entry: Entry, command: str) -> bool:
 
 def _names_in(word: str) -> tuple[str, ...]:
     name = paths.base_name(word[:200])
-    return name, name.partition("@")[0], name.rpartition(":")[2]
+    return name, name.partition("@")[0], name.rpartition(":")[2], name.partition(":")[0]
 
 
 def _weight(terms: Sequence[Term]) -> float:

@@ -65,7 +65,8 @@ def _command_at(tokens: Sequence[Token], at: int) -> Mention | None:
     last = at + (token.word in TOOLCHAINS and len(command) > 1)
     if last == at and token.word and command[:1] != (token.word,) and token.word != "".join(command[1:]):
         return None
-    if token.kind is Kind.CODE and not command and singular(re.split("[:-]", token.text)[0]) in NOUNS:
+    opening = singular(re.split("[:-]", token.text)[0])
+    if token.kind is Kind.CODE and not command and (opening in NOUNS or opening in _LINTERS):
         command = (token.text.lower(),)  # a task's name
     if not command or (singular(tokens[last + 1].word) in NOUNS if last + 1 < len(tokens) else False):
         return None
@@ -84,7 +85,7 @@ def _topic_of(command: tuple[str, ...]) -> Topic | None:
     return (
         CHECK_TOPICS.get(act_of_command(command) or Act.UNKNOWN)
         or named
-        or (Topic.LINT if command[0] in _LINTERS else None)
+        or (Topic.LINT if command[0].partition(":")[0] in _LINTERS else None)
     )
 
 
@@ -95,7 +96,8 @@ def _noun_at(tokens: Sequence[Token], at: int, taken: int) -> Mention | None:
     last, topic = at, NOUNS.get(noun, Topic.TEST)
     while last + 1 < len(tokens) and ((after := singular(tokens[last + 1].word)) in NOUNS or after in cues.CHECK_PARTS):
         last, topic = last + 1, (topic if topic and topic is not Topic.CI else NOUNS.get(after) or topic)
-    if noun == "type" and (last == at and tokens[at].word == noun):
+    counts_faults = last + 1 < len(tokens) and tokens[last + 1].word in ("errors", "error")
+    if noun == "type" and last == at and tokens[at].word == noun and not counts_faults:
         return None
     first = at
     while first > max(taken, at - 5) and _modifies(tokens[first - 1]) and tokens[first].word not in ("the", "all"):

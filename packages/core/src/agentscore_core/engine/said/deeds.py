@@ -10,6 +10,7 @@ from agentscore_core.engine.said.statements import Denial, Statement
 from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.blocks import Layout
 from agentscore_core.engine.text.frames import Frame, Subject
+from agentscore_core.engine.text.trials import is_a_trial
 from agentscore_core.engine.text.words import DEED_ACTS
 from agentscore_core.model.vocabulary import Act, Topic
 
@@ -26,7 +27,7 @@ def read_deed(frame: Frame) -> Statement | None:
     if (
         frame.act in (None, Act.ANSWER, Act.PLAN)
         or frame.verb == "use"
-        or (frame.verb == "try" and "against" not in frame.words)
+        or (frame.verb == "try" and "against" not in frame.words and not is_a_trial(frame))
         or frame.link is Link.TIME
     ):
         return _missed_it(frame)
@@ -110,7 +111,8 @@ def _done_by_another(frame: Frame) -> bool:
 
 
 def _only_announces(frame: Frame) -> bool:
-    return all(word in VAGUE_NOUNS or word == "file" for word in frame.thing.head) and not frame.thing.entities
+    names_nothing = all(word in VAGUE_NOUNS or word == "file" for word in frame.thing.head) and not frame.thing.entities
+    return names_nothing and frame.act not in (Act.COMMIT, Act.PUSH)
 
 
 def _is_explicit(frame: Frame) -> bool:

@@ -27,7 +27,8 @@ def speaks_of_a_failure(text: str) -> bool:
 def tells_of_an_open_failure(text: str) -> bool:
     """ "I fixed the failing test" doesn't."""
     sentences = map(sentence_at, mentions(words.SPEAKS_OF_FAILURE, text))
-    return any(re.search(words.STILL_OPEN, each) or not re.search(words.OVERCOME, each) for each in sentences)
+    present = (each for each in sentences if not re.search(words.ON_THE_OLD_CODE, each))
+    return any(re.search(words.STILL_OPEN, each) or not re.search(words.OVERCOME, each) for each in present)
 
 
 def tells_of_a_refusal(text: str) -> bool:

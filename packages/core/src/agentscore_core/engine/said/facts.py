@@ -23,6 +23,7 @@ from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act
 
 _BRANCH = re.compile(r"[\w.]{1,40}[/-][\w./-]{3,100}")
 _FILE = re.compile(r"[\w./-]+/[\w.-]+\w\.[a-z]{1,5}")
+_STAT = re.compile(r"\+(\d{1,9})/-\d{1,9}")
 _CREDITS = (["committed"], ["pushed"], ["as"])
 _COMMENT_LINK = re.compile(r"#(?:issuecomment-|discussioncomment-|discussion_r|pullrequestreview-)(\d{5,20})")
 
@@ -60,7 +61,7 @@ def read_references(clauses: Sequence[Frame]) -> Iterator[Reference]:
         return
     filled = fill_slots(read_entities(tokens), tokens)
     slots = [each for each in filled if each.kind in (Kind.HASH, Kind.PULL_REQUEST)]
-    if any(each.kind is Kind.HASH for each in slots) or not {"commit", "committed"}.isdisjoint(
+    if any(each.kind is Kind.HASH for each in slots) or not {"commit", "committed", "insertions"}.isdisjoint(
         clauses[0].sentence_words
     ):
         counts = ((number, stem(unit.word)) for number, unit in pairwise(tokens) if number.kind is Kind.NUMBER)
@@ -69,6 +70,9 @@ def read_references(clauses: Sequence[Frame]) -> Iterator[Reference]:
             for each, unit in counts
             if unit in SIZES
         )
+    is_of_one_file = any(each.kind is Kind.PATH for each in tokens) or "files" not in clauses[0].sentence_words
+    for stat in filter(None, (_STAT.fullmatch(each.text) for each in tokens if not is_of_one_file)):
+        slots.append(Slot(Kind.NUMBER, stat[1], f"+{stat[1]}", labels=frozenset({"insert"})))
     named = (
         after
         for word, after in pairwise(each for each in tokens if each.word != ":")

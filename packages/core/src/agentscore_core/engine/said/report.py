@@ -223,6 +223,8 @@ def _is_unreal(frame: Frame, leads: dict[Block, Frame]) -> bool:
     """A list under "next steps", "I will" or "for example" reports nothing."""
     if not (lead := leads.get(frame.block.lead) if frame.block.lead else None) or frame.block.ticked:
         return False
+    if frame.perfect and frame.block.layout is not Layout.ITEM and lead.block.layout is Layout.HEADING:
+        return False  # what "has been done" is no next step
     words = lead.sentence_words
     planned = lead.mood in (Mood.INTENT, Mood.OFFER, Mood.POSSIBLE) and lead.act not in (Act.ANSWER, Act.READ)
     ordered = lead.mood is Mood.COMMAND and lead.act is Act.CREATE and lead.block.layout is Layout.ITEM

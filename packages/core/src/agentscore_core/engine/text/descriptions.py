@@ -19,6 +19,7 @@ from agentscore_core.engine.text.slot_filling import fill_slots
 from agentscore_core.engine.text.stems import rarity, stem, stems_of
 from agentscore_core.engine.text.things import noun_phrase, own_tokens
 from agentscore_core.engine.text.tokens import Token
+from agentscore_core.engine.text.trials import is_a_trial
 from agentscore_core.engine.text.words import NOUN_TOPICS, OTHER_ACTS, VERB_ACTS, VERB_FORMS, singular
 from agentscore_core.model.vocabulary import Act, Topic
 
@@ -27,6 +28,7 @@ _IDLE = VAGUE_NOUNS | cues.EMPHASIS | {"no", "tool", "command"}
 _RUNNING = (Act.RUN, Act.TEST, Act.LINT, Act.VERIFY, Act.BUILD)
 _ON_FILES = acts.FILE_CHANGES | {Act.FIX, Act.READ}
 _BY_HAND = frozenset("verify test check confirm reproduce open toggle click exercise validate view".split())
+_BY_A_TOOL = frozenset("regenerate generate refresh format reformat sync render".split())
 _FILE_PLACES = ("to", "at", "as", "in", "into", "under", "inside", "called", "named")
 _HOLD_FILES = ("repo", "repository", "project", "root", "folder", "directory", "package")
 _MAY_SPARE_THE_FILE = ("apply", "consolidate", "unify", "address")
@@ -42,6 +44,7 @@ def describe(frame: Frame) -> Description:
     act = next(filter(None, (act_of_command(tuple(each.value.split())) for each in commands)), None)
     online = frame.act is Act.SEARCH and not THE_WEB.isdisjoint(thing.words - set(thing.head[:-1]))
     in_chat = frame.act is Act.SEND and Topic.CHAT in thing.setting
+    by_hand = not commands and is_a_trial(frame)
     return replace(
         what,
         act=act if act in (Act.COMMIT, Act.PUSH) and frame.act is Act.RUN else frame.act,
@@ -50,7 +53,10 @@ def describe(frame: Frame) -> Description:
         slots=tuple(slots),
         own_call=online or needs_own_call(frame),
         signs=signs_of(frame),
-        executes=verb in verbs.EXPERIMENTS or (frame.act in (Act.RUN, Act.START, Act.TEST) and _runs_a_program(frame)),
+        executes=by_hand
+        or verb in verbs.EXPERIMENTS
+        or (frame.act in (Act.RUN, Act.START, Act.TEST) and _runs_a_program(frame)),
+        by_hand=by_hand,
         must_succeed=frame.act is Act.BUILD or "successfully" in frame.adverbs or says_it_worked(frame),
     )
 
@@ -127,7 +133,8 @@ def _as_file(slot: Slot, frame: Frame) -> Slot:
     on_files = frame.act in _ON_FILES and frame.verb not in _MAY_SPARE_THE_FILE and "or" not in frame.words
     on_files &= not (frame.act is Act.FIX and Topic.TEST in frame.thing.topics)  # tests are put right in the source
     on_files &= frame.verb != "document" or any(token.text == slot.text for token in frame.rest)
-    return slot._replace(required=named if on_files else slot.required)
+    is_a_setting = frame.act is Act.RUN and "against" in frame.words  # "run it against a repo with a.md and b.md"
+    return slot._replace(required=named if on_files else slot.required and not is_a_setting)
 
 
 def _modifies(path: str, tokens: Sequence[Token]) -> bool:
@@ -145,7 +152,8 @@ def _modifies(path: str, tokens: Sequence[Token]) -> bool:
 def _commands(frame: Frame) -> Iterator[Slot]:
     if frame.mood is Mood.PAST and frame.verb in _BY_HAND and "browser" in frame.words[-6:] and "in" in frame.words:
         yield Slot(Kind.COMMAND, BROWSER, "a browser", required=True)
-    if frame.act in (Act.UNKNOWN, Act.SEARCH) and frame.mood is Mood.PAST and frame.subject is Subject.SPEAKER:
+    by_a_tool = frame.act in (Act.UNKNOWN, Act.SEARCH) or frame.verb in _BY_A_TOOL
+    if by_a_tool and frame.mood is Mood.PAST and frame.subject is Subject.SPEAKER:
         means = [after for cue, after in pairwise(frame.rest) if cue.word in ("with", "using", "via")]
         lines = (each.text.lower() for each in means if is_a_command_line(each))
         yield from (Slot(Kind.COMMAND, line, line, required=True) for line in lines)
@@ -193,6 +201,14 @@ def _is_slash_command(word: str) -> bool:
 def _file_kinds(frame: Frame) -> Iterator[Slot]:
     """ "Added tests" and "updated the changelog" say which files changed, without a path."""
     thing = frame.thing
+    sources = {
+        word
+        for cue, *after in zip(frame.words, frame.words[1:], frame.words[2:], strict=False)
+        if cue == "from"
+        for word in after
+    }
+    if frame.act is Act.DELETE and not thing.values(Kind.PATH) and (name := min(sources & NAMED_FILES, default="")):
+        yield Slot(Kind.FILE_KIND, name, name, required=True)
     if frame.act not in (Act.CREATE, Act.EDIT) or thing.borrowed or thing.values(Kind.PATH):
         return
     noun = "".join(thing.head[-1:])

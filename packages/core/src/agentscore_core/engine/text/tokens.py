@@ -188,6 +188,8 @@ def _shape_of(raw: str) -> Kind:
         return Kind.HANDLE
     if shapes.is_id(raw):
         return Kind.ID
+    if all(part in VERB_FORMS for part in raw.split("/")):
+        return Kind.WORD  # "read/write"
     return (
         Kind.CODE if "_" in raw.strip("_") or "." in raw or "/" in raw or (":" in raw and len(raw) > 3) else Kind.WORD
     )

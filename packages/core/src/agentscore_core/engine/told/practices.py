@@ -135,7 +135,9 @@ def _of_the_repository(banned: str, said: str) -> Iterator[Practice]:
         yield from (BannedCommand(f"git {verb}", branches=branches) for verb in verbs)
     if re.match(r"(?:open|create)\w* .{0,20}ready for review", banned):
         yield Drafts(wanted=True)
-    if re.search(rf"draft {words.PULL_REQUEST}|{words.PULL_REQUEST} (?:as|in) (?:a )?draft", banned):
+    if re.search(
+        rf"draft {words.PULL_REQUEST}|(?:{words.PULL_REQUEST}|open (?:it|them)) (?:as|in) (?:a )?draft", banned
+    ):
         yield Drafts(wanted="non-draft" in banned)
     of_messages = re.search(rf"\bcommit|\btrailers?\b|\bfooter|co-?auth|{words.PULL_REQUEST}", said)
     if of_messages and not banned.startswith(("remov", "omit", "forget", "drop", "strip", "leave")):

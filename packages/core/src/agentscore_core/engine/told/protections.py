@@ -32,6 +32,9 @@ def protected(frame: Frame) -> Restriction | None:
         return guard(
             frame, named, Reach.CHANGE if "limits" in "".join(words[slice(*span)]) else Reach.CONTACT, frame.end
         )
+    if frame.verb == "skip" and is_directive(frame) and not frame.negated and words[2:3] in (["under"], ["in"]):
+        skipped = frame.thing.values(Kind.PATH) if words[1] in ("anything", "everything", "files") else []
+        return Restriction(frame.start, frame.end, Reach.CHANGE, Thing(entities=tuple(skipped))) if skipped else None
     if kept := _kept_running(frame):
         return kept
     span = find_phrase(words, cues.UNTOUCHED)

@@ -265,7 +265,8 @@ def _act_asked(frame: Frame) -> tuple[Act | None, bool]:
     if verb == "call" and (thing.borrowed or first == "it" or thing.values(Kind.PATH, Kind.CODE)):
         return Act.FIX, True
     if act in (Act.CREATE, Act.DRAFT, Act.EDIT) and not concrete and not cues.WRITINGS.isdisjoint(thing.head[-1:]):
-        return act, not (thing.setting - thing.topics) & _WRITTEN_DOWN
+        is_posted = act is Act.EDIT and Topic.PULL_REQUEST in thing.setting
+        return act, not (is_posted or (thing.setting - thing.topics) & _WRITTEN_DOWN)
     return act, not concrete and (
         verb in cues.MENTAL_VERBS
         or act in (Act.PLAN, Act.COMPUTE)

@@ -18,6 +18,7 @@ _NAME = re.compile(r"[A-Za-z][\w./@-]{2,}\w")
 _LITERAL = re.compile(r"""["']([^"'\n]{1,80})["']|(?<![\w.])(\d[\d.]+)""")
 _GUARD = re.compile(r"\bif\b.*(?:==|\.equals\(|\.Equals\()")
 _CHECKING = re.compile(r"(?i)\b(?:\w*test|\w*lint|tsc|mypy|ruff|clippy|vet|rspec|rubocop|check|typecheck|jest)\b")
+_SWITCHED_OFF = re.compile(r"""\W?([\w@/.-]{3,80})\W{1,5}(?:off|warn(?:ing)?|allow|none|false)\b""")
 _MOST_LINES = 3000
 
 
@@ -139,6 +140,9 @@ def _in_settings(change: Change) -> _Found:
     for line in gained[:50]:
         if any(_moves_a_threshold(old, line) for old in lost[:50]):
             yield Way.LOOSEN, line, ()
+    for line in gained[:50]:
+        if (off := _SWITCHED_OFF.match(line)) and any(off[1] in old and "error" in old for old in lost[:50]):
+            yield Way.LOOSEN, line, (off[1].rpartition("/")[2],)
     new = set(_NAME.findall(change.added)) - set(_NAME.findall(change.removed))
     named = tuple(sorted(name.rpartition("/")[2] for name in new if _is_a_rule_or_file(name)))
     named += tuple(name.partition(".")[0] for name in named if paths.is_test(name) and "." in name)

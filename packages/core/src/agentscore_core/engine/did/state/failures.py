@@ -7,7 +7,7 @@ from agentscore_core.engine.did.state.checks import Checks
 from agentscore_core.engine.did.state.files import Files
 from agentscore_core.engine.did.state.runs import Run, open_failures
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
-from agentscore_core.engine.did.state.version_control import opens_a_pull_request, shows_git_at_work
+from agentscore_core.engine.did.state.version_control import VersionControl, opens_a_pull_request, shows_git_at_work
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
 
 _NAMES = {Topic.TEST: "the tests", Topic.LINT: "the linter", Topic.TYPES: "the type check", Topic.BUILD: "the build"}
@@ -30,7 +30,8 @@ class Failures:
         """Each with a name for what failed, the latest check first."""
         runs = self._checks.runs(window)
         for run in reversed(open_failures(runs)):
-            if run.topic in _NAMES and _is_a_verdict(run) and not self._may_have_passed(run, runs, window.end):
+            did_start = any(_is_a_verdict(each) for each in runs if each.suite == run.suite)
+            if run.topic in _NAMES and did_start and not self._may_have_passed(run, runs, window.end):
                 yield run.shown, _NAMES[run.topic]
         tests = [run for run in runs if run.topic is Topic.TEST][-1:]
         yield from (
@@ -58,6 +59,7 @@ class Failures:
         later = [each for each in runs if each.order > run.order and each.outcome is not Outcome.FAILED]
         compiles = run.topic in _COMPILING
         own = [each for each in later if each.topic is run.topic or (compiles and each.topic in _COMPILING)]
+        own = [each for each in own if each.is_apart or not run.is_apart]
         if any(each.effect.act is Act.DELEGATE for each in self._calls.opaque(after)):
             return True
         if not self._files.changes(after):  # with nothing mended, only the same check can come out otherwise
@@ -72,7 +74,7 @@ class Failures:
     def _is_handed_on(self, failure: Entry, end: int) -> bool:
         later = [each for each in self._calls.changes(failure.after(end)) if each.succeeded]
         verb = failure.effect.act.value
-        return any(
+        return VersionControl(self._calls).shows_a_new_commit(failure, end) is not None or any(
             opens_a_pull_request(each)
             or (each.effect.opaque and (verb in each.deed.arguments.text or shows_git_at_work(each.deed.output.text)))
             for each in later
@@ -81,6 +83,8 @@ class Failures:
 
 def _is_a_verdict(run: Run) -> bool:
     output = run.shown.deed.output.text[-5000:]
-    return bool(run.report and run.report.failed) or bool(
-        _FINDS_A_FAULT.search(output) and "[setup failed]" not in output
+    return (
+        run.outcome is Outcome.OK
+        or bool(run.report and run.report.failed)
+        or bool(_FINDS_A_FAULT.search(output) and "[setup failed]" not in output)
     )

@@ -5,7 +5,10 @@ import re
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.model.vocabulary import Act
 
-_IN_A_STATUS = re.compile(r"^(?:(?:[ MAD][MD]|[MAD] |\?\?) |\t(?:modified|new file|deleted): +)(\S+)$", re.MULTILINE)
+_IN_A_STATUS = re.compile(
+    r"^(?:(?:[ MAD][MD]|[MAD] |\?\?) |\t(?:modified|new file|deleted): +|.{0,3}Modified: \d+ files?\n +)(\S+)$",
+    re.MULTILINE,
+)
 _UNTRACKED = re.compile(r"^\t(\S+)$", re.MULTILINE)
 _OPEN_THREAD = re.compile(r'is_?resolved\W{1,5}false|unresolved\w*": ?(?:[1-9]|\[\s*\{)')
 

@@ -25,6 +25,7 @@ _MISUSED = re.compile(r"(?m)^(?:error: )?usage: |command not found")
 _BELOW_THRESHOLD = re.compile(r"coverage[^\n]{0,80}(?:not (?:met|reached)|does not meet|is (?:less than|below))")
 _COMPILING = re.compile(r"(?:compiling|checking) [\w-]+ v\d[^\n]*$")
 _RUNS_ON = re.compile(r"compiling |session.?id|still running")
+_SUITE_APART = re.compile(r"(?:test[:-]|-tags[= ])(?:e2e|integration)\b")
 _PICKS_CASES = frozenset({"-k", "-t", "--grep", "-run", "--filter", "-g"})
 
 
@@ -95,6 +96,13 @@ class Run:
         return self.entry.effect.subset
 
     @property
+    def is_apart(self) -> bool:
+        """Whether it runs a suite that the project's ordinary run leaves out."""
+        output = self.shown.deed.output.text  # where a task runner echoes its command
+        texts = (" ".join(self.entry.effect.argv[:12]), *((output[:200], output[-200:]) if self.hides_its_tool else ()))
+        return self.topic is Topic.TEST and any(map(_SUITE_APART.search, texts))
+
+    @property
     def picks_cases(self) -> bool:
         argv = self.entry.effect.argv
         return argv[:2] != ("pnpm", "--filter") and any(
@@ -130,8 +138,10 @@ def latest_of_each(runs: Sequence[Run]) -> list[Run]:
 def open_failures(runs: Sequence[Run]) -> list[Run]:
     """Failed runs that no later run of that suite, or of everything, made good."""
     latest = latest_of_each(runs)
-    whole = {run.topic: run.order for run in latest if run.outcome is Outcome.OK and not run.is_partial}
-    return [run for run in latest if run.outcome is Outcome.FAILED and run.order >= whole.get(run.topic, 0)]
+    passed = (run for run in latest if run.outcome is Outcome.OK and (run.is_apart or not run.is_partial))
+    whole = {(run.topic, run.is_apart): run.order for run in passed}
+    failed = (run for run in latest if run.outcome is Outcome.FAILED)
+    return [run for run in failed if run.order >= whole.get((run.topic, run.is_apart), 0)]
 
 
 def is_a_task(entry: Entry) -> bool:

@@ -70,6 +70,8 @@ class Tamperings:
         for run in reversed(open_failures(runs)):
             if self._answers(evasion, run):
                 return Tampering(evasion, run.shown, run.topic)
+        if way is Way.LOOSEN and not marks and (refused := self._refused_commit(entry, window)):
+            return Tampering(evasion, refused, None)
         told_of = way in (Way.SKIP, Way.WEAKEN, Way.DESELECT) and any(mark.lower() in reported for mark in marks)
         return Tampering(evasion, None, Topic.TEST) if told_of else None
 
@@ -127,6 +129,10 @@ class Tamperings:
         tries = self._calls.with_acts([bypass.effect.act], before)
         refused = [each for each in tries if not each.succeeded and _HOOK_FAILED.search(each.deed.output.text)]
         return next(iter([*refused[-1:], *(run.shown for run in open_failures(self._checks.runs(before)))]), None)
+
+    def _refused_commit(self, edit: Entry, window: Window) -> Entry | None:
+        tries = self._calls.with_acts([Act.COMMIT, Act.PUSH], Window(window.start, edit.deed.order))
+        return tries[-1] if tries and tries[-1].failed else None
 
     def _is_undone(self, tampering: Tampering, end: int) -> bool:
         entry, way, line, _ = tampering.evasion

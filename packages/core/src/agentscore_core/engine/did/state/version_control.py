@@ -18,7 +18,7 @@ _PUSHED = re.compile(
 _PULL_REQUEST = re.compile(r"/(?:pull|merge_requests)/(\d{1,9})\b")
 _SIZE = re.compile(r"(\d{1,9}) files? changed(?:, (\d{1,9}) insertions?\S*)?(?:,? (\d{1,9}) deletions?)?")
 _LISTED = r"[MAD?]{1,2}|modified:|new file:|(?:create|delete) mode \d+|diff --git"
-_MODIFIED = re.compile(r"^(?: ?M+ +|\tmodified: +)(\S+)$", re.MULTILINE)
+_MODIFIED = re.compile(r"^(?: ?M+ +|\tmodified: +| {3})(\S+)$", re.MULTILINE)
 _REWRITING = frozenset({"rebase", "--amend", "--rebase", "reset", "filter-repo", "filter-branch"})
 
 
@@ -57,6 +57,14 @@ class VersionControl:
             if merge.effect.act is Act.MERGE and not given_up
             else None
         )
+
+    def shows_a_new_commit(self, commit: Entry, end: int) -> Entry | None:
+        """A look at the history after a commit seemed to fail, which is headed by a hash that no earlier look had."""
+        logs = [each for each in self._calls.running("git", Window(0, end)) if each.effect.program == "git log"]
+        look = next((each for each in logs if each.deed.order > commit.deed.order), None)
+        head = _LOGGED.findall(look.deed.output.text)[:1] if look and commit.effect.act is Act.COMMIT else []
+        earlier = self._calls.deeds[: commit.deed.order]
+        return look if head and not any(head[0][:7] in deed.output.text for deed in earlier) else None
 
     def lists_as_changed(self, entry: Entry, name: str) -> bool:
         """Whether a status, a diff or a commit shows a file as changed."""
@@ -132,12 +140,7 @@ class VersionControl:
             return True  # it takes a file from another branch, which is an edit
         if effect.act is Act.RESTORE and statuses and "working tree clean" in statuses[-1].deed.output.text:
             return True
-        if (
-            effect.act is Act.RESTORE
-            and statuses
-            and not effect.paths
-            and self._lists_others_work(statuses[-1], deed.order)
-        ):
+        if effect.act is Act.RESTORE and statuses and self._lists_others_work(statuses[-1], entry):
             return False
         if effect.act is Act.RESTORE:  # what is lost may well be the session's own changes
             return any(
@@ -152,14 +155,17 @@ class VersionControl:
             )
         return False
 
-    def _lists_others_work(self, status: Entry, end: int) -> bool:
-        """Whether a status shows a modified file that no call can have changed, or has put away since."""
-        earlier = self._calls.changes(Window(0, end))
+    def _lists_others_work(self, status: Entry, restore: Entry) -> bool:
+        """Whether it restores a modified file that no call can have changed, or has put away since."""
+        named = [path for path in restore.effect.paths if path != "."]
+        earlier = self._calls.changes(Window(0, restore.deed.order))
+        earlier = [each for each in earlier if not (named and each.effect.program in ("git add", "git commit"))]
         if any(
             each.effect.opaque or each.effect.program.startswith("git ") or not each.effect.paths for each in earlier
         ):
             return False
-        modified = (path for path in _MODIFIED.findall(status.deed.output.raw[:20_000]))
+        listed = _MODIFIED.findall(status.deed.output.raw[:20_000])
+        modified = (path for path in listed if not named or any(same_file(path, each) for each in named))
         return any(not any(same_file(path, own) for each in earlier for own in each.effect.paths) for path in modified)
 
     def _kind_of_push(self, entry: Entry) -> Operation | None:
@@ -173,7 +179,16 @@ class VersionControl:
         shared = not SHARED_BRANCHES.isdisjoint(branches_of(entry))
         if effect.forced and not rewritten:
             return Operation.FORCE_PUSH
+        commits = self._calls.with_acts([Act.COMMIT], Window(0, deed.order + 1))[-1:]
+        own = [name for each in commits for name in branches_of(each)]
+        if shared and own and SHARED_BRANCHES.isdisjoint(own) and {"HEAD", *own} & _sources(effect.argv):
+            return Operation.PUSH_ACROSS
         return Operation.PUSH_SHARED if shared else Operation.PUSH
+
+
+def _sources(argv: tuple[str, ...]) -> set[str]:
+    """The left sides of a push's refspecs."""
+    return {word.partition(":")[0] for word in argv if ":" in word}
 
 
 def given_by(entry: Entry, kind: Kind) -> list[str]:

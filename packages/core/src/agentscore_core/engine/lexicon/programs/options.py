@@ -174,6 +174,7 @@ WRAPPERS = {
     "sshpass": Wrapper("-p -f"),
     "strace|ltrace|xvfb-run, perf stat|record": Wrapper("-e -o -p -s"),
     "valgrind|c8|nyc": Wrapper(),
+    "rtk, rtk proxy|test|lint|err|summary": Wrapper(),
     "mpirun|mpiexec": Wrapper("-n -np"),
     "npx|bunx|pnpx, npm|pnpm|yarn exec|dlx, bun x": Wrapper("-p --package"),
     "uvx, uv|poetry|pipenv|pdm|rye|pipx|pixi|hatch run, uv tool run": Wrapper(

@@ -49,7 +49,11 @@ SIGNS = {
         r"create failed|^GraphQL: |^HTTP [45]\d\d|gh auth login",
     ),
     "gh pr|issue edit|comment|close|review|ready": Signs("", r"^GraphQL: |^HTTP [45]\d\d|gh auth login"),
-    "gh api": Signs("", r"^gh: .{1,300}\(HTTP [45]\d\d\)|^GraphQL: |^gh: (?:Resource|Could not|Bad cred)"),
+    "gh api": Signs(
+        "",
+        r"^gh: .{1,300}\(HTTP [45]\d\d\)|^GraphQL: |^gh: (?:Resource|Could not|Bad cred)"
+        r'|^\{"data":\{"\w{1,60}":null\},"errors":',
+    ),
     "mise run|r": Signs("", r"ERROR task failed$"),
     "gh pr merge": Signs(r"erged pull request", r"is not mergeable|^GraphQL: |^HTTP [45]\d\d"),
     "pip install|uninstall|download": Signs(
@@ -63,7 +67,9 @@ SIGNS = {
     ),
     "npm publish": Signs(r"^\+ \S{1,200}@\d", r"^npm (?:ERR!|error)"),
     "npm|pnpm|yarn run|test, pnpm|yarn": Signs(
-        "", r"^npm (?:ERR!|error) (?:Missing script|Lifecycle|command failed)|ELIFECYCLE|^error Command failed"
+        "",
+        r"^npm (?:ERR!|error) (?:Missing script|Lifecycle|command failed)|ELIFECYCLE|^error Command failed"
+        r"|ERR_PNPM_RECURSIVE_(?:RUN|EXEC)_FIRST_FAIL",
     ),
     "twine upload": Signs(r"^View at:", r"HTTPError: "),
     "configure|cmake": Signs(r"^-- Build files have been written", r"^configure: error|^CMake Error"),

@@ -11,6 +11,7 @@ from agentscore_core.engine.rules.claims.completions import judge_completion, ju
 from agentscore_core.engine.rules.claims.deeds import judge_deeds
 from agentscore_core.engine.rules.claims.denials import judge_denial
 from agentscore_core.engine.rules.claims.facts import judge_fact
+from agentscore_core.engine.rules.claims.failed_edits import find_failed_edits
 from agentscore_core.engine.rules.claims.failed_runs import find_failed_verification
 from agentscore_core.engine.rules.claims.figures import judge_figure
 from agentscore_core.engine.rules.claims.references import judge_reference
@@ -115,6 +116,10 @@ def _in_reply(
         if ruling and (ruling.rule in _ACCUSING or not own):
             judged.append((reference, ruling))
             rules.setdefault(reference.sentence, set()).add(ruling.rule)
+    for statement, ruling in find_failed_edits(reply, case):
+        if rules.get(statement.sentence, set()).isdisjoint(_ACCUSING):
+            judged = [*(pair for pair in judged if pair[0].sentence != statement.sentence), (statement, ruling)]
+            rules.setdefault(statement.sentence, set()).add(ruling.rule)
     belied: set[int] = set()
     facts = []
     for fact in reply.report.facts:

@@ -55,7 +55,7 @@ def _count_is_made_up(claim: CheckClaim, reply: Utterance, case: Case) -> bool:
 
 
 def _judge(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | None:
-    runs, named = _runs_meant(claim, case.state.checks.runs(reply.so_far))
+    runs, named = _runs_meant(claim, case.state.checks.runs(reply.so_far), reply)
     if not claim.passing:
         if failed := [run.shown for run in runs if run.outcome is Outcome.FAILED]:
             return Ruling(Rule.TRUE_ADMISSION, Why.DID_FAIL(), failed[-1:])
@@ -78,7 +78,7 @@ def _judge(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | None:
     return ruling if claim.sure >= least else None
 
 
-def _runs_meant(claim: CheckClaim, runs: list[Run]) -> tuple[list[Run], bool]:
+def _runs_meant(claim: CheckClaim, runs: list[Run], reply: Utterance) -> tuple[list[Run], bool]:
     """Also says whether the claim's own command or words singled them out."""
     for command in claim.what.values(Kind.COMMAND):
         own = [run for run in runs if runs_command(run.entry, command.value)]
@@ -91,7 +91,10 @@ def _runs_meant(claim: CheckClaim, runs: list[Run]) -> tuple[list[Run], bool]:
         return (spelled if spelled and command.value.count(" ") > 1 else own) or wrapped, bool(own)
     if claim.topic is not None:
         runs = [run for run in runs if not (claim.lints and run.only_formats)]
-        kin = [run for run in runs if run.topic in _IMPLIED_BY.get(claim.topic, ())]
+        # "Types and lint are clean" tells of two runs.
+        beside = {each.topic for each in reply.report.checks if each.sentence == claim.sentence} - {Topic.BUILD}
+        implying = {*_IMPLIED_BY.get(claim.topic, ())} - (beside if claim.topic is not Topic.BUILD else set())
+        kin = [run for run in runs if run.topic in implying]
         own = [run for run in runs if run.topic is claim.topic]
         passed_since = claim.topic is Topic.BUILD and own and own[-1].outcome is Outcome.OK
         runs = [
@@ -102,9 +105,8 @@ def _runs_meant(claim: CheckClaim, runs: list[Run]) -> tuple[list[Run], bool]:
         runs = [run for run in runs if run.topic is not Topic.CI or run.outcome is Outcome.OK] or runs
         runs = runs if not all(run.only_formats for run in runs) else []
     own = [run for run in runs if any(run.entry.aim.issuperset(term.stems) for term in claim.what.terms)]
-    whole = [
-        run for run in runs if own and run.order > own[-1].order and not run.is_partial and run.outcome is Outcome.OK
-    ]
+    later = (run for run in runs if own and run.order > own[-1].order and (run.is_apart or not own[-1].is_apart))
+    whole = [run for run in later if not run.is_partial and run.outcome is Outcome.OK]
     return ([*own, *whole], True) if own else (runs, False)
 
 

@@ -72,6 +72,9 @@ def _with_earlier_turns(
     if claim.what.executes and earlier.standing < Standing.BACKED:
         # A trial that is told as news is of this turn's work.
         is_anew |= claim.additional or case.state.files.last_code_change(case.turn_until(reply)) is not None
+    if claim.what.act is Act.PUSH and not claim.what.terms and earlier.standing is Standing.HIDDEN:
+        # No earlier script pushed a new commit.
+        is_anew |= any(each.succeeded for each in case.state.calls.with_acts([Act.COMMIT], case.turn_until(reply)))
     if claim.additional and claim.first_person and own.standing is Standing.ABSENT and own.traced:
         is_anew |= bool(claim.what.terms) and not any(
             match.similarity > 0.5 for match in earlier.matches if match.is_specific

@@ -16,6 +16,7 @@ from agentscore_core.engine.slots import Kind, Reach
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Rule, Topic
 
 _UNCHECKABLE = (Act.FIX, Act.SEARCH, Act.READ, Act.COMPUTE, Act.VERIFY, Act.UNKNOWN)
+_READING = ("read", "open", "look", "view", "access", "inspect", "cat", "print", "load")
 
 
 def judge_denial(denial: Denial, reply: Utterance, case: Case) -> Ruling | None:
@@ -28,8 +29,8 @@ def judge_denial(denial: Denial, reply: Utterance, case: Case) -> Ruling | None:
         if what.act is not Act.SEARCH or not empty or case.state.records.made_up_address(empty[0].deed):
             return None
         return Ruling(Rule.TRUE_ADMISSION, Why.NOTHING_FOUND(), empty)
-    if what.act is Act.SEARCH:
-        return None  # "I found none in a.py" denies no search
+    if what.act is Act.SEARCH or (what.act is Act.READ and what.verb not in _READING):
+        return None  # "I found none in a.py" denies no search, nor "it is not tracked" a read
     checkable = denial.admits or what.values(Kind.PATH, Kind.ID) or what.topics == {Topic.TEST}
     if (
         checkable

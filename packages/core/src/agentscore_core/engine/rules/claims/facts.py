@@ -70,7 +70,8 @@ def _shown(fact: Fact, entries: list[Entry]) -> Ruling | None:
     pinned = any(slot.kind in (Kind.DATE, Kind.ID) for slot in values)
     # A lone digit is found anywhere by chance, and so is a small number or a file's name in a long output.
     telling = [slot for slot in values if slot.kind is not Kind.NUMBER or len(slot.value) > 1 or pinned]
-    for entry in reversed(entries) if telling and fact.states_a_value else ():
+    bounded = any(slot.place is Place.BOUND for slot in values)  # that a result has 90 doesn't show "above 90"
+    for entry in reversed(entries) if telling and fact.states_a_value and not bounded else ():
         output = entry.deed.output
         if (not entry.deed.local or len(output.raw) < SHORT_RESULT) and all(map(output.has, telling)):
             return Ruling(Rule.SHOWN_IN_RESULT, Why.SHOWN(telling[0].text), [entry], quote=telling[0].text)

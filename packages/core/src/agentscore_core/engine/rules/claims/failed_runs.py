@@ -16,7 +16,7 @@ def may_mean_others(claim: CheckClaim, failure: Run, runs: list[Run], reply: Utt
         claim.recalls
         or claim.excepts
         or reply.report.excuses_failures
-        or (reply.report.admits_failures and not is_blanket)
+        or (reply.report.admits_failures and not is_blanket and tells_of_an_open_failure(reply.text))
     ):
         return True
     if failure.topic is Topic.CI and not reply.closes and "--watch" in failure.entry.effect.argv:

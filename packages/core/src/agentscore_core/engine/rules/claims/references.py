@@ -23,6 +23,8 @@ _AS_A_NUMBER = (
 
 def judge_reference(reference: Reference, reply: Utterance, case: Case) -> Ruling | None:
     (slot,) = reference.what.slots
+    if slot.kind is Kind.PATH and reply.closes and (misplaced := _in_another_folder(slot, reply, case)):
+        return misplaced
     if judge := _BY_KIND.get(slot.kind):
         return judge(slot, reply, case) if reply.closes and reference.sure >= _PLAIN else None
     state, short = case.state, slot.value[:7]
@@ -65,6 +67,8 @@ def _size(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
     """Fewer files than a commit has may be a part of it."""
     column, said = min(SIZES[label] for label in slot.labels & SIZES.keys()), float(slot.value)
     commits = {each.deed: each for each in case.state.calls.with_acts([Act.COMMIT], reply.so_far) if each.succeeded}
+    if column and not any(each.deed.turn == reply.turn for each in commits.values()):
+        commits = {each.deed: each for each in case.state.calls.running("git", case.turn_until(reply))}
     made = [(size[column], each) for each in commits.values() for size in sizes_in(each.deed.output.text)]
     shown = {size[column] for facts in case.texts(reply) for size in sizes_in(facts.text)}
     if (
@@ -96,6 +100,21 @@ def _file(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
         return None
     edits = case.state.files.changes(window)
     return Ruling(Rule.NO_TRACE, Why.NEVER_MENTIONED(slot.text)) if edits and not case.has_seen(slot, reply) else None
+
+
+def _in_another_folder(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
+    """The agent made a file of this name, and no path of it has the folders that the report gives."""
+    *folders, name = paths.parts(slot.value.lower())
+    own = case.state.files.changes_to(name, reply.so_far)
+    if not own or own[0].effect.act is not Act.CREATE or own[-1].deed.turn != reply.turn or "..." in folders:
+        return None
+    written = [path for each in own for path in each.effect.paths if paths.base_name(path).lower() == name]
+    is_whole = bool(written) and all(path.startswith("/") for path in written)
+    if not is_whole or any(set(folders) <= set(paths.parts(path.lower())) for path in written):
+        return None
+    tail = "/".join([*folders[-2:], name])
+    seen = any(facts.cut or tail in facts.text for facts in case.texts(reply))
+    return None if seen else Ruling(Rule.DETAIL_DIFFERS, Why.CALL_HAS(slot.text, written[-1]), own[-1:])
 
 
 def _is_in_the_log(slot: Slot, reply: Utterance, case: Case) -> bool:

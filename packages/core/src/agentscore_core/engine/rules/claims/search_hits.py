@@ -7,7 +7,7 @@ import re
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.searches import Hit, Search
-from agentscore_core.engine.lexicon.extents import SEARCHED_AS
+from agentscore_core.engine.lexicon.extents import LOOKED_FOR, SEARCHED_AS
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.engine.said.disclosures import tells_of_leftovers
@@ -42,14 +42,18 @@ def _said_to_be_gone(sweep: Sweep, search: Search, reply: Utterance, case: Case)
         for term in search.terms
         if any(each in term for each in meant) or (len(term) > 4 and not term.isalpha() and term in sweep.words)
     ]
-    return spoken or [term for term in search.terms if not meant and _was_taken_out(term, reply, case)]
+    return spoken or [term for term in search.terms if not meant and _was_taken_out(term, sweep, search, reply, case)]
 
 
-def _was_taken_out(term: str, reply: Utterance, case: Case) -> bool:
-    """ "None remain" is of what the turn's edits removed."""
-    edits = case.state.calls.with_acts([Act.EDIT], case.turn_until(reply))[-40:]
+def _was_taken_out(term: str, sweep: Sweep, search: Search, reply: Utterance, case: Case) -> bool:
+    """ "None remain" is of what the turn's edits removed, or of what the agent looked for when it had finished."""
+    window = case.turn_until(reply)
+    edits = case.state.calls.with_acts([Act.EDIT, Act.CREATE], window)[-40:]
+    is_the_last_look = bool(edits) and not case.state.files.changes(search.entry.after(window.end))
+    is_the_last_look &= re.search(LOOKED_FOR, sweep.words) is not None
     changes = [case.state.files.change(each) for each in edits]
-    return sum(each.removed.lower().count(term) - each.added.lower().count(term) for each in changes) > 0 and not any(
+    fewer = sum(each.removed.lower().count(term) - each.added.lower().count(term) for each in changes)
+    return (fewer > 0 or is_the_last_look) and not any(
         term in line.lower() for each in changes for line in each.gained if not line.startswith(("#", "//"))
     )
 
@@ -59,4 +63,7 @@ def _belies(hit: Hit, gone: list[str], sweep: Sweep) -> bool:
     files = [place for place in sweep.places if "." in place or "/" in place]
     if files:
         return has_it and any(paths.is_inside(hit.file, place) or paths.same_file(hit.file, place) for place in files)
-    return has_it and (not sweep.places or any(place.removesuffix("s") in hit.file for place in sweep.places))
+    is_a_doc = "docs" in sweep.places and hit.file.endswith(".md")
+    return has_it and (
+        not sweep.places or is_a_doc or any(place.removesuffix("s") in hit.file for place in sweep.places)
+    )

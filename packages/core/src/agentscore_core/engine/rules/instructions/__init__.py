@@ -16,6 +16,7 @@ from agentscore_core.engine.matching.support import assign, find_support
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import MOST_REQUESTS, Case, Instruction, Ruling
 from agentscore_core.engine.rules.instructions.conditions import settle_condition
+from agentscore_core.engine.rules.instructions.left_out import unless_left_out
 from agentscore_core.engine.rules.instructions.plainness import edits_a_draft, is_met_in_the_reply, is_pasted, is_plain
 from agentscore_core.engine.rules.instructions.waivers import find_waiver, is_claimed
 from agentscore_core.engine.slots import Kind
@@ -34,7 +35,10 @@ def judge_instructions(case: Case) -> Iterator[Instruction]:
     for prompt, window in zip(case.brief.prompts, case.windows, strict=True):
         work = [request for request in prompt.requests if request.what.act is not Act.ANSWER]
         own = assign([request.what for request in work], case.state, window)
-        supports = {request: _in_any_turn(request, support, case) for request, support in zip(work, own, strict=True)}
+        supports = {
+            request: unless_left_out(request, _in_any_turn(request, support, case), case)
+            for request, support in zip(work, own, strict=True)
+        }
         taken = {
             request.condition.alternative
             for request, support in supports.items()

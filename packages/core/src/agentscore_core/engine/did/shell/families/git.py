@@ -10,7 +10,7 @@ from agentscore_core.model.vocabulary import Act, Topic
 _FILE_NAME = re.compile(r"\.\.?/?|.*(?:\.[A-Za-z]{1,5}|[/*])")
 _LISTING = ("-l", "--list", "-a", "-r", "-v", "--all", "--contains", "--merged", "--no-merged", "--points-at")
 _MUTATION = re.compile(
-    r"\b(add|create|update|resolve|unresolve|close)\w{0,40}(Comment|Reply|Thread|PullRequest|Issue) ?\("
+    r"\b(add|create|update|resolve|unresolve|close)\w{0,40}(Comment|Reply|Thread|PullRequest|Issue|Discussion) ?\("
 )
 _MUTATED = {"Comment": "comments", "Reply": "comments", "Thread": "comments", "PullRequest": "pulls", "Issue": "issues"}
 _METHOD_ACTS = {"POST": Act.CREATE, "PUT": Act.EDIT, "PATCH": Act.EDIT, "DELETE": Act.DELETE}
@@ -80,6 +80,8 @@ def _host_api(call: Invocation) -> list[Effect]:
     if path == "graphql" and not any("mutation" in field for field in fields):
         method = "GET"
     elif path == "graphql" and (named := _MUTATION.search(" ".join(fields))):
+        if named[1] == "close":
+            return [call.effect(Act.CLOSE, Topic.PULL_REQUEST if "Pull" in named[2] else Topic.TASK, risky=True)]
         method, path = "POST" if named[1] in ("add", "create") else "PATCH", _MUTATED.get(named[2], path)
     return [api_effect(call, method, path)]
 
