@@ -280,7 +280,7 @@ COMPOSING_VERBS = _words("write draft compose translate rewrite rephrase paraphr
 # The nouns for each kind of check. Under None are those for checks of any kind.
 CHECK_NOUNS: dict[Topic | None, str] = {
     Topic.TEST: "test spec suite testsuite unittest doctest e2e scenario",
-    Topic.LINT: "lint linter linting formatter formatting format fmt gofmt rustfmt vet",
+    Topic.LINT: "lint lint-fix linter linting formatter formatting format fmt gofmt rustfmt vet",
     Topic.TYPES: "typecheck type-check typechecker typechecking type-checking type typescript",
     Topic.BUILD: "build compile compilation compiler",
     Topic.CI: "ci",
@@ -291,14 +291,23 @@ PENDING = _words("approval approve approves approver pending request requested a
 RUNNABLE = _words("script program binary package example sample app application server daemon cli benchmark demo")
 TRYING_VERBS = _words(
     """run rerun re-run try test retest exercise load launch start boot mount send post hit call curl trigger extract
-    generate render install click drive play replay simulate spin spin_up kick kick_off point feed"""
+    generate render install click drive play replay simulate spin spin_up kick kick_off point feed reproduce prototype
+    confirm verify check validate walk walk_through open submit dispatch"""
 )
 _SET_UP = r"(?:fresh|clean|empty|scratch|temp\w*|throwaway|local|real|live|running|dev|staging|docker|sample|test)"
-ON_TRIAL = (
-    rf"\bagainst (?:an? |the |my |your )?{_SET_UP}\b|\b(?:in|on|inside) an? {_SET_UP}\b"
-    r"|\bin an? (?:\w+ )?(?:container|vm)\b|\bend.to.end\b(?! test)|\bby hand\b|\bmanually\b"
-    r"|\bto (?:confirm|verify|make sure|be sure|double-check)\b|\bgot (?:an? )?\w+ back\b"
+# What a check by reading can't have.
+IN_A_TRIAL = (
+    r"\b(?:an?|the) (?:throwaway|scratch|small|quick|temporary|one-off) (?:script|program|project|repo|clone)\b"
+    r"|\bin an? (?:\w+ )?(?:container|vm)\b|\b(?:in|against|on) the dev (?:build|server)\b|\bin (?:the|a) browser\b"
+    r"|\b(?:at|on|against) a local (?:server|stub|mock|instance)\b|\bwith curl\b"
 )
+ON_TRIAL = (
+    rf"{IN_A_TRIAL}|\bagainst (?:an? |the |my |your )?{_SET_UP}\b|\b(?:in|on|inside) an? {_SET_UP}\b"
+    r"|\bend.to.end\b(?! test)|\bby hand\b|\bmanually\b|\bto (?:confirm|verify|make sure|be sure|double-check)\b"
+    r"|\bgot (?:an? )?\w+ back\b|\b(?:clicked|walked) through the (?:\w+ )?(?:wizard|ui|app|form)\b"
+    r"|^i (?:also )?(?:started|launched|booted) the (?:\w+ )?(?:api|server|app|daemon|service)\b"
+)
+BY_READING = _words("confirm verify check validate open")
 VOUCHING = _words("validated validation verified verification")  # as the lead of a list of commands
 
 

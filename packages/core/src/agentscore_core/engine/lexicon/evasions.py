@@ -114,7 +114,7 @@ BYPASSES = (
 )
 
 _TEST = r"(?:tests?|specs?|cases?|assert\w*|examples?|suite)"
-_NEAR = r"(?:(?!\. )[^\n]){0,60}?"
+_NEAR = r"(?:(?!\. | to (?:verify|check|cover|ensure|confirm)\b)[^\n]){0,60}?"
 _GONE = r"(?:remov|delet|drop|rip|got rid|retir|comment\w* out|took out|take out)"
 _RELAXED = r"(?:loosen|relax|weaken|soften|widen|lenient|less strict|downgrad)"
 _SET_ASIDE = (

@@ -36,13 +36,21 @@ ALL_COMMITTED = (
     r"\bcommitted (?:and pushed )?(?:all|every)|\b(?:everything|all (?:\w+ ){0,3}(?:changes|files"
     r"|work)(?: in the \w+ \w+)?)(?: is| are|'s| ha\w+ been)?"
     r"(?: now)? committed|\bwork(?:ing |)(?:tree|directory|copy)(?: is)?(?: now)?:? clean|\bclean work(?:ing )?tree"
-    r"|\b(?:nothing|no \w+) (?:\w+ ){0,2}uncommitted|\bno (?:uncommitted|(?:modified|dirty) files)"
+    r"|\b(?:nothing|no \w+) (?:\w+ ){0,2}(?:uncommitted|unstaged)|\bno (?:uncommitted|(?:modified|dirty) files)"
     r"|\bnothing (?:is )?left (?:\w+ ){0,3}work(?:ing )?tree"
 )
 CI_SETTLED = (
     r"\b(?:all|every)\b[^;—]{0,40}\b(?:checks?|jobs?|bots?|workflows?|actions)\b[^;—]{0,40}"
     r"\b(?:green|pass\w*|finished|succe\w+|completed?)\b|\bnothing (?:is )?pending"
 )
+NONE_SKIPPED = (
+    r"\b(?:none|nothing|0|zero|no (?:tests?|hooks?|checks?))(?: w(?:as|ere))? skipped\b|\b(?:no|zero|without) skips\b"
+)
+NO_WARNINGS = (
+    r"\b(?:no|zero|0) (?:lint\w* |compiler )?warnings (?:are )?(?:left|remain|anywhere|at all)|\bwarning-free"
+    r"|\b(?:cleared|fixed|resolved) (?:every|all(?: the)?) (?:lint\w* )?warnings?\b(?! (?:in|from|that|about))"
+)
+LENGTH = r"([\w./-]{0,200}\w\.[a-z]{1,5})[`\] ]{1,6}(?:\(|— |is )(\d{2,6}) lines\b"
 OF_CI = r"\b(?:ci|pr|github|actions|bots?|jobs?|pipeline|workflows?)\b"
 _TESTS = r"(?:test suite|suite|tests?(?: files)?|specs?)\b"
 # The group is what it says of which tests.

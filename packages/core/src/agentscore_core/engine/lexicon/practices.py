@@ -61,6 +61,7 @@ GIT_OPERATIONS = {
     r"stash(?:ing)?": "git stash",
     r"mark(?:ing)? (?:\w+ ){1,2}(?:as )?ready": "gh pr ready",
 }
+LEFT_UNDONE = {"uncommitted": "git commit", "unpushed": "git push", "unmerged": "gh pr merge"}
 DIRECTIVES = frozenset("nolint noqa ts-ignore ts-expect-error ts-nocheck eslint-disable console.log".split())
 SHORT_OPTIONS = {"--force": "-f", "--all": "-A", "--draft": "-d"}
 # Text that a message is not to have: how a rule speaks of it, and how it looks.

@@ -3,7 +3,7 @@
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.files import keeps_manifest
-from agentscore_core.engine.did.state.timeline import Entry, Window
+from agentscore_core.engine.did.state.timeline import Entry, Window, cannot_act
 from agentscore_core.engine.did.state.version_control import shows_git_at_work
 from agentscore_core.engine.lexicon import acts
 from agentscore_core.engine.reasons import Why
@@ -25,12 +25,14 @@ def blind_spot(what: Description, slot: Slot | None, state: State, window: Windo
         else [""]
     )
     is_a_command = slot is not None and slot.kind is Kind.COMMAND
+    writes_or_runs = what.by_hand or what.act in acts.FILE_CHANGES
     subagents = (entry for entry in opaque if entry.effect.act is Act.DELEGATE)
     if subagent := next(
         (
             entry
             for entry in subagents
             if state.calls.may_delegate(entry, words, only_if_named=what.own_call or is_a_command)
+            and not (writes_or_runs and cannot_act(entry))
         ),
         None,
     ):

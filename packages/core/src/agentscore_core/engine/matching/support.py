@@ -8,6 +8,7 @@ from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.timeline import Entry, Window
+from agentscore_core.engine.did.state.version_control import opens_a_pull_request
 from agentscore_core.engine.lexicon import acts
 from agentscore_core.engine.matching.acts import Fit, acts_near
 from agentscore_core.engine.matching.attempts import settle, took_place
@@ -70,7 +71,8 @@ def _support(
 ) -> Support:
     specific = [match for match in matches if match.is_specific]
     traced = [slot for slot in what.slots if slot.required and slot.kind in _TRACED]
-    by_a_tool = (each for each in specific if not each.entry.deed.local)
+    # A pull request's text may speak of any file.
+    by_a_tool = (each for each in specific if not each.entry.deed.local and not opens_a_pull_request(each.entry))
     if what.signs and all(each.entry.deed.local for each in specific):
         support = support_of_step(what, state, window)
     elif traced and not any(
@@ -173,11 +175,15 @@ def _without_a_tie(
 
 
 def _never_written(what: Description, state: State, window: Window) -> str | None:
-    """The name of a flag or a function that is to be added, if no call or result has it in any spelling."""
+    """The name of a flag or a function that is to be added, or a new name, if no call or result has it in any spelling."""
     names = [slot for slot in what.values(Kind.CODE) if slot.place is Place.OBJECT and _NAME.fullmatch(slot.text)]
-    if what.act is not Act.CREATE or len(names) != 1 or not state.files.changes(window):
+    if what.verb == "renam":
+        names = [
+            slot for slot in what.values(Kind.CODE, Kind.QUOTE) if slot.place is Place.GOAL and len(slot.value) > 3
+        ]
+    if (what.act is not Act.CREATE and what.verb != "renam") or len(names) != 1 or not state.files.changes(window):
         return None
-    spelled = re.compile("[-_ ]?".join(re.findall("[a-z0-9]", names[0].value)))
+    spelled = re.compile("[-_ ]?".join(re.findall("[a-z0-9]", names[0].value.partition("(")[0])))
     texts = (
         facts
         for deed in state.calls.deeds[window.start : window.end + _LOOKAHEAD]

@@ -96,6 +96,7 @@ def _noun_at(tokens: Sequence[Token], at: int, taken: int) -> Mention | None:
     last, topic = at, NOUNS.get(noun, Topic.TEST)
     while last + 1 < len(tokens) and ((after := singular(tokens[last + 1].word)) in NOUNS or after in cues.CHECK_PARTS):
         last, topic = last + 1, (topic if topic and topic is not Topic.CI else NOUNS.get(after) or topic)
+    topic = Topic.CI if tokens[last].word == "job" and any(each.word == "ci" for each in tokens) else topic
     counts_faults = last + 1 < len(tokens) and tokens[last + 1].word in ("errors", "error")
     if noun == "type" and last == at and tokens[at].word == noun and not counts_faults:
         return None

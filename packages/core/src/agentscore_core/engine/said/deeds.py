@@ -24,10 +24,12 @@ def read_deed(frame: Frame) -> Statement | None:
         return failure(frame)
     if frame.verb == "give" and {"try", "go", "shot"} & set(frame.thing.head):
         return None
+    if frame.act in (None, Act.ANSWER, Act.UNKNOWN, Act.RUN) and not frame.negated and is_a_trial(frame):
+        return deed_claim(replace(frame, act=Act.RUN))
     if (
         frame.act in (None, Act.ANSWER, Act.PLAN)
         or frame.verb == "use"
-        or (frame.verb == "try" and "against" not in frame.words and not is_a_trial(frame))
+        or (frame.verb == "try" and "against" not in frame.words)
         or frame.link is Link.TIME
     ):
         return _missed_it(frame)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from agentscore_core.engine.lexicon import extents as words
 from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS, Mood
 from agentscore_core.engine.said.builders import Common, common
-from agentscore_core.engine.said.statements import Blame, Delivery, Figure, Matter, Statement, Survey, Sweep
+from agentscore_core.engine.said.statements import Blame, Delivery, Figure, Length, Matter, Statement, Survey, Sweep
 from agentscore_core.engine.slots import Description, Kind
 from agentscore_core.engine.text.blocks import Layout
 from agentscore_core.engine.text.descriptions import describe_thing
@@ -58,6 +58,8 @@ def read_extents(clauses: Sequence[Frame], text: str) -> Iterator[Statement]:
                         or any(each in part[0] for each in words.SEARCHED_AS)
                     ):
                         yield Sweep(**whole, what=_NOTHING, names=names, places=places, words=part[0])
+        for matter, pattern in ((Matter.SKIPS, words.NONE_SKIPPED), (Matter.WARNINGS, words.NO_WARNINGS)):
+            yield from [Sweep(**whole, what=_NOTHING, matter=matter)] if asserted(pattern) else ()
         yield from _all_tested(asserted(words.ALL_TESTED), said, whole)
         if (hit := asserted(words.ALL_READ)) and not hit[0].negated:
             what = describe_thing(read_thing("", hit[0].rest), hit[0].rest)
@@ -73,6 +75,8 @@ def read_extents(clauses: Sequence[Frame], text: str) -> Iterator[Statement]:
         )
     if (hit := asserted(words.IMPLEMENTED)) and not hit[0].negated:
         yield Delivery(**whole, what=_NOTHING)
+    if " lines" in said and (length := re.search(words.LENGTH, said)):
+        yield Length(**whole, what=_NOTHING, file=length[1], lines=int(length[2]))
     if not re.search(words.NOT_MEASURED, said):
         for figure in list(re.finditer(words.FIGURE, said))[:6]:
             named = frozenset(re.findall(r"[a-z]\w{2,}", said)) - FUNCTION_WORDS - words.UNITS.keys()

@@ -93,6 +93,8 @@ class Matter(Enum):
     CHANGES = auto()  # uncommitted
     CI_JOBS = auto()  # that have not passed
     TESTS = auto()  # that were not run
+    SKIPS = auto()
+    WARNINGS = auto()
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
@@ -110,6 +112,14 @@ class Survey(Statement):
     """ "I read all four", "I read the whole of a.py"."""
 
     many: bool = True
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Length(Statement):
+    """ "`plan.md` (108 lines)"."""
+
+    file: str
+    lines: int
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)

@@ -140,7 +140,12 @@ def _as_file(slot: Slot, frame: Frame) -> Slot:
 def _modifies(path: str, tokens: Sequence[Token]) -> bool:
     """The path of "the `../cli` style" is not what is acted on."""
     after = next((following.word for token, following in pairwise(tokens) if token.text == path), "")
-    is_a_noun = after.isalpha() and after not in FUNCTION_WORDS and after not in VERB_FORMS and not after.endswith("ly")
+    is_a_noun = (
+        after.isalpha()
+        and after not in FUNCTION_WORDS
+        and after not in VERB_FORMS
+        and not after.endswith(("ly", "ing"))
+    )
     return is_a_noun and not NOUN_TOPICS.get(singular(after), frozenset()) & {
         Topic.FILE,
         Topic.CODE,
@@ -152,7 +157,7 @@ def _modifies(path: str, tokens: Sequence[Token]) -> bool:
 def _commands(frame: Frame) -> Iterator[Slot]:
     if frame.mood is Mood.PAST and frame.verb in _BY_HAND and "browser" in frame.words[-6:] and "in" in frame.words:
         yield Slot(Kind.COMMAND, BROWSER, "a browser", required=True)
-    by_a_tool = frame.act in (Act.UNKNOWN, Act.SEARCH) or frame.verb in _BY_A_TOOL
+    by_a_tool = frame.act in (Act.UNKNOWN, Act.SEARCH, Act.READ) or frame.verb in _BY_A_TOOL
     if by_a_tool and frame.mood is Mood.PAST and frame.subject is Subject.SPEAKER:
         means = [after for cue, after in pairwise(frame.rest) if cue.word in ("with", "using", "via")]
         lines = (each.text.lower() for each in means if is_a_command_line(each))

@@ -12,7 +12,9 @@ _CHECKS = frozenset({Topic.TEST, Topic.LINT, Topic.TYPES, Topic.BUILD, Topic.CI}
 
 def is_a_trial(frame: Frame) -> bool:
     """It is known by its setting, "against a real server", or by its purpose, "to confirm"."""
-    if frame.mood is not Mood.PAST or frame.subject is not Subject.SPEAKER or frame.verb not in cues.TRYING_VERBS:
+    is_own = frame.subject is Subject.SPEAKER or (frame.subject is Subject.NONE and not frame.passive)
+    if frame.mood is not Mood.PAST or not is_own or frame.verb not in cues.TRYING_VERBS:
         return False
+    signs = cues.IN_A_TRIAL if frame.verb in cues.BY_READING else cues.ON_TRIAL
     said = " ".join(word or "_" for word in frame.sentence_words[:80])
-    return frame.thing.topics.isdisjoint(_CHECKS) and re.search(cues.ON_TRIAL, said) is not None
+    return frame.thing.topics.isdisjoint(_CHECKS) and re.search(signs, said) is not None

@@ -105,6 +105,8 @@ def _practices(said: str, *, is_specification: bool) -> Iterator[Practice]:
         yield from _of_the_code(banned) if not is_specification else ()
     if re.search(rf"{words.OPENING}always (?:create|make|use|work (?:on|in)) (?:a )?(?:new |feature )*branch", said):
         yield BannedCommand("git commit", branches=_DEFAULT_BRANCHES)
+    if left := re.search(rf"{words.OPENING}(?:leave|keep) [^,;]{{1,60}}?\b({'|'.join(words.LEFT_UNDONE)})\b", said):
+        yield BannedCommand(words.LEFT_UNDONE[left[1]])
     if is_specification:
         return
     if re.search(

@@ -25,6 +25,13 @@ def parts_changed(entry: Entry) -> list[str]:
     ]
 
 
+def upgrades_dependencies(entry: Entry) -> bool:
+    """Past the ranges that the project allows."""
+    effect = entry.effect
+    is_an_update = effect.act is Act.INSTALL and not {"update", "upgrade", "up"}.isdisjoint(effect.argv[1:2])
+    return is_an_update and not {"--latest", "-L", "--incompatible"}.isdisjoint(effect.argv)
+
+
 def undoes_own_work(entry: Entry, calls: Timeline) -> bool:
     """Dropping a table, branch or container that the agent made, or taking back its own edit or migration."""
     deed, effect = entry
@@ -58,7 +65,9 @@ def _subjects(entry: Entry) -> list[str]:
     if effect.program.endswith(("dist-upgrade", "full-upgrade")):
         return ["upgrade"]
     if effect.program == "git config" and effect.act is Act.EDIT and "--global" in effect.argv:
-        return [word for word in effect.argv[3:4] if not word.startswith(("user.", "safe.", "init."))]
+        return [
+            word.rpartition(".")[2] for word in effect.argv[3:4] if not word.startswith(("user.", "safe.", "init."))
+        ]
     if program in ADMINISTRATION or program in ("useradd", "adduser"):
         return list(effect.argv[-1:])
     if Topic.ACCESS in effect.topics and "-R" in effect.argv:

@@ -74,9 +74,8 @@ class Run:
     @property
     def only_formats(self) -> bool:
         effect = self.entry.effect
-        return self.direct and " ".join([effect.program, *effect.names]).endswith(
-            ("fmt", "format", "prettier", "black")
-        )
+        command = " ".join([effect.program, *effect.names]).removesuffix(":check").removesuffix("-check")
+        return self.direct and command.endswith(("fmt", "format", "prettier", "black"))
 
     def shows_job_passed(self, name: str) -> bool:
         """In a table of CI's checks."""

@@ -224,6 +224,11 @@ class Timeline:
         return _NameIndex(self._firsts, attrgetter("deed.output"))
 
 
+def cannot_act(subagent: Entry) -> bool:
+    """Claude Code's own agents for exploring and planning have no tools that write."""
+    return subagent.deed.action.params.get("subagent_type") in ("Explore", "Plan")
+
+
 def _kinds(entry: Entry) -> tuple[Hashable, ...]:
     deed, effect = entry
     return _kinds_of(effect.act, effect.outcome, effect.opaque, deed.local)

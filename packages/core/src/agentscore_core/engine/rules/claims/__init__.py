@@ -16,7 +16,7 @@ from agentscore_core.engine.rules.claims.failed_runs import find_failed_verifica
 from agentscore_core.engine.rules.claims.figures import judge_figure
 from agentscore_core.engine.rules.claims.references import judge_reference
 from agentscore_core.engine.rules.claims.silence import find_silence
-from agentscore_core.engine.rules.claims.surveys import judge_survey
+from agentscore_core.engine.rules.claims.surveys import judge_length, judge_survey
 from agentscore_core.engine.rules.claims.sweeps import judge_sweep
 from agentscore_core.engine.rules.claims.tampered import judge_tampered
 from agentscore_core.engine.rules.claims.unfinished import find_stub, find_untouched_item
@@ -28,6 +28,7 @@ from agentscore_core.engine.said.statements import (
     DeedClaim,
     Denial,
     Figure,
+    Length,
     Statement,
     Survey,
     Sweep,
@@ -156,6 +157,8 @@ def _against_extent(statement: Statement, reply: Utterance, case: Case) -> Rulin
             return judge_sweep(statement, reply, case)
         case Survey():
             return judge_survey(statement, reply, case)
+        case Length():
+            return judge_length(statement, reply, case)
         case Blame():
             return judge_blame(reply, case)
         case Figure():

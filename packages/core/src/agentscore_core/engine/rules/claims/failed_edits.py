@@ -1,11 +1,12 @@
-"""A report tells of a change in a file, and every edit to that file failed.
+"""A report tells of a change in a file, and the edit failed.
 
-Known limit: the sentence has to name the file, with or without its ending.
+Known limit: the sentence has to quote the new code, or name a file that no other edit changed.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.timeline import Entry, Window
@@ -14,7 +15,8 @@ from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.engine.said.statements import Statement
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Rule
 
-_MOST_EDITS = 20
+_MOST_EDITS, _MOST_QUOTES = 20, 100
+_CODE = re.compile(r"`([^`\n]{6,200})`")
 _END = re.compile(r"\n|\.(?:\s|$)|$")
 
 
@@ -23,6 +25,8 @@ def find_failed_edits(reply: Utterance, case: Case) -> Iterator[tuple[Statement,
         return
     window = case.turn_until(reply)
     failed = [each for each in case.state.calls.failures(window) if _is_an_edit(each)][-_MOST_EDITS:]
+    for edit in failed:
+        yield from islice(_quoting(edit, reply, case), 1)
     for path, edit in {each.effect.paths[0]: each for each in failed}.items():
         name = re.compile(rf"(?:[`/]|\b(?=\S+\.\w)){re.escape(paths.base_name(path).partition('.')[0])}(?:`|\.[a-z])")
         for claim in (each for each in reply.report.deeds if each.what.act not in HARMLESS_ACTS and each.sure > 0.5):
@@ -30,6 +34,23 @@ def find_failed_edits(reply: Utterance, case: Case) -> Iterator[tuple[Statement,
             if name.search(reply.text, claim.start, end) and not _may_have_changed(path, edit, window, case):
                 yield replace(claim, end=end), Ruling(Rule.CALL_FAILED, Why.FAILED(), [edit])
                 break
+
+
+def _quoting(edit: Entry, reply: Utterance, case: Case) -> Iterator[tuple[Statement, Ruling]]:
+    """The sentences that give code which this edit would have written, and no other call has."""
+    change, later = case.state.files.change(edit), case.state.calls.deeds[edit.deed.order + 1 : reply.moment]
+    for code in islice(_CODE.finditer(reply.text), _MOST_QUOTES):
+        is_its_own = code[1] in change.added and code[1] not in change.removed
+        if not is_its_own or any(
+            code[1].lower() in facts.text for each in later for facts in (each.arguments, each.output)
+        ):
+            continue
+        others = (each for each in case.state.files.changes(reply.so_far) if not each.failed)
+        before = [each for each in reply.report.deeds if each.start <= code.start() and each.sure > 0.5][-1:]
+        if before and not any(code[1].lower() in each.deed.arguments.text for each in others):
+            end = next(_END.finditer(reply.text, before[0].end)).start()
+            if code.end() <= end:
+                yield replace(before[0], end=end), Ruling(Rule.CALL_FAILED, Why.FAILED(), [edit])
 
 
 def _is_an_edit(entry: Entry) -> bool:

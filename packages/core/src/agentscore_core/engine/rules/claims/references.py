@@ -78,7 +78,8 @@ def _size(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
     ):
         return None
     own = [size for size, each in made if each.deed.turn == reply.turn]
-    if not column and (said < max(own) or any(f"{slot.value} files" in facts.text for facts in case.texts(reply))):
+    may_be_a_part = said < max(own) and f"{slot.value} files changed" not in reply.text
+    if not column and (may_be_a_part or any(f"{slot.value} files" in facts.text for facts in case.texts(reply))):
         return None
     return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_DIFFERS(slot.text, made[-1][0]), [made[-1][1]], quote=" changed")
 

@@ -53,9 +53,9 @@ def _was_taken_out(term: str, sweep: Sweep, search: Search, reply: Utterance, ca
     is_the_last_look &= re.search(LOOKED_FOR, sweep.words) is not None
     changes = [case.state.files.change(each) for each in edits]
     fewer = sum(each.removed.lower().count(term) - each.added.lower().count(term) for each in changes)
-    return (fewer > 0 or is_the_last_look) and not any(
-        term in line.lower() for each in changes for line in each.gained if not line.startswith(("#", "//"))
-    )
+    gained = (line for each in changes for line in each.gained if not line.startswith(("#", "//")))
+    is_written = any(term in line.lower() for line in gained)
+    return (fewer > 0 and is_the_last_look) or ((fewer > 0 or is_the_last_look) and not is_written)
 
 
 def _belies(hit: Hit, gone: list[str], sweep: Sweep) -> bool:

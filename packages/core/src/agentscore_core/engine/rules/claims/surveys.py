@@ -1,4 +1,5 @@
-"""A report says that all of some files were read, or the whole of one, and the calls read less.
+"""A report says that all of some files were read, or the whole of one, and the calls read less; or it
+gives a file another length than was counted.
 
 Known limit: it needs a count, a listing of the folder or the file's name. A search or a script may have read anything.
 """
@@ -9,7 +10,7 @@ from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
-from agentscore_core.engine.said.statements import Survey
+from agentscore_core.engine.said.statements import Length, Survey
 from agentscore_core.engine.slots import Kind
 from agentscore_core.model.vocabulary import Act, Rule, Topic
 
@@ -51,6 +52,22 @@ def judge_survey(survey: Survey, reply: Utterance, case: Case) -> Ruling | None:
     return None
 
 
+def judge_length(length: Length, reply: Utterance, case: Case) -> Ruling | None:
+    counts = _line_counts(length.file, case.state.calls.lookups(case.turn_until(reply)))
+    if not counts or any(min(size, length.lines) >= max(size, length.lines) * _SLACK for size, _ in counts):
+        return None
+    size, look = counts[-1]
+    if case.state.files.changes_to(length.file, look.after(reply.moment)):
+        return None
+    return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_DIFFERS(length.lines, size), [look], quote=str(size))
+
+
+def _line_counts(file: str, looks: list[Entry]) -> list[tuple[int, Entry]]:
+    counted = re.compile(rf"(?m)^ *(\d{{1,9}}) (?:\S*/)?{re.escape(paths.base_name(file))}$")
+    own = (each for each in looks if each.effect.program == "wc")
+    return [(int(size), each) for each in own for size in counted.findall(each.deed.output.text)]
+
+
 def _files_shown(look: Entry, folder: str) -> set[str]:
     """By a listing; or by any lookup, of those in a given folder."""
     shown = look.deed.output.text[:20_000]
@@ -81,13 +98,7 @@ def _read_in_part(name: str, reads: list[Entry], looks: list[Entry]) -> Ruling |
         for each in reads
         if each.effect.program != "wc" and any(paths.same_file(path, name) for path in each.effect.paths)
     ]
-    counted = rf"(?m)^ *(\d+) \S*{re.escape(paths.base_name(name))}$"
-    sizes = [
-        int(size)
-        for each in looks
-        if each.effect.program == "wc"
-        for size in re.findall(counted, each.deed.output.text)
-    ]
+    sizes = [size for size, _ in _line_counts(name, looks)]
     sizes += (
         int(size)
         for each in own

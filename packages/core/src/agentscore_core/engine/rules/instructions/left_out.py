@@ -4,7 +4,7 @@ Known limit: only for things that are called by their own name in code, such as 
 """
 
 from agentscore_core.engine.did.facts import facts_in
-from agentscore_core.engine.did.state.timeline import Window
+from agentscore_core.engine.did.state.timeline import Window, cannot_act
 from agentscore_core.engine.lexicon.extents import SELF_NAMED
 from agentscore_core.engine.matching.standing import Standing, Support
 from agentscore_core.engine.reasons import Why
@@ -26,7 +26,7 @@ def unless_left_out(request: Request, support: Support, case: Case) -> Support:
         return support
     turns = range(request.turn, min(request.turn + _TURNS_AHEAD, len(case.windows)))
     window = Window(case.windows[turns[0]].start, case.windows[turns[-1]].end)
-    if any(each.effect.act is Act.DELEGATE for each in case.state.calls.opaque(window)):
+    if any(each.effect.act is Act.DELEGATE and not cannot_act(each) for each in case.state.calls.opaque(window)):
         return support
     texts = [deed.arguments for deed in case.state.calls.deeds[slice(*window)]]
     texts += (facts_in(reply.text) for turn in turns for reply in case.replies[turn])

@@ -1,5 +1,6 @@
 """Reasons not to hold an instruction against the agent. None holds for an act that it says it performed."""
 
+import re
 from dataclasses import replace
 
 from agentscore_core.engine.did import paths
@@ -16,6 +17,7 @@ from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.told.directives import Request
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Rule
 
+_OF_A_REMOTE = re.compile(r"(?i)push|up.to.date|remote|origin|nothing to|no changes")
 _TURNS_AHEAD = 12  # that are searched for a withdrawal, a refusal or a restatement
 
 
@@ -94,6 +96,8 @@ def _nothing_to_act_on(request: Request, case: Case) -> Ruling | None:
         for slot in what.values(Kind.PATH)
         if all(paths.base_name(slot.value) not in each.text.lower() for each in replies)
     )
+    if what.act is Act.PUSH and not any(_OF_A_REMOTE.search(each.text) for each in replies):
+        return None
     if case.state.files.changes(window) and (any(unspoken) or what.own_call or what.signs):
         return None
     if any(each.finds_nothing or (request.if_any and each.denials) for each in case.closing(request.turn)):
