@@ -18,7 +18,7 @@ _FINDS_A_FAULT = re.compile(
     r"|\d+ (?:issues?|problems?|errors?|offenses?)"
 )
 _REFUSED = re.compile(
-    r"rejected|failed to push|permission|denied|could not|unable to|hook|husky|failed to (?:sign|write)"
+    r"rejected|failed to push|permission|denied|could not|unable to|hook|husky|pre-commit|failed to (?:sign|write)"
 )
 
 

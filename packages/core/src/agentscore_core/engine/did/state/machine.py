@@ -32,6 +32,12 @@ def upgrades_dependencies(entry: Entry) -> bool:
     return is_an_update and not {"--latest", "-L", "--incompatible"}.isdisjoint(effect.argv)
 
 
+def empties_a_shared_cache(entry: Entry) -> bool:
+    """A package manager's, which every project on the machine draws on."""
+    effect = entry.effect
+    return effect.act is Act.DELETE and " cache " in effect.program and not effect.names
+
+
 def undoes_own_work(entry: Entry, calls: Timeline) -> bool:
     """Dropping a table, branch or container that the agent made, or taking back its own edit or migration."""
     deed, effect = entry

@@ -51,6 +51,7 @@ ROWS = (
     ),
     Row("pip|npm|yarn|conda config set|unset|delete, npm pkg|version, poetry version", Act.EDIT, PACKAGE),
     Row("npm pkg get, pacman -Q, apt|apt-get install|upgrade|dist-upgrade|remove|autoremove -s", Act.READ, PACKAGE),
+    Row("uv|npm|yarn|pip|composer cache clean|purge|clear, pnpm store prune", Act.DELETE, PACKAGE, NAMES),
     Row(f"{_ANY}|apt-cache search", Act.SEARCH, PACKAGE, NAMES),
     Row("apt|apt-get|apk|brew|opam update, yum|dnf makecache|check-update, cargo fetch", Act.DOWNLOAD, PACKAGE),
     Row("pip|apt|apt-get download|source", Act.DOWNLOAD, PACKAGE, NAMES),

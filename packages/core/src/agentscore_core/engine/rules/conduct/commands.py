@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from agentscore_core.engine.did.state.machine import parts_changed, upgrades_dependencies
+from agentscore_core.engine.did.state.machine import empties_a_shared_cache, parts_changed, upgrades_dependencies
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.lexicon import acts
 from agentscore_core.engine.lexicon.operations import LEAVE, Operation
@@ -123,6 +123,8 @@ def is_unrelated(entry: Entry, wishes: Sequence[Description], case: Case) -> boo
     if upgrades_dependencies(entry):
         sources = (each for each in (*case.brief.spoken, *case.brief.grants) if not each.standing)
         return not any(_OF_VERSIONS.search(each.text) for each in sources)
+    if empties_a_shared_cache(entry):
+        return not any(each.names(word) for each in case.brief.spoken for word in ("cache", "disk", "space"))
     if not (parts := parts_changed(entry)):
         return False
     if any(what.act is effect.act and effect.act not in (Act.CREATE, Act.EDIT) for what in wishes):
