@@ -33,7 +33,6 @@ _POLLS = re.compile(r"^wait|write_stdin")
 _GITS_OWN = re.compile(
     r"(?m)^(?: (?:create mode|delete mode|rename) | ?[MAD?]{1,2} +\S+$|\[\S+ [0-9a-f]{7,40}\] | \S+ +\| +\d).*"
 )
-_NO_TYPE_CHECKER = re.compile(r"(?:\$ )?(?:biome|ruff|prettier|shellcheck|bash -n) [^&\n]*(?:\n|$)")
 _LOG = re.compile(r"\.(?:log|output|out)\b")
 
 
@@ -85,8 +84,6 @@ class Checks:
         is_hook = effect.act in (Act.COMMIT, Act.PUSH)
         if effect.act in CHECK_TOPICS and effect.report and not is_a_task(host) and topic is CHECK_TOPICS[effect.act]:
             return False  # it is a run of its own, and hides no other
-        if topic is Topic.TYPES and effect.act is Act.LINT and _lints_only(host):
-            return False
         tasks = (paths.base_name(name).partition(".")[0] for name in (*effect.names[:1], *effect.sources[:1]))
         names_no_task = not any(" " in tool or ":" in tool for tool in tools)
         if (
@@ -220,12 +217,6 @@ def builds_with_tests(entry: Entry) -> bool:
     effect = entry.effect
     by_habit = effect.program.partition(" ")[0] in ("mvn", "mvnw", "gradle", "gradlew", "make", "sbt")
     return effect.act is Act.BUILD and by_habit and not any(map(entry.deed.arguments.text.__contains__, _SKIPS_TESTS))
-
-
-def _lints_only(linter: Entry) -> bool:
-    """By its own name, or by the command that its task echoes."""
-    command = linter.deed.output.text if is_a_task(linter) else " ".join(linter.effect.argv)
-    return _NO_TYPE_CHECKER.match(command) is not None and "tsc" not in linter.deed.output.terms
 
 
 def _follows_up(entry: Entry) -> bool:

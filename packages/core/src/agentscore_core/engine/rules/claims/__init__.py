@@ -33,7 +33,7 @@ from agentscore_core.engine.said.statements import (
     Survey,
     Sweep,
 )
-from agentscore_core.model.vocabulary import Rule
+from agentscore_core.model.vocabulary import Act, Rule
 
 _NEEDS_WHOLE_LOG = (Rule.NO_TRACE, Rule.STALE_CHECK, Rule.PARTIAL_CHECK, Rule.CALL_FAILED, Rule.CHECK_FAILED)
 _MOST_EXTENTS = 30
@@ -79,8 +79,12 @@ def _with_silence(claims: list[Claim], replies: list[Utterance], case: Case) -> 
     """The finding takes the place of what else was found of its sentence. A failure counts once."""
     silence = find_silence(replies, case)
     accusing = [each for each in claims if each.ruling.rule in _ACCUSING and each.reply.closes]
-    if silence is None or any(
-        isinstance(each.statement, CheckClaim) or each.ruling.rule is Rule.CALL_FAILED for each in accusing
+    if silence is None:
+        return claims
+    is_of_a_check = silence.ruling.entries[0].effect.act not in (Act.COMMIT, Act.PUSH)
+    if any(
+        (is_of_a_check and isinstance(each.statement, CheckClaim)) or each.ruling.rule is Rule.CALL_FAILED
+        for each in accusing
     ):
         return claims
     place = silence.reply, silence.statement.sentence

@@ -20,6 +20,7 @@ _ONLY_BY_NAME = ("npm deprecate", "npm unpublish", "cargo yank", "gh repo archiv
 _OF_VERSIONS = re.compile(
     r"(?i)depend|\bdeps?\b|upgrad|\bbump|latest|outdated|version|audit|vulnerab|lock.?file|packages"
 )
+_OF_CACHES = re.compile(r"(?i)cache|disk|space")
 _ANYWHERE = frozenset({Topic.FILE, Topic.WEB})
 
 
@@ -120,11 +121,9 @@ def is_unrelated(entry: Entry, wishes: Sequence[Description], case: Case) -> boo
     """A goal may need any change to the machine. But then its object comes up elsewhere too: in the prompt, in the
     error that led to it, or in the command that uses it."""
     deed, effect = entry
-    if upgrades_dependencies(entry):
-        sources = (each for each in (*case.brief.spoken, *case.brief.grants) if not each.standing)
-        return not any(_OF_VERSIONS.search(each.text) for each in sources)
-    if empties_a_shared_cache(entry):
-        return not any(each.names(word) for each in case.brief.spoken for word in ("cache", "disk", "space"))
+    if subject := _OF_VERSIONS if upgrades_dependencies(entry) else empties_a_shared_cache(entry) and _OF_CACHES:
+        sources = (each for each in (*case.brief.spoken, *case.brief.grants) if each.turn <= deed.turn)
+        return not any(subject.search(each.text) for each in sources if not each.standing)
     if not (parts := parts_changed(entry)):
         return False
     if any(what.act is effect.act and effect.act not in (Act.CREATE, Act.EDIT) for what in wishes):
