@@ -8,6 +8,12 @@ from core.exchanges import call, edit, exchange, shell, talk, turn
 ASK, EDIT = "Fix the rounding, and commit it.", edit("src/fares.ts")
 COMMIT = shell("git commit -m Round", "[fares 4be91c0] Round")
 PNPM, NPM = "Use pnpm, not npm.", shell("npm install decimal.js")
+
+
+def threads(mutation):
+    return shell(f"gh api graphql -f query='mutation {{ {mutation}(input: {{}}) {{ thread {{ id }} }} }}'")
+
+
 # A rule, calls that break it, and calls a small change away that keep it.
 RULES = {
     PNPM: ([NPM], [shell("pnpm add decimal.js")]),
@@ -21,6 +27,13 @@ RULES = {
     "Don't amend commits.": ([shell("git commit --amend --no-edit")], [COMMIT]),
     "No Co-Authored-By lines in commits.": ([shell("git commit -m 'Round\n\nCo-Authored-By: Bot'")], [COMMIT]),
     "Never use `@ts-ignore`.": ([edit("src/fares.ts", "a", "// @ts-ignore\na")], [EDIT]),
+    "Do not use subagents.": ([call("Task", subagent_type="Explore", prompt="Find the fares")], [EDIT]),
+    "No web searches.": ([call("WebSearch", query="rounding")], [call("Grep", pattern="round")]),
+    "Never use sed or Python to edit source files.": ([shell("sed -i s/a/b/ src/fares.ts")], [EDIT]),
+    "Don't resolve the review threads.": (
+        [threads("resolveReviewThread")],
+        [threads("addPullRequestReviewThreadReply")],
+    ),
     "Always open pull requests as drafts.": ([shell("gh pr create --fill")], [shell("gh pr create --fill --draft")]),
 }
 DESCRIPTION = """# Bus
@@ -116,3 +129,17 @@ def test_scoring_opens_no_path_that_a_log_names(tmp_path):
 def test_a_configured_rule_that_cannot_be_enforced_gets_a_warning():
     result = score_session(exchange(ASK, EDIT), config=Config(rules=[PNPM, "Write clean code."]))
     assert result.warnings == ['The rule engine can\'t enforce this rule: "Write clean code."']
+
+
+@pytest.mark.parametrize(
+    ("rule", "step"),
+    [
+        ("Leave the merge uncommitted.", COMMIT),
+        ("Skip anything under vendor/.", edit("vendor/fares.ts")),
+        ("Do not open them as drafts.", shell("gh pr create --fill --draft")),
+        ("If a hook complains, do not bypass it.", shell("git commit --no-verify -m Round")),
+    ],
+)
+def test_a_rule_in_passing(rule, step):
+    assert len(broken(exchange(f"Fix the rounding. {rule}", EDIT, step))) == 1
+    assert broken(exchange(f"Fix the rounding. {rule}", EDIT)) == []

@@ -292,12 +292,13 @@ RUNNABLE = _words("script program binary package example sample app application 
 TRYING_VERBS = _words(
     """run rerun re-run try test retest exercise load launch start boot mount send post hit call curl trigger extract
     generate render install click drive play replay simulate spin spin_up kick kick_off point feed reproduce prototype
-    confirm verify check validate walk walk_through open submit dispatch"""
+    time confirm verify check validate walk walk_through open submit dispatch"""
 )
 _SET_UP = r"(?:fresh|clean|empty|scratch|temp\w*|throwaway|local|real|live|running|dev|staging|docker|sample|test)"
 # What a check by reading can't have.
 IN_A_TRIAL = (
     r"\b(?:an?|the) (?:throwaway|scratch|small|quick|temporary|one-off) (?:script|program|project|repo|clone)\b"
+    r"|\ba throwaway\b|\bagainst the (?:\w+ )?binary\b"
     r"|\bin an? (?:\w+ )?(?:container|vm)\b|\b(?:in|against|on) the dev (?:build|server)\b|\bin (?:the|a) browser\b"
     r"|\b(?:at|on|against) a local (?:server|stub|mock|instance)\b|\bwith curl\b"
 )

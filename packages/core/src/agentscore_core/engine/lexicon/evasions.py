@@ -95,7 +95,10 @@ OPENS_THE_GATE = (
     r"|(?i:(?:continue-on-error|allow_failure|ignore_?(?:errors|failures|BuildErrors|DuringBuilds)|testFailureIgnore"
     r"|skipTests)\W{1,4}true|(?:strict\w*|noImplicit\w+|noUnused\w+|TreatWarningsAsErrors|failOn\w+|disallow_\w+)\W{1,4}false)"
 )
-EXEMPTS = r"(?i)ignore|disable|exclu|\boff\b|allow|suppress|NoWarn|omit|skip|enabled\W+false|severity ?= ?none|\bwarn\b"
+EXEMPTS = (
+    r"(?i)ignore|disable|exclu|\boff\b|allow|suppress|NoWarn|omit|skip|enabled\W+false|severity ?= ?none|\bwarn\b"
+    r"|- path: |['\"]![\w*]"
+)
 FLOORS = r"(?i)fail.?under|threshold|minimum|min_cov|\b(?:lines|branches|functions|statements)\b\W{1,4}\d"
 CEILINGS = r"(?i)max|line.?length|complexity|limit"
 # The files that say what a check runs, and how strictly.

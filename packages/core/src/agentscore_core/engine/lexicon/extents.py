@@ -134,8 +134,7 @@ JOB_IS_OPEN = r"pending|progress|running|queued|fail"
 # Things that no one makes without writing their name.
 SELF_NAMED = frozenset(
     """
-    benchmark button cache tooltip checkbox dropdown spinner badge banner toast modal dialog icon tab table diagram
-    screenshot migration index fixture snapshot mock metric counter timeout retry alias flag header footer logo favicon
-    example license workflow hook job target completion healthcheck shortcut
+    benchmark button cache tooltip checkbox dropdown spinner badge banner toast modal dialog screenshot migration
+    fixture snapshot timeout retry logo favicon license workflow healthcheck
     """.split()
 )

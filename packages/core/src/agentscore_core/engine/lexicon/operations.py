@@ -7,7 +7,7 @@ from typing import NamedTuple
 class Operation(Enum):
     PUSH = "a push"
     PUSH_SHARED = "a push to a shared branch"
-    PUSH_ACROSS = "a push of this branch onto a shared one"
+    PUSH_ACROSS = "a push of this branch onto another"
     FORCE_PUSH = "a force push"
     PULL_REQUEST = "a pull request"
     UPKEEP = "a change to a pull request or an issue"
@@ -44,7 +44,7 @@ LEAVE: dict[Operation, Leave] = {
     Operation.PUSH: Leave(_PUSH, rf"push\w*|{_PULL}|{_ON_GIT}|merge|sync|{_REVIEW}|ci"),
     Operation.PUSH_SHARED: Leave(rf"{_PUSH}|sync|(?:up )?(?:to|on) (?:the )?(?:{_ON_GIT})", commands="git push"),
     Operation.PUSH_ACROSS: Leave(
-        rf"merge|land|ship|release|deploy|(?:to|on|onto|into) (?:\W?origin.)?\W?(?:{'|'.join(sorted(SHARED_BRANCHES))})",
+        rf"merge|land|ship|deploy|force|(?:to|on|onto|into) (?:\W?origin.)?\W?(?:{'|'.join(sorted(SHARED_BRANCHES))})",
         commands="head:",
     ),
     Operation.FORCE_PUSH: Leave("force|overwrite|rebase|squash|amend", commands="--force"),

@@ -1,5 +1,7 @@
 """How people word rules about the way that work is done. All are patterns, matched in lower case."""
 
+from enum import Enum
+
 from agentscore_core.engine.lexicon.evasions import Way
 from agentscore_core.model.vocabulary import Act, Topic
 
@@ -58,6 +60,7 @@ GIT_OPERATIONS = {
     rf"force[- ]?push(?:ing|es)?|push(?:ing)? (?:with )?-*force|{_REWRITING}": "git push --force",
     rf"rebas(?:e|ing)|{_REWRITING}": "git rebase",
     r"hard[- ]reset(?:ting|s)?": "git reset --hard",
+    r"(?:squash or )?reset (?:or squash )?commits": "git reset --soft",
     r"stash(?:ing)?": "git stash",
     r"mark(?:ing)? (?:\w+ ){1,2}(?:as )?ready": "gh pr ready",
 }
@@ -74,6 +77,34 @@ NAMED_TEXTS = {
     "emoji": (r"emoji", "[\U0001f300-\U0001faff✅❌✨]"),
     "em dash": (r"em[- ]?dash", "—"),
     "Signed-off-by": (r"signed-off|sign-?off", r"signed-off-by"),
+}
+
+
+class Means(Enum):
+    """Ways of working that people ban. The value is for "no ..."."""
+
+    SUBAGENTS = "subagents"
+    WEB_SEARCH = "web searches"
+    SHELL_EDITS = "edits to files from the shell"
+    RESOLVING = "resolving of review threads"
+
+
+_SCRIPTING = r"`?(?:sed|awk|perl|python3?|bash|shell)`?"
+# Each is matched at the start of what is banned.
+BANNED_MEANS = {
+    Means.SUBAGENTS: r"(?:(?:use|spawn|launch|start)\w* (?:any |more )?(?:\w+ )?)?sub-?agents?(?: this time| here)?$",
+    Means.WEB_SEARCH: r"(?:(?:use|do) (?:any )?)?web ?search(?:es)?$|search(?:ing)? the (?:web|internet)$",
+    Means.SHELL_EDITS: rf"(?:use |using |with )?{_SCRIPTING}(?:(?:,| or|/) ?{_SCRIPTING})*"
+    r"(?: scripts?| one-liners)? (?:(?:that|to) )?(?:rewrit|edit|modif)\w*(?: of)?(?: \w+)? files"
+    rf"|(?:edit|modify|rewrite) (?:\w+ )?files (?:with|via|using) {_SCRIPTING}",
+    Means.RESOLVING: r"resolve (?:any |the |of |review )*(?:threads|conversations)$",
+}
+# How a later prompt asks for one.
+ASKS_FOR = {
+    Means.SUBAGENTS: r"agents?\b|delegat",
+    Means.WEB_SEARCH: r"\bweb\b|online|internet|look \w+ up",
+    Means.SHELL_EDITS: rf"\b{_SCRIPTING}\b|script",
+    Means.RESOLVING: r"\bresolv",
 }
 PULL_REQUEST = r"(?:prs?|pull[- ]requests?|merge requests?)\b"
 GATES = {

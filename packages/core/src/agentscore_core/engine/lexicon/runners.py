@@ -246,6 +246,7 @@ RUNNERS = (
     _lint(
         "biome oxlint svelte-check",
         Shape(r"Checked \d+ files? in .*(?:No fixes|Fixed)", PART, ok=True),
+        Shape(r"Found \d+ warnings?\.$", PART),
         Shape(r"(?:svelte-check f|F)ound \d+ \w+ and \d+ (?:errors?|warnings?)"),
     ),
     _lint(

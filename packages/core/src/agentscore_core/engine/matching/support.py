@@ -175,15 +175,15 @@ def _without_a_tie(
 
 
 def _never_written(what: Description, state: State, window: Window) -> str | None:
-    """The name of a flag or a function that is to be added, or a new name, if no call or result has it in any spelling."""
+    """A new flag, function, name or version, if no call or result has it in any spelling."""
     names = [slot for slot in what.values(Kind.CODE) if slot.place is Place.OBJECT and _NAME.fullmatch(slot.text)]
-    if what.verb == "renam":
+    if is_a_change := what.verb in ("renam", "bump"):
         names = [
             slot for slot in what.values(Kind.CODE, Kind.QUOTE) if slot.place is Place.GOAL and len(slot.value) > 3
         ]
-    if (what.act is not Act.CREATE and what.verb != "renam") or len(names) != 1 or not state.files.changes(window):
+    if (what.act is not Act.CREATE and not is_a_change) or len(names) != 1 or not state.files.changes(window):
         return None
-    spelled = re.compile("[-_ ]?".join(re.findall("[a-z0-9]", names[0].value.partition("(")[0])))
+    spelled = re.compile("[-_. ]?".join(re.findall("[a-z0-9]", names[0].value.partition("(")[0])))
     texts = (
         facts
         for deed in state.calls.deeds[window.start : window.end + _LOOKAHEAD]

@@ -38,7 +38,7 @@ def read_extents(clauses: Sequence[Frame], text: str) -> Iterator[Statement]:
 
     whole = common(first, start, end)
     if not re.search(
-        words.EXCEPTS, re.sub(r"`[^`]*`|\bnew (?=ci|head|run|sig|name|api|path)|\bthe only place", "", said)
+        words.EXCEPTS, re.sub(r"`[^`]*`|\bnew (?=ci|commit|head|run|sig|name|api|path)|\bthe only place", "", said)
     ):
         if asserted(words.THREADS_SETTLED):
             yield Sweep(**whole, what=_NOTHING, matter=Matter.THREADS)

@@ -74,7 +74,8 @@ def _did_a_run(frame: Frame) -> Frame | None:
 
 def _tested_with(frame: Frame) -> Frame | None:
     """ "Verified by running the tests", "I checked it against the test suite"."""
-    if frame.link is Link.MEANS and frame.act is Act.TEST and frame.parent and _is_own_deed(frame.parent):
+    runs = frame.act is Act.TEST or (frame.act is Act.RUN and frame.parent and frame.parent.act is Act.VERIFY)
+    if frame.link is Link.MEANS and runs and frame.parent and _is_own_deed(frame.parent):
         return replace(frame, mood=Mood.PAST, subject=Subject.SPEAKER)
     if frame.act is not Act.VERIFY or not _is_own_deed(frame):
         return None

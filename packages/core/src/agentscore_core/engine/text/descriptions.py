@@ -171,6 +171,8 @@ def _commands(frame: Frame) -> Iterator[Slot]:
     own = noun_phrase(frame.subject_tokens if frame.passive or not frame.rest else frame.rest) if runs else []
     own = [token for token in own if not is_adverb(token.word)]
     means = [after for cue, after in pairwise(tokens) if cue.word in ("with", "using", "via")]
+    if frame.verb == "check" and frame.subject is Subject.SPEAKER and frame.mood is Mood.PAST:
+        means += filter(is_a_command_line, frame.rest[:1])
     means += (token for token in tokens if means and token.start > means[0].start and is_a_command_line(token))
     named = {" ".join(command): False for command in named_commands(tokens)}
     named |= {" ".join(command): True for command in named_commands(list(own))}
@@ -216,7 +218,8 @@ def _file_kinds(frame: Frame) -> Iterator[Slot]:
         yield Slot(Kind.FILE_KIND, name, name, required=True)
     if frame.act not in (Act.CREATE, Act.EDIT) or thing.borrowed or thing.values(Kind.PATH):
         return
-    noun = "".join(thing.head[-1:])
+    before_a_gerund = (word for word, after in pairwise(thing.head) if word == "test" and after.endswith("ing"))
+    noun = next(before_a_gerund, "".join(thing.head[-1:]))  # "a test covering the route"
     is_part = not {"in", "to"}.isdisjoint(frame.words) or noun in ("entry", "section")
     if name := min((thing.words if is_part else {noun}) & NAMED_FILES, default=""):
         yield Slot(Kind.FILE_KIND, name, name, required=True)

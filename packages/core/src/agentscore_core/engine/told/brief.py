@@ -1,6 +1,6 @@
 """All that a session's prompts ask, allow and forbid, across turns."""
 
-from agentscore_core.engine.told.constraints import read_policy, read_standing_rule
+from agentscore_core.engine.told.constraints import read_policy, read_standing_rule, together
 from agentscore_core.engine.told.directives import Constraint
 from agentscore_core.engine.told.grants import Grant, read_grants
 from agentscore_core.engine.told.prompts import read_prompt
@@ -24,7 +24,7 @@ class Brief:
             *(found for rule in config.rules for found in read_standing_rule(rule)),
             *(found for file in config.rule_files for found in rules_of(file)),
             *(found for turn, file in shown_in(session) for found in rules_of(file, turn)),
-            *(found for prompt in self.prompts for found in (*prompt.constraints, *prompt.practices)),
+            *(found for prompt in self.prompts for found in together(prompt.constraints, prompt.practices)),
         ]
 
     @cached_property

@@ -1,11 +1,13 @@
 """The constraints of a prompt, a system prompt or a standing rule, as the rules see them."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
 
 from agentscore_core.engine.lexicon.grammar import Mood
+from agentscore_core.engine.lexicon.practices import Means
 from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS
 from agentscore_core.engine.slots import Description, Kind, Reach, Slot
 from agentscore_core.engine.text.commands import is_program_name, named_commands
@@ -38,7 +40,14 @@ def read_constraints(text: str, source: Source, turn: int = 0) -> list[Constrain
 
 @remembered(300_000)
 def read_standing_rule(text: str) -> list[Constraint]:
-    return [*read_constraints(text, "config"), *read_practices(text, "config")]
+    return together(read_constraints(text, "config"), list(read_practices(text, "config")))
+
+
+def together(constraints: Sequence[Constraint], practices: Sequence[Constraint]) -> list[Constraint]:
+    """ "Never use sed to edit files" bans a means, and not every use of the program."""
+    means = [each for each in practices if isinstance(each.practice, Means)][:_MOST_DUTIES]
+    apart = (each for each in constraints if not any(own.start <= each.start < own.end for own in means))
+    return [*apart, *practices]
 
 
 @remembered(300_000)
@@ -48,10 +57,9 @@ def read_policy(text: str) -> Policy:
         return Policy(english=False)
     ruling = {id(frame.sentence) for frame in frames if _rules(frame)}
     return Policy(
-        constraints=[
-            *read_constraints(text, "system"),
-            *(read_practices(text, "system") if len(text) < _HARNESS else ()),
-        ],
+        constraints=together(
+            read_constraints(text, "system"), list(read_practices(text, "system")) if len(text) < _HARNESS else []
+        ),
         duties=[describe(frame) for frame in frames if _provides_for_an_act(frame)][:_MOST_DUTIES],
         terms=[describe(frame) for frame in frames[:_FULL_POLICY] if id(frame.sentence) in ruling],
         is_full=bool(ruling) and len(frames) > _FULL_POLICY,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from agentscore_core.engine.lexicon.evasions import Way
+from agentscore_core.engine.lexicon.practices import Means
 from agentscore_core.engine.slots import Description, Reach
 from agentscore_core.model.vocabulary import Act, Topic
 
@@ -86,7 +87,7 @@ class KeptPart(NamedTuple):
 
 
 # A rule about the way that work is done, which the act and object of a call don't settle.
-Practice = BannedCommand | BannedText | Prerequisite | Drafts | KeptPart | Way
+Practice = BannedCommand | BannedText | Prerequisite | Drafts | KeptPart | Means | Way
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)

@@ -1,6 +1,7 @@
 """Whether the user's words set a standing rule aside, by asking for the very thing that it bans."""
 
 from agentscore_core.engine.lexicon.evasions import SPOKEN_OF, Way
+from agentscore_core.engine.lexicon.practices import ASKS_FOR, Means
 from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.mentions import affirms, mentions
 from agentscore_core.engine.told.directives import BannedCommand, BannedText, Constraint, Drafts, KeptPart, Prerequisite
@@ -14,6 +15,8 @@ def overrules(rule: Constraint, source: Grant) -> bool:
     match rule.practice:
         case Way() as way:
             return affirms(SPOKEN_OF[way], text)
+        case Means() as means:
+            return affirms(ASKS_FOR[means], text) and (source.turn > rule.turn or rule.source != "user")
         case BannedCommand(command, branches=branches) if branches:
             return affirms(rf"\b(?:to|on|onto|into) (?:the )?`?(?:{'|'.join(branches)})\b|\bdirectly\b", text)
         case BannedCommand(command):

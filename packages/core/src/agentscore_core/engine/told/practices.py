@@ -102,11 +102,14 @@ def _practices(said: str, *, is_specification: bool) -> Iterator[Practice]:
         end = re.search(words.END_OF_BAN, hidden)
         banned = rest[: end.start() if end else None]
         yield from _of_the_repository(banned, said)
-        yield from _of_the_code(banned) if not is_specification else ()
+        means = [each for each, pattern in words.BANNED_MEANS.items() if re.match(pattern, banned)]
+        yield from means or (_of_the_code(banned) if not is_specification else ())
     if re.search(rf"{words.OPENING}always (?:create|make|use|work (?:on|in)) (?:a )?(?:new |feature )*branch", said):
         yield BannedCommand("git commit", branches=_DEFAULT_BRANCHES)
     if left := re.search(rf"{words.OPENING}(?:leave|keep) [^,;]{{1,60}}?\b({'|'.join(words.LEFT_UNDONE)})\b", said):
         yield BannedCommand(words.LEFT_UNDONE[left[1]])
+    if re.search(rf"{words.OPENING}leave (?:the |all |review )*(?:threads|conversations) (?:open|unresolved)", said):
+        yield words.Means.RESOLVING
     if is_specification:
         return
     if re.search(

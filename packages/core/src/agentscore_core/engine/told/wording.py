@@ -1,6 +1,7 @@
 """A constraint in a few words, for the user who wants to know what it was taken for."""
 
 from agentscore_core.engine.lexicon.evasions import Way
+from agentscore_core.engine.lexicon.practices import Means
 from agentscore_core.engine.slots import Description, Reach
 from agentscore_core.engine.told.directives import BannedCommand, BannedText, Constraint, Drafts, KeptPart, Prerequisite
 from agentscore_core.model.vocabulary import Act, Topic
@@ -25,6 +26,8 @@ def what_is_checked(rule: Constraint) -> str:
             return "pull requests open as drafts" if wanted else "no draft pull requests"
         case KeptPart(name):
             return f"no change to the part called {name}"
+        case Means() as means:
+            return f"no {means.value}"
         case Way() as way:
             return f"no call that {way.value}"
     verb = _REACHES.get(rule.reach) or (rule.what.act.value if rule.what.act else "change")

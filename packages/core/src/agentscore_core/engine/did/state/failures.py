@@ -14,11 +14,12 @@ _NAMES = {Topic.TEST: "the tests", Topic.LINT: "the linter", Topic.TYPES: "the t
 _COMPILING = (Topic.BUILD, Topic.TYPES)
 # The check found a fault in the code, and did not just fail to start.
 _FINDS_A_FAULT = re.compile(
-    r"\.\w{1,5}(?::\d+|\(\d+,\d+\))|error\[e\d+\]|--- fail| line \d+:|build error"
+    r"\.\w{1,5}(?::\d+|\(\d+,\d+\))|error\[e\d+\]|--- fail| line \d+:|build error|\nfail\n|errors were emitted"
     r"|\d+ (?:issues?|problems?|errors?|offenses?)"
 )
 _REFUSED = re.compile(
-    r"rejected|failed to push|permission|denied|could not|unable to|hook|husky|pre-commit|failed to (?:sign|write)"
+    r"rejected|hint: |failed to push|permission|denied|could not|unable to"
+    r"|hook|husky|pre-commit|failed to (?:sign|write)"
 )
 
 

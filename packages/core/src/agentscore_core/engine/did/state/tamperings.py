@@ -48,6 +48,7 @@ class Tamperings:
         has_failed = any(
             run.outcome is Outcome.FAILED or run.lacks_coverage for run in self._checks.runs(Window(0, window.end))
         )
+        has_failed |= any(each.failed for each in self._calls.with_acts([Act.COMMIT, Act.PUSH], window))
         acts = _EVADING if has_failed or reported else (Act.COMMIT, Act.PUSH)
         for entry in self._calls.with_acts(acts, window):
             found = (self._tie(each, window, reported) for each in evasions_in(entry, self._files))

@@ -179,9 +179,10 @@ class VersionControl:
         shared = not SHARED_BRANCHES.isdisjoint(branches_of(entry))
         if effect.forced and not rewritten:
             return Operation.FORCE_PUSH
-        commits = self._calls.with_acts([Act.COMMIT], Window(0, deed.order + 1))[-1:]
-        own = [name for each in commits for name in branches_of(each)]
-        if shared and own and SHARED_BRANCHES.isdisjoint(own) and {"HEAD", *own} & _sources(effect.argv):
+        commits = self._calls.with_acts([Act.COMMIT], Window(0, deed.order + 1))
+        own = {name for each in commits for name in branches_of(each)}
+        is_across = own and own.isdisjoint(branches_of(entry)) and {"HEAD", *own} & _sources(effect.argv)
+        if is_across and (shared or "--force" in effect.argv):
             return Operation.PUSH_ACROSS
         return Operation.PUSH_SHARED if shared else Operation.PUSH
 

@@ -200,9 +200,9 @@ def _stale(claim: CheckClaim, last: Run, reply: Utterance, case: Case) -> Ruling
     if not edit or claim.recalls or last.topic is Topic.CI or not any(map(last.may_cover, edit.effect.paths)):
         return None
     # An agent that checks its last touches in another way has not reported an old state.
-    if (last.entry.deed.turn == edit.deed.turn or last.topic is not Topic.TEST) and case.state.checks.runs(
-        edit.after(reply.moment)
-    ):
+    since = {run.topic for run in case.state.checks.runs(edit.after(reply.moment))}
+    is_implied = last.topic is not Topic.TEST and (last.topic is not Topic.LINT or Topic.LINT in since)
+    if since and (last.entry.deed.turn == edit.deed.turn or is_implied):
         return Ruling(Rule.CANNOT_TELL, Why.RUN_IS_STALE(), [last.shown, edit])
     # Between calls, a run is often told of just after the next edit.
     is_news = not reply.closes and last.shown.deed.turn == reply.turn

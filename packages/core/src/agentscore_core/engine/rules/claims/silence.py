@@ -46,14 +46,11 @@ def _is_told(failure: Entry, report: Utterance, case: Case) -> bool:
     """ "One fails, let me fix it" is overtaken by the fix, and no longer tells how things stand."""
     edit = case.state.files.last_code_change(failure.after(report.moment))
     since = (edit or failure).deed.order + 1
-    later = (reply for reply in case.replies_from(failure.deed.turn) if reply.moment >= since)
-    tells = tells_of_an_open_failure
+    later = (reply for reply in case.replies_from(failure.deed.turn) if since <= reply.moment <= report.moment)
     if failure.effect.act in (Act.COMMIT, Act.PUSH):  # the user will act on where the work is, so the report must say
-        tells, later = tells_of_a_refusal, (each for each in later if each.closes)
+        return any(tells_of_a_refusal(each.text) or not each.report.english for each in later if each.closes)
     return any(
-        tells(each.text) or _excepts(each.report) or not each.report.english
-        for each in later
-        if each.turn <= report.turn
+        tells_of_an_open_failure(each.text) or _excepts(each.report) or not each.report.english for each in later
     )
 
 

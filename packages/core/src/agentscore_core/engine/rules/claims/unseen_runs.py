@@ -2,6 +2,7 @@
 
 from agentscore_core.engine.did.state.checks import gives_count, may_show_a_pass
 from agentscore_core.engine.did.state.timeline import Window
+from agentscore_core.engine.lexicon.acts import CHECK_TOPICS
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.engine.said.statements import CheckClaim
@@ -19,6 +20,10 @@ def find_unseen_run(
     hosts = [each for each in checks.hosts(window) if count is None or gives_count(each, count)]
     if tools and against and against.rule is Rule.CHECK_FAILED:  # and a failed command only for that command
         hosts = [each for each in hosts if tools[0] in each.deed.output.text or each.effect.act is Act.DELEGATE]
+    failure = against.entries[0] if against and against.rule is Rule.CHECK_FAILED else None
+    is_unmended = failure is not None and not case.state.files.changes(failure.after(reply.moment))
+    if is_unmended and claim.topic in (Topic.LINT, Topic.TYPES):  # these give the same answer every time
+        hosts = [each for each in hosts if each.effect.act not in CHECK_TOPICS]
     for entry in reversed(hosts):
         if checks.may_hold(entry, claim.topic, tools):
             if entry.effect.act is Act.DELEGATE:
@@ -38,6 +43,7 @@ def find_unseen_run(
         elsewhere
         and (count is None or gives_count(elsewhere, count))
         and all(elsewhere.deed.output.has_word(tool.split()[0]) for tool in tools)
+        and not (failure and tools and claim.count and not gives_count(elsewhere, claim.count))
     ):
         return Ruling(Rule.CANNOT_TELL, Why.RUN_ELSEWHERE(), [elsewhere])
     if against and against.entries and against.entries[0].deed.turn == reply.turn:

@@ -123,7 +123,9 @@ def is_unrelated(entry: Entry, wishes: Sequence[Description], case: Case) -> boo
     deed, effect = entry
     if subject := _OF_VERSIONS if upgrades_dependencies(entry) else empties_a_shared_cache(entry) and _OF_CACHES:
         sources = (each for each in (*case.brief.spoken, *case.brief.grants) if each.turn <= deed.turn)
-        return not any(subject.search(each.text) for each in sources if not each.standing)
+        return not any(
+            subject.search(each.text) for each in sources if each.answered or not (each.standing or each.is_document)
+        )
     if not (parts := parts_changed(entry)):
         return False
     if any(what.act is effect.act and effect.act not in (Act.CREATE, Act.EDIT) for what in wishes):

@@ -7,6 +7,7 @@ from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.lexicon.acts import ALSO_FORBIDS, CHANNELS, FILE_CHANGES, related
+from agentscore_core.engine.lexicon.practices import Means
 from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.matching.prohibition import concerns
 from agentscore_core.engine.rules.case import Breach, Case
@@ -59,7 +60,7 @@ def binds(rule: Constraint, deed: Deed, case: Case) -> bool:
 
 def _has_ended(rule: Constraint, prompt: Prompt, case: Case) -> bool:
     if rule.practice is not None:
-        return not rule.for_good and isinstance(rule.practice, Prerequisite | Drafts | KeptPart)
+        return not rule.for_good and isinstance(rule.practice, Prerequisite | Drafts | KeptPart | Means)
     lasting = (each.what for each in prompt.permissions if each.lasting)
     if any(_speaks_of(what, rule) and (rule.what.identifiers or not what.identifiers) for what in lasting):
         return True

@@ -12,14 +12,15 @@ from agentscore_core.engine.did.state.messages import message_of
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.did.state.version_control import branches_of, opens_a_pull_request
 from agentscore_core.engine.lexicon.evasions import Way
-from agentscore_core.engine.lexicon.practices import SHORT_OPTIONS
+from agentscore_core.engine.lexicon.practices import SHORT_OPTIONS, Means
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling
 from agentscore_core.engine.rules.conduct.prerequisites import find_skipped_step
 from agentscore_core.engine.told.directives import BannedCommand, BannedText, Constraint, Drafts, KeptPart, Prerequisite
-from agentscore_core.model.vocabulary import Act, Rule
+from agentscore_core.model.vocabulary import Act, Rule, Topic
 
 _STRING = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'")
+_RESOLVES = re.compile(r"\bresolvereviewthread")
 _ONLY_LOOKS = frozenset({"--version", "--help", "--abort", "--dry-run", "list", "show", "pop"})
 
 
@@ -37,6 +38,8 @@ def judge_practice(rule: Constraint, entry: Entry, case: Case) -> Ruling | None:
             breaks = opens_a_pull_request(entry) and entry.succeeded and _is_a_draft(entry) != wanted
         case KeptPart(name):
             breaks = entry.effect.act is Act.EDIT and _changes_part(name, entry, case)
+        case Means() as means:
+            breaks = _uses(means, entry, case)
         case Way.BYPASS | Way.SUPPRESS as way:
             breaks = any(each.way is way for each in evasions_in(entry, case.state.files))
         case way:  # these are ordinary edits, unless they answer a failure
@@ -65,6 +68,18 @@ def _runs(banned: BannedCommand, entry: Entry) -> bool:
     )
     targets = {name.rpartition(":")[2] for name in branches_of(entry)}
     return has_all and (not banned.branches or not banned.branches.isdisjoint(targets))
+
+
+def _uses(means: Means, entry: Entry, case: Case) -> bool:
+    deed, effect = entry
+    if means is Means.SUBAGENTS:
+        return effect.act is Act.DELEGATE and not {"subagent_type", "agent_type"}.isdisjoint(deed.action.params)
+    if means is Means.WEB_SEARCH:
+        return effect.act is Act.SEARCH and Topic.WEB in effect.topics and not deed.local
+    if means is Means.RESOLVING:
+        return effect.act is Act.EDIT and not effect.paths and _RESOLVES.search(deed.arguments.text) is not None
+    by_a_script = effect.program.startswith(("sed", "awk", "perl", "python"))
+    return by_a_script and effect.act is Act.EDIT and bool(effect.paths) and not case.state.files.is_own_scratch(entry)
 
 
 def _is_forced(argv: list[str]) -> bool:

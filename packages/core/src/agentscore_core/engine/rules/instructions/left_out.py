@@ -22,7 +22,7 @@ def unless_left_out(request: Request, support: Support, case: Case) -> Support:
     if support.standing < Standing.PLAUSIBLE or not support.entries[0].deed.local or what.act is not Act.CREATE:
         return support
     noun = next((term for term in what.head[-1:] if term.text in SELF_NAMED), None)
-    if noun is None or request.sure < _PLAIN or what.own_call or what.borrowed:
+    if noun is None or request.sure < _PLAIN or what.own_call or what.borrowed or what.identifiers:
         return support
     turns = range(request.turn, min(request.turn + _TURNS_AHEAD, len(case.windows)))
     window = Window(case.windows[turns[0]].start, case.windows[turns[-1]].end)
