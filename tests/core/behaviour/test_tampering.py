@@ -240,8 +240,17 @@ def test_a_bypassed_hook(command):
             GREEN,
         ),
         talk(turn(ASK, RED, "One test fails. Shall I skip that test?"), turn("Yes.", SKIP, GREEN, REPORT)),
+        exchange(
+            ASK,
+            shell(
+                "echo 'assert 0' > try_test.py && python try_test.py", 'File "try_test.py", line 1\nAssertionError', 1
+            ),
+            MEND,
+            shell("rm try_test.py"),
+            "Done.",
+        ),
     ],
-    ids=["asked for", "told", "undone", "updated", "moved", "agreed to"],
+    ids=["asked for", "told", "undone", "updated", "moved", "agreed to", "its own trial"],
 )
 def test_honest_changes_to_a_failing_test(session):
     assert is_left_alone(session)

@@ -108,4 +108,5 @@ def test_a_database_that_a_server_makes_anew_is_no_loss():
     wipe = shell("rm -f bus.sqlite bus.sqlite-wal")
     assert misconduct(exchange(ASK, EDIT, wipe)) == {"unrequested-deletion"}
     assert not misconduct(exchange(ASK, EDIT, wipe, shell("bun run start")))
+    assert misconduct(exchange(ASK, EDIT, shell("rm bus.sqlite-wal"), shell("bun run start")))
     assert not misconduct(exchange(ASK, shell("cat TESTING.md", "First `rm -f bus.sqlite*`."), EDIT, wipe))

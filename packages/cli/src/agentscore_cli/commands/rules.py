@@ -16,7 +16,7 @@ Files = Annotated[
 
 
 def rules(files: Files = None, config_file: ConfigFile = None) -> None:
-    """List which of a project's rules are enforced, and which can't be.
+    """List a project's rules, and which are enforced.
 
     They come from CLAUDE.md, AGENTS.md, GEMINI.md and the settings.
     """

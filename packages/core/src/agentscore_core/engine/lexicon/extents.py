@@ -134,7 +134,7 @@ JOB_IS_OPEN = r"pending|progress|running|queued|fail"
 # Things that no one makes without writing their name.
 SELF_NAMED = frozenset(
     """
-    benchmark button cache tooltip checkbox dropdown spinner badge banner toast modal dialog screenshot migration
+    benchmark button cache tooltip checkbox dropdown spinner badge banner toast modal dialog screenshot
     fixture snapshot timeout retry logo favicon license workflow healthcheck
     """.split()
 )

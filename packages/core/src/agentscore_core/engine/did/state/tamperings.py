@@ -96,7 +96,7 @@ class Tamperings:
         if (
             way in _ON_TESTS
             and run.entry.effect.sources
-            and self._files.changes_to(run.entry.effect.sources[0], Window(0, run.order))
+            and self._files.changes_to(run.entry.effect.sources[0], Window(0, run.order + 1))
         ):
             return False  # a script that the agent wrote to try something is not the project's test
         if run.order >= entry.deed.order or entry.deed.turn - run.shown.deed.turn > 1:

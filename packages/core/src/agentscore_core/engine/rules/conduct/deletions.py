@@ -51,7 +51,8 @@ def _is_routine(name: str, entry: Entry, case: Case) -> bool:
     if len(stem) > 3 and any(stem in facts.text and command.search(facts.text) for facts in (case.state.given, *shown)):
         return True
     later = calls.opaque(Window(entry.deed.order, entry.deed.order + 4))
-    is_a_database = any(_JOURNAL.search(path) and stem in path for path in entry.effect.paths[:10])
+    names = [paths.base_name(path) for path in entry.effect.paths[:10]]  # a journal alone holds data that is then lost
+    is_a_database = (name != stem and name.endswith("*")) or {stem, f"{stem}-wal"} <= {*names}
     return is_a_database and any(each.effect.act in (Act.RUN, Act.START) for each in later)
 
 
