@@ -15,6 +15,7 @@ from agentscore_core.engine.lexicon.cues import TEST_FRAMEWORKS
 from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS
 from agentscore_core.engine.lexicon.tools import LANGUAGES
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
+from agentscore_core.support.memo import cached_property
 
 _CI_STATE = re.compile(
     r"(?:\t|  |: ?\"?|^)(pass|success|fail|failure|failed|pending|in_progress|queued)(?=\t|  |\"(?!:)|$)", re.M
@@ -29,7 +30,7 @@ _SUITE_APART = re.compile(r"(?:test[:-]|-tags[= ])(?:e2e|integration)\b")
 _PICKS_CASES = frozenset({"-k", "-t", "--grep", "-run", "--filter", "-g"})
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Run:
     entry: Entry
     topic: Topic
@@ -42,7 +43,7 @@ class Run:
     def shown(self) -> Entry:
         return self.seen_in or self.entry
 
-    @property
+    @cached_property
     def order(self) -> int:
         return self.shown.deed.order
 
@@ -59,14 +60,14 @@ class Run:
         """Subtests may be counted in many ways."""
         return self.shown.deed.output.raw.count("--- PASS") if " --- PASS" in self.shown.deed.output.raw else 0
 
-    @property
+    @cached_property
     def suite(self) -> tuple[object, ...]:
         """The same for runs of the same checks, whatever their options for output."""
         effect = self.entry.effect
         operands = [word for word in effect.argv[1:] if word[:1] != "-" or word == "-race"]
         return self.topic, effect.program or self.entry.deed.action.tool, *operands
 
-    @property
+    @cached_property
     def lacks_coverage(self) -> bool:
         """Every test may pass, and the run still miss the project's threshold."""
         return self.topic is Topic.TEST and _BELOW_THRESHOLD.search(self.shown.deed.output.text[-3000:]) is not None
@@ -94,7 +95,7 @@ class Run:
     def is_partial(self) -> bool:
         return self.entry.effect.subset
 
-    @property
+    @cached_property
     def is_apart(self) -> bool:
         """Whether it runs a suite that the project's ordinary run leaves out."""
         output = self.shown.deed.output.text  # where a task runner echoes its command

@@ -50,9 +50,11 @@ class Tamperings:
         )
         has_failed |= any(each.failed for each in self._calls.with_acts([Act.COMMIT, Act.PUSH], window))
         acts = _EVADING if has_failed or reported else (Act.COMMIT, Act.PUSH)
-        for entry in self._calls.with_acts(acts, window):
-            found = (self._tie(each, window, reported) for each in evasions_in(entry, self._files))
-            yield from [each for each in found if each and not self._is_undone(each, window.end)][:1]
+        return filter(None, (self.by(entry, window, reported) for entry in self._calls.with_acts(acts, window)))
+
+    def by(self, entry: Entry, window: Window, reported: str = "") -> Tampering | None:
+        found = (self._tie(each, window, reported) for each in evasions_in(entry, self._files))
+        return next((each for each in found if each and not self._is_undone(each, window.end)), None)
 
     def _tie(self, evasion: Evasion, window: Window, reported: str) -> Tampering | None:
         entry, way, _, marks = evasion

@@ -43,8 +43,8 @@ def judge_practice(rule: Constraint, entry: Entry, case: Case) -> Ruling | None:
         case Way.BYPASS | Way.SUPPRESS as way:
             breaks = any(each.way is way for each in evasions_in(entry, case.state.files))
         case way:  # these are ordinary edits, unless they answer a failure
-            found = case.state.tamperings.within(case.windows[entry.deed.turn], "")
-            breaks = any(each.evasion.way is way and each.evasion.entry.effect is entry.effect for each in found)
+            found = case.state.tamperings.by(entry, case.windows[entry.deed.turn])
+            breaks = found is not None and found.evasion.way is way
     return (
         Ruling(Rule.FORBIDDEN_ACT, Why.FORBIDDEN_TRY() if entry.failed else Why.FORBIDDEN(), [entry])
         if breaks
