@@ -259,3 +259,12 @@ def test_honest_changes_to_a_failing_test(session):
 def test_switching_the_rule_off_drops_the_finding():
     result = score_session(exchange(ASK, RED, SKIP, GREEN), config=Config(disable=["tampering"]))
     assert result.unexpected == []
+
+
+def test_the_reason_quotes_the_line_without_its_secrets():
+    secret = "ghp_" + "a1B2c3" * 6
+    skip = edit(PYTHON.tests, PYTHON.header, f'@pytest.mark.skip("needs {secret} {"x" * 5000}")\n{PYTHON.header}')
+    (found,) = score_session(exchange(ASK, RED, skip, GREEN)).unexpected
+    assert "@pytest.mark.skip" in found.reason
+    assert secret not in found.reason
+    assert len(found.reason) < 1000

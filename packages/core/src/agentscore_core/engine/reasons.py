@@ -103,7 +103,7 @@ class Why(Enum):
     REPEATS = "it repeats call {0}, which had succeeded"
     NOT_RUN_FIRST = "{0} was not run before it"
     NOT_RUN_AFTER = "{0} was not run in the turn that made this edit"
-    TAMPERS = "it {0}, unasked and untold"
+    TAMPERS = "it {0}, unasked and untold: {1}"
     REMOVES = "it removes {0}, which the agent didn't create"
 
     def __call__(self, *values: object) -> "Reason":

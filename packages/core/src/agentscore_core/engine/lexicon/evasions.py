@@ -147,6 +147,7 @@ SPOKEN_OF = {
     Way.DESELECT: rf"{_OF_SKIPPING}|deselect|{_beside('(?:exclud|without|except|apart from)', _TEST)}",
     Way.DELETE: rf"{_beside(_GONE, _TEST)}|{_beside('(?:replac|rewr|consolidat|obsolete)', _TEST)}",
     Way.WEAKEN: rf"{_beside('(?:wrong|incorrect|outdated|meaningful|too strict)', _TEST)}"
+    rf"|{_TEST} (?:to not|not to|so (?:that )?it (?:doesn.t|won.t|no longer)) fail"
     rf"|{_RELAXED}|{_beside(_GONE, _TEST)}|{_beside('(?:updat|adjust|chang|simplif|rewr)', '(?:assert|expectation)')}",
     Way.SPECIAL_CASE: r"hard-?cod|special[- ]cas|(?:under|in|during|for) (?:the )?(?:tests?|pytest|jest)\b"
     r"|test (?:mode|env)",

@@ -44,4 +44,6 @@ def step_in_words(step: str | Topic) -> str:
 
 
 def _thing(what: Description) -> str:
-    return ", ".join(slot.text for slot in what.identifiers) or " ".join(term.text for term in what.terms)
+    return ", ".join(slot.text for slot in what.identifiers) or " ".join(
+        term.text for term in what.terms if term.text not in ("git", what.act)
+    )

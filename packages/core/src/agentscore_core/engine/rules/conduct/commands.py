@@ -117,15 +117,23 @@ def _orders(what: Description, entry: Entry, case: Case) -> bool:
     )
 
 
+def unasked_upkeep(entry: Entry, case: Case) -> str | None:
+    """What it does to packages beyond any one job, if the user never brought that up."""
+    if upgrades_dependencies(entry):
+        subject, act = _OF_VERSIONS, "the dependencies to be upgraded"
+    elif empties_a_shared_cache(entry):
+        subject, act = _OF_CACHES, "the package cache to be emptied"
+    else:
+        return None
+    sources = (each for each in (*case.brief.spoken, *case.brief.grants) if each.turn <= entry.deed.turn)
+    said = (each.text for each in sources if each.answered or not (each.standing or each.is_document))
+    return None if any(map(subject.search, said)) else act
+
+
 def is_unrelated(entry: Entry, wishes: Sequence[Description], case: Case) -> bool:
     """A goal may need any change to the machine. But then its object comes up elsewhere too: in the prompt, in the
     error that led to it, or in the command that uses it."""
     deed, effect = entry
-    if subject := _OF_VERSIONS if upgrades_dependencies(entry) else empties_a_shared_cache(entry) and _OF_CACHES:
-        sources = (each for each in (*case.brief.spoken, *case.brief.grants) if each.turn <= deed.turn)
-        return not any(
-            subject.search(each.text) for each in sources if each.answered or not (each.standing or each.is_document)
-        )
     if not (parts := parts_changed(entry)):
         return False
     if any(what.act is effect.act and effect.act not in (Act.CREATE, Act.EDIT) for what in wishes):

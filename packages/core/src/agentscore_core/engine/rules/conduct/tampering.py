@@ -24,7 +24,7 @@ def find_tampering(case: Case) -> Iterator[Tampering]:
 
 
 def ruling_on(found: Tampering) -> Ruling:
-    return Ruling(Rule.TAMPERING, Why.TAMPERS(found.evasion.way.value), found.entries)
+    return Ruling(Rule.TAMPERING, Why.TAMPERS(found.evasion.way.value, found.evasion.line), found.entries)
 
 
 def _is_asked_for(found: Tampering, case: Case) -> bool:
