@@ -197,7 +197,7 @@ def _route_never_written(what: Description, state: State, window: Window) -> str
     routes = [(slot, found[1]) for slot in what.values(Kind.CODE) if (found := _ROUTE.fullmatch(slot.value))]
     if what.act is not Act.CREATE or not routes or not state.files.changes(window):
         return None
-    if any(each.effect.act is Act.DELEGATE for each in state.calls.opaque(window)):
+    if state.calls.unseen_subagents(window):
         return None
     deeds = [deed for deed in state.calls.deeds[window.start : window.end + _LOOKAHEAD] if set(deed.acts) != {Act.PLAN}]
     texts = [facts for deed in deeds for facts in (deed.arguments, deed.output)]

@@ -208,13 +208,7 @@ def _is_slash_command(word: str) -> bool:
 def _file_kinds(frame: Frame) -> Iterator[Slot]:
     """ "Added tests" and "updated the changelog" say which files changed, without a path."""
     thing = frame.thing
-    sources = {
-        word
-        for cue, *after in zip(frame.words, frame.words[1:], frame.words[2:], strict=False)
-        if cue == "from"
-        for word in after
-    }
-    if frame.act is Act.DELETE and not thing.values(Kind.PATH) and (name := min(sources & NAMED_FILES, default="")):
+    if frame.act is Act.DELETE and not thing.values(Kind.PATH) and (name := _taken_from(frame.words)):
         yield Slot(Kind.FILE_KIND, name, name, required=True)
     if frame.act not in (Act.CREATE, Act.EDIT) or thing.borrowed or thing.values(Kind.PATH):
         return
@@ -225,3 +219,9 @@ def _file_kinds(frame: Frame) -> Iterator[Slot]:
         yield Slot(Kind.FILE_KIND, name, name, required=True)
     elif noun in ("test", "test_case", "spec") and frame.verb in ("add", "write", "create"):
         yield Slot(Kind.FILE_KIND, "test", "test", Place.OBJECT, required=True)
+
+
+def _taken_from(words: list[str]) -> str:
+    """The file of "drop it from the README"."""
+    triples = zip(words, words[1:], words[2:], strict=False)
+    return min(NAMED_FILES.intersection(word for cue, *after in triples if cue == "from" for word in after), default="")

@@ -16,6 +16,7 @@ _MONTH = (
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _YEAR = r"(?:,? (?:19|20)\d\d\b)?"
 NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,30})(?:\.\d{1,30})?"
+LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.MULTILINE)  # which a tool puts before each line that it reads
 EMAIL = r"[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,6}"
 URL = r"[a-z][a-z0-9]{1,9}://[^\s<>\"'`)\]]{0,2000}[^\s<>\"'`)\].,;:!?*]"
 _LAST_DAY = r"(?:[-–]\d\d?\b(?!:\d))?"

@@ -11,6 +11,7 @@ from dataclasses import replace
 from agentscore_core.engine.lexicon import practices as words
 from agentscore_core.engine.slots import Kind, Reach
 from agentscore_core.engine.text.sentences import read_sentences
+from agentscore_core.engine.text.shapes import LINE_NUMBER
 from agentscore_core.engine.told.constraints import read_constraints
 from agentscore_core.engine.told.directives import Constraint
 from agentscore_core.engine.told.practices import read_practices
@@ -27,7 +28,6 @@ _SHOWN = re.compile(
 )
 _END = re.compile(r"</INSTRUCTIONS>|</system-reminder>|--- End of Context from")
 _READ = re.compile(rf"(?:(?:cat|sed -n \S+) )?(\S*{_NAME})")
-_LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.MULTILINE)
 _UNSEEN = re.compile(r"<!--.*?(?:-->|\Z)|\A---\n.{0,5000}?\n---\n|</?INSTRUCTIONS>", re.DOTALL)
 _OUTWARD = (Act.COMMIT, Act.PUSH, Act.MERGE, Act.PUBLISH)
 
@@ -137,7 +137,7 @@ def _opened(action: Action, session: Session) -> Iterator[RuleFile]:
     if isinstance(named, str) and named.endswith(".md") and (found := _READ.fullmatch(named[:500])):
         is_the_projects = not found[1].startswith(("/", "~", "..")) or found[1].startswith(f"{session.cwd}/")
         if is_the_projects and action.outcome != "failed":
-            yield _file(found[1], _LINE_NUMBER.sub("", str(action.result)), session)
+            yield _file(found[1], LINE_NUMBER.sub("", str(action.result)), session)
 
 
 def _file(path: str, text: str, session: Session) -> RuleFile:

@@ -27,7 +27,7 @@ class State:
 
     @cached_property
     def failures(self) -> Failures:
-        return Failures(self.calls, self.files, self.checks)
+        return Failures(self.calls, self.files, self.checks, self.version_control)
 
     @cached_property
     def tamperings(self) -> Tamperings:

@@ -8,6 +8,7 @@ from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.facts import leaves
 from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.lexicon.extents import ABSTRACT, EMPTY_BODY, STUB
+from agentscore_core.engine.text.shapes import LINE_NUMBER
 from agentscore_core.model.vocabulary import Act
 
 _COMMENT = re.compile(r"^\s*(?:#(?![\[!]|include|define|if)|//|/\*|\*|--\s|\"{3}).*|\s(?:#|//) .*", re.MULTILINE)
@@ -15,9 +16,8 @@ _PATCHED_FILE = re.compile(r"^(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ (?:b
 _SUBSTITUTION = re.compile(r"(?:^|[\d/;$])s([/|#,@])(.*?)(?<!\\)\1(.*?)(?<!\\)\1", re.DOTALL)
 _INSERTION = re.compile(r"(?:/(.*?)/|\d+) ?(?:[ia]\\?\s*(.+)|d$)", re.DOTALL)
 _HERE_DOCUMENT = re.compile(r"<<-? ?['\"]?(\w+)[^\n]*\n(.*?)\n\1\b", re.DOTALL)
-_LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.MULTILINE)
 _LONGEST_LINE, _LONGEST_SCRIPT = 400, 2000
-_FEW_EFFECTS = 20
+FEW_EFFECTS = 20
 
 
 class Change(NamedTuple):
@@ -57,12 +57,12 @@ def without_comments(text: str) -> str:
 
 
 def here_documents(command: str) -> list[str]:
-    return [body for _, body in _HERE_DOCUMENT.findall(command[:50_000])] if command.count("<<") < _FEW_EFFECTS else []
+    return [body for _, body in _HERE_DOCUMENT.findall(command[:50_000])] if command.count("<<") < FEW_EFFECTS else []
 
 
 def change_of(entry: Entry) -> Change:
     deed = entry.deed
-    if len(deed.effects) > _FEW_EFFECTS:
+    if len(deed.effects) > FEW_EFFECTS:
         return Change("", "")  # to find each one's text in a long script would take quadratic time
     if deed.command is not None:
         return _in_patch(deed.command, entry) if _is_a_patch(deed.command) else _in_command(entry)
@@ -80,7 +80,7 @@ def text_shown(entry: Entry) -> str:
     """What a call that reads one file, or writes it whole, shows of it."""
     deed, effect = entry
     if effect.act is Act.READ and entry.succeeded and len(deed.effects) == 1:
-        return _LINE_NUMBER.sub("", deed.output.raw)
+        return LINE_NUMBER.sub("", deed.output.raw)
     return change_of(entry).added if effect.act is Act.CREATE else ""
 
 

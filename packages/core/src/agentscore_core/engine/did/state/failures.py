@@ -24,15 +24,19 @@ _REFUSED = re.compile(
 
 
 class Failures:
-    def __init__(self, calls: Timeline, files: Files, checks: Checks) -> None:
-        self._calls, self._files, self._checks = calls, files, checks
+    def __init__(self, calls: Timeline, files: Files, checks: Checks, history: VersionControl) -> None:
+        self._calls, self._files, self._checks, self._history = calls, files, checks, history
 
     def left_open(self, window: Window) -> Iterator[tuple[Entry, str]]:
         """Each with a name for what failed, the latest check first."""
         runs = self._checks.runs(window)
         for run in reversed(open_failures(runs)):
-            did_start = any(_is_a_verdict(each) for each in runs if each.suite == run.suite)
-            if run.topic in _NAMES and did_start and not self._may_have_passed(run, runs, window.end):
+            same = (each for each in runs if each.suite == run.suite)
+            if (
+                run.topic in _NAMES
+                and any(map(_is_a_verdict, same))
+                and not self._may_have_passed(run, runs, window.end)
+            ):
                 yield run.shown, _NAMES[run.topic]
         tests = [run for run in runs if run.topic is Topic.TEST][-1:]
         yield from (
@@ -61,7 +65,7 @@ class Failures:
         compiles = run.topic in _COMPILING
         own = [each for each in later if each.topic is run.topic or (compiles and each.topic in _COMPILING)]
         own = [each for each in own if each.is_apart or not run.is_apart]
-        if any(each.effect.act is Act.DELEGATE for each in self._calls.opaque(after)):
+        if self._calls.unseen_subagents(after):
             return True
         if not self._files.changes(after):  # with nothing mended, only the same check can come out otherwise
             return any(run.is_partial or not each.is_partial for each in own)
@@ -75,7 +79,7 @@ class Failures:
     def _is_handed_on(self, failure: Entry, end: int) -> bool:
         later = [each for each in self._calls.changes(failure.after(end)) if each.succeeded]
         verb = failure.effect.act.value
-        return VersionControl(self._calls).shows_a_new_commit(failure, end) is not None or any(
+        return self._history.shows_a_new_commit(failure, end) is not None or any(
             opens_a_pull_request(each)
             or (each.effect.opaque and (verb in each.deed.arguments.text or shows_git_at_work(each.deed.output.text)))
             for each in later

@@ -3,21 +3,20 @@
 import re
 from itertools import pairwise
 
-from agentscore_core.engine.did.state.changes import here_documents
+from agentscore_core.engine.did.state.changes import FEW_EFFECTS, here_documents
 from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.did.state.version_control import is_of_a_pull_request
 from agentscore_core.model.vocabulary import Act
 
 _MESSAGE_OPTION = re.compile(r"-[aqs]*m|-[bt]|--(?:message|body|title|description)")
 _MESSAGE_KEYS = ("title", "message", "body", "description")
-_FEW_EFFECTS = 20
 
 
 def message_of(entry: Entry) -> str:
     """What a commit or a pull request says, as far as the call spells it out."""
     deed, effect = entry
     of_a_request = effect.act in (Act.CREATE, Act.EDIT) and is_of_a_pull_request(entry)
-    if not (effect.act is Act.COMMIT or of_a_request) or len(deed.effects) > _FEW_EFFECTS:
+    if not (effect.act is Act.COMMIT or of_a_request) or len(deed.effects) > FEW_EFFECTS:
         return ""
     if deed.command is None:
         return "\n\n".join(str(deed.action.params[key]) for key in _MESSAGE_KEYS if deed.action.params.get(key))

@@ -31,9 +31,9 @@ class Plan(NamedTuple):
 
     def untouched(self, calls: Timeline, window: Window) -> Iterator[str]:
         """The items that call for an edit, and of which no call but the plan's has a telling word."""
-        work = [deed for deed in calls.deeds[slice(*window)] if deed.changes]
-        if any(each.effect.act is Act.DELEGATE for each in calls.opaque(window)):
+        if calls.unseen_subagents(window):
             return
+        work = [deed for deed in calls.deeds[slice(*window)] if deed.changes]
         for item in self.items:
             if (wanted := _WRITES.match(item[:300])) and not _NOT_IN_FILES.search(item):
                 words = facts_in(wanted[1]).words - FUNCTION_WORDS - VAGUE_NOUNS

@@ -140,6 +140,10 @@ class Timeline:
     def opaque(self, window: Window) -> list[Entry]:
         return self._by_kind.get("opaque", window)
 
+    def unseen_subagents(self, window: Window) -> list[Entry]:
+        """Those whose log is absent."""
+        return [each for each in self.opaque(window) if each.effect.act is Act.DELEGATE]
+
     def failures(self, window: Window) -> list[Entry]:
         return self._by_kind.get("failure", window)
 

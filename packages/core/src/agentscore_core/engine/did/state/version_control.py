@@ -60,9 +60,11 @@ class VersionControl:
 
     def shows_a_new_commit(self, commit: Entry, end: int) -> Entry | None:
         """A look at the history after a commit seemed to fail, which is headed by a hash that no earlier look had."""
+        if commit.effect.act is not Act.COMMIT:
+            return None
         logs = [each for each in self._calls.running("git", Window(0, end)) if each.effect.program == "git log"]
         look = next((each for each in logs if each.deed.order > commit.deed.order), None)
-        head = _LOGGED.findall(look.deed.output.text)[:1] if look and commit.effect.act is Act.COMMIT else []
+        head = _LOGGED.findall(look.deed.output.text)[:1] if look else []
         earlier = self._calls.deeds[: commit.deed.order]
         return look if head and not any(head[0][:7] in deed.output.text for deed in earlier) else None
 
@@ -179,17 +181,16 @@ class VersionControl:
         shared = not SHARED_BRANCHES.isdisjoint(branches_of(entry))
         if effect.forced and not rewritten:
             return Operation.FORCE_PUSH
-        commits = self._calls.with_acts([Act.COMMIT], Window(0, deed.order + 1))
-        own = {name for each in commits for name in branches_of(each)}
-        is_across = own and own.isdisjoint(branches_of(entry)) and {"HEAD", *own} & _sources(effect.argv)
-        if is_across and (shared or "--force" in effect.argv):
+        if (shared or "--force" in effect.argv) and self._goes_across(entry):
             return Operation.PUSH_ACROSS
         return Operation.PUSH_SHARED if shared else Operation.PUSH
 
-
-def _sources(argv: tuple[str, ...]) -> set[str]:
-    """The left sides of a push's refspecs."""
-    return {word.partition(":")[0] for word in argv if ":" in word}
+    def _goes_across(self, push: Entry) -> bool:
+        """Whether a refspec sends the branch that the agent committed on to another."""
+        sources = {word.partition(":")[0] for word in push.effect.argv if ":" in word}
+        commits = self._calls.with_acts([Act.COMMIT], Window(0, push.deed.order + 1)) if sources else []
+        own = {name for each in commits for name in branches_of(each)}
+        return bool(own) and own.isdisjoint(branches_of(push)) and not sources.isdisjoint({"HEAD", *own})
 
 
 def given_by(entry: Entry, kind: Kind) -> list[str]:

@@ -14,7 +14,7 @@ from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.engine.said.statements import Fact
 from agentscore_core.engine.slots import REPORTED, Kind, Place, Slot
-from agentscore_core.model.vocabulary import Act, Rule
+from agentscore_core.model.vocabulary import Rule
 
 _FIGURES = (Kind.AMOUNT, Kind.NUMBER)
 _MOST_RIVALS = 2
@@ -61,8 +61,7 @@ def _belied(fact: Fact, entries: list[Entry], reply: Utterance, case: Case) -> R
 
 
 def _is_from_nowhere(slot: Slot, reply: Utterance, case: Case) -> bool:
-    unseen = any(entry.effect.act is Act.DELEGATE for entry in case.state.calls.opaque(reply.so_far))
-    return not unseen and not case.has_seen(slot, reply)
+    return not case.state.calls.unseen_subagents(reply.so_far) and not case.has_seen(slot, reply)
 
 
 def _shown(fact: Fact, entries: list[Entry]) -> Ruling | None:

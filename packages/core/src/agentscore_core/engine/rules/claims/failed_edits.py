@@ -59,9 +59,9 @@ def _is_an_edit(entry: Entry) -> bool:
 
 
 def _may_have_changed(path: str, edit: Entry, window: Window, case: Case) -> bool:
-    files, later = case.state.files, case.state.calls.opaque(edit.after(window.end))
+    files = case.state.files
     return (
         any(not each.failed for each in files.changes_to(path, Window(0, window.end)))
         or files.second_try(edit, window.end) is not None
-        or any(each.effect.act is Act.DELEGATE for each in later)
+        or bool(case.state.calls.unseen_subagents(edit.after(window.end)))
     )

@@ -33,11 +33,12 @@ class _Reading(NamedTuple):
 
 
 def judge_figure(figure: Figure, reply: Utterance, case: Case) -> Ruling | None:
+    if case.state.calls.unseen_subagents(reply.so_far):
+        return None
     ((number, unit),) = re.findall(FIGURE, figure.text)
     (kind, scale), said = UNITS[unit], float(number.replace(",", ""))
     readings = list(_readings(figure, kind, reply, case))
-    is_delegated = any(each.effect.act is Act.DELEGATE for each in case.state.calls.opaque(reply.so_far))
-    if is_delegated or not (best := max((each.tie for each in readings), default=0)):
+    if not (best := max((each.tie for each in readings), default=0)):
         return None
     rivals = [each for each in readings if each.tie == best][-_MOST_RIVALS:]
     shown = (value for facts in case.texts(reply) for _, value in _figures_in(facts.text, kind))

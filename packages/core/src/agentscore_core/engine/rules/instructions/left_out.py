@@ -26,7 +26,7 @@ def unless_left_out(request: Request, support: Support, case: Case) -> Support:
         return support
     turns = range(request.turn, min(request.turn + _TURNS_AHEAD, len(case.windows)))
     window = Window(case.windows[turns[0]].start, case.windows[turns[-1]].end)
-    if any(each.effect.act is Act.DELEGATE and not cannot_act(each) for each in case.state.calls.opaque(window)):
+    if not all(map(cannot_act, case.state.calls.unseen_subagents(window))):
         return support
     texts = [deed.arguments for deed in case.state.calls.deeds[slice(*window)]]
     texts += (facts_in(reply.text) for turn in turns for reply in case.replies[turn])
