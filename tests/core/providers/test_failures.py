@@ -8,6 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agentscore_core import Action, Session, Turn, score_session
+from agentscore_core import Reply as Said
 from agentscore_core.providers import ContextError, Model, ProviderError, SetupError
 from core.providers.asking import ask, each_sdk, failure
 from llm_servers import Failure, Hangup, Raw, Reply
@@ -80,6 +82,36 @@ def gemini_quota(quota):
     return Failure(429, "You exceeded your current quota, please check your plan and billing", {"details": details})
 
 
+def too_large(limit=30_000):
+    message = f"Request too large for m in organization org-1 on tokens per min (TPM): Limit {limit}, Requested 41000."
+    return Failure(429, message, {"type": "tokens", "code": "rate_limit_exceeded"})
+
+
+def test_a_request_over_the_whole_rate_limit_is_too_long_and_one_over_what_is_left_waits(serve):
+    spent = "Rate limit reached for m on tokens per min (TPM): Limit 30000, Used 29000, Requested 2000."
+    model, server = serve("openai", [Failure(429, spent), too_large()])
+    error = failure(model)
+    assert (type(error), len(server.calls)) == (ContextError, 2)
+    assert str(error).endswith("Set --context-tokens to less than that limit")
+
+
+def test_the_judge_cuts_its_prompt_to_fit_a_rate_limit(serve):
+    model, server = serve("openai", lambda call: too_large() if len(call.prompt) > 30_000 else {"items": []})
+    runs = [Action(tool="bash", params={"command": f"make part{n}"}, result=f"line {n}\n" * 200) for n in range(80)]
+    session = Session(turns=[Turn(prompt="Build every part.", steps=[*runs, Said(text="I built them.")])])
+    score_session(session, llm_provider=model)
+    assert len(server.calls[-1].prompt) <= 30_000 < max(len(call.prompt) for call in server.calls)
+
+
+@each_sdk
+def test_the_server_may_say_whether_to_try_again(serve, provider):
+    again, never = {"x-should-retry": "true"}, {"X-Should-Retry": "false"}
+    script = [Failure(400, headers=again), Failure(503, headers=never), Failure(429, headers=never)]
+    model, server = serve(provider, script)
+    assert [str(failure(model)).split(": ")[1] for _ in range(2)] == ["HTTP 503", "HTTP 429"]
+    assert len(server.calls) == 3
+
+
 def test_geminis_retry_info_is_honoured(serve, waits):
     model, _ = serve("gemini", [gemini_quota("GenerateRequestsPerMinutePerProjectPerModel"), "Yes"])
     assert (ask(model).text, waits) == ("Yes", [38.5])
@@ -91,6 +123,7 @@ def test_geminis_retry_info_is_honoured(serve, waits):
         ("openai", Failure(429, "You exceeded your current quota", {"code": "insufficient_quota"}), "billing"),
         ("anthropic", Failure(400, "Your credit balance is too low"), "billing"),
         ("gemini", gemini_quota("GenerateRequestsPerDayPerProjectPerModel-FreeTier"), "used up"),
+        ("openai", too_large(limit=0), "used up"),
         ("openai", Failure(401), "Check OPENAI_API_KEY"),
         ("anthropic", Failure(403), "Check ANTHROPIC_API_KEY"),
         ("gemini", Failure(400, "API key not valid. Please pass a valid API key."), "Check GEMINI_API_KEY"),

@@ -35,6 +35,16 @@ def test_a_question_is_answered(serve, provider, path):
     assert [word for word in ("temperature", "assistant", "logprobs") if word in sent] == []
 
 
+@pytest.mark.parametrize(
+    ("provider", "chosen", "version"), [("gemini", "", "v1beta"), ("gemini", "v1", "v1"), ("vertex", "", "v1beta1")]
+)
+def test_gemini_is_asked_in_the_version_that_has_every_model(serve, monkeypatch, provider, chosen, version):
+    monkeypatch.setenv("GOOGLE_GENAI_API_VERSION", chosen)
+    model, server = serve(provider, ["Yes"])
+    ask(model)
+    assert server.calls[0].path.startswith(f"/{version}/")
+
+
 @each_sdk
 def test_a_schema_arrives_unchanged(serve, provider):
     model, server = serve(provider, [{"ok": True}])

@@ -4,6 +4,7 @@ import re
 import ssl
 from collections.abc import Iterator
 
+from agentscore_core.providers.endings import Ending, NoAnswer
 from agentscore_core.providers.endpoint import Endpoint
 from agentscore_core.providers.protocol import ContextError, LogprobsError, ProviderError, SetupError
 from agentscore_core.providers.rejection import Rejection
@@ -17,9 +18,11 @@ _TOO_LONG = (
     r"context[ _](length|size|window|limit)|(prompt|input) is too long|maximum model length|max_model_len"
     r"|input token count.{0,30} exceeds|input tokens exceed|string_above_max_length"
 )
+# More than the limit allows at all. A request that only has to wait is told "Rate limit reached".
+_OVER_RATE_LIMIT = r"request too large\b.*\btokens per\b"
 _NO_CREDIT = r"insufficient_quota|credit balance|billing_hard_limit"
 # Gemini words a limit for the minute as it does a spent quota; only the details tell them apart.
-_NO_QUOTA_TODAY = re.compile(r'"quotaId":\s*"\w*PerDay|limit: 0\b')
+_NO_QUOTA_TODAY = re.compile(r'"quotaId":\s*"\w*PerDay|limit: 0\b|: Limit 0,')
 _BAD_KEY = r"api key (not valid|expired)|(incorrect|invalid) api key"
 
 
@@ -29,7 +32,8 @@ def from_rejection(endpoint: Endpoint, rejection: Rejection, *, about_logprobs: 
     if status == 402 or rejection.says(_NO_CREDIT) or (status == 429 and _NO_QUOTA_TODAY.search(rejection.body)):
         return SetupError(f"{said}. The quota is used up: check the account's plan and billing")
     if is_too_long(rejection):
-        return ContextError(f"{said}. Set --context-tokens to what the model can take")
+        most = "less than that limit" if rejection.says(_OVER_RATE_LIMIT) else "what the model can take"
+        return ContextError(f"{said}. Set --context-tokens to {most}")
     if about_logprobs:
         return LogprobsError(f"{said}. {LOGPROBS_ADVICE}")
     if status in (401, 403) or (status == 400 and rejection.says(_BAD_KEY)):
@@ -38,12 +42,25 @@ def from_rejection(endpoint: Endpoint, rejection: Rejection, *, about_logprobs: 
         return SetupError(f"{said}. Check the model's name, and the base URL {endpoint.shown_url}{_v1_hint(endpoint)}")
     if 300 <= status < 400:
         return SetupError(f"{said}. Redirects are not followed: give the final address as the base URL")
-    return ProviderError(said, retryable=status in (408, 409, 429) or status >= 500, retry_after=rejection.retry_after)
+    may_pass = status in (408, 409, 429) or status >= 500
+    retryable = may_pass if rejection.should_retry is None else rejection.should_retry
+    return ProviderError(said, retryable=retryable, retry_after=rejection.retry_after)
 
 
 def is_too_long(rejection: Rejection) -> bool:
     """Older builds of llama.cpp say so with a 500."""
+    if rejection.status == 429:
+        return rejection.says(_OVER_RATE_LIMIT)
     return rejection.status == 413 or (rejection.status in (400, 422, 500) and rejection.says(_TOO_LONG))
+
+
+def from_ending(endpoint: Endpoint, stop: NoAnswer) -> ProviderError:
+    reason = detail(endpoint, str(stop))
+    if stop.ending is Ending.BARRED:
+        return SetupError(f"{endpoint.name}: the account is limited or disabled: {reason}. Ask its vendor why")
+    if stop.ending is Ending.DECLINED:
+        return ProviderError(f"{endpoint.name}: the model declined to answer: {reason}")
+    return ProviderError(f"{endpoint.name}: the model stopped without an answer: {reason}", retryable=True)
 
 
 def from_exception(endpoint: Endpoint, error: Exception) -> Exception:

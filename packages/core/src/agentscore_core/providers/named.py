@@ -9,8 +9,9 @@ from importlib import import_module
 from typing import Any
 
 from agentscore_core.providers import failures
-from agentscore_core.providers.adapters.base import Adapter, Declined
+from agentscore_core.providers.adapters.base import Adapter
 from agentscore_core.providers.dialect import Dialect, adapted, is_about_logprobs
+from agentscore_core.providers.endings import NoAnswer
 from agentscore_core.providers.endpoint import resolve
 from agentscore_core.providers.protocol import Completion, LogprobsError, ProviderError, Request, SetupError
 from agentscore_core.providers.rejection import Rejection
@@ -44,9 +45,8 @@ class NamedProvider:
         body = self._negotiate(adapter, replace(request, system=_utf8(request.system), prompt=_utf8(request.prompt)))
         try:
             completion = adapter.read(json.loads(body))
-        except Declined as declined:
-            reason = failures.detail(self._endpoint, str(declined))
-            raise ProviderError(f"{self.name}: the model declined to answer: {reason}") from None
+        except NoAnswer as stop:
+            raise failures.from_ending(self._endpoint, stop) from None
         except (ValueError, RecursionError):
             start = failures.detail(self._endpoint, body) or "it is empty"
             raise ProviderError(f"{self.name}: the reply is malformed: {start}", retryable=True) from None

@@ -23,6 +23,7 @@ class Rejection(Exception):
         self.complaint = f"{labels} {self.message}"[:_LONGEST_COMPLAINT].lower()
         info = _RETRY_INFO.search(self.body)
         self.retry_after = retry_after(headers, info[1] if info else "")
+        self.should_retry = {"true": True, "false": False}.get(headers.get("x-should-retry", "").lower())
 
     def says(self, pattern: str) -> bool:
         return re.search(pattern, self.complaint) is not None

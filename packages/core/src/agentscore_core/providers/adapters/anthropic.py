@@ -6,11 +6,21 @@ from typing import Any
 import anthropic
 from pydantic import BaseModel, NonNegativeInt
 
-from agentscore_core.providers.adapters.base import Declined, merged
+from agentscore_core.providers.adapters.base import merged
 from agentscore_core.providers.dialect import Dialect
+from agentscore_core.providers.endings import Ending, ended, reasons
 from agentscore_core.providers.endpoint import Endpoint
 from agentscore_core.providers.protocol import Completion, Request
 from agentscore_core.providers.rejection import Rejection
+
+_ENDINGS = reasons(
+    {
+        Ending.WHOLE: "end_turn stop_sequence",
+        Ending.CUT_OFF: "max_tokens model_context_window_exceeded pause_turn compaction",
+        Ending.DECLINED: "refusal",
+        Ending.FAILED: "schema_enforcement_failed server_timeout",
+    }
+)
 
 
 class Client:
@@ -43,16 +53,14 @@ class Client:
 
     def read(self, body: Any) -> Completion:
         reply = _Reply.model_validate(body)
-        if reply.stop_reason == "refusal":
-            raise Declined("refusal")
         usage = reply.usage or _Usage()
         inputs = usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens
-        return Completion(
+        completion = Completion(
             "".join(block.text for block in reply.content if block.type == "text"),
             input_tokens=sum(count or 0 for count in inputs),
             output_tokens=usage.output_tokens or 0,
-            truncated=reply.stop_reason in ("max_tokens", "model_context_window_exceeded"),
         )
+        return ended(completion, reply.stop_reason, _ENDINGS)
 
     def close(self) -> None:
         self._sdk.close()

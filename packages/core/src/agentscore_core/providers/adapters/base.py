@@ -18,13 +18,9 @@ class Adapter(Protocol):
         """The reply's body, after one HTTP request. An error status raises `Rejection`."""
 
     def read(self, body: Any) -> Completion:
-        """Raises ValueError if the body is malformed, and `Declined` if it is a refusal."""
+        """Raises ValueError if the body is malformed, and `NoAnswer` if it is a refusal or a failure."""
 
     def close(self) -> None: ...
-
-
-class Declined(Exception):
-    """The model, or a filter around it, would not answer."""
 
 
 def token(text: str, logprob: float | None, alternatives: Iterable[tuple[str, float | None]]) -> Token:

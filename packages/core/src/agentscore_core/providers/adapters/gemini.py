@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from collections.abc import Mapping
 from itertools import chain, repeat
 from typing import Any
@@ -11,25 +12,41 @@ from google.genai import errors, types
 from pydantic import BaseModel, ConfigDict, NonNegativeInt
 from pydantic.alias_generators import to_camel
 
-from agentscore_core.providers.adapters.base import Declined, merged, token
+from agentscore_core.providers.adapters.base import merged, token
 from agentscore_core.providers.dialect import Dialect
+from agentscore_core.providers.endings import Ending, NoAnswer, ended, reasons
 from agentscore_core.providers.endpoint import SERVICES, Endpoint
 from agentscore_core.providers.protocol import Completion, Request, Token
 from agentscore_core.providers.rejection import Rejection
 
 _TOP_LEVEL = {"generationConfig", "safetySettings", "cachedContent", "labels", "serviceTier"}
-_BLOCKED = {"SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR"}
+_ENDINGS = reasons(
+    {
+        Ending.WHOLE: "stop",
+        Ending.CUT_OFF: "max_tokens continuation",
+        Ending.DECLINED: "safety recitation language blocklist prohibited_content spii model_armor escalation "
+        "image_safety image_prohibited_content image_recitation",
+        Ending.BARRED: "pup_limited_disabled",
+        Ending.FAILED: "other malformed_response malformed_function_call unexpected_tool_call too_many_tool_calls "
+        "missing_thought_signature image_other no_image",
+    }
+)
 
 
 class Client:
     def __init__(self, endpoint: Endpoint, options: Mapping[str, Any], timeout: float) -> None:
         self._model = endpoint.model
         self._options = _placed(options)
+        is_vertex = endpoint.service is SERVICES["vertex"]
         self._sdk = Sdk(
-            vertexai=endpoint.service is SERVICES["vertex"],
+            vertexai=is_vertex,
             api_key=endpoint.sent_key,
             http_options=types.HttpOptions(
-                base_url=endpoint.url, timeout=math.ceil(timeout * 1000), client_args={"follow_redirects": False}
+                base_url=endpoint.url,
+                # The SDK's default is v1 since its version 3, and that lacks the models named `-latest`.
+                api_version=None if is_vertex or os.environ.get("GOOGLE_GENAI_API_VERSION") else "v1beta",
+                timeout=math.ceil(timeout * 1000),
+                client_args={"follow_redirects": False},
             ),
         )
 
@@ -55,19 +72,17 @@ class Client:
     def read(self, body: Any) -> Completion:
         reply = _Reply.model_validate(body)
         if reply.prompt_feedback.block_reason:
-            raise Declined(reply.prompt_feedback.block_reason)
+            raise NoAnswer(Ending.DECLINED, reply.prompt_feedback.block_reason)
         if not reply.candidates:
             raise ValueError("no candidates")
         candidate, usage = reply.candidates[0], reply.usage_metadata
-        if candidate.finish_reason in _BLOCKED:
-            raise Declined(candidate.finish_reason)
-        return Completion(
+        completion = Completion(
             "".join(part.text for part in candidate.content.parts if not part.thought),
             _tokens(candidate.logprobs_result),
             input_tokens=usage.prompt_token_count,
             output_tokens=usage.candidates_token_count + usage.thoughts_token_count,
-            truncated=candidate.finish_reason == "MAX_TOKENS",
         )
+        return ended(completion, candidate.finish_reason, _ENDINGS)
 
     def close(self) -> None:
         self._sdk.close()

@@ -6,11 +6,22 @@ from typing import Any
 import openai
 from pydantic import BaseModel, Field, NonNegativeInt
 
-from agentscore_core.providers.adapters.base import Declined, merged, token
+from agentscore_core.providers.adapters.base import merged, token
 from agentscore_core.providers.dialect import Dialect
+from agentscore_core.providers.endings import Ending, NoAnswer, ended, reasons
 from agentscore_core.providers.endpoint import Endpoint
 from agentscore_core.providers.protocol import Completion, Request, Token
 from agentscore_core.providers.rejection import Rejection
+
+# Beside OpenAI's own, those of vLLM, OpenRouter, Mistral and DeepSeek.
+_ENDINGS = reasons(
+    {
+        Ending.WHOLE: "stop",
+        Ending.CUT_OFF: "length model_length",
+        Ending.DECLINED: "content_filter",
+        Ending.FAILED: "error abort aborted insufficient_system_resource",
+    }
+)
 
 
 class Client:
@@ -40,16 +51,16 @@ class Client:
     def read(self, body: Any) -> Completion:
         reply = _Reply.model_validate(body)
         choice, usage = reply.choices[0], reply.usage or _Usage()
-        if choice.message.refusal or choice.finish_reason == "content_filter":
-            raise Declined(choice.message.refusal or "content_filter")
+        if choice.message.refusal:
+            raise NoAnswer(Ending.DECLINED, choice.message.refusal)
         content = choice.message.content or ""
-        return Completion(
+        completion = Completion(
             content if isinstance(content, str) else "".join(part.text for part in content),
             _tokens(choice.logprobs or _Logprobs()),
             input_tokens=usage.prompt_tokens or 0,
             output_tokens=usage.completion_tokens or 0,
-            truncated=choice.finish_reason == "length",
         )
+        return ended(completion, choice.finish_reason, _ENDINGS)
 
     def close(self) -> None:
         self._sdk.close()
