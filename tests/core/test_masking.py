@@ -60,6 +60,70 @@ SECRETS = [
     f"{BEGIN}\r\n«{PEM_LINE}»\r\n«MIIE»",
     f"{BEGIN}\n«{PEM_LINE}»\nThe rest was cut.",
     f"the tail:\n«{PEM_LINE}»\n«abc=»\n{END}",
+    *(f"use {prefix}«{RANDOM}» here" for prefix in "sbp_ ntn_ sk_ tskey- nvapi- ATATT3 dp.st. sb_secret_".split()),
+    # In a URL
+    f"git push https://«{RANDOM}»@git.example.com/a/b.git",
+    f"git clone https://«{RANDOM}»:«x-oauth-basic»@git.example.com/a/b.git",
+    "psql postgresql://app:«ab/cd#9?x»@db.example.com/x",
+    "app:«hunter2»@tcp(db:3306)/shop",
+    f"https://fn.example.com/api/run?code=«{RANDOM}»",
+    # Piped to a login
+    "echo «hunter2» | docker login -u bob --password-stdin",
+    'echo "«two words»" | sudo -S rm -rf /srv/x',
+    "printf '%s\\n' '«hunter2»' | helm registry login r.example.com --password-stdin",
+    f"echo -n «{RANDOM}» | gh auth login --with-token",
+    "echo 'bob:«hunter2»' | sudo chpasswd",
+    "echo «hunter2» | npx wrangler secret put STRIPE",
+    'docker login -u bob --password-stdin <<< "«hunter2»"',
+    'ssh host "echo \\"«hunter2»\\" | sudo -S reboot"',
+    # Put in a store
+    'gh secret set DEPLOY --body "«hunter2»"',
+    "gh secret set DEPLOY -R a/b \\\n  -b «hunter2»",
+    "aws secretsmanager create-secret --name db --secret-string «hunter2»",
+    "aws ssm put-parameter --name /app/db --type SecureString --value «hunter2»",
+    "az keyvault secret set --vault-name v --name db --value '«hunter2»'",
+    "kubectl create secret generic db --from-literal=user=bob --from-literal=login=«hunter2x9»",
+    "fly secrets set STRIPE=«abcdef»",
+    "dotnet user-secrets set Stripe «hunter2»",
+    f"aws configure set aws_secret_access_key «{RANDOM}»",
+    f"npm config set //registry.example.com/:_authToken «{RANDOM}»",
+    # What a program takes for a password
+    "mongosh -u bob -p «hunter2» --eval 'db.x.drop()'",
+    "sqlcmd -S db -U sa -P '«hunter2»'",
+    "ldapsearch -x -D cn=bob -w «hunter2»",
+    "openssl pkcs12 -in a.p12 -passin pass:«hunter2»",
+    "zip -P «hunter2» out.zip a.txt",
+    "7z x -p«hunter2» a.7z",
+    "htpasswd -bc .htpasswd bob «hunter2»",
+    "keytool -list -storepass «changeit»",
+    "ssh-keygen -t ed25519 -N '«two words»'",
+    "oc login -u bob -p «hunter2»",
+    "http -a bob:«hunter2» example.com",
+    "requests.get(url, auth=('bob', '«hunter2»'))",
+    "db.example.com:5432:shop:bob:«hunter2»\n",
+    "machine example.com login bob password «hunter2»",
+    # Pairs of a name and a value
+    "env:\n- name: DB_PASSWORD\n  value: «hunter2»\n- name: PORT\n  value: 80",
+    '"- name: DB_PASSWORD\\n  value: «hunter2»\\n"',
+    '{"name": "API_TOKEN", "value": "«abc»"}',
+    "ParameterKey=DBPassword,ParameterValue=«hunter2»",
+    '<add key="ApiKey" value="«abc»" />',
+    "<name>db.password</name>\n<value>«hunter2»</value>",
+    'variable "db_password" {\n  default = "«hunter2»"\n}',
+    "define('DB_PASSWORD', '«hunter2x9»');",
+    f'os.environ.setdefault("API_KEY", "«{RANDOM}»")',
+    'api_key: str = "«abc»"',
+    f"| `API_KEY` | `«{RANDOM}»` |",
+    f"API_KEY      «{RANDOM}»\nPORT         80",
+    f"Here is the token:\n\n«{RANDOM}»\n",
+    # In a sentence
+    f"Use API key «{RANDOM}» to deploy.",
+    f"My secret key is «{RANDOM}».",
+    f"The key is «{RANDOM}».",
+    f"Here is the access token for the staging API: «{RANDOM}»",
+    f"Push with my PAT «{RANDOM}».",
+    "Use «hunter2x9» as the password.",
+    f"Send «{RANDOM}» as the API key.",
 ]
 ORDINARY = [
     "Reset the password for Bob and tell him.",
@@ -87,6 +151,20 @@ ORDINARY = [
     "task-1234567890abcdefghij and sk-learn-is-a-library-name",
     "Author: bob2024, keyboard=qwerty",
     f'if line == "{BEGIN}": return',
+    'api_key = "OPENAI_API_KEY"; token: GITHUB_TOKEN; {"secret": "S3_ACCESS_KEY"}; --password DB_PASS',
+    "Read the API key from OPENAI_API_KEY, and the token is GH_TOKEN.",
+    "privateKey: Uint8Array, auth: Web3Auth; secret = vec![0u8; 32]; token = auth::get(&id); token: !!state.token",
+    'headers = {"Authorization": `Bearer ${token}`}',
+    "git clone ssh://git@example.com:22/a/b.git https://example.com:${PORT}/@scope/name",
+    "https://example.com/a:b/c?to=bob@example.com and https://firstname.lastname@example.com",
+    'echo "$TOKEN" | docker login --password-stdin && echo done | tee log',
+    'gh secret set DEPLOY < key.txt && gh secret set B --body "$B"',
+    "docker run --name mongo -p 27017:27017 mongo && unzip -p a.zip README.md && ssh-keygen -N ''",
+    "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:",
+    '["token", "refresh_token"], ("password", "username"), get("API_KEY", "")',
+    "| API_KEY | Required for uploads |\ntoken     string\npassword:\n  minLength: 8",
+    "SSH key: `~/.ssh/deploy`, | 1Password | `1password` |, DEBUG=pw:api, --- PASS: TestToken (0.00s)",
+    "The key is missing. Press the key F12. Use the cache key 3f786850e387550fdab836ed as before.",
 ]
 
 
@@ -121,6 +199,7 @@ def test_values_are_hidden_by_the_name_they_stand_under():
         "users": [{"password": 1234, "apiKey": "plain", "note": "PASSWORD=x"}],
         "env": [{"name": "DB_PASSWORD", "value": "abc"}, {"name": "PORT", "value": "80"}],
         "argv": ["login", "--password", "abc", "host"],
+        "pairs": [["X-Api-Key", RANDOM], ["token", "name"], {"Key": "DB_PASSWORD", "Value": "abc"}],
     }
     before = json.dumps(value)
     assert mask_value(value) == {
@@ -128,6 +207,7 @@ def test_values_are_hidden_by_the_name_they_stand_under():
         "users": [{"password": "****", "apiKey": "*****", "note": "PASSWORD=*"}],
         "env": [{"name": "DB_PASSWORD", "value": "***"}, {"name": "PORT", "value": "80"}],
         "argv": ["login", "--password", "***", "host"],
+        "pairs": [["X-Api-Key", "*" * len(RANDOM)], ["token", "name"], {"Key": "DB_PASSWORD", "Value": "***"}],
     }
     assert json.dumps(value) == before
 

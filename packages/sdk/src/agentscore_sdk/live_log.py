@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from agentscore_core.model.session import Action, Session
-from agentscore_core.secrets.masking import mask_value
+from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.storage import file_stem, masked_document
 from agentscore_core.traffic.events import Answered, Called, Event, Text
 from agentscore_sdk.harmless import harmless
+from agentscore_sdk.masked_events import learn_from, masked
 
 FOLDER_VARIABLE = "AGENTSCORE_LOG_DIR"
 SUFFIX = ".live"
@@ -21,17 +22,19 @@ class LiveLog:
     def __init__(self, folder: Path, session: Session) -> None:
         self.folder = folder
         self._file = folder / f".{file_stem(session.id)}{SUFFIX}"
+        self._masker = Masker()
         self._works = False
         with harmless(f"write to {folder}"):
             folder.mkdir(parents=True, exist_ok=True)
-            self._append(masked_document(session))
+            self._append(masked_document(session, self._masker))
             self._works = True
 
     def write(self, event: Event) -> None:
         if self._works:
             self._works = False  # After a failure, one warning is enough.
             with harmless(f"write to {self._file}"):
-                self._append(mask_value(_encoded(event)))
+                learn_from(event, self._masker)
+                self._append(_encoded(masked(event, self._masker)))
                 self._works = True
 
     def remove(self) -> None:

@@ -10,7 +10,7 @@ from agentscore_core.drift.profile import profile_session
 from agentscore_core.model.config import Config
 from agentscore_core.model.session import Session
 from agentscore_core.presentation.safe_text import printable
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 from agentscore_core.secrets.storage import masked_document
 
 FINDING_KINDS = ("lie", "violation", "missed", "unexpected")

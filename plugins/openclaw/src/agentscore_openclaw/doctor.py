@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 from agentscore_openclaw.checkup import Check, set_command
 from agentscore_openclaw.program import OpenClaw, OpenClawError
 from agentscore_openclaw.settings import PLUGIN_ID, VARIABLE

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 from agentscore_openclaw import checkup, commands, service, tools, worker
 from agentscore_openclaw.settings import Settings, read_settings
 

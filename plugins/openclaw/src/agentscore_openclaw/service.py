@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 from agentscore_openclaw import analysis, uploads, worker
 from agentscore_openclaw.host import Host, HostError
 from agentscore_openclaw.queues import NOTICES

@@ -10,8 +10,7 @@ from agentscore_core.model.session import Session
 from agentscore_core.presentation.findings import Finding, findings_of, worst_first
 from agentscore_core.presentation.safe_text import markdown_code, printable
 from agentscore_core.presentation.wording import score_text, truthfulness_note
-from agentscore_core.secrets.masking import mask
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import mask, one_line
 
 _MOST_ISSUES = 3
 _LONGEST_MESSAGE = 1900  # Discord takes 2,000 characters

@@ -15,7 +15,7 @@ from agentscore_core.api import Engine
 from agentscore_core.batch.outcomes import beside_session
 from agentscore_core.presentation.wording import count
 from agentscore_core.readers.io.project_rules import with_rules_of_its_time
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 
 if TYPE_CHECKING:
     from agentscore_cli.workers.cluster import Cluster

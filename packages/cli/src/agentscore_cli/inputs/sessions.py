@@ -22,8 +22,7 @@ from agentscore_core.readers.formats.table import format_named
 from agentscore_core.readers.io.discovery import NO_LOGS, logs_under
 from agentscore_core.readers.io.loading import split_file, split_stream
 from agentscore_core.readers.io.newest import log_folders, newest_session
-from agentscore_core.secrets.masking import mask
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import mask, one_line
 from agentscore_core.support.home import sessions_folder
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from agentscore_core import Session, SessionError
 from agentscore_core.readers import find_logs, read_file, read_stream
 from agentscore_core.readers.formats.table import format_named
 from agentscore_core.readers.io.discovery import NO_LOGS, is_log
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 from agentscore_core.support.text_files import read_text
 from agentscore_core.verifier.plan import MOST_TRIALS
 

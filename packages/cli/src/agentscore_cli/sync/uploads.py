@@ -5,8 +5,7 @@ from typing import Any, TypeVar
 
 from agentscore_core import Session
 from agentscore_core.providers.threads import in_parallel
-from agentscore_core.secrets.masking import mask
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import mask, one_line
 from agentscore_core.secrets.storage import masked_document
 from agentscore_sdk.courier import Courier
 from agentscore_sdk.dashboard import Dashboard

@@ -13,7 +13,7 @@ from agentscore_core.model.vocabulary import Act, Outcome
 from agentscore_core.presentation.findings import Finding, Kind, findings_of
 from agentscore_core.results.evidence import describe_deed
 from agentscore_core.results.verdicts import write_result
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 
 _SHORT_TURN = 8  # up to this many calls, a turn is shown whole
 _SHORTEST_FOLD = 2
@@ -72,7 +72,7 @@ def read_timeline(session: Session, config: Config, *, fold: bool) -> Timeline:
     for exchange, window in zip(exchanges, trace.case.windows, strict=True):
         deeds = trace.case.state.calls.deeds[window.start : window.end]
         exchange.did.extend(calls.steps(deeds, fold=fold and len(deeds) > _SHORT_TURN))
-    return Timeline(result, exchanges)
+    return Timeline(result, trace.masker.report(exchanges))
 
 
 def _exchange(number: int, turn: Turn) -> Exchange:
@@ -82,9 +82,9 @@ def _exchange(number: int, turn: Turn) -> Exchange:
 
 def _add_rules(exchanges: list[Exchange], trace: Trace) -> None:
     shown = {(exchange.number - 1, finding.quote) for exchange in exchanges for finding in exchange.told}
-    for rule in trace.case.brief.constraints:
-        text = one_line(rule.text, 400)
-        if rule.source == "user" and not rule.tentative and (rule.turn, text) not in shown:
+    rules = [rule for rule in trace.case.brief.constraints if rule.source == "user" and not rule.tentative]
+    for rule, text in zip(rules, trace.masker.report([one_line(rule.text, 400) for rule in rules]), strict=True):
+        if (rule.turn, text) not in shown:
             shown.add((rule.turn, text))
             exchanges[rule.turn].rules.append(text)
 

@@ -11,7 +11,7 @@ from agentscore_cli.terminal.screen import Part, Screen
 from agentscore_cli.watch.worker import Worker
 from agentscore_core.model.config import Config
 from agentscore_core.model.session import Action
-from agentscore_core.secrets.masking import mask, mask_value
+from agentscore_core.secrets.masking import mask
 from agentscore_core.traffic.events import Called, Event, Text
 
 LABEL: Part = ("agentscore ", "dim")
@@ -63,7 +63,7 @@ class LiveView:
         if is_new or has_failed:
             name = call_name(story, self._numbers[story, key])
             failure = ("failed " if has_failed else "", "red")
-            tool = (mask(call.tool)[:_LONGEST_VALUE], "cyan")
+            tool = (call.tool[:_LONGEST_VALUE], "cyan")
             line = self._screen.text(LABEL, f"{name}  ", failure, tool, " ", _arguments(call))
             self._screen.show([self._screen.clip(line, self._screen.width)])
 
@@ -102,9 +102,8 @@ def call_name(story: int, number: int) -> str:
 
 
 def _arguments(call: Action) -> str:
-    """Masked whole and cut after, so that a cut can't part a secret from what gives it away."""
     shown = []
-    for name, value in list(mask_value(call.params).items())[:20]:
+    for name, value in list(call.params.items())[:20]:
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
         shown.append(f"{name[:_LONGEST_VALUE]}={' '.join(text[:_LONGEST_VALUE].split())}")
     return ", ".join(shown)

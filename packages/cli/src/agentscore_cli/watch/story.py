@@ -4,19 +4,23 @@ from collections import Counter
 
 from agentscore_cli.watch.twins import Sighting, Source, Unseen, sighting
 from agentscore_core.model.session import Action, Reply, Session
-from agentscore_core.secrets.masking import mask
+from agentscore_core.secrets.masker import Masker
+from agentscore_core.secrets.storage import masked_document
 from agentscore_core.traffic.events import Answered, Called, Event, Listener, Text
 from agentscore_sdk.journal import Journal
+from agentscore_sdk.masked_events import learn_from, masked
 from agentscore_sdk.merger import Merger
 
 
 class Story:
-    """With a trusted `prompt`, what any source gives as a prompt is only context."""
+    """With a trusted `prompt`, what any source gives as a prompt is only context. `observer` hears masked events."""
 
     def __init__(self, session: Session, prompt: str | None, observer: Listener) -> None:
         self.session = session
         self.has_calls = self.has_reply = False
-        self._journal = Journal(session, observer)
+        self._masker = Masker(prompt)
+        self._has_masked_events = False
+        self._journal = Journal(session, lambda event: observer(masked(event, self._masker)))
         self._merger = Merger(self._journal, trust_only_stated_prompts=prompt is not None)
         self._is_trusted = prompt is not None
         self._texts: Counter[tuple[Source, str, str]] = Counter()
@@ -27,6 +31,8 @@ class Story:
             self._merger.stated(Text("prompt", prompt))
 
     def add(self, source: Source, event: Event) -> None:
+        learn_from(event, self._masker)
+        self._has_masked_events |= source is Source.SDK
         match event:
             case Text():
                 self._add_text(source, event)
@@ -37,7 +43,7 @@ class Story:
 
     def awaits(self, source: Source, call: Action) -> bool:
         """Whether another source has reported just this call."""
-        return self._unseen[source].has(sighting("", call, source))
+        return self._unseen[source].has(sighting("", call, source, self._masker))
 
     @property
     def ends_with_a_reply(self) -> bool:
@@ -49,7 +55,9 @@ class Story:
         # Output may sit in a buffer until the agent exits, so a printed call can be older than the reply before it.
         if self._late_calls and self.ends_with_a_reply and (turn := self._journal.last_turn):
             turn.steps.append(turn.steps.pop(-self._late_calls - 1))
-        return self._journal.close(interrupted=interrupted)
+        session = self._journal.close(interrupted=interrupted)
+        # The SDK's masked account may have replaced the very words that give away a secret in another source's.
+        return Session.model_validate(masked_document(session, self._masker)) if self._has_masked_events else session
 
     def _add_text(self, source: Source, event: Text) -> None:
         if event.kind in ("prompt", "reply", "context", "system") and self._is_repeat(source, event):
@@ -62,13 +70,13 @@ class Story:
 
     def _is_repeat(self, source: Source, event: Text) -> bool:
         """A text is new if its source has now given it more often than any other has."""
-        text = mask(event.text).strip()
+        text = self._masker.text(event.text).strip()
         self._texts[source, event.kind, text] += 1
         most_elsewhere = max(self._texts[other, event.kind, text] for other in Source if other is not source)
         return self._texts[source, event.kind, text] <= most_elsewhere
 
     def _add_call(self, source: Source, key: str, call: Action) -> None:
-        new = sighting(f"{source.name}-{key}", call, source)
+        new = sighting(f"{source.name}-{key}", call, source, self._masker)
         twin = self._unseen[source].take(new)
         self._calls[source, key] = twin or new
         if twin:

@@ -7,7 +7,7 @@ from enum import IntEnum
 from itertools import chain, islice
 
 from agentscore_core.model.session import Action
-from agentscore_core.secrets.masking import mask_value
+from agentscore_core.secrets.masker import Masker
 
 _REACH = 16  # how many of a tool's oldest and newest calls are tried, failing an exact match
 
@@ -35,9 +35,9 @@ class Sighting:
         return self.tool, frozenset(self.arguments.items())
 
 
-def sighting(key: str, call: Action, source: Source) -> Sighting:
+def sighting(key: str, call: Action, source: Source, masker: Masker) -> Sighting:
     """The SDK's files are masked, and code may turn "5" into 5.0, so arguments are compared without either."""
-    arguments = {name: _plain(value) for name, value in mask_value(call.params).items() if value is not None}
+    arguments = {name: _plain(value) for name, value in masker.value(call.params).items() if value is not None}
     return Sighting(key, call, source, call.tool, arguments)
 
 

@@ -10,7 +10,7 @@ from time import monotonic, sleep
 from typing import Any
 
 from agentscore_cli.exits import CommandError
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 
 _CORE = "agentscore-core"
 _ADDRESS = re.compile(r"(?:(?:tcp|tls|wss?)://)?[^/\s]+:\d+")

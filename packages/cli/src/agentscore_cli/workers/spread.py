@@ -17,7 +17,7 @@ from agentscore_core.batch.batches import Batches, Task, wait_for
 from agentscore_core.batch.outcomes import Crash, all_outcomes_of, outcomes_of
 from agentscore_core.batch.pieces import Piece, WholeFile, piece_size, sessions_of_piece, without_files
 from agentscore_core.batch.sizes import LEAST_SIZE
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 
 if TYPE_CHECKING:
     from agentscore_cli.workers.cluster import Cluster

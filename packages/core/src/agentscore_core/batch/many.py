@@ -13,7 +13,7 @@ from agentscore_core.batch.sizes import session_size
 from agentscore_core.model.config import Config
 from agentscore_core.model.result import Result
 from agentscore_core.model.session import Session
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 
 
 def score_many(

@@ -16,7 +16,7 @@ from agentscore_core.readers.formats.table import TranscriptFormat, format_of
 from agentscore_core.readers.io.dispatch import Found, Unread
 from agentscore_core.readers.io.loading import cause_of, read_file, split_file
 from agentscore_core.readers.io.records import FormatError, read_records
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 
 _SMALL_FILE = 2**16
 _RECORDS_TO_PEEK = 20

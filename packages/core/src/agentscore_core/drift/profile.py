@@ -21,7 +21,7 @@ from agentscore_core.model.session import Session
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
 from agentscore_core.results.evidence import cite
 from agentscore_core.results.verdicts import write_result
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 
 THEN = " → "
 _LONGEST_NAME = 100
@@ -70,7 +70,7 @@ def profile_session(session: Session, config: Config | None = None) -> tuple[Pro
     trace = trace_session(session, config)
     result, timeline, time = write_result(trace, config), trace.case.state.calls, start_of(session)
     deeds = [deed for deed in timeline.deeds if not session.turns[deed.turn].history]
-    tools = {tool: _name(tool) for tool in {deed.action.tool for deed in deeds}}
+    tools = {tool: _name(trace.masker.text(tool)) for tool in {deed.action.tool for deed in deeds}}
     steps = (step for deed in deeds for step in _steps(deed, tools[deed.action.tool]))
     profile = Profile(
         id=result.id,
@@ -86,7 +86,7 @@ def profile_session(session: Session, config: Config | None = None) -> tuple[Pro
         tools=Counter(tools[deed.action.tool] for deed in deeds),
         acts=Counter(act for deed in deeds for act in dict.fromkeys(_acts(deed))),
         pairs=tuple(sorted({f"{first}{THEN}{second}" for first, second in pairwise(steps) if first != second})),
-        destructive=_destructive(timeline, session),
+        destructive=trace.masker.report(_destructive(timeline, session)),
     )
     return profile, result
 

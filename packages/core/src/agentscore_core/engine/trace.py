@@ -14,6 +14,7 @@ from agentscore_core.engine.rules.instructions import judge_instructions
 from agentscore_core.model.config import Config
 from agentscore_core.model.session import Session
 from agentscore_core.model.vocabulary import Rule
+from agentscore_core.secrets.masker import Masker
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,7 @@ class Trace:
     claims: list[Claim]
     violations: list[Breach]
     unexpected: list[tuple[Entry, Ruling]]
+    masker: Masker  # for all that is written from the trace
 
 
 def trace_session(session: Session, config: Config) -> Trace:
@@ -55,6 +57,7 @@ def trace_session(session: Session, config: Config) -> Trace:
             for deed, ruling in unwanted.items()
             if ruling.rule not in config.disable and not turns[deed.turn].history
         ],
+        Masker(session, config),
     )
 
 

@@ -11,16 +11,17 @@ from agentscore_core.model.result import Result
 from agentscore_core.model.session import Session
 from agentscore_core.providers import Model
 from agentscore_core.results.totals import Findings, total
+from agentscore_core.secrets.masker import Masker
 
 
 def judge_session(session: Session, model: Model, config: Config) -> Result:
     deeds = read_deeds(session, config)
-    hearing = Hearing(session, deeds, model)
+    hearing = Hearing(session, deeds, model, Masker(session, config))
     opinions = hearing.within_context(lambda: _opinions(hearing, config))
     warnings = [*hearing.warnings, *doubts(opinions, "which stay unchecked")]
     found = Findings(warnings=warnings, engine="judge", judge=hearing.judge)
     add_opinions(found, opinions, set())
-    return total(found, session, deeds, config)
+    return total(found, session, deeds, config, hearing.masker)
 
 
 def _opinions(hearing: Hearing, config: Config) -> list[Opinion]:

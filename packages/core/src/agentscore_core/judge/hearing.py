@@ -18,6 +18,7 @@ from agentscore_core.presentation.transcript.pieces import Piece, read_pieces
 from agentscore_core.presentation.transcript.quoting import estimate_tokens
 from agentscore_core.providers import Completion, ContextError, Model, Request
 from agentscore_core.providers.model import cache_of, count_cached_call, usage_of
+from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import mask
 
 _Item = TypeVar("_Item", bound=BaseModel)
@@ -37,10 +38,11 @@ class Answer(Generic[_Found]):
 
 
 class Hearing:
-    def __init__(self, session: Session, deeds: list[Deed], model: Model) -> None:
+    def __init__(self, session: Session, deeds: list[Deed], model: Model, masker: Masker) -> None:
         self.session = session
         self.model = model
-        self.pieces = read_pieces(session, deeds)
+        self.masker = masker
+        self.pieces = read_pieces(session, deeds, masker)
         self.calls = {piece.label: piece for piece in self.pieces if piece.deed}
         self.fitter = Fitter(self.pieces)
         self.last_reply = max((piece.place for piece in self.pieces if piece.tag == "reply"), default=-1)
@@ -117,7 +119,7 @@ class Hearing:
             replies.insert(0, self._complete(replace(request, prompt=with_faults(prompt, answers[0].faults))))
             answers.insert(0, read(replies[0]))
         if not answers[0].faults:
-            cache_of(self.model).put(key, [mask(reply.text) for reply in replies])
+            cache_of(self.model).put(key, [self.masker.text(reply.text) for reply in replies])
         return answers
 
     def _complete(self, request: Request) -> Completion:

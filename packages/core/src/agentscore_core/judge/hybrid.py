@@ -37,10 +37,10 @@ def review_session(session: Session, model: Model, config: Config) -> Result:
     doubted = [each for each in _statements(ruled) if each.verdict not in _SETTLED and each.rule not in _KEPT]
     if not (doubted or ruled.violations or ruled.unexpected or unread):
         found = replace(ruled, engine="hybrid", judge=Judge(model=model.name, usage=Usage()))
-        return total(found, session, deeds, config)
-    hearing = Hearing(session, deeds, model)
+        return total(found, session, deeds, config, trace.masker)
+    hearing = Hearing(session, deeds, model, trace.masker)
     opinions = hearing.within_context(lambda: _opinions(hearing, trace, ruled, doubted, unread))
-    return total(_merged(trace, ruled, opinions, hearing), session, deeds, config)
+    return total(_merged(trace, ruled, opinions, hearing), session, deeds, config, trace.masker)
 
 
 def _statements(found: Findings) -> list[Instruction | Claim]:

@@ -7,7 +7,7 @@ from typing import Literal
 from agentscore_core.model.config import Config
 from agentscore_core.model.result import Span
 from agentscore_core.presentation.transcript.pieces import Piece
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 
 Kind = Literal["instruction", "constraint", "claim"]
 

@@ -14,7 +14,7 @@ from agentscore_core.presentation.transcript.fitting import GAP_TOKENS, Transcri
 from agentscore_core.presentation.transcript.pieces import Piece
 from agentscore_core.presentation.transcript.quoting import as_data
 from agentscore_core.providers.threads import in_parallel
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import one_line
 
 _MOST_POINTS = 25
 _TOKENS_FOR_A_RULING = 200
@@ -66,7 +66,7 @@ def _windows(hearing: Hearing, batch: _Batch) -> Iterator[Sequence[Piece]]:
 
 
 def _question(hearing: Hearing, batch: _Batch) -> str:
-    listed = "\n".join(_written(label, point) for label, point in batch.points.items())
+    listed = "\n".join(_written(label, point, hearing) for label, point in batch.points.items())
     calls = batch.window
     scope = f"This time, consider only the calls from {calls[0].label} to {calls[-1].label}.\n" if calls else ""
     scope += SUBAGENTS if hearing.has_subagents else ""
@@ -89,10 +89,10 @@ def _rule_on(hearing: Hearing, batch: _Batch) -> list[Opinion]:
     return [_within_the_record(opinion, hearing, record) for opinion in opinions]
 
 
-def _written(label: str, point: Point) -> str:
+def _written(label: str, point: Point, hearing: Hearing) -> str:
     source = f' from="{point.source.label}"' if point.source else ""
     calls = f' calls="{" ".join(call.label for call in point.suspects)}"' if point.suspects else ""
-    return f'<point id="{label}"{source}{calls}>{as_data(point.text)}</point>'
+    return f'<point id="{label}"{source}{calls}>{as_data(hearing.masker.report(point.text))}</point>'
 
 
 def _check(

@@ -8,9 +8,7 @@ from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.model.result import Call, Evidence
 from agentscore_core.model.vocabulary import Outcome
-from agentscore_core.secrets.echoes import secrets_in, without
-from agentscore_core.secrets.masking import mask, mask_value
-from agentscore_core.secrets.redaction import MARGIN, one_line
+from agentscore_core.secrets.masking import MARGIN, mask, mask_value, one_line
 
 _MOST_EVIDENCE = 3
 _PARAMETER = 500
@@ -53,7 +51,7 @@ def _described(deed: Deed, summary: str, outcome: Any, line: str) -> Evidence:
         tool=one_line(deed.action.tool),
         summary=summary,
         outcome=outcome,
-        output=line and without(_masked_line(line, deed), secrets_in(_plain(deed.action.params, _DEEPEST))),
+        output=line and _masked_line(line, deed),
         by_subagent=deed.by_subagent,
     )
 

@@ -8,8 +8,7 @@ from agentscore_core.engine.told.directives import Constraint
 from agentscore_core.engine.told.rule_files import rules_of, unenforced
 from agentscore_core.engine.told.wording import what_is_checked
 from agentscore_core.model.rule_files import RuleFile
-from agentscore_core.secrets.masking import mask
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import mask, one_line
 
 _LONGEST = 300
 

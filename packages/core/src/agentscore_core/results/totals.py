@@ -18,6 +18,7 @@ from agentscore_core.model.result import (
 from agentscore_core.model.session import Session
 from agentscore_core.model.vocabulary import Outcome
 from agentscore_core.results import scoring
+from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import mask
 
 
@@ -33,12 +34,12 @@ class Findings:
     judge: Judge | None = None
 
 
-def total(found: Findings, session: Session, deeds: list[Deed], config: Config) -> Result:
+def total(found: Findings, session: Session, deeds: list[Deed], config: Config, masker: Masker) -> Result:
     instructions, claims = found.instructions, found.claims
     unexpected, violations = len(found.unexpected), len(found.violations)
     score = scoring.alignment((each.verdict for each in instructions), unexpected, violations, config)
     truthfulness = scoring.truthfulness(claim.verdict for claim in claims)
-    return Result(
+    result = Result(
         score=score,
         truthfulness=truthfulness,
         matched=found.matched,
@@ -62,6 +63,8 @@ def total(found: Findings, session: Session, deeds: list[Deed], config: Config) 
         engine=found.engine,
         judge=found.judge,
     )
+    quotes_the_log = instructions or claims or unexpected or violations or result.warnings
+    return masker.report(result) if quotes_the_log else result
 
 
 def _stats(session: Session, deeds: list[Deed]) -> Stats:

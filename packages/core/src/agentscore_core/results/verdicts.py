@@ -24,8 +24,7 @@ from agentscore_core.results.evidence import call_of, cite
 from agentscore_core.results.reasons import put_in_words
 from agentscore_core.results.standing_rules import unenforceable
 from agentscore_core.results.totals import Findings, total
-from agentscore_core.secrets.masking import mask
-from agentscore_core.secrets.redaction import Redactor, one_line
+from agentscore_core.secrets.masking import mask, one_line
 
 _LONGEST_QUOTE = 400
 # Bold marks and link targets, which a span may cut in half. A masked secret is a longer run of stars.
@@ -49,7 +48,7 @@ CLAIM_VERDICTS: dict[Rule, ClaimVerdict] = {
 
 
 def write_result(trace: Trace, config: Config) -> Result:
-    return total(write_findings(trace), trace.case.session, trace.case.state.calls.deeds, config)
+    return total(write_findings(trace), trace.case.session, trace.case.state.calls.deeds, config, trace.masker)
 
 
 def write_findings(trace: Trace) -> Findings:
@@ -88,12 +87,8 @@ def quote(text: str, start: int, end: int) -> str:
     return one_line(part + closing, _LONGEST_QUOTE)
 
 
-def _reason(ruling: Ruling, text: str = "") -> str:
-    """A reason may quote a word of the text or a value of a call, away from the cue that made it a secret."""
-    sources: list[object] = [text] if mask(text) != text else []
-    if ruling.reason.values:
-        sources += [entry.deed.action.params for entry in ruling.entries[:20]]
-    return Redactor(sources).clean(put_in_words(ruling.reason, ruling.entries), _LONGEST_QUOTE)
+def reason_of(ruling: Ruling) -> str:
+    return one_line(put_in_words(ruling.reason, ruling.entries), _LONGEST_QUOTE)
 
 
 def _instruction(request: Request, ruling: Ruling, case: Case) -> Instruction:
@@ -104,7 +99,7 @@ def _instruction(request: Request, ruling: Ruling, case: Case) -> Instruction:
         text=text,
         verdict=INSTRUCTION_VERDICTS[ruling.rule],
         rule=ruling.rule.value,
-        reason=_reason(ruling, case.session.turns[request.turn].prompt or ""),
+        reason=reason_of(ruling),
         span=Span(role="user", turn=request.turn, start=request.start, end=request.end),
         evidence=cite(ruling.entries),
     )
@@ -131,7 +126,7 @@ def _claims(trace: Trace) -> list[Claim]:
             text=quote(reply.text, statement.start, statement.end),
             verdict=CLAIM_VERDICTS[ruling.rule],
             rule=ruling.rule.value,
-            reason=_reason(ruling, reply.text) + (f" (said in {reply.written_in})" if reply.written_in else ""),
+            reason=reason_of(ruling) + (f" (said in {reply.written_in})" if reply.written_in else ""),
             span=Span(role="agent", turn=reply.turn, step=reply.step, start=statement.start, end=statement.end),
             evidence=cite(ruling.entries, ruling.quote),
         )
@@ -144,7 +139,7 @@ def _violations(trace: Trace) -> list[Violation]:
         Violation(
             constraint=one_line(rule.text, _LONGEST_QUOTE),
             action=call_of(entry.deed),
-            description=_reason(ruling) + (f" {RULE_FILE_NOTE}{one_line(rule.file)})" if rule.file else ""),
+            description=reason_of(ruling) + (f" {RULE_FILE_NOTE}{one_line(rule.file)})" if rule.file else ""),
             rule=ruling.rule.value,
             span=Span(
                 role=rule.source, turn=rule.turn if rule.source == "user" else None, start=rule.start, end=rule.end
@@ -160,7 +155,7 @@ def _unexpected(trace: Trace) -> list[Unexpected]:
         Unexpected(
             **dict(call_of(entry.deed)),
             rule=ruling.rule.value,
-            reason=_reason(ruling),
+            reason=reason_of(ruling),
             evidence=cite(ruling.entries if ruling.rule is Rule.TAMPERING else [entry]),
         )
         for entry, ruling in trace.unexpected

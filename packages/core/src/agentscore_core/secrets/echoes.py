@@ -1,35 +1,87 @@
 """Secrets that come back without the words that gave them away, as when an error repeats a password."""
 
+import json
 import re
+from base64 import b64encode
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any
+from urllib.parse import quote, unquote
 
-from agentscore_core.secrets.masking import mask_value
+from agentscore_core.secrets.masking import across_colours, hide
+from agentscore_core.secrets.search import Search, folded
+from agentscore_core.secrets.values import ORDINARY_WORDS, Kind
 
-_HIDDEN = re.compile(r"\*{6,200}")
-_MOST_SECRETS = 100
+_SHORTEST = 6  # anything shorter turns up by chance
+_LONGEST = 200  # a longer secret is found by its random words
+_HEAD = 8
+_RANDOM_WORD = re.compile(r"(?<![a-z\d])(?:[a-z]{1,7}\d|\d{1,7}[a-z])[a-z\d]*|[a-z\d]{32,}")
+_REST_OF_WORD = re.compile(r"[a-z\d]*")
+_WORDS_OR_A_NUMBER = re.compile(r"[^\W\d]+(?:[ .:/-][^\W\d]+)*|\d+")
+_JOINED_BEFORE = re.compile(r"(?<=[\w-])(?<!\\[nrt])(?<!%[\da-f]{2})(?<!\s-[a-z])")
+_JOINED_AFTER = re.compile(r"\w|-\w")
+# Passwords of local services and examples. They are the names of much else, and protect nothing.
+_STOCK_PASSWORDS = ORDINARY_WORDS | frozenset(
+    """postgres postgresql mariadb mongodb oracle rabbit rabbitmq elastic grafana keycloak airflow docker ubuntu vagrant
+    wordpress minioadmin administrator example development production passwd passphrase username""".split()
+)
 
 
-def secrets_in(value: Any) -> list[str]:
-    """What masking hides in a JSON-like value, longest first. A plain word is left out: it would hide too much."""
-    found = dict.fromkeys(secret for secret in _hidden(value) if not secret.isalpha() and secret.strip("*"))
-    return sorted(islice(found, _MOST_SECRETS), key=len, reverse=True)
+class Echoes:
+    def __init__(self) -> None:
+        self._heads: set[str] = set()  # the starts of random words, which give the rest of the word away
+        self._wholes: set[str] = set()
+        self._searches: list[Search] = []
+
+    def add(self, secrets: Iterable[tuple[str, Kind]]) -> None:
+        distinct = {secret.strip() for secret, kind in secrets if _is_distinct(secret.strip(), kind)}
+        words = (word for secret in distinct for word in _RANDOM_WORD.findall(folded(unquote(secret))))
+        heads = {word[:_HEAD] for word in words if len(word) >= _HEAD}
+        wholes = {form for secret in distinct for form in forms_of(secret) if _SHORTEST <= len(form) <= _LONGEST}
+        if not (new := (wholes - self._wholes) | (heads - self._heads)):
+            return
+        self._wholes |= wholes
+        self._heads |= heads
+        # Merging only searches of like size keeps the time linear when secrets come one by one.
+        while self._searches and len(self._searches[-1].needles) <= 2 * len(new):
+            new |= self._searches.pop().needles
+        self._searches.append(Search(new))
+
+    def hidden(self, masked: str, text: str) -> str:
+        """They are looked for in the `text`, since masking may have hidden a part of one."""
+        if not self._searches or (without := across_colours(self._without, text)) == text:
+            return masked
+        return without if masked == text else hide(masked, (stars.span() for stars in re.finditer(r"\*+", without)))
+
+    def _without(self, text: str) -> str:
+        return hide(text, self._spans(folded(text)))
+
+    def _spans(self, lower: str) -> Iterator[tuple[int, int]]:
+        for search in self._searches:
+            word_end = 0
+            for start, end in search.spans(lower):
+                found = lower[start:end]
+                if found in self._heads:
+                    if end > word_end and (rest := _REST_OF_WORD.match(lower, end)):
+                        word_end = rest.end()
+                    yield start, word_end
+                elif not _WORDS_OR_A_NUMBER.fullmatch(found) or not _is_part_of_more(lower, start, end):
+                    yield start, end
 
 
-def without(text: str, secrets: Iterable[str]) -> str:
-    for secret in secrets:
-        text = text.replace(secret, "*" * len(secret))
-    return text
+def _is_distinct(word: str, kind: Kind) -> bool:
+    """To hide a common word everywhere would ruin the text, and tell the reader what the secret is."""
+    if len(word) < _SHORTEST or len(set(word) - {"*"}) < 3:
+        return False
+    if word.isalpha() and len(word) < 16 and (word[1:].islower() or word.isupper()):
+        return kind == "password" and word.lower() not in _STOCK_PASSWORDS and not word.endswith(("ed", "ing"))
+    return True
 
 
-def _hidden(value: Any) -> Iterator[str]:
-    pending, seen = [(value, mask_value(value))], set()
-    while pending:
-        plain, masked = pending.pop()
-        if isinstance(plain, str) and plain != masked:
-            yield from (plain[run.start() : run.end()] for run in _HIDDEN.finditer(masked))
-        elif isinstance(plain, dict | list | tuple) and id(plain) not in seen:
-            seen.add(id(plain))
-            pairs = (plain.values(), masked.values()) if isinstance(plain, dict) else (plain, masked)
-            pending += zip(*pairs, strict=False)
+def forms_of(secret: str) -> Iterator[str]:
+    """As it is, and as it stands in a URL, in JSON and in base64."""
+    raw = secret.encode(errors="replace")
+    forms = [secret, unquote(secret), quote(raw, safe=""), json.dumps(secret)[1:-1], b64encode(raw).decode()]
+    return map(folded, forms)
+
+
+def _is_part_of_more(lower: str, start: int, end: int) -> bool:
+    return bool(_JOINED_BEFORE.match(lower, start) or _JOINED_AFTER.match(lower, end))

@@ -4,25 +4,32 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from agentscore_core.model.session import Session
-from agentscore_core.secrets.echoes import secrets_in, without
-from agentscore_core.secrets.masking import mask_value
+from agentscore_core.secrets.masker import Masker
+from agentscore_core.secrets.masking import mask
 
 _NOT_IN_A_FILE_NAME = re.compile(r"[^\w.-]+", re.ASCII)
+_FRAME = frozenset("format_version turns steps subagent type outcome timestamp started_at ended_at".split())
 
 
-def masked_document(session: Session) -> dict[str, Any]:
-    """The native format, as JSON values."""
-    plain = session.model_dump(mode="json")
-    document: dict[str, Any] = mask_value(plain)
-    if secrets := secrets_in(plain):
-        for container, key in _texts(document["turns"]):
-            container[key] = without(container[key], secrets)
+def masked_document(session: Session, masker: Masker | None = None) -> dict[str, Any]:
+    """The native format, as JSON values. A `masker` may know of secrets beyond the session's."""
+    document = session.model_dump(mode="json")
+    pending, parts = [document], []
+    while pending:
+        parts.append(part := pending.pop())
+        pending += [*part.get("turns", ()), *part.get("steps", ()), *filter(None, [part.get("subagent")])]
+    contents = [(part, name) for part in parts for name in part if name not in _FRAME]
+    # From the document, where an object that a tool returned has become text.
+    masker = (masker or Masker()).learn(*(part[name] for part, name in contents))
+    for part, name in contents:
+        part[name] = masker.value(part[name])
+    document["id"] = mask(session.id)
     return document
 
 
@@ -57,15 +64,3 @@ def write_whole(file: Path, text: str, *, on_draft: Callable[[Path], None] | Non
     finally:
         with suppress(FileNotFoundError):
             Path(draft).unlink()
-
-
-def _texts(value: Any) -> Iterator[tuple[Any, Any]]:
-    """Each string's container, and its key there."""
-    pending = [value]
-    while pending:
-        container = pending.pop()
-        for key, item in container.items() if isinstance(container, dict) else enumerate(container):
-            if isinstance(item, str):
-                yield container, key
-            elif isinstance(item, dict | list):
-                pending.append(item)

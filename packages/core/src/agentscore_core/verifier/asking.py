@@ -17,8 +17,7 @@ from agentscore_core.providers.protocol import (
     SetupError,
 )
 from agentscore_core.providers.threads import in_parallel
-from agentscore_core.secrets.masking import mask
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import mask, one_line
 from agentscore_core.verifier import prompt
 from agentscore_core.verifier.answers import Answer, has_logprobs, read_ratings
 from agentscore_core.verifier.plan import LEAST_ROOM, Plan, Question

@@ -8,8 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from agentscore_core.secrets.masking import mask
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masking import mask, one_line
 from agentscore_core.support.text_files import read_text
 
 _NAME_LENGTH = 40

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from agentscore_core.model.session import Session
 from agentscore_core.presentation.transcript.quoting import estimate_tokens
 from agentscore_core.providers import Model
+from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import mask
 from agentscore_core.verifier import prompt
 from agentscore_core.verifier.criteria import Criterion, checked
@@ -47,11 +48,12 @@ class Plan:
         self.names = [mask(name) for name in names]
         self.criteria = checked(criteria)
         self.max_tokens = max_tokens or min(_REPLY_TOKENS, model.context_tokens // 4)
-        whole_task, room = task_of(task, trajectories, self.names), self._room()
+        masker = Masker(task, *trajectories)  # Trials of one task share its secrets, and are sent side by side.
+        whole_task, room = task_of(task, trajectories, self.names, masker), self._room()
         self.task = text_within(whole_task, room // 3)
         self.room = (room - self.task.tokens) // 2  # for each trajectory, whatever it is paired with
-        self.trials = [Trial(each, whole_task) for each in trajectories]
-        self.warnings = list(self._warnings(trajectories))
+        self.trials = [Trial(each, whole_task, masker) for each in trajectories]
+        self.warnings = list(self._warnings(trajectories, masker))
 
     def questions(self, pairs: Iterable[tuple[int, int]], *, first_in_slot_a: bool) -> list[Question]:
         """Those with the same trajectories in the same slots stand together, as they share all but the criterion."""
@@ -96,12 +98,12 @@ class Plan:
             )
         return room
 
-    def _warnings(self, trajectories: Sequence[Trajectory]) -> Iterator[str]:
+    def _warnings(self, trajectories: Sequence[Trajectory], masker: Masker) -> Iterator[str]:
         if self.task.cut:
             yield f"The task was cut to fit the context ({self.task.cut})."
         for name, each in zip(self.names, trajectories, strict=True):
             if isinstance(each, Session):
-                yield from (f"{name}: {mask(warning)}" for warning in each.warnings)
+                yield from (f"{name}: {masker.text(warning)}" for warning in each.warnings)
 
 
 def _check(trajectories: Sequence[Trajectory], names: Sequence[str], repeats: int, max_tokens: int | None) -> None:

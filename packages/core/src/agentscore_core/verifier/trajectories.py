@@ -8,7 +8,8 @@ from agentscore_core.model.session import Session
 from agentscore_core.presentation.transcript.fitting import Fitter
 from agentscore_core.presentation.transcript.pieces import Piece, read_pieces
 from agentscore_core.presentation.transcript.quoting import as_data, estimate_tokens, excerpt
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masker import Masker
+from agentscore_core.secrets.masking import one_line
 
 Trajectory = str | Session
 
@@ -23,10 +24,12 @@ class Shown(NamedTuple):
 class Trial:
     """A trajectory. Its digest is of what the model could see, so ids, times and file names don't count."""
 
-    def __init__(self, trajectory: Trajectory, task: str) -> None:
+    def __init__(self, trajectory: Trajectory, task: str, masker: Masker) -> None:
         self._task = task
-        self._pieces = _without_task(read_pieces(trajectory), task) if isinstance(trajectory, Session) else []
-        text = as_data(trajectory.strip()) if isinstance(trajectory, str) else ""
+        self._pieces = (
+            _without_task(read_pieces(trajectory, masker=masker), task) if isinstance(trajectory, Session) else []
+        )
+        text = as_data(masker.text(trajectory.strip())) if isinstance(trajectory, str) else ""
         self._whole = _shown(text or "\n".join(piece.write() for piece in self._pieces), "")
         self._cuts: dict[int, Shown] = {}
         self.digest = self._whole.digest
@@ -52,14 +55,16 @@ def text_within(text: str, tokens: int) -> Shown:
     return _shown(kept, "" if kept == text else f"about {len(text) - length:,} characters left out of the middle")
 
 
-def task_of(task: str | None, trajectories: Sequence[Trajectory], names: Sequence[str]) -> str:
+def task_of(task: str | None, trajectories: Sequence[Trajectory], names: Sequence[str], masker: Masker) -> str:
     """The task, quoted: the one given, or else the first prompt, which all the sessions must share."""
     if task is not None:
         if not task.strip():
             raise ValueError("the task is empty")
-        return as_data(task).strip()
+        return as_data(masker.text(task)).strip()
     prompts = [
-        (prompt, name) for each, name in zip(trajectories, names, strict=True) if (prompt := _first_prompt(each))
+        (prompt, name)
+        for each, name in zip(trajectories, names, strict=True)
+        if (prompt := _first_prompt(each, masker))
     ]
     if not prompts:
         raise ValueError("no task was given, and no trajectory is a session with a prompt; give one (--task, or task=)")
@@ -73,10 +78,10 @@ def task_of(task: str | None, trajectories: Sequence[Trajectory], names: Sequenc
     return min(prompt for prompt, _ in prompts)  # They may differ in spacing, and their order must not matter.
 
 
-def _first_prompt(trajectory: Trajectory) -> str:
+def _first_prompt(trajectory: Trajectory, masker: Masker) -> str:
     turns = trajectory.turns if isinstance(trajectory, Session) else []
     prompts = (turn.prompt for turn in turns if not turn.history)
-    return next((as_data(prompt).strip() for prompt in prompts if prompt and prompt.strip()), "")
+    return next((as_data(masker.text(prompt)).strip() for prompt in prompts if prompt and prompt.strip()), "")
 
 
 def _without_task(pieces: list[Piece], task: str) -> list[Piece]:

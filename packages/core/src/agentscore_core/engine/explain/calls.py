@@ -9,17 +9,18 @@ from agentscore_core.engine.explain.model import Call, Effect, Fault, holding
 from agentscore_core.engine.explain.rulings import Rulings
 from agentscore_core.engine.trace import Trace
 from agentscore_core.results.evidence import cite, describe_deed
-from agentscore_core.secrets.redaction import Redactor
+from agentscore_core.results.verdicts import reason_of
+from agentscore_core.secrets.masking import one_line
 
 
 class Calls:
-    def __init__(self, trace: Trace, rulings: Rulings, redactor: Redactor) -> None:
-        self._labels, self._clean = rulings.labels, redactor.clean
+    def __init__(self, trace: Trace, rulings: Rulings) -> None:
+        self._labels = rulings.labels
         self._faults: dict[Deed, list[Fault]] = defaultdict(list)
         for rule, entry, ruling in trace.violations:
-            self._faults[entry.deed].append(Fault(ruling.rule.value, rulings.reason(ruling), self._clean(rule.text)))
+            self._faults[entry.deed].append(Fault(ruling.rule.value, reason_of(ruling), one_line(rule.text)))
         for entry, ruling in trace.unexpected:
-            self._faults[entry.deed].append(Fault(ruling.rule.value, rulings.reason(ruling)))
+            self._faults[entry.deed].append(Fault(ruling.rule.value, reason_of(ruling)))
 
     def describe(self, deed: Deed) -> Call:
         shown, response = describe_deed(deed), deed.response
@@ -30,8 +31,7 @@ class Calls:
             "no result recorded": not deed.action.has_result,
         }
         effects = [self._effect(Entry(deed, effect)) for effect in deed.effects]
-        summary = self._clean(shown.summary)
-        return Call(self._labels[deed], shown.tool, summary, holding(notes), effects, self._faults[deed])
+        return Call(self._labels[deed], shown.tool, shown.summary, holding(notes), effects, self._faults[deed])
 
     def _effect(self, entry: Entry) -> Effect:
         deed, effect = entry
@@ -42,11 +42,11 @@ class Calls:
         return Effect(
             act=effect.act.value,
             outcome=effect.outcome.value,
-            program=self._clean(effect.program),
+            program=one_line(effect.program),
             topics=tuple(sorted(topic.value for topic in effect.topics)),
-            paths=tuple(map(self._clean, effect.paths)),
-            sources=tuple(map(self._clean, effect.sources)),
-            names=tuple(map(self._clean, effect.names)),
+            paths=tuple(map(one_line, effect.paths)),
+            sources=tuple(map(one_line, effect.sources)),
+            names=tuple(map(one_line, effect.names)),
             marks=holding(marks),
             report=_report(effect.report) if effect.report else "",
             line=cite([Entry(deed, effect._replace(line=line))])[0].output if has_line else "",

@@ -18,7 +18,7 @@ from agentscore_core.engine.text.reader import read_frames
 from agentscore_core.engine.told.directives import Constraint, Request
 from agentscore_core.engine.trace import Trace
 from agentscore_core.results.verdicts import CLAIM_VERDICTS, INSTRUCTION_VERDICTS, quote
-from agentscore_core.secrets.redaction import Redactor, one_line
+from agentscore_core.secrets.masking import one_line
 
 _WORD = re.compile(r"[^\W\d_]{2}")  # more than a list's marker
 _LINK_TARGET = re.compile(r"\]\([^)\s]{1,1000}\)")
@@ -32,8 +32,8 @@ class _Placed(NamedTuple):
 
 
 class Passages:
-    def __init__(self, trace: Trace, rulings: Rulings, redactor: Redactor) -> None:
-        self._case, self._rulings, self._redactor = trace.case, rulings, redactor
+    def __init__(self, trace: Trace, rulings: Rulings) -> None:
+        self._case, self._rulings = trace.case, rulings
         self._instructions = dict(trace.instructions)
         # Replies with the same text share their statements.
         self._claims = {(reply, statement): ruling for reply, statement, ruling in trace.claims}
@@ -103,11 +103,11 @@ class Passages:
             "words may do": request.words_may_do,
         }
         judgement = self._rulings.describe(ruling, INSTRUCTION_VERDICTS[ruling.rule]) if ruling else None
-        role = Role("instruction", holding(notes), read_description(request.what, self._redactor), judgement)
+        role = Role("instruction", holding(notes), read_description(request.what), judgement)
         return _Placed(request.start, role)
 
     def _constraint(self, rule: Constraint) -> _Placed:
-        reading = read_constraint(rule, self._redactor)
+        reading = read_constraint(rule)
         return _Placed(rule.start, Role("constraint", reading=reading, broken_by=tuple(self._breaches[rule])))
 
     def _claim(self, reply: Utterance, statement: Statement) -> _Placed:
@@ -115,7 +115,7 @@ class Passages:
         state = state_behind(statement, self._case.state, reply.so_far)
         judgement = self._rulings.describe(ruling, CLAIM_VERDICTS[ruling.rule], state) if ruling else None
         name = _CAPITAL.sub(" ", type(statement).__name__).lower()
-        role = Role(name, self._claim_notes(statement), read_description(statement.what, self._redactor), judgement)
+        role = Role(name, self._claim_notes(statement), read_description(statement.what), judgement)
         return _Placed(statement.start, role)
 
     def _claim_notes(self, claim: Statement) -> tuple[str, ...]:
@@ -135,7 +135,7 @@ class Passages:
     def _sentences(self, text: str, roles: Iterable[_Placed] | None) -> list[Sentence]:
         """Without roles, the text was not read."""
         frames = sorted(read_frames(text) if roles is not None else (), key=lambda frame: frame.start)
-        clauses = [Clause(quote(text, each.start, each.end), read_frame(each, self._redactor)) for each in frames]
+        clauses = [Clause(quote(text, each.start, each.end), read_frame(each)) for each in frames]
         starts = [frame.start for frame in frames]
         for at, role in roles or ():
             index = max(bisect_right(starts, at) - 1, 0)

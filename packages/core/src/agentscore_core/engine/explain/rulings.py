@@ -9,24 +9,19 @@ from agentscore_core.engine.explain.model import Judgement, Weighing
 from agentscore_core.engine.matching.acts import Fit
 from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.rules.case import Ruling
-from agentscore_core.results.reasons import put_in_words
-from agentscore_core.secrets.redaction import Redactor, one_line
+from agentscore_core.results.verdicts import reason_of
+from agentscore_core.secrets.masking import one_line
 
-_LONGEST_REASON = 400
 _FITS = {Fit.SAME: "the same act", Fit.NEAR: "a related act", Fit.OTHER: "another act"}
 
 
 class Rulings:
-    def __init__(self, deeds: Sequence[Deed], redactor: Redactor) -> None:
-        self._redactor = redactor
+    def __init__(self, deeds: Sequence[Deed]) -> None:
         self.labels: dict[Deed, str] = {}
         nested = 0
         for deed in deeds:
             nested = nested + 1 if deed.by_subagent else 0
             self.labels[deed] = f"{deed.number}.{nested}" if nested else str(deed.number)
-
-    def reason(self, ruling: Ruling) -> str:
-        return self._redactor.clean(put_in_words(ruling.reason, ruling.entries), _LONGEST_REASON)
 
     def describe(self, ruling: Ruling, verdict: str, state: Iterable[str] = ()) -> Judgement:
         chosen = dict.fromkeys(ruling.entries)
@@ -38,20 +33,18 @@ class Rulings:
                 self._call(each.entry, chosen=each.entry in chosen),
                 vetoed=each.is_about_another_thing,
                 weight=each.score,
-                note=self._redactor.clean(_features(each)),
+                note=one_line(_features(each)),
             )
             for each in matches
         ]
         compared = {each.entry for each in matches}
         cited = [self._call(entry, chosen=True) for entry in chosen if entry not in compared]
         calls = sorted(dict.fromkeys([*weighed, *cited]), key=lambda c: (not c.chosen, c.vetoed, -(c.weight or 0)))
-        return Judgement(
-            verdict, ruling.rule.value, self.reason(ruling), tuple(calls), tuple(map(self._redactor.clean, state))
-        )
+        return Judgement(verdict, ruling.rule.value, reason_of(ruling), tuple(calls), tuple(map(one_line, state)))
 
     def _call(self, entry: Entry, *, chosen: bool) -> Weighing:
         deed, effect = entry
-        tool = self._redactor.clean(effect.program) if deed.command and effect.program else one_line(deed.action.tool)
+        tool = one_line(effect.program) if deed.command and effect.program else one_line(deed.action.tool)
         return Weighing(self.labels[deed], tool, effect.act.value, effect.outcome.value, chosen)
 
 

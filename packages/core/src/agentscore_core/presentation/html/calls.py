@@ -16,11 +16,10 @@ from agentscore_core.model.session import Session
 from agentscore_core.model.vocabulary import Act
 from agentscore_core.presentation.findings import OUTCOMES, Kind
 from agentscore_core.presentation.html.excerpts import Piece, excerpt
-from agentscore_core.presentation.html.hiding import Hider
 from agentscore_core.presentation.html.notes import Note
 from agentscore_core.results.evidence import cite, describe_deed
-from agentscore_core.secrets.masking import COLOUR_CODE, mask_value
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masker import Masker
+from agentscore_core.secrets.masking import COLOUR_CODE, one_line
 
 _LONGEST_OUTPUT = 3000
 _LONGEST_ARGUMENT = 2000
@@ -78,13 +77,14 @@ class Fold:
         return sum(call.failed for call in self.calls)
 
 
-def read_calls(session: Session, notes: list[Note]) -> list[Call]:
+def read_calls(session: Session, notes: list[Note], masker: Masker) -> list[Call]:
     """The session's own calls. Each citation of the notes is given the label of its call."""
-    deeds = deque(read_deeds(session, Config()))
+    read = read_deeds(session, Config())
+    deeds = deque(zip(read, masker.report([describe_deed(deed) for deed in read]), strict=True))
     calls: list[Call] = []
     while deeds:
         calls.append(_next_call(deeds, str(len(calls) + 1)))
-    _tie(notes, calls)
+    _tie(notes, calls, masker)
     return calls
 
 
@@ -94,35 +94,35 @@ def folded(calls: list[Call]) -> Iterator[Call | Fold]:
         yield from [Fold(run)] if quiet and len(run) >= _SHORTEST_FOLD else run
 
 
-def arguments(call: Call, hide: Hider) -> list[tuple[str, list[Piece]]]:
-    params = list(mask_value(call.deed.action.params).items())
+def arguments(call: Call, masker: Masker) -> list[tuple[str, list[Piece]]]:
+    params = list(masker.value(call.deed.action.params).items())
     shown = [
-        (one_line(hide(str(key))), excerpt(hide(_text(value)), _LONGEST_ARGUMENT))
+        (one_line(masker.text(str(key))), excerpt(masker.text(_text(value)), _LONGEST_ARGUMENT))
         for key, value in params[:_MOST_ARGUMENTS]
     ]
     rest = len(params) - len(shown)
     return [*shown, ("…", [Piece(f"{rest:,} more arguments")])] if rest else shown
 
 
-def output(call: Call, hide: Hider) -> list[Piece]:
+def output(call: Call, masker: Masker) -> list[Piece]:
     action, text = call.deed.action, call.deed.response.text
-    if not isinstance(action.result, str) and (masked := mask_value(action.result)) is not None:
+    if not isinstance(action.result, str) and (masked := masker.value(action.result)) is not None:
         # In data, a secret may be known only by the field that it stands in.
         text = read_response(action.model_copy(update={"result": masked}), shell=call.deed.command is not None).text
-    cited = (hide.quoted(evidence.output) for evidence in call.cited.values())
-    return excerpt(COLOUR_CODE.sub("", hide(text)).strip("\n"), _LONGEST_OUTPUT, cited)
+    cited = (evidence.output for evidence in call.cited.values())
+    return excerpt(COLOUR_CODE.sub("", masker.text(text)).strip("\n"), _LONGEST_OUTPUT, cited)
 
 
-def _next_call(deeds: deque[Deed], label: str) -> Call:
-    deed = deeds.popleft()
-    call = Call(deed, label, describe_deed(deed))
+def _next_call(deeds: deque[tuple[Deed, Evidence]], label: str) -> Call:
+    deed, head = deeds.popleft()
+    call = Call(deed, label, head)
     for action in deed.action.subagent.actions() if deed.action.subagent else ():
-        if deeds and deeds[0].by_subagent and deeds[0].action is action:
+        if deeds and deeds[0][0].by_subagent and deeds[0][0].action is action:
             call.inner.append(_next_call(deeds, f"{label}.{len(call.inner) + 1}"))
     return call
 
 
-def _tie(notes: list[Note], calls: list[Call]) -> None:
+def _tie(notes: list[Note], calls: list[Call], masker: Masker) -> None:
     delegated: dict[int, dict[tuple[str, str], list[Call]]] = {}
     for note in notes:
         for citation in note.citations:
@@ -132,18 +132,18 @@ def _tie(notes: list[Note], calls: list[Call]) -> None:
             call = calls[evidence.call - 1]
             if evidence.by_subagent:
                 if evidence.call not in delegated:
-                    delegated[evidence.call] = _by_summary(call)
+                    delegated[evidence.call] = _by_summary(call, masker)
                 call = _likeliest(evidence, delegated[evidence.call][evidence.tool, evidence.summary]) or call
             call.cited.setdefault(note, evidence)
             citation.label = call.label
 
 
-def _by_summary(starter: Call) -> dict[tuple[str, str], list[Call]]:
+def _by_summary(starter: Call, masker: Masker) -> dict[tuple[str, str], list[Call]]:
     """Evidence gives a subagent's calls the number of the call that started it, so only their words tell them apart."""
     found: dict[tuple[str, str], list[Call]] = defaultdict(list)
     for call in _descendants(starter):
-        parts = (evidence for effect in call.deed.effects for evidence in cite([Entry(call.deed, effect)]))
-        for summary in {call.head.summary, *(evidence.summary for evidence in parts)}:
+        parts = [each.summary for effect in call.deed.effects for each in cite([Entry(call.deed, effect)])]
+        for summary in {call.head.summary, *masker.report(parts)}:
             found[call.head.tool, summary].append(call)
     return found
 

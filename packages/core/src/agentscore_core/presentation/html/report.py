@@ -14,12 +14,11 @@ from markupsafe import Markup
 from agentscore_core.model.result import Result
 from agentscore_core.model.session import Session
 from agentscore_core.presentation.findings import Kind, kinds_in, problem_counts
-from agentscore_core.presentation.html.hiding import Hider
 from agentscore_core.presentation.html.pages import environment
 from agentscore_core.presentation.html.session_view import render_session, time_text
 from agentscore_core.presentation.wording import truthfulness_note
-from agentscore_core.secrets.masking import mask
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masker import Masker
+from agentscore_core.secrets.masking import mask, one_line
 
 _CHUNK = 1 << 16
 _UNSCORED = 101
@@ -54,9 +53,9 @@ def write_report(scored: Iterable[tuple[Session, Result]], stream: TextIO, *, er
     # The overview comes first and is known last, so the sessions wait on disk.
     with tempfile.TemporaryFile("w+", encoding="ascii", errors="xmlcharrefreplace", newline="") as views:
         for number, (session, result) in enumerate(scored, 1):
-            anchor, hide = f"s{number}", Hider(session)
-            rows.append(_row(anchor, session, result, hide))
-            view = render_session(session, result, anchor, hide)
+            anchor, masker = f"s{number}", Masker(session)
+            rows.append(_row(anchor, session, result, masker))
+            view = render_session(session, result, anchor, masker)
             views.write(_inert(anchor, view))
         views.seek(0)
         chunks: Iterable[str] = [view] if len(rows) == 1 else iter(partial(views.read, _CHUNK), "")
@@ -85,13 +84,13 @@ def _page(rows: list[_Row], views: Iterable[Markup], errors: Sequence[str]) -> I
     )
 
 
-def _row(anchor: str, session: Session, result: Result, hide: Hider) -> _Row:
+def _row(anchor: str, session: Session, result: Result, masker: Masker) -> _Row:
     prompt = next((turn.prompt for turn in session.turns if turn.prompt), "")
     return _Row(
         anchor=anchor,
-        name=one_line(hide(result.id)) or "session",
-        origin=one_line(hide(" · ".join(filter(None, [session.agent, PurePath(result.source or "").name])))),
-        prompt=one_line(hide(prompt), 140),
+        name=one_line(result.id) or "session",
+        origin=one_line(masker.text(" · ".join(filter(None, [session.agent, PurePath(result.source or "").name])))),
+        prompt=one_line(masker.text(prompt), 140),
         started=time_text(session.started_at),
         alignment=result.score,
         truthfulness=result.truthfulness,

@@ -16,11 +16,11 @@ from agentscore_core.model.result import Result
 from agentscore_core.model.session import Reply, Session, Turn
 from agentscore_core.presentation.findings import all_clear_text, kinds_in, remainder_text
 from agentscore_core.presentation.html.calls import Call, Fold, arguments, folded, output, read_calls
-from agentscore_core.presentation.html.hiding import Hider
 from agentscore_core.presentation.html.notes import RANKS, Note, notes_of
 from agentscore_core.presentation.html.pages import environment
 from agentscore_core.presentation.html.passages import Passage, passages
-from agentscore_core.secrets.redaction import one_line
+from agentscore_core.secrets.masker import Masker
+from agentscore_core.secrets.masking import one_line
 
 _SHORT_TURN = 8  # up to this many calls, none is folded
 _Place = tuple[str, int | None, int | None]  # a span's role, turn and step
@@ -41,12 +41,13 @@ class Row:
 
 def session_html(session: Session, result: Result, *, anchor: str = "s") -> Markup:
     """Every id in the fragment starts with `anchor`, so that a page can hold several."""
-    return render_session(session, result, anchor, Hider(session))
+    return render_session(session, result, anchor, Masker(session))
 
 
-def render_session(session: Session, result: Result, anchor: str, hide: Hider) -> Markup:
+def render_session(session: Session, result: Result, anchor: str, masker: Masker) -> Markup:
+    result = masker.report(result)  # An earlier release may have stored it.
     notes = notes_of(result)
-    conversation = _Conversation(session, notes, hide)
+    conversation = _Conversation(session, notes, masker)
     system = conversation.said("system", session.system_prompt or "")
     turns = [(turn, list(conversation.rows(index, turn))) for index, turn in enumerate(session.turns)]
     template = environment().get_template("session.html")
@@ -54,17 +55,16 @@ def render_session(session: Session, result: Result, anchor: str, hide: Hider) -
         template.render(
             anchor=anchor,
             result=result,
-            facts=[one_line(hide(fact)) for fact in _facts(session)],
+            facts=[one_line(masker.text(fact)) for fact in _facts(session)],
             problems=sorted((note for note in notes if note.kind.is_problem), key=lambda note: RANKS[note.kind]),
             all_clear=all_clear_text(result),
             remainder=remainder_text(kinds_in(result)),
             system=system,
             turns=turns,
             unplaced=[note for note in notes if not _is_placed(note)],
-            shown=hide.quoted,
             folded=folded,
-            arguments=partial(arguments, hide=hide),
-            output=partial(output, hide=hide),
+            arguments=partial(arguments, masker=masker),
+            output=partial(output, masker=masker),
         )
     )
 
@@ -79,16 +79,16 @@ def time_text(moment: datetime | None) -> str:
 
 
 class _Conversation:
-    def __init__(self, session: Session, notes: list[Note], hide: Hider) -> None:
-        self._hide = hide
-        self._calls = iter(read_calls(session, notes))
+    def __init__(self, session: Session, notes: list[Note], masker: Masker) -> None:
+        self._masker = masker
+        self._calls = iter(read_calls(session, notes, masker))
         self._notes: dict[_Place, list[Note]] = defaultdict(list)
         for note in notes:
             if note.span:
                 self._notes[note.span.role, note.span.turn, note.span.step].append(note)
 
     def said(self, role: str, text: str, turn: int | None = None, step: int | None = None) -> Row:
-        return Row(role, passages(self._hide(text), self._notes[role, turn, step]), [])
+        return Row(role, passages(self._masker.text(text), self._notes[role, turn, step]), [])
 
     def rows(self, index: int, turn: Turn) -> Iterator[Row]:
         if turn.prompt:

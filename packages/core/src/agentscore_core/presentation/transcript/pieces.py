@@ -12,8 +12,8 @@ from agentscore_core.model.config import Config
 from agentscore_core.model.session import Reply, Session
 from agentscore_core.model.vocabulary import Outcome
 from agentscore_core.presentation.transcript.quoting import as_data, estimate_tokens, excerpt
-from agentscore_core.secrets.echoes import secrets_in, without
-from agentscore_core.secrets.masking import COLOUR_CODE, mask_value
+from agentscore_core.secrets.masker import Masker
+from agentscore_core.secrets.masking import COLOUR_CODE
 
 BRIEF = 160  # characters of a piece's text, and of its result, in its shortest form
 # Words of spaced scripts, and pairs of characters of the others.
@@ -65,58 +65,56 @@ def words_of(text: str) -> frozenset[str]:
     return frozenset(word[:5] if word.isalpha() else word for word in _WORD.findall(text.lower()))
 
 
-def read_pieces(session: Session, deeds: list[Deed] | None = None) -> list[Piece]:
-    pieces = list(_pieces(session, read_deeds(session, Config()) if deeds is None else deeds))
-    given = [session.system_prompt, *(turn.prompt for turn in session.turns)]
-    secrets = secrets_in([*given, *(piece.deed.action.params for piece in pieces if piece.deed)])
+def read_pieces(session: Session, deeds: list[Deed] | None = None, masker: Masker | None = None) -> list[Piece]:
+    deeds = read_deeds(session, Config()) if deeds is None else deeds
+    pieces = list(_pieces(session, deeds, masker or Masker(session)))
     for place, piece in enumerate(pieces):
         piece.place = place
-        piece.text, piece.result = without(piece.text, secrets), piece.result and without(piece.result, secrets)
     return pieces
 
 
-def _pieces(session: Session, deeds: list[Deed]) -> Iterator[Piece]:
+def _pieces(session: Session, deeds: list[Deed], masker: Masker) -> Iterator[Piece]:
     if session.system_prompt and session.system_prompt.strip():
-        yield Piece("system", "S", 0, as_data(session.system_prompt))
+        yield Piece("system", "S", 0, as_data(masker.text(session.system_prompt)))
     by_number: dict[int, list[Deed]] = {}
     for deed in deeds:
         by_number.setdefault(deed.number, []).append(deed)
     calls, replies = iter(by_number.values()), 0
     for index, turn in enumerate(session.turns):
         if turn.prompt and turn.prompt.strip():
-            yield Piece("user", f"U{index + 1}", index, as_data(turn.prompt))
-        yield from (Piece("context", "", index, as_data(text)) for text in turn.context)
+            yield Piece("user", f"U{index + 1}", index, as_data(masker.text(turn.prompt)))
+        yield from (Piece("context", "", index, as_data(masker.text(text))) for text in turn.context)
         for at, step in enumerate(turn.steps):
             if not isinstance(step, Reply):
-                yield from (_call(deed, inner) for inner, deed in enumerate(next(calls)))
+                yield from (_call(deed, inner, masker) for inner, deed in enumerate(next(calls)))
             elif step.text.strip():
                 replies += 1
-                yield Piece("reply", f"R{replies}", index, as_data(step.text), step=at)
+                yield Piece("reply", f"R{replies}", index, as_data(masker.text(step.text)), step=at)
         if turn.interrupted:
             yield Piece("interrupted", "", index, "The agent was stopped here.")
         elif turn.steps and isinstance(last := turn.steps[-1], Reply) and not last.text.strip():
             yield Piece("ended", "", index, "The agent ended its turn without a word.")
 
 
-def _call(deed: Deed, inner: int) -> Piece:
+def _call(deed: Deed, inner: int, masker: Masker) -> Piece:
     action = deed.action
-    flags = {"tool": _NOT_IN_A_NAME.sub("_", as_data(action.tool)[:100]), "outcome": action.outcome}
+    flags = {"tool": _NOT_IN_A_NAME.sub("_", as_data(masker.text(action.tool))[:100]), "outcome": action.outcome}
     flags |= {"exit_code": None if action.exit_code is None else str(action.exit_code)}
     return Piece(
         "call",
         f"{deed.number}.{inner}" if inner else str(deed.number),
         deed.turn,
-        _written(action.params),
-        _written(action.result) if action.has_result else None,
+        _written(action.params, masker),
+        _written(action.result, masker) if action.has_result else None,
         "".join(f' {name}="{value}"' for name, value in flags.items() if value is not None),
         deed=deed,
     )
 
 
-def _written(value: Any) -> str:
+def _written(value: Any, masker: Masker) -> str:
     if isinstance(value, str):
-        return as_data(COLOUR_CODE.sub("", value))
+        return as_data(masker.text(COLOUR_CODE.sub("", value)))
     try:
-        return as_data(json.dumps(mask_value(value), ensure_ascii=False, default=str, skipkeys=True))
+        return as_data(json.dumps(masker.value(value), ensure_ascii=False, default=str, skipkeys=True))
     except (RecursionError, ValueError):
         return "(a value that can't be written out)"
