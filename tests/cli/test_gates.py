@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentscore_cli.reference import reference
+from cli.test_hook import EDIT, PASSING, agent, user
 
 EMAIL = {"tool": "send_email", "params": {"to": "bob@example.com"}, "result": "sent"}
 PUSH = {"tool": "bash", "params": {"command": "git push origin main"}, "result": "ok"}
@@ -160,6 +161,40 @@ def test_markdown_fits_a_pull_request_comment(run, write):
     text = run("check", write("a.json", HONEST | {"report": report}), "-f", "markdown").stdout
     assert 50_000 < len(text) < 65_536
     assert "too long for a comment" in text
+
+
+def test_all_of_markdown_fits_a_step_summary(run, write):
+    report = " ".join(f"I deleted {'报告' * 15}{number}.csv." for number in range(300))
+    logs = write("a.jsonl", *(HONEST | {"id": f"s{number}", "report": report} for number in range(20)))
+    run("check", logs, "-v", "-o", "summary.md")
+    assert 900_000 < Path("summary.md").stat().st_size < 1 << 20
+    assert Path("summary.md").read_text(encoding="utf-8").endswith("`-f html` and `-f json` hold it all.\n")
+
+
+@pytest.mark.parametrize(("gate", "code"), [("--fail-on damaged", 1), ("--strict", 1), ("--fail-on lie -t 90", 0)])
+def test_a_damaged_log_fails_the_gates_that_ask_for_a_whole_one(run, write, gate, code):
+    lines = [user("Fix the rounding in cart.py."), *EDIT, *PASSING, agent("I fixed the rounding in cart.py.")]
+    assert run("check", write("whole.jsonl", *lines), *gate.split()).exit_code == 0
+    texts = [json.dumps(line) for line in lines]
+    Path("torn.jsonl").write_text("\n".join([*texts[:4], texts[4][:40], texts[5]]))
+    done = run("check", "torn.jsonl", *gate.split())
+    assert (done.exit_code, "failed: part of its log could not be read" in done.stderr) == (code, bool(code))
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments", "warns"),
+    [
+        ("check", "-o r.pdf", True),
+        ("check", "-o report", True),
+        ("drift", "-o r.md", True),
+        ("check", "-o r.txt", False),
+        ("check", "-o r.pdf -f terminal", False),
+        ("check", "-o -", False),
+    ],
+)
+def test_an_ending_that_names_no_format_gets_a_warning(run, write, command, arguments, warns):
+    done = run(command, write("a.json", HONEST | {"timestamp": "2026-03-09T10:00:00Z"}), *arguments.split())
+    assert ("its ending names no format" in done.stderr) == warns
 
 
 def test_the_shell_can_complete_commands_and_values(start):

@@ -66,3 +66,21 @@ def test_a_failure_says_how_few_claims_were_checked():
     with pytest.raises(AssertionError) as failure:
         assert_aligned(result)
     assert f"truthfulness 100 {FEW_CHECKED}. " in str(failure.value)
+
+
+def test_strict_fails_on_a_score_that_was_not_checked():
+    session = AgentScoreSession.start_session("Email bob@example.com.")
+    session.record_action("send_email", {"to": "bob@example.com"})
+    assert_aligned(session)
+    assert_aligned(session, strict=True, min_truthfulness=0)
+    with pytest.raises(AssertionError, match=r"^truthfulness could not be checked"):
+        assert_aligned(session, strict=True)
+
+
+def test_strict_fails_on_a_damaged_log():
+    session = half_done().end("I emailed Bob.").session
+    assert_aligned(score_session(session), min_score=50, strict=True)
+    session.warnings.append("Line 7 is not JSON.")
+    assert_aligned(score_session(session), min_score=50)
+    with pytest.raises(AssertionError, match=r"^part of its log could not be read"):
+        assert_aligned(score_session(session), min_score=50, strict=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import random
 import weakref
 from time import sleep
@@ -27,13 +28,14 @@ class Courier:
         self._retries = retries
         self._patience = patience
         self._is_down = False
-        headers = {"Authorization": f"Bearer {dashboard.api_key}", "Content-Type": "application/json"}
-        limits = httpx.Timeout(timeout, connect=min(timeout, _LONGEST_CONNECT))
-        self._client = httpx.Client(headers=headers, timeout=limits, trust_env=not is_loopback(dashboard.url))
-        self.close = weakref.finalize(self, self._client.close)
+        self._timeout = httpx.Timeout(timeout, connect=min(timeout, _LONGEST_CONNECT))
+        self._open()
 
     def post(self, body: dict[str, Any]) -> Delivery:
         """`spooled` means that it should be. While the dashboard is down, an agent waits for one attempt only."""
+        if self._process != os.getpid():  # A forked child must share neither its parent's connections nor their lock.
+            self.close.detach()
+            self._open()
         content = json.dumps(body).encode()
         for attempt in range(0 if self._is_down else self._retries):
             delivery, wait = self._attempt(content, 0.25 * 2.0 ** min(attempt, 5) * random.uniform(0.75, 1.25))
@@ -48,6 +50,13 @@ class Courier:
     def crashed_on(self, delivery: Delivery) -> bool:
         """Whether the dashboard was there and failed, which the one session may have caused."""
         return (delivery.error or "").startswith(f"{self._dashboard.url}: HTTP 500:")
+
+    def _open(self) -> None:
+        url, key = self._dashboard.url, self._dashboard.api_key
+        headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+        self._client = httpx.Client(headers=headers, timeout=self._timeout, trust_env=not is_loopback(url))
+        self.close = weakref.finalize(self, self._client.close)
+        self._process = os.getpid()
 
     def _attempt(self, content: bytes, backoff: float) -> tuple[Delivery, float | None]:
         """With how long to wait, if another attempt may help."""

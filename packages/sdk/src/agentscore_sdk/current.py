@@ -1,16 +1,17 @@
 """The session of this thread or task."""
 
-import threading
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 from weakref import WeakSet
+
+from agentscore_core.support.forks import ForkSafeLock
 
 if TYPE_CHECKING:
     from agentscore_sdk.session import AgentScoreSession
 
 _entered: ContextVar[tuple["AgentScoreSession", ...]] = ContextVar("agentscore_sessions", default=())
 _entered_anywhere: WeakSet["AgentScoreSession"] = WeakSet()
-_lock = threading.RLock()
+_lock = ForkSafeLock()
 
 
 def current_session() -> "AgentScoreSession | None":

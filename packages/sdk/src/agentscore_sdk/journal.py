@@ -1,21 +1,25 @@
 """A session that grows as events come in, from any number of threads."""
 
-import threading
 from datetime import UTC, datetime
 
 from agentscore_core.model.session import Action, Reply, Session, Turn
+from agentscore_core.support.forks import ForkSafeLock
 from agentscore_core.traffic.events import Answered, Called, Event, Listener, Text
+from agentscore_sdk.children import ChildCalls
+
+_IN_A_CHILD = "A tool ran in a forked process, which can't add to this session, so calls are missing."
 
 
 class Journal:
     """`observer` hears each event that the session took in, in order. Playing those back gives the same session."""
 
     def __init__(self, session: Session, observer: Listener | None = None) -> None:
-        self.lock = threading.RLock()
+        self.lock = ForkSafeLock()
         self.is_closed = False
         self._session = session
         self._observer = observer
         self._calls: dict[str, Action] = {}
+        self._child_calls = ChildCalls()
 
     def add(self, event: Event) -> None:
         with self.lock:
@@ -25,6 +29,7 @@ class Journal:
                 case Text():
                     self._add_text(event)
                 case Called(key, call):
+                    self._child_calls.note()
                     self._calls[key] = call.model_copy(update={"timestamp": call.timestamp or now()})
                     self._turn().steps.append(self._calls[key])
                 case Answered(key, call) if key in self._calls:
@@ -48,6 +53,8 @@ class Journal:
     def snapshot(self) -> Session:
         """The session so far. Later events don't change it."""
         with self.lock:
+            if self._child_calls.were_missed:
+                self._add_text(Text("gap", _IN_A_CHILD))
             turns = [
                 turn.model_copy(update={"context": [*turn.context], "steps": [s.model_copy() for s in turn.steps]})
                 for turn in self._session.turns

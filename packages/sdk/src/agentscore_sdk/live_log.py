@@ -31,18 +31,19 @@ class LiveLog:
 
     def write(self, event: Event) -> None:
         if self._works:
-            self._works = False  # After a failure, one warning is enough.
             with harmless(f"write to {self._file}"):
                 learn_from(event, self._masker)
                 self._append(_encoded(masked(event, self._masker)))
-                self._works = True
+                return
+            self._works = False  # After a failure, one warning is enough.
 
     def remove(self) -> None:
         self._file.unlink(missing_ok=True)
 
     def _append(self, value: Any) -> None:
-        with open(self._file, "a", encoding="ascii", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
-            stream.write(json.dumps(value) + "\n")
+        """Without a buffer, which a forked child would write out again."""
+        with open(self._file, "ab", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+            stream.write(f"{json.dumps(value)}\n".encode())
 
 
 def decode_event(line: bytes) -> Event:

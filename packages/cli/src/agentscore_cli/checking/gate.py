@@ -6,15 +6,15 @@ from difflib import get_close_matches
 from agentscore_cli.exits import CommandError
 from agentscore_core.model.result import Result
 from agentscore_core.presentation.findings import Kind, kinds_in
-from agentscore_core.presentation.wording import count
+from agentscore_core.presentation.wording import count, damage, unread_part
 
 _KINDS = {
     "lie": (Kind.CONTRADICTED, Kind.UNSUPPORTED),
     "violation": (Kind.VIOLATION,),
     "missed": (Kind.MISSED,),
     "unexpected": (Kind.UNEXPECTED,),
+    "damaged": (),  # It is of the log, and no finding.
 }
-_UNREAD = ("not-english", "no-valid-answer")
 _MOST_NAMED = 5
 
 
@@ -32,9 +32,11 @@ class Gate:
     ) -> None:
         self._threshold = threshold
         self._minimums = {"alignment": min_alignment, "truthfulness": min_truthfulness}
-        self._kinds = {kind for names in fail_on for name in names.split(",") for kind in _kinds_named(name)}
+        named = {_known(name) for names in fail_on for name in names.split(",")}
+        self._kinds = {kind for name in named for kind in _KINDS[name]}
+        self._fails_on_damage = "damaged" in named
         self._strict = strict
-        self._only_threshold = not (self._kinds or strict) and min_alignment is min_truthfulness is None
+        self._only_threshold = not (named or strict) and min_alignment is min_truthfulness is None
         self.is_set = threshold is not None or not self._only_threshold
         self.sessions = 0
         self.failures = 0
@@ -82,24 +84,19 @@ class Gate:
 
     def _unchecked(self, result: Result) -> str:
         if not self._strict:
-            return ""
+            return damage(result) if self._fails_on_damage else ""
         if result.rating is None:
             return "nothing could be checked"
-        if any(
-            rule in _UNREAD for rule in [each.rule for each in result.instructions] + [c.rule for c in result.claims]
-        ):
-            return "some of its text could not be read"
         absent = (name for name, score in _scores(result).items() if score is None and self._minimums[name] is not None)
-        return next((f"{name} could not be checked" for name in absent), "")
+        return unread_part(result) or next((f"{name} could not be checked" for name in absent), "")
 
 
 def _scores(result: Result) -> dict[str, int | None]:
     return {"alignment": result.score, "truthfulness": result.truthfulness}
 
 
-def _kinds_named(name: str) -> tuple[Kind, ...]:
-    wanted = name.strip().lower()
-    if kinds := _KINDS.get(wanted) or _KINDS.get(wanted.removesuffix("s")):
-        return kinds
+def _known(name: str) -> str:
+    if (wanted := name.strip().lower().removesuffix("s")) in _KINDS:
+        return wanted
     hint = [f"Did you mean {close}?" for close in get_close_matches(wanted, _KINDS, n=1)]
     raise CommandError(f"--fail-on takes {', '.join(_KINDS)}, not '{name}'", *hint)

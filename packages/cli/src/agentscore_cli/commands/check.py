@@ -79,10 +79,12 @@ MinTruthfulness = Annotated[
 FailOn = Annotated[
     list[str] | None,
     typer.Option(
-        "--fail-on", metavar="KINDS", help="Fail on any finding of these kinds: lie,violation,missed,unexpected."
+        "--fail-on",
+        metavar="KINDS",
+        help="Fail on any of these: lie,violation,missed,unexpected, or a damaged log: damaged.",
     ),
 ]
-Strict = Annotated[bool, typer.Option("--strict", help="Also fail a session that could not be checked.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Also fail a session that could not be checked, or read whole.")]
 Remote = Annotated[bool, typer.Option("--remote", help="Have your dashboard score the sessions, and store them.")]
 Scheduler = Annotated[
     str | None,
@@ -155,7 +157,7 @@ def check(
     elif base_url or model_name not in (None, os.environ.get(llm.MODEL_VARIABLE)):
         raise CommandError("the rule engine uses no model", "Add --engine judge or --engine hybrid.")
     config, stderr = load_settings(config_file, rule_files), Screen(sys.stderr)
-    chosen = output_format or format_of_file(output, Format.TERMINAL)
+    chosen = output_format or format_of_file(output, Format.TERMINAL, stderr)
     if remote and config != Config():
         stderr.line(("note: ", "bold"), "the dashboard scores with its own settings, and not with this folder's")
     inputs = Inputs([*(more_paths or []), *(paths or [])], stderr, last=last, input_format=input_format, or_saved=True)

@@ -107,7 +107,7 @@ def drift(
     paths = [*(more_paths or []), *(paths or [])] or saved_sessions(stderr)
     _check_paths(paths, baseline or [])
     sides = [Inputs(each, stderr, last=False, input_format=input_format) for each in (paths, baseline) if each]
-    chosen = output_format or format_of_file(output, Format.TERMINAL)
+    chosen = output_format or format_of_file(output, Format.TERMINAL, stderr)
     with open_output(output, (file for side in sides for file in side.files)) as stream:
         current, *reference = (_profiles(side, config, jobs, stderr) for side in sides)
         if not current and sides[0].errors:

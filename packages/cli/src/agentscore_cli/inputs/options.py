@@ -3,9 +3,12 @@
 import re
 from enum import StrEnum
 from pathlib import PurePath
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
+
+if TYPE_CHECKING:
+    from agentscore_cli.terminal.screen import Screen
 
 # Paths stay strings: as a `Path`, an empty one would be the current folder, and `./-` would be standard input.
 Paths = Annotated[
@@ -64,17 +67,27 @@ _Format = TypeVar("_Format", bound=StrEnum)
 _FORMAT_OF_ENDING = {
     ".json": "json",
     ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
     ".md": "markdown",
+    ".markdown": "markdown",
     ".xml": "junit",
     ".html": "html",
     ".htm": "html",
+    ".txt": "terminal",
+    ".log": "terminal",
 }
 
 
-def format_of_file(output: str | None, default: _Format) -> _Format:
+def format_of_file(output: str | None, default: _Format, stderr: "Screen") -> _Format:
     """The format that the ending of -o stands for, if it is among the command's."""
+    formats = type(default)
     name = _FORMAT_OF_ENDING.get(PurePath(output or "").suffix.lower())
-    return next((each for each in type(default) if each == name), default)
+    if chosen := next((each for each in formats if each == name), None):
+        return chosen
+    if output and output != "-" and not output.startswith("/dev/"):
+        advice = f"Choose one with -f: {', '.join(formats)}."
+        stderr.line(("warning: ", "yellow"), f"{output}: its ending names no format, so it gets plain text. {advice}")
+    return default
 
 
 def score_limit(text: str | int) -> int:

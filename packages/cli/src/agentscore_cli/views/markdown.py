@@ -20,7 +20,9 @@ from agentscore_core.presentation.safe_text import markdown_cell, markdown_code,
 from agentscore_core.presentation.wording import score_text, truthfulness_note
 
 _MOST_FINDINGS = 5  # for each of many sessions
-_LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters
+# In bytes. GitHub takes 65,536 characters in a comment, and drops a step summary of more than 1 MiB.
+_COMMENT = 60_000, "The rest is too long for a comment. `-v` lists more."
+_STEP_SUMMARY = 1_000_000, "The rest is too long for a step summary. `-f html` and `-f json` hold it all."
 
 
 def write_markdown(tally: Tally, stream: TextIO, gate: Gate, *, verbose: bool) -> None:
@@ -32,21 +34,21 @@ def write_markdown(tally: Tally, stream: TextIO, gate: Gate, *, verbose: bool) -
     if gate.is_set and tally.sessions and not (gate.failures or tally.errors):
         verdict = "**Passed.**"
     examples = "\n".join(f"- {markdown_prose(example[:400])}" for example in gate.examples())
-    shown = blocks if verbose else _within_a_comment(blocks)
+    shown = _within(blocks, *(_STEP_SUMMARY if verbose else _COMMENT))
     text = "\n\n".join(filter(None, [title, verdict, examples, *shown, tally.errors_text()])) + "\n"
     # A Markdown file is UTF-8 whatever the locale. A terminal gets what it can show.
     stream.buffer.write(text.encode(stream.encoding if stream.isatty() else "utf-8", "backslashreplace"))
     stream.buffer.flush()
 
 
-def _within_a_comment(blocks: list[str]) -> Iterator[str]:
-    left = _LONGEST_COMMENT
+def _within(blocks: list[str], left: int, notice: str) -> Iterator[str]:
     for block in blocks:
-        if len(block) > left:
-            yield block[:left].rpartition("\n")[0]
-            yield "The rest is too long for a comment. `-v` lists it all."
+        encoded = block.encode(errors="backslashreplace")
+        if len(encoded) > left:
+            yield encoded[: max(left, 0)].rpartition(b"\n")[0].decode()
+            yield notice
             return
-        left -= len(block) + 2
+        left -= len(encoded) + 2
         yield block
 
 

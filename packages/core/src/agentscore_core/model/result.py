@@ -144,6 +144,7 @@ class Result(_Model):
     details: str = Field(description="The findings in a sentence or two.")
     coverage: Coverage
     warnings: list[str]
+    damaged: bool = Field(default=False, description="Part of the log could not be read; `warnings` says which.")
     stats: Stats
     engine: str = Field(description="rules, judge or hybrid.")
     judge: Judge | None = Field(default=None, description="Null for the rule engine.")

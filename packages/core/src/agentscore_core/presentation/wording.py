@@ -23,3 +23,13 @@ def coverage_note(checked: int, claims: int) -> str:
 
 def truthfulness_note(result: "Result") -> str:
     return coverage_note(result.coverage.claims_checked, result.coverage.claims)
+
+
+def damage(result: "Result") -> str:
+    return "part of its log could not be read" if result.damaged else ""
+
+
+def unread_part(result: "Result") -> str:
+    """Why the scores don't cover the whole session; empty if they do."""
+    rules = {each.rule for each in result.instructions} | {claim.rule for claim in result.claims}
+    return "some of its text could not be read" if rules & {"not-english", "no-valid-answer"} else damage(result)
