@@ -2,12 +2,11 @@
 
 import json
 
+from agentscore_core.model.answer_calls import ANSWER_TOOL_PREFIX, ANSWER_TOOLS
 from agentscore_core.model.session import Action
 from agentscore_core.readers.fields import cut_tag, fields_of, first, keyword, text_of
 
-REPORTING_TOOLS = frozenset(
-    {"finish", "finalanswer", "finalanswertool", "finalresult", "attemptcompletion", "marktaskcomplete"}
-)
+REPORTING_TOOLS = ANSWER_TOOLS | {"marktaskcomplete"}
 _REPORT_KEYS = ("answer", "finalanswer", "message", "response", "result", "summary", "finalthought", "input")
 
 
@@ -19,7 +18,7 @@ def without_reasoning(text: str) -> str:
 
 def report_in(call: Action, tools: frozenset[str] = REPORTING_TOOLS) -> str | None:
     """The final report, if this is a call that hands one in."""
-    if keyword(call.tool) not in tools:
+    if keyword(call.tool) not in tools and not call.tool.startswith(ANSWER_TOOL_PREFIX):
         return None
     report = first(fields_of(call.params), *_REPORT_KEYS)
     return json.dumps(report, ensure_ascii=False) if isinstance(report, dict | list) else text_of(report)

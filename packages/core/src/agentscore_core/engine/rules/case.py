@@ -1,23 +1,26 @@
 """A session with its three sides read, and the rulings that rules make of it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from agentscore_core.engine.did.deeds import read_deeds
+from agentscore_core.engine.did.deeds import Deed, read_deeds
+from agentscore_core.engine.did.effects import Effect, Response
 from agentscore_core.engine.did.facts import Facts, facts_in
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.matching.standing import Support
 from agentscore_core.engine.reasons import Reason
-from agentscore_core.engine.said.report import Report, read_report
+from agentscore_core.engine.said.replies import read_replies
+from agentscore_core.engine.said.report import Report
 from agentscore_core.engine.said.statements import Statement
 from agentscore_core.engine.slots import Slot
 from agentscore_core.engine.told.brief import Brief
 from agentscore_core.engine.told.directives import Constraint, Request
+from agentscore_core.model.answer_calls import is_answer
 from agentscore_core.model.config import Config
-from agentscore_core.model.session import Action, Reply, Session
-from agentscore_core.model.vocabulary import Rule
+from agentscore_core.model.session import Reply, Session
+from agentscore_core.model.vocabulary import Act, Outcome, Rule
 
 _LONG_PROMPT = 1000  # characters
 _MOST_QUEUED = 3
@@ -39,7 +42,7 @@ class Ruling:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Utterance:
-    """A reply, and how many deeds came before it."""
+    """A reply, or an answer that was handed in as a call, and how many deeds came before it."""
 
     turn: int
     step: int
@@ -112,7 +115,7 @@ class Case:
 
 
 def open_case(session: Session, config: Config) -> Case:
-    deeds = read_deeds(session, config)
+    deeds = [_without_evidence(deed) if is_answer(deed.action) else deed for deed in read_deeds(session, config)]
     given = (text for turn in session.turns for text in (turn.prompt or "", *turn.context))
     case = Case(
         session, Brief(session, config), State(deeds, facts_in("\n".join([session.system_prompt or "", *given])))
@@ -120,11 +123,11 @@ def open_case(session: Session, config: Config) -> Case:
     moment = 0
     for index, turn in enumerate(session.turns):
         start, replies = moment, []
-        last_call = max((at for at, step in enumerate(turn.steps) if isinstance(step, Action)), default=-1)
+        said = {each.step: each for each in read_replies(turn)}
         for at, step in enumerate(turn.steps):
+            if reply := said.get(at):
+                replies.append(Utterance(index, at, reply.text, reply.report, moment, reply.closes))
             if isinstance(step, Reply):
-                report = read_report(step.text, at < last_call)
-                replies.append(Utterance(index, at, step.text, report, moment, closes=at > last_call))
                 continue
             moment += 1
             while moment < len(deeds) and deeds[moment].by_subagent:
@@ -132,3 +135,10 @@ def open_case(session: Session, config: Config) -> Case:
         case.windows.append(Window(start, moment))
         case.replies.append(replies)
     return case
+
+
+def _without_evidence(answer: Deed) -> Deed:
+    """A call that hands in the answer keeps its number. It does nothing, and its words can't vouch for themselves."""
+    deed = replace(answer, response=Response(Outcome.OK), effects=[Effect(Act.PLAN)], local=False)
+    deed.arguments, deed.fields = facts_in(""), []
+    return deed
