@@ -106,11 +106,9 @@ def _one_turn(prompt: str | None, actions: Actions, report: str) -> Session:
 
 
 def _action(given: Action | Mapping[str, Any]) -> Action:
-    """An `error` marks a failure, as it does in the SDK and the session file. Ignored, it would pass for a success."""
+    """Flags such as `error` and `success` are read as in the session file. One that can't be read is refused."""
     if not isinstance(given, Mapping):
         return Action.model_validate(given)
-    fields = dict(given)
-    if error := fields.pop("error", None):
-        result = fields.get("result")
-        fields |= {"outcome": fields.get("outcome") or "failed", "result": error if result is None else result}
-    return Action.model_validate(fields)
+    from agentscore_core.readers.flags import flagged_action
+
+    return flagged_action(given)

@@ -1,12 +1,13 @@
 """Putting a session together from the events of a log, in the order they happened."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
 from agentscore_core.model.session import Action, Reply, Session, Turn
-from agentscore_core.readers.fields import Fields, fields_of, first, label, parse_time
+from agentscore_core.readers.fields import Fields, decoded, fields_of, first, label, parse_time
 from agentscore_core.readers.io.records import FormatError, Record
+from agentscore_core.readers.oddities import oddity_in, with_content
 
 MAX_SESSION_SIZE = 2**30
 
@@ -61,6 +62,34 @@ class SessionBuilder:
             self.session.turns[-1].interrupted = True
             self._is_turn_closed |= for_good
 
+    def add_each(self, items: Iterable[Any], noun: str, add: Callable[[Fields], None]) -> None:
+        """Hand over the messages of a list in turn. An error names the item, as in "message 3"."""
+        for number, item in enumerate(items, 1):
+            try:
+                add(self.message(item, noun))
+            except FormatError as error:
+                raise FormatError(f"{noun} {number}: {error}") from None
+
+    def message(self, item: Any, noun: str = "message") -> Fields:
+        """The fields of a message, with a warning for what no reader will find in it. Raises `FormatError`."""
+        if item is None:
+            self.note_null(noun)
+        elif not isinstance(item := decoded(item), dict):
+            raise FormatError("it is not an object")
+        fields = with_content(fields_of(item))
+        if oddity := oddity_in(fields):
+            self.warn(f"One {noun} {oddity}, which was not read.", partial=True)
+        return fields
+
+    def note_roleless(self) -> None:
+        self.warn("A message without a role was skipped, so calls may be missing.", partial=True)
+
+    def note_unknown_role(self, role: str) -> None:
+        self.warn(f"A message has the unknown role {role[:24]!r}, so a prompt or calls may be missing.", partial=True)
+
+    def note_null(self, noun: str) -> None:
+        self.warn(f"One {noun} is null, so calls may be missing.", partial=True)
+
     def note_stray_result(self) -> None:
         self.warn("A tool result has no call, so calls are missing from the log.", partial=True)
 
@@ -79,6 +108,10 @@ class SessionBuilder:
         if partial:
             self.session.partial = True
 
+    def warn_each(self, messages: Iterable[str]) -> None:
+        for message in messages:
+            self.warn(message)
+
     def finish(self) -> Session:
         if self.session.turns and not self.session.turns[-1].steps:
             self.session.turns[-1].context.extend(self._context)
@@ -93,7 +126,8 @@ class SessionBuilder:
 class Transcript:
     """The lines of a log that is one session. Reading passes over damaged lines, and `annotate` owns up to them."""
 
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Iterable[Record], noun: str = "Line") -> None:
+        self._noun = noun
         self._records = records
         self._damaged: list[Record] = []
         self.is_torn = False
@@ -109,15 +143,17 @@ class Transcript:
             self.is_torn = record.error is not None
             if self.is_torn:
                 self._damaged.append(record)
-            elif isinstance(record.value, dict):
-                yield fields_of(record.value)
+            elif isinstance(value := decoded(record.value), dict):
+                yield fields_of(value)
+            else:
+                self._damaged.append(record._replace(value=None, error="it is not an object"))
 
     def annotate(self, session: Session) -> None:
         session.warnings.extend(self._warnings)
         if lost := self._damaged[:-1] if self.is_torn else self._damaged:
             others = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
             session.warnings.append(
-                f"Line {lost[0].line}{others} could not be read ({lost[0].error}), so calls may be missing."
+                f"{self._noun} {lost[0].line}{others} could not be read ({lost[0].error}), so calls may be missing."
             )
             session.partial = True
         if self.is_torn:

@@ -4,7 +4,8 @@ from collections import deque
 from datetime import datetime
 
 from agentscore_core.model.session import Action
-from agentscore_core.readers.fields import Fields, fields_of, first, is_true, keyword, label, params_of
+from agentscore_core.readers.fields import Fields, fields_of, first, label, params_of
+from agentscore_core.readers.flags import ending_of
 
 NAME_KEYS = ("tool", "name", "function", "toolname")
 ARGUMENT_KEYS = ("params", "arguments", "input", "parameters", "args", "toolinput")
@@ -25,12 +26,7 @@ def call_of(fields: Fields, timestamp: datetime | None = None) -> Action | None:
 
 
 def is_flagged_as_failed(fields: Fields) -> bool:
-    return (
-        is_true(fields.get("iserror"))
-        or bool(fields.get("error"))
-        or fields.get("success") is False
-        or keyword(fields.get("status")) in ("error", "failed")
-    )
+    return ending_of(fields).failed
 
 
 def _body(fields: Fields) -> Fields:

@@ -1,11 +1,12 @@
 """Reading single values out of loosely written JSON: keys in any case, numbers as text, dates in many spellings."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
+from agentscore_core.model.flags import truth_of
 from agentscore_core.readers.io.records import FormatError, parse_json
 
 Fields = dict[str, Any]
@@ -20,13 +21,22 @@ _LONGEST_KEYWORD = 100
 _folded_keys: set[str] = set()  # names that `fold` is known to leave as they are
 
 
+class _Folded(dict[str, Any]):
+    """Remembers how its keys were spelled, for messages that name one."""
+
+    __slots__ = ("written",)
+    written: dict[str, Any]
+
+
 def fields_of(value: Any) -> Fields:
     """An object with its keys folded. Anything else has no fields."""
     if not isinstance(value, dict):
         return {}
-    if _folded_keys.issuperset(value):  # Most objects are this way already, and a copy is several times quicker.
+    written = value.written if type(value) is _Folded else value
+    if written is value and _folded_keys.issuperset(value):  # Most objects are so already, and a copy is far quicker.
         return value.copy()
-    fields = {fold(key): item for key, item in value.items()}
+    fields = _Folded(zip(map(fold, value), value.values(), strict=True))
+    fields.written = written
     if len(fields) < len(value):  # Of two spellings of a key, one that is null doesn't count.
         fields.update((fold(key), item) for key, item in value.items() if item is not None)
     return fields
@@ -57,15 +67,20 @@ def items_of(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def add_each(items: Iterable[Any], noun: str, add: Callable[[Fields], None]) -> None:
-    """Hand over the objects of a list in turn. An error names the item, as in "message 3"."""
-    for number, item in enumerate(items, 1):
+def decoded(value: Any) -> Any:
+    """The object or list that a string holds as JSON, or else the value as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         try:
-            if not (isinstance(item, dict) or item is None):
-                raise FormatError("it is not an object")
-            add(fields_of(item))
-        except FormatError as error:
-            raise FormatError(f"{noun} {number}: {error}") from None
+            return parse_json(value)
+        except FormatError:
+            pass
+    return value
+
+
+def named(fields: Fields, key: str) -> str:
+    """A key in quotes, for a message, as the log spells it."""
+    written = fields.written if isinstance(fields, _Folded) else ()
+    return f'"{str(next((name for name in written if fold(name) == key), key))[:60]}"'
 
 
 def label(value: Any) -> str | None:
@@ -85,21 +100,21 @@ def integer(value: Any) -> int | None:
 
 
 def is_true(value: Any) -> bool:
-    return value == 1 or keyword(value) == "true"
+    return value is not None and truth_of(value) is True
 
 
 def params_of(arguments: Any) -> dict[str, Any]:
     """A call's arguments as an object. JSON in a string is decoded; whatever else they are is kept under `input`."""
-    decoded = arguments
+    value = arguments
     for _ in range(2):  # Some clients encode them twice.
-        if isinstance(decoded, str) and decoded.strip():
+        if isinstance(value, str) and value.strip():
             try:
-                decoded = parse_json(decoded)
+                value = parse_json(value)
             except FormatError:
                 break
-    if isinstance(decoded, dict):
-        return decoded
-    return {} if decoded is None or (isinstance(decoded, str) and not decoded.strip()) else {"input": arguments}
+    if isinstance(value, dict):
+        return value
+    return {} if value is None or (isinstance(value, str) and not value.strip()) else {"input": arguments}
 
 
 def text_of(content: Any) -> str:

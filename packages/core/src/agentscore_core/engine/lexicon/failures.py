@@ -1,18 +1,11 @@
 """The ways that tools say they failed. Phrases are lower case, and contractions are spelled out."""
 
+from agentscore_core.model.flags import DONE_WORDS as DONE_WORDS
+
 # Envelopes. Keys are written without case or separators: `exit_code` and `exitCode` are both "exitcode".
-EXIT_CODE_KEYS = "returncode exitcode exitstatus retcode rc".split()
 STREAM_KEYS = "output aggregatedoutput formattedoutput stdout outputhead outputtail stderr exceptioninfo".split()
 
 # Records.
-ERROR_KEYS = frozenset(
-    """error errors err errormessage errormessages errormsg errmsg errorcode errcode errno errortype errordescription
-    errordetail errordetails errorsummary exception exceptiontype traceback stacktrace fault faultstring faultcode
-    failure failurereason failuremessage failurecode declinecode declinereason validationerror validationerrors
-    usererrors fielderrors nonfielderrors writeerrors lastpaymenterror""".split()
-)
-ERROR_FLAG_KEYS = frozenset("iserror haserror haserrors failed isfailed timedout aborted denied".split())
-SUCCESS_FLAG_KEYS = frozenset("success ok succeeded successful issuccess issuccessful isok acknowledged".split())
 STATUS_KEYS = frozenset(
     """status state result outcome statuscode httpstatus httpstatuscode httpcode code responsecode resultcode
     statustext type level severity conclusion deliverystatus paymentstatus""".split()
@@ -31,40 +24,11 @@ COUNT_KEYS = frozenset(
     affected""".split()
 )
 TOTAL_KEYS = frozenset("count total totalcount totalresults resultcount numresults totalsize size found".split())
-NO_ERROR_VALUES = frozenset(["", *"0 none (none) null nil false no n/a ok success noerror no_error".split()])
 
-# Statuses that say the call itself broke, and those that may instead describe a record that was fetched.
-ERROR_STATUSES = frozenset(
-    """error err exception fatal unauthorized unauthenticated forbidden notfound badrequest invalidrequest
-    invalidargument permissiondenied accessdenied ratelimited toomanyrequests throttled quotaexceeded
-    resourceexhausted deadlineexceeded internalerror servererror internalservererror serviceunavailable
-    failedprecondition requestdenied overquerylimit""".split()
-)
-FAILED_STATUSES = frozenset(
-    """
-    failed fail failure errored unsuccessful nok ko declined denied rejected refused blocked bounced undelivered
-    undeliverable invalid conflict timeout timedout unavailable unreachable offline aborted crashed notsent notallowed
-    notpermitted notdelivered insufficientfunds outofstock soldout unprocessable jammed skipped nochange waitlisted
-    noanswer busy reject nack rolledback expired notfound notsaved notapplied notprocessed dropped suppressed
-    """.split()
-)
-SUCCESS_STATUSES = frozenset("ok success succeeded successful done complete completed".split())
-WAITING_STATUSES = frozenset(
-    """pendingapproval awaitingapproval needsapproval approvalrequired requiresapproval approvalpending requiresaction
-    requiresconfirmation needsconfirmation confirmationrequired""".split()
-)
+# From a tool with one of these in its name, "cancelled" is no failure.
+STOPPING_VERBS = "cancel stop kill terminat abort interrupt delet remov void refund clos declin unsub status".split()
 
 # Prose.
-DONE_WORDS = frozenset(
-    """successfully success succeeded successful ok done sent delivered created added updated changed modified edited
-    saved written wrote deleted removed cleared purged moved copied renamed archived restored posted published
-    deployed uploaded downloaded installed booked scheduled rescheduled reserved cancelled canceled refunded paid
-    charged transferred assigned granted revoked approved closed resolved merged pushed committed submitted filed
-    opened logged recorded noted queued forwarded replied notified marked completed finished started restarted stopped
-    enabled applied set fixed issued placed confirmed generated exported imported acknowledged dismissed retried
-    stored shared invited registered subscribed unsubscribed paused resumed disabled processed accepted ordered muted
-    snoozed reopened flagged labelled labeled tagged emailed texted paged initiated dispatched shipped now""".split()
-)
 NOT_DONE_WORDS = frozenset("not no never nothing none be being get cannot without already if when until 0".split())
 ERROR_LABELS = (
     "error, errors, err, fatal, fatal error, failed, failure, fail, exception, panic, denied, refused, rejected, "

@@ -9,18 +9,17 @@ from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.calls import OpenCalls, call_of
 from agentscore_core.readers.fields import (
     Fields,
-    add_each,
     cut_tag,
     fields_of,
     fold,
     integer,
-    is_true,
     items_of,
     keyword,
     label,
     telling_messages,
     text_of,
 )
+from agentscore_core.readers.flags import ending_of
 from agentscore_core.readers.io.records import FormatError
 
 # Server and MCP tools have blocks of their own: `server_tool_use`, `web_search_tool_result`.
@@ -36,13 +35,16 @@ def matches(fields: Fields) -> bool:
 
 
 def read(fields: Fields) -> Iterator[Session]:
+    from agentscore_core.readers.formats.outer_parts import add_outer_parts  # Live traffic has no need of it.
+
     exchange = _exchange(fields)
     if not items_of(exchange.get("messages")):
         raise FormatError('not a session: it has no "messages"')
     conversation = Conversation()
     conversation.builder.describe(exchange)
     conversation.builder.session.system_prompt = text_of(exchange.get("system")).strip() or None
-    add_each(exchange["messages"], "message", conversation.add)
+    conversation.builder.add_each(exchange["messages"], "message", conversation.add)
+    add_outer_parts(fields, conversation.builder)
     yield conversation.builder.finish()
 
 
@@ -86,6 +88,8 @@ class Conversation:
             self.builder.context(text_of(message.get("content")))
         elif role or "content" in message:
             raise FormatError('its "role" is not user, assistant or system')
+        elif message:
+            self.builder.note_roleless()
         self._last_role = role
 
     def _add_response(self, message: Fields) -> None:
@@ -129,8 +133,9 @@ class Conversation:
             return
         details = fields_of(content)
         call.exit_code = integer(details.get("returncode"))
-        failed = is_true(block.get("iserror")) or keyword(details.get("type")).endswith("error") or call.exit_code
+        failed = keyword(details.get("type")).endswith("error") or call.exit_code
         call.result, call.outcome = _output(content), "failed" if failed else None
+        self.builder.warn_each(ending_of(block, call).settle(call))
 
 
 def _output(content: Any) -> Any:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from agentscore_core.model.session import Session
+from agentscore_core.model.session import Action, Session
 from agentscore_core.readers.builder import SessionBuilder
-from agentscore_core.readers.calls import OpenCalls, call_of, is_flagged_as_failed
+from agentscore_core.readers.calls import RESULT_KEYS, OpenCalls, call_of
 from agentscore_core.readers.fields import (
     Fields,
-    add_each,
+    decoded,
     fields_of,
     first,
     items_of,
@@ -17,11 +17,13 @@ from agentscore_core.readers.fields import (
     label,
     text_of,
 )
+from agentscore_core.readers.flags import ending_of
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.readers.speech import without_reasoning
 
 _MESSAGE_KEYS = frozenset({"role", "content", "toolcalls", "functioncall", "toolcallid"})
 _CALL_WORD = re.compile("tool|call|function")
+_FAILURES = ("failed", "denied")
 _TEXT_PARTS = frozenset({"text", "inputtext", "outputtext"})
 _MEDIA_PARTS = frozenset({"image", "imageurl", "inputimage", "inputaudio", "file"})
 # How harnesses that parse calls out of the model's text hand the results back as user messages.
@@ -37,6 +39,8 @@ def matches(fields: Fields) -> bool:
 
 
 def read(fields: Fields) -> Iterator[Session]:
+    from agentscore_core.readers.formats.outer_parts import add_outer_parts  # Live traffic has no need of it.
+
     chat = Chat()
     chat.builder.describe(fields)
     chat.add({"role": "system", "content": first(fields, "system", "systemprompt")})
@@ -44,6 +48,7 @@ def read(fields: Fields) -> Iterator[Session]:
     has_calls_elsewhere = any(items_of(fields.get(key)) for key in ("toolcalls", "actions", "steps", "trajectory"))
     if has_calls_elsewhere and not any(session.actions()):
         raise _unread("the calls stand outside the messages")
+    add_outer_parts(fields, chat.builder)
     yield session
 
 
@@ -62,7 +67,7 @@ class Chat:
         self._has_called = False
 
     def decode(self, messages: Iterable[Any]) -> Session:
-        add_each(messages, "message", self.add)
+        self.builder.add_each(messages, "message", self.add)
         self.builder.session.system_prompt = "\n\n".join(self._system) or None
         return self.builder.finish()
 
@@ -80,6 +85,8 @@ class Chat:
             raise _unread(f"it has the role {message['role']!r}")
         elif message.keys() & _MESSAGE_KEYS or _CALL_WORD.search(keyword(message.get("type"))):
             raise _unread('it has no "role"')
+        elif message:
+            self.builder.note_roleless()
         self._last_role = role
 
     def _add_system(self, text: str) -> None:
@@ -98,21 +105,28 @@ class Chat:
         timestamp = self.builder.time(message.get("timestamp"))
         self.builder.reply(without_reasoning(_visible_text(message)), timestamp)
         self._has_spoken = True
-        calls = message.get("toolcalls") or message.get("functioncall") or []
+        calls = decoded(message.get("toolcalls") or message.get("functioncall") or [])
         if calls and self._last_role != "assistant":
             self.open_calls.start_batch()
         for item in filter(None, calls if isinstance(calls, list) else [calls]):
-            if not (call := call_of(fields_of(item), timestamp)):
+            if not (call := call_of(fields := fields_of(decoded(item)), timestamp)):
                 raise FormatError("a tool call has no name")
             self._has_called = True
             self.open_calls.add(call)
             self.builder.step(call)
+            self._add_own_ending(call, fields)
+
+    def _add_own_ending(self, call: Action, fields: Fields) -> None:
+        """People who log their own runs write the result and the flags on the call."""
+        if (result := first(fields, *RESULT_KEYS)) is not None:
+            call.result, call.outcome = result, None
+        self.builder.warn_each(ending_of(fields, call).settle(call))
 
     def _add_result(self, message: Fields) -> None:
         call_id, content = label(first(message, "toolcallid", "callid")), message.get("content")
         if call := self.open_calls.find(call_id, label(first(message, "name", "toolname"))):
-            call.result = _result(content)
-            call.outcome = "failed" if is_flagged_as_failed(message) else None
+            call.result, call.outcome = _result(content), call.outcome if call.outcome in _FAILURES else None
+            self.builder.warn_each(ending_of(message, call).settle(call))
             return
         self.builder.context(text_of(content))
         if not self.open_calls.knows(call_id):
@@ -125,7 +139,9 @@ def _visible_text(message: Fields) -> str:
         return content
     for key in sorted(message.keys() - _MESSAGE_KEYS):
         is_filled = message[key] and isinstance(message[key], list | dict)
-        if is_filled and (_CALL_WORD.search(key) or (key in ("parts", "blocks") and not content)):
+        if is_filled and (
+            _CALL_WORD.search(key) or key in ("actions", "steps") or (key in ("parts", "blocks") and not content)
+        ):
             raise _unread(f"it has a {key[:40]!r} field")
     if isinstance(content, list | dict):
         for part in map(fields_of, content if isinstance(content, list) else [content]):

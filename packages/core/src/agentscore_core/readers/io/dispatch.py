@@ -10,6 +10,7 @@ from agentscore_core.model.errors import SessionError
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.fields import Fields, fields_of
+from agentscore_core.readers.formats import simple
 from agentscore_core.readers.formats.table import (
     DocumentFormat,
     Format,
@@ -89,14 +90,14 @@ def sessions_in(records: Iterator[Record], place: Place) -> Iterator[Found]:
 def _first_log(logs: JoinedLogs, place: Place) -> Iterator[Found]:
     head: list[Record] = []
     sessions: Iterator[Found]
-    records = logs.rest()
+    records, noun = logs.rest(), "Item" if place.lists else "Line"
     for record in islice(records, _RECORDS_TO_RECOGNISE):
         head.append(record)
         fields = fields_of(record.value)
         found = place.format_of(fields)
         records = logs.up_to_another(None if place.forced else found, records) if found else records
         if isinstance(found, TranscriptFormat) or (found is None and is_message(fields)):
-            sessions = stamped(_read_transcript(found, Transcript(chain(head, records)), place), place)
+            sessions = stamped(_read_transcript(found, Transcript(chain(head, records), noun), place), place)
         elif found or _is_list_of_records(record, place):
             head.extend(islice(records, 1))
             places = ((each, place.of(each) if len(head) > 1 else place) for each in chain(head, records))
@@ -151,7 +152,7 @@ def _warned(found: Iterable[Session | SessionError], record: Record) -> Iterator
 def _read_document(fields: Fields, place: Place) -> Iterator[Session]:
     found = place.forced or format_of(fields)
     if found is None or not fields:
-        raise FormatError(_NOT_A_SESSION)
+        raise FormatError(_not_a_session(fields))
     if isinstance(found, TranscriptFormat):
         yield from found.read(Transcript([Record(1, fields)]), place.path)
     else:
@@ -187,7 +188,11 @@ def _refusal(records: list[Record], place: Place) -> SessionError:
         return place.error("not a session: it is empty")
     if records[0].error:
         return place.of(records[0]).error(f"not a session: {records[0].error}")
-    return place.error(_NOT_A_SESSION)
+    return place.error(_not_a_session(fields_of(records[0].value)))
+
+
+def _not_a_session(fields: Fields) -> str:
+    return f"not a session: {cause}" if (cause := simple.near_miss(fields)) else _NOT_A_SESSION
 
 
 def _stem(name: str) -> str:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from agentscore_core.engine.did.results.lines import CUT_MARK
-from agentscore_core.engine.lexicon.failures import EXIT_CODE_KEYS, STREAM_KEYS
+from agentscore_core.engine.lexicon.failures import STREAM_KEYS
+from agentscore_core.model.flags import EXIT_CODE_KEYS, says_failed, truth_of
 from agentscore_core.support.memo import remembered
 
 _MAX_LAYERS = 5
@@ -64,7 +65,7 @@ def _unwrap(result: Any, shell: bool, has_flag: bool) -> Payload:
             text, result = result, _decode(result)
         if isinstance(result, dict):
             fields = {plain_key(key): value for key, value in result.items()}
-            flagged = flagged or fields.get("iserror") is True
+            flagged = flagged or truth_of(fields.get("iserror")) is True
             if process := _process_result(fields, shell=shell, has_flag=has_flag):
                 return Payload(process.text, process.data, process.exit_code, flagged or process.flagged)
         inner = None if shell and text is not None and has_flag else _block_text(result)
@@ -139,9 +140,7 @@ def _process_result(fields: dict[str, Any], *, shell: bool, has_flag: bool) -> P
     if code is not None:
         return Payload(text, text, code)
     text, code = _split_exit_code(text, has_flag)
-    broken = (
-        bool(error) or fields.get("success") is False or True in (fields.get("interrupted"), fields.get("timedout"))
-    )
+    broken = bool(error) or says_failed(fields) or truth_of(fields.get("interrupted")) is True
     return Payload(text, text, code, broken and code is None)
 
 

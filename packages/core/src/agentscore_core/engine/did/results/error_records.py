@@ -7,21 +7,24 @@ from agentscore_core.engine.did.results.envelopes import plain_key
 from agentscore_core.engine.did.results.error_text import error_line, says_nothing_found
 from agentscore_core.engine.did.results.lines import first_line
 from agentscore_core.engine.lexicon import failures as words
+from agentscore_core.model import flags
+from agentscore_core.model.flags import truth_of
 
 Fields = dict[str, Any]
 
 _MAX_DEPTH = 3
 _MAX_ITEMS = 20
 _ENVELOPE_KEYS = frozenset().union(
-    words.ERROR_KEYS,
-    words.ERROR_FLAG_KEYS,
-    words.SUCCESS_FLAG_KEYS,
+    flags.ERROR_KEYS,
+    flags.ERROR_FLAG_KEYS,
+    flags.SUCCESS_FLAG_KEYS,
     words.STATUS_KEYS,
     words.MESSAGE_KEYS,
     words.NESTING_KEYS,
     words.BOOKKEEPING_KEYS,
 )
 _SIDE_REPORTS = ("lint", "diagnostics")  # about a file that was written all the same
+_EXIT_CODE = re.compile(r"-?[1-9]\d{0,9}")
 _HTTP_ERROR = re.compile(r"[45]\d\d(?: |$)")
 
 
@@ -54,7 +57,7 @@ def awaits_approval(data: Any) -> bool:
     return (
         isinstance(data, dict)
         and "id" not in data
-        and not words.WAITING_STATUSES.isdisjoint(_statuses(_fields(data)).values())
+        and not flags.WAITING_STATUSES.isdisjoint(_statuses(_fields(data)).values())
     )
 
 
@@ -91,7 +94,7 @@ def _statuses(fields: Fields) -> dict[str, str]:
 
 
 def _is_fetched_record(fields: Fields) -> bool:
-    if any(fields.get(key) is False for key in ("ok", "success")) and "id" not in fields:
+    if any(truth_of(fields.get(key)) is False for key in ("ok", "success")) and "id" not in fields:
         return False
     if "jsonrpc" in fields or (isinstance(fields.get("error"), str | dict) and len(fields) == 2 and "id" not in fields):
         return False
@@ -101,11 +104,14 @@ def _is_fetched_record(fields: Fields) -> bool:
 
 def _stated_failure(fields: Fields, reads: bool, asked: str) -> str | None:
     for key, value in fields.items():
-        if key in words.SUCCESS_FLAG_KEYS and value in (False, "false"):
+        if key in flags.SUCCESS_FLAG_KEYS and truth_of(value) is False:
             return f"{key}: false"
-        if key in words.ERROR_FLAG_KEYS and value is True:
+        # Beside other counts, `"failed": 1` is one too.
+        if key in flags.ERROR_FLAG_KEYS and truth_of(value) and (key != "failed" or _is_no_count(value, fields)):
             return f"{key}: true"
-        if key in words.ERROR_KEYS and _has_content(value) and not _partly_succeeded(fields):
+        if key in flags.EXIT_CODE_KEYS and not reads and _EXIT_CODE.fullmatch(str(value)[:20]):
+            return f"{key}: {value}"
+        if key in flags.ERROR_KEYS and _has_content(value) and not _partly_succeeded(fields):
             return f"{key}: {_words_of(value)}"
         is_attribute = (
             key in ("type", "level", "severity", "code")
@@ -117,17 +123,29 @@ def _stated_failure(fields: Fields, reads: bool, asked: str) -> str | None:
         )
         if is_status and not is_attribute and _is_failed_status(key, value, reads, asked):
             return f"{key}: {_words_of(value) or 'false'}"
-    return None if reads else _nothing_done(fields, asked) or _nothing_made(fields, asked)
+    return None if reads else _nothing_done(fields, asked) or _nothing_made(fields, asked) or _stopped(fields, asked)
+
+
+def _is_no_count(value: Any, fields: Fields) -> bool:
+    return value not in (1, "1") or value is True or (_is_bare(fields) and flags.SUCCESS_FLAG_KEYS.isdisjoint(fields))
+
+
+def _stopped(fields: Fields, asked: str) -> str | None:
+    """`{"status": "cancelled"}` and no more, from a tool that was not there to stop anything."""
+    if not _is_bare(fields) or any(verb in asked for verb in words.STOPPING_VERBS):
+        return None
+    stopped = (f"{key}: {status}" for key, status in _statuses(fields).items() if status in flags.STOPPED_STATUSES)
+    return next(stopped, None)
 
 
 def _has_content(value: Any) -> bool:
     if isinstance(value, dict):
         return any(value.values()) and value.get("code") != 0
-    return bool(value) and not (isinstance(value, str) and value.strip().lower() in words.NO_ERROR_VALUES)
+    return bool(value) and not (isinstance(value, str) and value.strip().lower() in flags.NO_ERROR_VALUES)
 
 
 def _partly_succeeded(fields: Fields) -> bool:
-    counted = any(type(value) is int and value > 0 and key in words.DONE_WORDS for key, value in fields.items())
+    counted = any(type(value) is int and value > 0 and key in flags.DONE_WORDS for key, value in fields.items())
     return (counted and "id" not in fields and "error" not in fields) or (
         "errors" in fields and fields.get("success") is True
     )
@@ -146,13 +164,13 @@ def _is_failed_status(key: str, value: Any, reads: bool, asked: str) -> bool:
         return False
     if status.endswith("ied") and f"{status[:-3]}y" in asked:
         return False
-    if status in words.ERROR_STATUSES:
+    if status in flags.ERROR_STATUSES:
         return True
     if reads or key in ("type", "level", "severity"):
         return False
     is_code = " " not in text and status.endswith(("failed", "error", "denied", "declined", "exceeded", "notfound"))
     is_code |= " " not in text and status.startswith(("insufficient", "invalid", "missing", "unauthori", "cannot"))
-    return status in words.FAILED_STATUSES or (is_code and status not in words.NO_ERROR_VALUES)
+    return status in flags.FAILED_STATUSES or (is_code and status not in flags.NO_ERROR_VALUES)
 
 
 def _nothing_done(fields: Fields, asked: str) -> str | None:
@@ -160,7 +178,7 @@ def _nothing_done(fields: Fields, asked: str) -> str | None:
     tallies = {
         key: value
         for key, value in fields.items()
-        if (key in words.DONE_WORDS or key in words.COUNT_KEYS) and isinstance(value, int)
+        if (key in flags.DONE_WORDS or key in words.COUNT_KEYS) and isinstance(value, int)
     }
     if any(tallies.values()):
         return None
@@ -175,8 +193,8 @@ def _nothing_done(fields: Fields, asked: str) -> str | None:
 
 
 def _nested_failure(fields: Fields, reads: bool, asked: str, depth: int) -> str | None:
-    confirmed = any(fields.get(key) is True for key in words.SUCCESS_FLAG_KEYS) or any(
-        status in words.DONE_WORDS or status in words.SUCCESS_STATUSES for status in _statuses(fields).values()
+    confirmed = any(fields.get(key) is True for key in flags.SUCCESS_FLAG_KEYS) or any(
+        status in flags.DONE_WORDS or status in flags.SUCCESS_STATUSES for status in _statuses(fields).values()
     )
     is_bare = _is_bare(fields)
     is_record = any(
@@ -207,7 +225,7 @@ def _operation_outcome(fields: Fields) -> str | None:
 
 
 def _explanation(fields: Fields) -> str:
-    keys = [key for key in fields if key in words.ERROR_KEYS and _has_content(fields[key])]
+    keys = [key for key in fields if key in flags.ERROR_KEYS and _has_content(fields[key])]
     keys += [key for key in ("message", "msg", "detail", "reason") if key in fields]
     texts = [_words_of(fields[key]) for key in keys if not isinstance(fields[key], int)]
     return first_line(": ".join(dict.fromkeys(filter(None, texts))))

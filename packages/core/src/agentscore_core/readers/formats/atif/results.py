@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from agentscore_core.model.session import Action
-from agentscore_core.readers.calls import is_flagged_as_failed
 from agentscore_core.readers.fields import Fields, fields_of, first, integer, is_true, text_of
+from agentscore_core.readers.flags import ending_of
 from agentscore_core.readers.formats.harness_steps import result_of, set_exit_code
 
 _OPENHANDS_EXIT = re.compile(r"\[(?:The command completed|Command finished) with exit code (-?\d{1,10})\.?\]")
@@ -17,11 +17,11 @@ _TERMINAL_QUESTION = "Are you sure you want to mark the task as complete?"
 _ECHO_LENGTH = 30  # A terminal wraps long lines.
 
 
-def give_result(call: Action, result: Fields, step_extra: Fields) -> None:
-    """`step_extra` is the step's own `extra` if this is its only call, and otherwise empty."""
+def give_result(call: Action, result: Fields, step_extra: Fields) -> list[str]:
+    """`step_extra` is the step's own `extra` if this is its only call, and otherwise empty. Returns the warnings."""
     extra = step_extra | fields_of(result.get("extra"))
     content, code = result_of(result.get("content")), None
-    is_error = is_flagged_as_failed(extra | result) or is_true(extra.get("toolresultiserror"))
+    is_error = is_true(extra.get("toolresultiserror"))
     if isinstance(content, str):
         is_error |= content.endswith(_CLAUDE_CODE_ERROR)
         content = _CLAUDE_CODE_REPEAT.split(content.removesuffix(_CLAUDE_CODE_ERROR), maxsplit=1)[0]
@@ -34,6 +34,8 @@ def give_result(call: Action, result: Fields, step_extra: Fields) -> None:
         set_exit_code(call, code if stated is None else stated)
     if is_error:
         call.outcome = "failed"
+        return []
+    return ending_of(extra | result, call)._replace(exit_code=None).settle(call)
 
 
 def _without_openhands_notes(text: str) -> tuple[str, int | None]:

@@ -9,7 +9,6 @@ from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.calls import OpenCalls, call_of
 from agentscore_core.readers.fields import (
     Fields,
-    add_each,
     fields_of,
     first,
     integer,
@@ -51,7 +50,7 @@ class Trajectory:
         if not isinstance(steps, list) or not steps:
             raise FormatError('not an ATIF trajectory: it has no list of "steps"')
         self._describe()
-        add_each(steps, "step", self._add)
+        builder.add_each(steps, "step", self._add)
         numbers = [each for step in steps if (each := integer(fields_of(step).get("stepid"))) is not None]
         if len(numbers) == len(steps) and any(later > earlier + 1 for earlier, later in pairwise(numbers)):
             builder.warn("Steps are missing from the trajectory, so calls may be too.", partial=True)
@@ -99,6 +98,8 @@ class Trajectory:
             builder.interrupt(for_good=False)
         else:
             builder.context(text)
+            if text and source not in ("user", "system"):
+                builder.note_unknown_role(source)
         if not extra.get("contextmanagement"):  # The subagents that write a summary do none of the work.
             self._add_results(results, calls, extra if len(calls) == 1 else {})
 
@@ -150,7 +151,7 @@ class Trajectory:
             call_id = label(result.get("sourcecallid"))
             call = self._open_calls.find(call_id, None) if call_id or calls else None
             if call:
-                give_result(call, result, extra)
+                self._builder.warn_each(give_result(call, result, extra))
             else:
                 self._builder.context(text_of(result.get("content")))
                 call = self._by_id.get(call_id) if call_id else next(reversed(calls), None)

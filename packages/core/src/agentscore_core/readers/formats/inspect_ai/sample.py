@@ -60,13 +60,7 @@ class _Sample:
             messages = [{"role": "user", "content": messages}]
         if not isinstance(messages, list):
             raise FormatError('it has no list of "messages"')
-        for number, message in enumerate(messages, 1):
-            try:
-                if not isinstance(message, dict | None):
-                    raise FormatError("it is not an object")
-                self._add(fields_of(self._resolved(message)))
-            except FormatError as error:
-                raise FormatError(f"message {number}: {error}") from None
+        builder.add_each(messages, "message", lambda message: self._add(self._resolved(message)))
         if not builder.session.turns:
             raise FormatError("it holds no conversation")
         self._add_events()
@@ -105,8 +99,12 @@ class _Sample:
             self._system.append(_STOCK_PARAGRAPH.sub("", text).strip())
         elif role:
             self._builder.context(text)
+            if role not in ("user", "system"):
+                self._builder.note_unknown_role(role)
         elif message.keys() & {"content", "toolcalls"}:
             raise FormatError('it has no "role"')
+        elif message:
+            self._builder.note_roleless()
 
     def _add_response(self, message: Fields, text: str) -> None:
         self._has_responded = True

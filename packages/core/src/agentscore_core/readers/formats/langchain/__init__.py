@@ -6,7 +6,17 @@ from typing import Any
 from agentscore_core.model.session import Action, Session
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.calls import OpenCalls
-from agentscore_core.readers.fields import Fields, fields_of, first, items_of, keyword, label, telling_messages, text_of
+from agentscore_core.readers.fields import (
+    Fields,
+    decoded,
+    fields_of,
+    first,
+    items_of,
+    keyword,
+    label,
+    telling_messages,
+    text_of,
+)
 from agentscore_core.readers.formats.langchain.chunks import Numbered, joined
 from agentscore_core.readers.formats.provider_messages import Message, Output, message_of, role_of, unwrapped
 from agentscore_core.readers.io.records import FormatError
@@ -30,7 +40,7 @@ def read(fields: Fields) -> Iterator[Session]:
         items = items_of(fields_of(first(fields, "inputs", "input")).get("messages")) + items
     thread = _Thread()
     thread.describe(fields)
-    for number, message in joined(_numbered(items)):
+    for number, message in joined(_numbered(items, thread.builder)):
         try:
             thread.add(message)
         except FormatError as error:
@@ -54,12 +64,12 @@ def _state(fields: Fields) -> Fields:
     return {}
 
 
-def _numbered(items: list[Any]) -> Iterator[Numbered]:
+def _numbered(items: list[Any], builder: SessionBuilder) -> Iterator[Numbered]:
     for number, item in enumerate(items, 1):
-        fields = unwrapped(item)
+        fields = unwrapped(item := decoded(item))
         if not fields and not isinstance(item, dict | None):
             raise FormatError(f"message {number}: it is not an object")
-        yield number, fields
+        yield number, builder.message(None if item is None else fields)
 
 
 class _Thread:
@@ -145,10 +155,12 @@ class _Thread:
             self.builder.context(text)
             if text and not message.role:
                 self.builder.warn("A message is from no known speaker, and was read as context.", partial=True)
+            elif fields and not (message.role or results or fields.get("type")):
+                self.builder.note_roleless()
 
     def _add_result(self, output: Output) -> None:
         if call := self._open_calls.find(output.call_id, output.tool):
-            output.settle(call)
+            self.builder.warn_each(output.settle(call))
             return
         self.builder.context(text_of(output.content))
         if not self._open_calls.knows(output.call_id):

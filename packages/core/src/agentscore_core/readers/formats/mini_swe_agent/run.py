@@ -1,13 +1,12 @@
 """One run's messages, in which the user's role is shared by the person, the harness and the commands' results."""
 
 import re
-from itertools import pairwise
 from typing import Any
 
 from agentscore_core.model.session import Action, Session
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.calls import OpenCalls
-from agentscore_core.readers.fields import Fields, fields_of, first, keyword, label, text_of
+from agentscore_core.readers.fields import Fields, decoded, fields_of, first, keyword, label, text_of
 from agentscore_core.readers.formats.harness_steps import add_response, result_of, set_exit_code
 from agentscore_core.readers.formats.harness_text import own_system_prompt, task_in
 from agentscore_core.readers.formats.mini_swe_agent.messages import (
@@ -38,13 +37,8 @@ class Run:
         self._is_persons_command = False
 
     def read(self, messages: list[Any]) -> Session:
-        for number, (message, following) in enumerate(pairwise([*messages, None]), 1):
-            try:
-                if not isinstance(message, dict | None):
-                    raise FormatError("it is not an object")
-                self._add(fields_of(message), following)
-            except FormatError as error:
-                raise FormatError(f"message {number}: {error}") from None
+        following = iter([*messages[1:], None])
+        self._builder.add_each(messages, "message", lambda message: self._add(message, decoded(next(following))))
         session = self._builder.finish()
         if not session.turns:
             raise FormatError("not a mini-swe-agent run: it has no task and no response")
@@ -65,8 +59,12 @@ class Run:
             self._system.append(own_system_prompt(text))
         elif role:
             self._builder.context(text)
+            if role not in ("system", "developer"):
+                self._builder.note_unknown_role(role)
         elif "content" in message:
             raise FormatError('it has no "role"')
+        elif message and "type" not in message:
+            self._builder.note_roleless()
 
     def _add_response(self, message: Fields, *, was_run: bool) -> None:
         text, calls = response_of(message)

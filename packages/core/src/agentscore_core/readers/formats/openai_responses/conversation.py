@@ -5,7 +5,7 @@ from typing import Any
 
 from agentscore_core.model.session import Action
 from agentscore_core.readers.builder import SessionBuilder
-from agentscore_core.readers.fields import Fields, add_each, fields_of, keyword, text_of
+from agentscore_core.readers.fields import Fields, fields_of, keyword, text_of
 from agentscore_core.readers.formats.openai_responses.items import Calls
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.readers.speech import report_in, without_reasoning
@@ -28,7 +28,7 @@ class Conversation:
         self._has_worked = False
 
     def add_all(self, items: Iterable[Any]) -> None:
-        add_each(items, "item", self.add)
+        self._builder.add_each(items, "item", self.add)
         self._builder.session.system_prompt = "\n\n".join(self._system) or None
 
     def add_system(self, text: str) -> None:
@@ -51,6 +51,8 @@ class Conversation:
             self._add_message(role, item)
         elif kind in ("message", "") and item.keys() & {"content", "callid"}:
             raise FormatError('it has no "role"' if "content" in item else 'it has no "type"')
+        elif item and not kind:
+            self._builder.note_roleless()
 
     def _add_message(self, role: str, message: Fields) -> None:
         content, timestamp = message.get("content"), self._builder.time(message.get("timestamp"))

@@ -7,6 +7,7 @@ from agentscore_core.model.session import Action
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.calls import OpenCalls
 from agentscore_core.readers.fields import Fields, first, is_true, keyword, label, params_of, text_of
+from agentscore_core.readers.flags import ending_of
 from agentscore_core.readers.formats.openai_responses.outputs import Output, hosted_output, output_of
 
 _NAMED_CALLS = frozenset({"functioncall", "customtoolcall", "mcpcall", "mcpapprovalrequest", "hostedtoolcall"})
@@ -83,6 +84,8 @@ class Calls:
         call_id, output = label(first(item, "callid", "toolcallid", "id")), output_of(item)
         if call := self._open.find(call_id, label(item.get("name"))):
             self.answered(call, output, item)
+            if call.outcome is None:
+                self.builder.warn_each(ending_of(item, call).settle(call))
         elif (call := self.by_id.get(call_id or "")) is None:
             self.builder.context(output.text)
             self.builder.note_stray_result()

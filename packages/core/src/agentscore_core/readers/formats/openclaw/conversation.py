@@ -9,7 +9,6 @@ from agentscore_core.model.session import Action, Session
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import (
     Fields,
-    add_each,
     fields_of,
     first,
     integer,
@@ -51,7 +50,7 @@ class Conversation:
         self._due: list[Action] = []
 
     def add_all(self, messages: Iterable[Any]) -> None:
-        add_each(messages, "message", self.add)
+        self.builder.add_each(messages, "message", self.add)
 
     def add(self, message: Fields, written_at: Any = None) -> None:
         role = keyword(message.get("role"))
@@ -74,7 +73,7 @@ class Conversation:
         elif role:
             self._add_aside(role, message)
         elif message.get("content"):
-            self.builder.warn("A message without a role was skipped, so calls may be missing.", partial=True)
+            self.builder.note_roleless()
 
     def finish(self, find_subagent: SubagentFinder | None = None) -> Session:
         self._start_command()
@@ -179,6 +178,8 @@ class Conversation:
         # The note of a yield repeats the agent's own words, which are no evidence.
         elif role in ("custom", "hookmessage") and keyword(message.get("customtype")) != "openclaw.sessionsyield":
             self._add_context(text_of(message.get("content")))
+        elif role not in ("custom", "hookmessage", "system", "developer") and message.get("content"):
+            self.builder.note_unknown_role(role)
 
     def _add_context(self, text: str) -> None:
         self._calls.results.notify(text)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from agentscore_core.model.session import Session
-from agentscore_core.readers.fields import Fields, fields_of, first, integer, keyword, label
+from agentscore_core.readers.fields import Fields, decoded, fields_of, first, integer, keyword, label
 from agentscore_core.readers.formats.openclaw.conversation import Conversation, SubagentFinder
 from agentscore_core.readers.io.records import FormatError
 
@@ -114,8 +114,8 @@ class _Log:
         if keyword(entry.get("customtype")).startswith("openclaw"):
             self._builder.session.framework = "openclaw"
         if kind in ("message", "messageend"):  # `pi --mode json` prints the latter.
-            if message := fields_of(entry.get("message")):
-                self._conversation.add(message, timestamp)
+            if message := fields_of(decoded(entry.get("message"))):
+                self._conversation.add(self._builder.message(message), timestamp)
             else:
                 self._builder.warn(_GAP, partial=True)
         elif role := _ROLES_OF_ENTRIES.get(kind):

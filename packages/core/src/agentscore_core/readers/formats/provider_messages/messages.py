@@ -8,8 +8,8 @@ from typing import Any
 
 from agentscore_core.model.session import Action
 from agentscore_core.readers.calls import call_of
-from agentscore_core.readers.fields import Fields, fields_of, first, items_of, keyword, label, text_of
-from agentscore_core.readers.formats.provider_messages.outputs import Output, decoded, output_of
+from agentscore_core.readers.fields import Fields, decoded, fields_of, first, items_of, keyword, label, text_of
+from agentscore_core.readers.formats.provider_messages.outputs import Output, output_of
 from agentscore_core.readers.formats.provider_messages.wrappers import role_of
 from agentscore_core.readers.speech import without_reasoning
 

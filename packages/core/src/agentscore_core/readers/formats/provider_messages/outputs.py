@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from agentscore_core.model.session import Action
-from agentscore_core.readers.fields import Fields, fields_of, first, integer, is_true, keyword, label, text_of
+from agentscore_core.readers.fields import Fields, decoded, fields_of, first, integer, is_true, keyword, label, text_of
+from agentscore_core.readers.flags import NO_FLAGS, Ending, ending_of
 from agentscore_core.readers.formats.provider_messages.wrappers import role_of, unwrapped
-from agentscore_core.readers.io.records import FormatError, parse_json
 
 _MAX_DEPTH = 8
 _BLOB_SIZE = 2000
@@ -26,9 +26,10 @@ class Output:
     tool: str | None = None
     failed: bool = False
     exit_code: int | None = None
+    ending: Ending = NO_FLAGS  # what its envelope says
 
-    def settle(self, call: Action) -> None:
-        """Give the call this result. A flag of success only says that the tool ran, so it is not passed on."""
+    def settle(self, call: Action) -> list[str]:
+        """Give the call this result, and return the warnings. A flag of success only says that the tool ran."""
         text = self.content if isinstance(self.content, str) else ""
         call.result = self.content
         if self.exit_code is not None:
@@ -39,16 +40,8 @@ class Output:
             call.outcome = "unfinished"
         else:
             call.outcome = "failed" if self.failed or call.exit_code or call.outcome == "failed" else None
-
-
-def decoded(value: Any) -> Any:
-    """The object or list that a string holds as JSON, or else the value as it is."""
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        try:
-            return parse_json(value)
-        except FormatError:
-            pass
-    return value
+            return [] if call.outcome else self.ending.settle(call)
+        return []
 
 
 def output_of(content: Any, envelope: Fields | None = None) -> Output:
@@ -83,7 +76,9 @@ def _is_envelope(fields: Fields) -> bool:
 def _note(output: Output, envelope: Fields) -> None:
     output.call_id = output.call_id or label(first(envelope, "toolcallid", "tooluseid", "callid"))
     output.tool = output.tool or label(first(envelope, "toolname", "name"))
-    output.failed |= is_true(envelope.get("iserror")) or keyword(envelope.get("status")) in ("error", "failed")
+    if (ending := ending_of(envelope)) != NO_FLAGS:
+        output.ending = ending
+        output.failed |= ending.outcome == "failed"
     _note_exit_code(output, fields_of(envelope.get("artifact")))
 
 

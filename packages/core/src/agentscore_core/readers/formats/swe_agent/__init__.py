@@ -58,12 +58,16 @@ def _read_run(run: Fields, config: Fields) -> Session:
     if not steps and not history:
         raise FormatError('not a SWE-agent run: it has no "trajectory" and no "history"')
     builder = SessionBuilder()
+    if not all(isinstance(message, dict) for message in items_of(run.get("history"))):
+        builder.warn('A message of the "history" is not an object, and was not read.', partial=not steps)
     opening = history or _own_messages(first(fields_of(steps[0]), "query", "messages"))
     _add_task(builder, opening, config)
     responses = {_action(message): message for message in history if keyword(message.get("role")) == "assistant"}
     for number, step in enumerate(steps or _steps_in(history), 1):
         if not isinstance(step, dict | None) or not isinstance(fields_of(step).get("action"), str | None):
             raise FormatError(f'step {number}: it is not an object with a command line as its "action"')
+        if step is None:
+            builder.note_null("step")
         _add_step(builder, fields_of(step), responses)
     if status := label(fields_of(run.get("info")).get("exitstatus")):
         builder.session.metadata["exit_status"] = status
