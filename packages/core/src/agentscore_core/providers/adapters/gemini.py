@@ -43,8 +43,7 @@ class Client:
             api_key=endpoint.sent_key,
             http_options=types.HttpOptions(
                 base_url=endpoint.url,
-                # The SDK's default is v1 since its version 3, and that lacks the models named `-latest`.
-                api_version=None if is_vertex or os.environ.get("GOOGLE_GENAI_API_VERSION") else "v1beta",
+                api_version=None if is_vertex else _api_version(),
                 timeout=math.ceil(timeout * 1000),
                 client_args={"follow_redirects": False},
             ),
@@ -86,6 +85,12 @@ class Client:
 
     def close(self) -> None:
         self._sdk.close()
+
+
+def _api_version() -> str:
+    """From its version 3 the SDK defaults to v1, which lacks the `-latest` models. Before, it ignores this variable."""
+    chosen = os.environ.get("GOOGLE_GENAI_API_VERSION", "").strip()
+    return "v1beta" if chosen in ("", "beta") else chosen
 
 
 def _placed(options: Mapping[str, Any]) -> dict[str, Any]:
