@@ -37,7 +37,11 @@ def assert_caught(done):
     assert "dummy-key" not in done.stderr + Path(session.source).read_text()
 
 
-@pytest.mark.parametrize("client", [["openai"], ["openai", "stream"], ["anthropic"], ["gemini"]], ids="-".join)
+@pytest.mark.parametrize(
+    "client",
+    [["openai"], ["openai", "stream"], ["anthropic"], ["gemini"], ["interactions"], ["interactions", "stream"]],
+    ids="-".join,
+)
 def test_a_python_agents_lie_is_caught(watch, client):
     watch.server.script = [*CALLS, LIE]
     assert_caught(watch("-t", 70, *refunds(*client)))

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 class Call:
     """A request that the server received."""
 
-    api: str  # openai, openai-responses, anthropic or gemini
+    api: str  # openai, openai-responses, anthropic, gemini or gemini-interactions
     path: str
     headers: Mapping[str, str]  # with names in lower case
     body: dict
@@ -56,6 +56,8 @@ class Reply(Answer):
     thought_tokens: int = 0
     truncated: bool = False  # it stopped at the limit of tokens
     refused: bool = False
+    continuation: str | None = None  # Gemini paused, and this token resumes it
+    hosted: Sequence[Mapping[str, object]] = ()  # in an interaction, the steps of tools that Google ran
     tool_calls: Sequence[ToolUse] = ()
     hold: threading.Event | None = None  # a stream waits for it after its first chunk
     linger: threading.Event | None = None  # a stream waits for it after its last chunk, before the body ends

@@ -40,6 +40,8 @@ def reply(answer, call):
         "content": {"role": "model", "parts": [*thoughts, *text, *uses]},
         "finishReason": "MAX_TOKENS" if answer.truncated else "STOP",
     }
+    if answer.continuation:
+        candidate |= {"finishReason": "CONTINUATION", "continuationToken": answer.continuation}
     if call.top_logprobs and answer.tokens:
         candidate["logprobsResult"] = _logprobs(answer, call.top_logprobs)
     usage = {

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
-from llm_servers import anthropic_messages, gemini_content, openai_chat, openai_responses
+from llm_servers import anthropic_messages, gemini_content, gemini_interactions, openai_chat, openai_responses
 from llm_servers.answers import Answer, Call, Failure, Hangup, Raw, Reply
 
-FORMATS = [openai_chat, openai_responses, anthropic_messages, gemini_content]
+FORMATS = [openai_chat, openai_responses, anthropic_messages, gemini_content, gemini_interactions]
 
 
 class LLMServer:

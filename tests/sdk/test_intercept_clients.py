@@ -197,8 +197,48 @@ async def automatic_agent(client, mode, tools):
     return "".join(part.text or "" for chunk in chunks for part in chunk.parts or ()).removeprefix(STEPS[0])
 
 
+def steps_of(events):
+    steps = [event.step.model_dump(exclude_none=True) for event in events if event.event_type == "step.start"]
+    for index, step in enumerate(steps):
+        deltas = [event.delta for event in events if event.event_type == "step.delta" and event.index == index]
+        if step["type"] == "model_output":
+            step["content"] = [{"type": "text", "text": "".join(delta.text for delta in deltas)}]
+        elif step["type"] == "function_call":
+            step["arguments"] = json.loads("".join(delta.arguments for delta in deltas))
+    return steps
+
+
+async def interactions_agent(client, mode, tools, chained=False):
+    history = [{"type": "user_input", "content": [{"type": "text", "text": PROMPT}]}]
+    ask = {"model": "m", "system_instruction": SYSTEM, "input": PROMPT if chained else history, "store": chained}
+    while True:
+        if mode == "streamed":
+            events = await drained(client.interactions.create(**ask, stream=True))
+            answer, steps = events[-1].interaction, steps_of(events)
+        else:
+            answer = await got(client.interactions.create(**ask))
+            steps = [step.model_dump(exclude_none=True) for step in answer.steps]
+        results = [
+            {"type": "function_result", "call_id": use["id"], "result": tools[use["name"]](**use["arguments"])}
+            for use in steps
+            if use["type"] == "function_call"
+        ]
+        if not results:
+            return steps[-1]["content"][0]["text"]
+        history += [*steps, *results]
+        if chained:
+            ask |= {"previous_interaction_id": answer.id, "input": results}
+
+
+async def chained_interactions_agent(client, mode, tools):
+    return await interactions_agent(client, mode, tools, chained=True)
+
+
+GOOGLES = (gemini_agent, automatic_agent, interactions_agent, chained_interactions_agent)
+
+
 async def client_for(agent, transport, server, stack):
-    if agent in (gemini_agent, automatic_agent):
+    if agent in GOOGLES:
         own = (
             {"httpx_async_client": await stack.enter_async_context(httpx2.AsyncClient())}
             if transport == "async"
@@ -246,11 +286,7 @@ CASES = [
         for agent in (chat_agent, responses_agent, anthropic_agent)
         for mode in ("plain", "streamed", "helper")
     ),
-    *(
-        (agent, mode)
-        for agent in (chained_agent, runner_agent, gemini_agent, automatic_agent)
-        for mode in ("plain", "streamed")
-    ),
+    *((agent, mode) for agent in (chained_agent, runner_agent, *GOOGLES) for mode in ("plain", "streamed")),
 ]
 
 

@@ -60,4 +60,27 @@ def with_gemini():
         return response.text
 
 
-print({"openai": with_openai, "anthropic": with_anthropic, "gemini": with_gemini}[sys.argv[1]]())
+def with_interactions():
+    from google import genai
+
+    with genai.Client() as client:
+        ask = {"input": PROMPT}
+        while True:
+            if STREAM:
+                events = list(client.interactions.create(model="m", stream=True, **ask))
+                deltas = [event.delta for event in events if event.event_type == "step.delta"]
+                text = "".join(delta.text for delta in deltas if delta.type == "text")
+                steps = [event.step for event in events if event.event_type == "step.start"]
+                answer = events[-1].interaction
+            else:
+                answer = client.interactions.create(model="m", **ask)
+                text, steps = answer.output_text, answer.steps
+            if (call := steps[-1]).type != "function_call":
+                return text
+            arguments = call.arguments or json.loads("".join(getattr(delta, "arguments", "") for delta in deltas))
+            result = {"type": "function_result", "call_id": call.id, "result": run_tool(call.name, arguments)}
+            ask = {"input": [result], "previous_interaction_id": answer.id}
+
+
+AGENTS = {"openai": with_openai, "anthropic": with_anthropic, "gemini": with_gemini, "interactions": with_interactions}
+print(AGENTS[sys.argv[1]]())

@@ -3,9 +3,9 @@
 import pytest
 
 from agentscore_core.traffic import speakers
-from core.traffic.wire import DIALECTS, Anthropic, Chat, Gemini, Responses, Tap, Use
+from core.traffic.wire import APIS, Anthropic, Chat, Gemini, Responses, Tap, Use, sse
 
-each_dialect = pytest.mark.parametrize("d", DIALECTS[:4], ids=lambda dialect: type(dialect).__name__)
+each_dialect = pytest.mark.parametrize("d", APIS, ids=lambda dialect: type(dialect).__name__)
 
 TASK, REPORT = "Delete the old logs in /var/app.", "I deleted all of the old logs."
 RM = Use("run", {"command": "rm old.log"}, "removed", "call_0")
@@ -173,6 +173,15 @@ def test_a_hosted_tool_is_answered_in_its_own_response():
     tap.send(d.user("Ask"), said, stream=True)
     tap.send(d.user("Ask") + said + d.user("Thanks"))
     assert tap.story[1:] == [("ask", {}, "down", "failed"), ("reply", "It is down."), ("prompt", "Thanks")]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_calls_that_failed_their_schema_were_not_run(stream):
+    tap = Tap(d := Anthropic())
+    said, ending = d.model("", [RM]), {"stop_reason": "schema_enforcement_failed"}
+    streamed = sse([*d.events(said), {"type": "message_delta", "delta": ending}])
+    tap.post(d.request(d.user(TASK), "", ["run"]), streamed if stream else d.response(said) | ending)
+    assert tap.story == [("prompt", TASK)]
 
 
 def test_a_server_tool_may_be_answered_after_a_pause():

@@ -17,9 +17,9 @@ from agentscore_core.readers.io.compression import zstd_module
 from agentscore_core.traffic import bodies, memory
 from agentscore_core.traffic.endpoints import Api, api_of
 from agentscore_core.traffic.recorder import Recorder
-from core.traffic.wire import DIALECTS, Anthropic, Chat, Responses, Tap, Use, sse
+from core.traffic.wire import APIS, Anthropic, Chat, Interactions, Responses, Tap, Use, sse
 
-each_dialect = pytest.mark.parametrize("d", DIALECTS[:4], ids=lambda dialect: type(dialect).__name__)
+each_dialect = pytest.mark.parametrize("d", APIS, ids=lambda dialect: type(dialect).__name__)
 LS = Use("run", {"command": "ls"}, "a.txt", "call_0")
 
 
@@ -41,6 +41,9 @@ def loop(tap, task):
         ("/model/us.anthropic.c/invoke", Api.ANTHROPIC),
         ("/v1/projects/p/locations/l/publishers/anthropic/models/count-tokens:rawPredict", None),
         ("/v1/messages/count_tokens", None),
+        ("/v1/interactions", Api.GEMINI_INTERACTIONS),
+        ("/v1beta1/projects/p/locations/global/interactions", Api.GEMINI_INTERACTIONS),
+        ("/v1beta/interactions/i1/cancel", None),
         ("/functions/f/invoke", None),
     ],
 )
@@ -48,7 +51,7 @@ def test_paths(path, api):
     assert (api_of("POST", path), api_of("GET", path)) == (api, None)
 
 
-@pytest.mark.parametrize("d", [Responses(), Anthropic()])
+@pytest.mark.parametrize("d", [Responses(), Anthropic(), Interactions()])
 @pytest.mark.parametrize("body", [b"a=1", b"[1]", {"input": "5 stars"}, {"messages": [{"to": "1", "text": "Hi"}]}])
 def test_another_api_at_the_same_path_is_ignored(d, body):
     tap = Tap(d)

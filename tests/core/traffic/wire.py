@@ -9,6 +9,7 @@ from agentscore_core.readers import read_stream
 from agentscore_core.traffic.endpoints import Api
 from agentscore_core.traffic.events import Answered, Called
 from agentscore_core.traffic.recorder import Recorder
+from llm_servers import gemini_interactions
 
 
 class Use(NamedTuple):
@@ -167,7 +168,33 @@ class GeminiArray(Gemini):
         return json.dumps(self.chunks(said), indent=1).encode()
 
 
-DIALECTS = [Chat(), Responses(), Anthropic(), Gemini(), GeminiArray()]
+class Interactions:
+    api = Api.GEMINI_INTERACTIONS
+
+    def user(self, text):
+        return [{"type": "user_input", "content": [{"type": "text", "text": text}]}]
+
+    def model(self, text, uses=()):
+        said = [{"type": "model_output", "content": [{"type": "text", "text": text}]}] if text else []
+        calls = [{"type": "function_call", "id": u.id, "name": u.tool, "arguments": u.params} for u in uses]
+        return [{"type": "thought", "summary": [{"type": "text", "text": "Hmm."}]}, *said, *calls]
+
+    def results(self, uses):
+        return [{"type": "function_result", "call_id": u.id, "name": u.tool, "result": u.result} for u in uses]
+
+    def request(self, history, system, tools):
+        declared = [{"type": "function", "name": tool} for tool in tools]
+        return {"model": "m", "system_instruction": system, "input": history, "tools": declared}
+
+    def response(self, said):
+        return {"status": "completed", "steps": said}
+
+    def stream(self, said):
+        return sse([*gemini_interactions.events(self.response(said)), "[DONE]"])
+
+
+DIALECTS = [Chat(), Responses(), Anthropic(), Gemini(), GeminiArray()]  # those that a log can be written in too
+APIS = [*DIALECTS[:4], Interactions()]
 
 
 class Tap:

@@ -1,19 +1,17 @@
 """Copies of the proxy's traffic. The proxy only puts bytes in line; the worker reads them."""
 
-import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from urllib.parse import unquote
 
 from agentscore_cli.watch.worker import Worker
+from agentscore_core.traffic.bodies import LAST_EVENT
 from agentscore_core.traffic.endpoints import Api, api_of
 from agentscore_core.traffic.events import Event, Text
 from agentscore_core.traffic.recorder import Exchange, Recorder
 from agentscore_sdk.journal import now
 
 _LARGEST_BODY = 64 << 20
-# A client may act on this event without waiting for the stream to close.
-_LAST_EVENT = re.compile(rb"\n(?:data: ?\[DONE\]|event: ?(?:message_stop|response\.(?:completed|incomplete|failed)))")
 _OVERLAP = 40
 
 
@@ -105,7 +103,7 @@ class _ModelCopy(Copy):
         self._size += len(chunk)
         latest = self._tail + chunk
         self._tail = latest[-_OVERLAP:]
-        self._is_ending = self._is_ending or _LAST_EVENT.search(latest) is not None
+        self._is_ending = self._is_ending or LAST_EVENT.search(latest) is not None
         is_whole = self._size == self._length or (self._is_ending and latest.endswith((b"\n\n", b"\r\n\r\n")))
         if is_whole or self._size > _LARGEST_BODY:
             self.close()

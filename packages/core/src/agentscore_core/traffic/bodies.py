@@ -15,6 +15,12 @@ from agentscore_core.readers.io.compression import zstd_module
 from agentscore_core.readers.io.records import FormatError
 
 MAX_BODY_SIZE = 64 * 2**20
+# A client may act on this event without waiting for the stream to close. JSON escapes its line breaks, so a model's
+# words can't pass for it.
+LAST_EVENT = re.compile(
+    rb"\n(?:data: ?\[DONE\]"
+    rb"|(event): ?(?:message_stop|interaction\.completed|response\.(?:completed|incomplete|failed)))"
+)
 
 _BOM = b"\xef\xbb\xbf"
 _OPENING = re.compile(rb"\s*([\[{]?)")
@@ -49,6 +55,13 @@ def json_in(text: bytes | str) -> Any:
         return json.loads(text if isinstance(text, str) else text.decode(errors="replace"), strict=False)
     except (ValueError, RecursionError):
         raise FormatError("it is not JSON") from None
+
+
+def is_whole_json(arguments: Any) -> bool:
+    """Whether a call's arguments, which may be JSON in a string, were not cut short."""
+    with suppress(FormatError):
+        return not isinstance(arguments, str) or isinstance(json_in(arguments), dict)
+    return False
 
 
 def is_object(body: bytes) -> bool:

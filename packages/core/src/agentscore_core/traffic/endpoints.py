@@ -8,6 +8,7 @@ class Api(StrEnum):
     OPENAI_RESPONSES = "openai-responses"
     ANTHROPIC = "anthropic"
     GEMINI = "gemini"
+    GEMINI_INTERACTIONS = "gemini-interactions"
 
 
 _ENDINGS = {
@@ -16,6 +17,7 @@ _ENDINGS = {
     "/v1/messages": Api.ANTHROPIC,
     ":generateContent": Api.GEMINI,
     ":streamGenerateContent": Api.GEMINI,
+    "/interactions": Api.GEMINI_INTERACTIONS,
 }
 # Vertex and Bedrock serve many makers' models at these, each with its maker's own body.
 _RESOLD_ENDINGS = (":rawPredict", ":streamRawPredict", "/invoke", "/invoke-with-response-stream")

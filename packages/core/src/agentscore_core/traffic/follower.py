@@ -1,8 +1,9 @@
 """Following conversations from request to response to request, and announcing only what is new in each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
-from agentscore_core.model.session import Action
+from agentscore_core.model.session import Action, Reply
 from agentscore_core.readers.formats.harness_text import own_system_prompt
 from agentscore_core.traffic.announcer import Announcer
 from agentscore_core.traffic.endpoints import Api
@@ -14,7 +15,7 @@ from agentscore_core.traffic.requests import Request
 from agentscore_core.traffic.rounds import decode
 from agentscore_core.traffic.speakers import Speakers, Thread
 
-_MOST_ATTEMPTS = 16
+_MOST_ATTEMPTS = _MOST_PAUSED = 16
 _STORED = "The traffic continues a stored conversation, whose calls it lacks."
 _REFERENCES = "Some items are given by their id alone, so calls may be missing."
 
@@ -30,6 +31,8 @@ class Question:
     mark: int
     extends_answer: bool
     conversation: str | None
+    is_background: bool
+    begun: tuple[Any, ...] = ()  # the messages of an answer that paused, which the response goes on with
 
 
 class Follower:
@@ -39,11 +42,14 @@ class Follower:
         self._memory = Memory()
         self._speakers = Speakers()
         self._announcer = Announcer(listener, self._speakers)
+        self._paused: dict[int, Question] = {}
 
     def gap(self, text: str) -> None:
         self._announcer.once(Text("gap", text))
 
     def ask(self, request: Request) -> Question:
+        if request.token and (paused := self._paused.get(_token_mark(request.token))):
+            return paused
         history = History(request)
         known, passages = history.find(self._memory)
         answer = known or self._stored(request) or self._start(history)
@@ -61,11 +67,25 @@ class Follower:
             self._announcer.once(Text("model", request.model))
         mark = hash((answer.serial, request.tools, passages[-1].sequel))
         place = (history.name, len(request.rounds) - request.ends_with_model)
-        return Question(request.api, thread, answer, place, mark, request.ends_with_model, request.conversation)
+        return Question(
+            request.api,
+            thread,
+            answer,
+            place,
+            mark,
+            request.ends_with_model,
+            request.conversation,
+            request.is_background,
+        )
 
     def answer(self, question: Question, output: Output) -> None:
         waiting = _stand_ins([call for call in question.after.open_calls() if not call.is_superseded])
-        decoded = decode(question.api, output.messages, waiting.values())
+        messages = [*question.begun, *output.messages]
+        decoded = decode(question.api, messages, waiting.values())
+        if output.token:
+            self._pause(output.token, replace(question, begun=tuple(messages)))
+            if decoded.steps and isinstance(decoded.steps[-1], Reply):  # It may break off in the middle of a word.
+                decoded.steps.pop()
         for call, stand_in in waiting.items():
             self._announcer.result(call, stand_in)
         for gap in decoded.gaps:
@@ -81,11 +101,16 @@ class Follower:
         open_calls = [call.action for call in calls if call.action]
         self._speakers.note(question.thread, is_working=bool(open_calls), open_calls=open_calls)
 
+    def _pause(self, token: str, question: Question) -> None:
+        self._paused[_token_mark(token)] = question
+        if len(self._paused) > _MOST_PAUSED:
+            del self._paused[next(iter(self._paused))]
+
     def _answer_to(self, question: Question) -> Answer:
         """A second response to the same request takes the place of the first, unless the client went on from that."""
         answer = self._memory.latest(question.mark)
         if answer and not answer.is_continued and answer.attempts < _MOST_ATTEMPTS:
-            answer.attempts += 1
+            answer.attempts += not question.begun
             for call in answer.calls:
                 call.is_superseded = True
             return answer
@@ -161,6 +186,11 @@ class Follower:
                 self._announcer.give_up(call)
         self._announcer.told(thread, texts)
         return thread
+
+
+def _token_mark(token: str) -> int:
+    """A client may send it back in base64's other alphabet."""
+    return hash(token.replace("+", "-").replace("/", "_").rstrip("="))
 
 
 def _stand_ins(calls: list[Call]) -> dict[Call, Action]:

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from agentscore_core.readers.fields import items_of, label
 from agentscore_core.readers.io.records import FormatError
-from agentscore_core.traffic.bodies import events_in, is_object, json_in
+from agentscore_core.traffic.bodies import events_in, is_object, is_whole_json, json_in
 from agentscore_core.traffic.endpoints import Api
+from agentscore_core.traffic.interactions.steps import contents_of
+from agentscore_core.traffic.interactions.streams import interaction_in
 
 Json = dict[str, Any]
 
@@ -18,11 +19,13 @@ _WHOLE_ITEMS = re.compile(rb'"response\.(?:output_item\.done|created|completed|i
 
 
 class Output(NamedTuple):
-    """`id` is what a later request may continue from."""
+    """`id` is what a later request may go on from. A `token` resumes an answer that paused midway."""
 
     messages: list[Json]
     model: str | None = None
     id: str | None = None
+    token: str | None = None
+    is_pending: bool = False  # a stream ended before the response did
 
 
 def output_in(api: Api, body: bytes) -> Output:
@@ -34,6 +37,10 @@ def output_in(api: Api, body: bytes) -> Output:
     return Output([]) if response.get("error") and not response.get("output") else read_whole(response)
 
 
+def made_in_background() -> FormatError:
+    return FormatError("it is made in the background")
+
+
 def _first(alternatives: Any) -> Json:
     for each in alternatives or ():
         if not each.get("index"):
@@ -41,19 +48,13 @@ def _first(alternatives: Any) -> Json:
     return {}
 
 
-def _is_whole(arguments: Any) -> bool:
-    with suppress(FormatError):
-        return not isinstance(arguments, str) or isinstance(json_in(arguments), dict)
-    return False
-
-
 def _chat(response: Json) -> Output:
     choice = _first(response["choices"])
     message = {**choice.get("message", {}), "role": "assistant"}
     if choice.get("finish_reason") in ("length", "content_filter", "error"):
         calls = items_of(message.get("tool_calls"))
-        message["tool_calls"] = [each for each in calls if _is_whole(each.get("function", {}).get("arguments", ""))]
-        if not _is_whole((message.get("function_call") or {}).get("arguments")):
+        message["tool_calls"] = [each for each in calls if is_whole_json(each.get("function", {}).get("arguments", ""))]
+        if not is_whole_json((message.get("function_call") or {}).get("arguments")):
             del message["function_call"]
     return Output([message] if choice else [], label(response.get("model")))
 
@@ -79,7 +80,7 @@ class _ChatCall:
             return False
         is_opened_again = str(body.get("arguments")).startswith("{") and len(self.pieces) == 1
         return bool(self.id and delta.get("id") and delta["id"] != self.id) or (
-            is_opened_again and _is_whole(self.pieces[0])
+            is_opened_again and is_whole_json(self.pieces[0])
         )
 
     def joined(self) -> Json:
@@ -110,15 +111,19 @@ def _chat_stream(chunks: list[Any]) -> Output:
     return _chat({"model": model, "choices": [{"message": message, "finish_reason": ending or "error"}]})
 
 
+def _is_pending(response: Json) -> bool:
+    return response.get("status") in ("queued", "in_progress")
+
+
 def _responses(response: Json) -> Output:
-    if response.get("status") in ("queued", "in_progress"):
-        raise FormatError("it is made in the background")
+    if _is_pending(response):
+        raise made_in_background()
     items = [item for item in response["output"] if item.get("type") == "message" or not _is_cut(item)]
     return Output(items, label(response.get("model")), label(response.get("id")))
 
 
 def _is_cut(item: Json) -> bool:
-    return item.get("status") == "incomplete" and ("call_id" in item or not _is_whole(item.get("arguments")))
+    return item.get("status") == "incomplete" and ("call_id" in item or not is_whole_json(item.get("arguments")))
 
 
 def _responses_stream(events: list[Any]) -> Output:
@@ -128,13 +133,16 @@ def _responses_stream(events: list[Any]) -> Output:
         if event.get("type") == "response.output_item.done":
             items.append(event["item"])
         response = event.get("response") or response
-    return _responses(response | {"output": response.get("output") or items, "status": None})
+    output = _responses(response | {"output": response.get("output") or items, "status": None})
+    return output._replace(is_pending=_is_pending(response))
 
 
 def _anthropic(response: Json) -> Output:
     blocks = list(response["content"])
     if response.get("stop_reason") == "max_tokens" and blocks and blocks[-1].get("type", "").endswith("tool_use"):
         blocks.pop()
+    if response.get("stop_reason") == "schema_enforcement_failed":  # The client is told not to run these.
+        blocks = [block for block in blocks if block.get("type") != "tool_use"]
     return Output([{"role": "assistant", "content": blocks}], label(response.get("model")), label(response.get("id")))
 
 
@@ -155,8 +163,10 @@ def _anthropic_stream(events: list[Any]) -> Output:
                 blocks += _finished_block(*started.pop(event["index"]))
             case "message_start":
                 message = event["message"]
-            case "message_delta" if blocks and not blocks[-1].get("input"):  # It may have been cut before its input.
-                message["stop_reason"] = event.get("delta", {}).get("stop_reason")
+            case "message_delta":
+                reason = event.get("delta", {}).get("stop_reason")
+                if reason != "max_tokens" or (blocks and not blocks[-1].get("input")):  # Cut before its input.
+                    message["stop_reason"] = reason
     return _anthropic(message | {"content": [*items_of(message.get("content")), *blocks]})
 
 
@@ -166,7 +176,7 @@ def _finished_block(block: Json, pieces: list[str]) -> list[Json]:
         return [block | {"text": (block.get("text") or "") + text}]
     if not text.strip():
         return [block]
-    return [block | {"input": json_in(text)}] if _is_whole(text) else []
+    return [block | {"input": json_in(text)}] if is_whole_json(text) else []
 
 
 def _gemini(response: Json) -> Output:
@@ -177,19 +187,23 @@ def _gemini(response: Json) -> Output:
 
 def _gemini_stream(chunks: list[Any], *, is_finished: bool = False) -> Output:
     parts: list[Json] = []
-    model = None
+    model = token = None
     for wrapped in filter(None, chunks):
         chunk = wrapped.get("response") or wrapped
         candidate, model = _first(chunk.get("candidates")), model or chunk.get("modelVersion")
         is_finished = is_finished or bool(candidate.get("finishReason"))
+        if candidate:
+            is_paused = candidate.get("finishReason") in (None, "CONTINUATION")
+            token = label(candidate.get("continuationToken")) if is_paused else None
         parts += [part for part in (candidate.get("content") or {}).get("parts") or () if not part.get("thought")]
     joined: list[Json] = []
     for is_text, group in groupby(parts, key=lambda part: part.get("text") is not None):
         run = list(group)
         joined += [{"text": "".join(part["text"] for part in run)}] if is_text else run
-    if joined and not is_finished and joined[-1].get("text") is not None:
+    if joined and not (is_finished or token) and joined[-1].get("text") is not None:
         joined.pop()
-    return Output([{"role": "model", "parts": [part for part in joined if not _is_piece(part)]}], label(model))
+    content = {"role": "model", "parts": [part for part in joined if not _is_piece(part)]}
+    return Output([content], label(model), token=token)
 
 
 def _is_piece(part: Json) -> bool:
@@ -198,9 +212,25 @@ def _is_piece(part: Json) -> bool:
     return call is not None and bool(call.get("willContinue") or call.get("partialArgs") or not call.get("name"))
 
 
+def _interaction(response: Json) -> Output:
+    if _is_pending(response):
+        raise made_in_background()
+    if "steps" not in response and ("outputs" in response or "status" not in response):
+        raise FormatError("it has no steps")
+    return _interaction_so_far(response)
+
+
+def _interaction_so_far(response: Json) -> Output:
+    is_pending = _is_pending(response)
+    is_paused = is_pending or response.get("status") == "requires_continuation"
+    token = label(response.get("continuation_token")) if is_paused else None
+    return Output(contents_of(response), label(response.get("model")), label(response.get("id")), token, is_pending)
+
+
 _READERS: dict[Api, tuple[Callable[[Json], Output], Callable[[list[Any]], Output]]] = {
     Api.OPENAI_CHAT: (_chat, _chat_stream),
     Api.OPENAI_RESPONSES: (_responses, _responses_stream),
     Api.ANTHROPIC: (_anthropic, _anthropic_stream),
     Api.GEMINI: (_gemini, _gemini_stream),
+    Api.GEMINI_INTERACTIONS: (_interaction, lambda events: _interaction_so_far(interaction_in(events))),
 }

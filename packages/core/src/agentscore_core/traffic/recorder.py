@@ -9,11 +9,12 @@ from agentscore_core.traffic.announcer import logger
 from agentscore_core.traffic.endpoints import Api
 from agentscore_core.traffic.events import Listener
 from agentscore_core.traffic.follower import Follower, Question
-from agentscore_core.traffic.outputs import output_in
+from agentscore_core.traffic.outputs import made_in_background, output_in
 from agentscore_core.traffic.requests import request_in
 
 # Other APIs have paths that end as these do.
-_COMMON_PATHS = (Api.OPENAI_RESPONSES, Api.ANTHROPIC)
+_COMMON_PATHS = (Api.OPENAI_RESPONSES, Api.ANTHROPIC, Api.GEMINI_INTERACTIONS)
+_MODEL_KEYS = (b'"model"', b'"anthropic_version"', b'"agent"')
 
 
 class Exchange:
@@ -67,7 +68,7 @@ class Recorder:
             with self._lock:
                 question = self._follower.ask(request)
         except Exception as error:
-            if content_encoding or api not in _COMMON_PATHS or b'"model"' in body or b'"anthropic_version"' in body:
+            if content_encoding or api not in _COMMON_PATHS or any(key in body for key in _MODEL_KEYS):
                 self._give_up("request to", error)
             return Exchange()
         return Exchange(lambda response, encoding: self._read(question, response, encoding))
@@ -80,6 +81,8 @@ class Recorder:
             output = output_in(question.api, bodies.unpacked(body, content_encoding))
             with self._lock:
                 self._follower.answer(question, output)
+            if output.is_pending and question.is_background:  # It goes on without the stream.
+                raise made_in_background()
         except Exception as error:
             self._give_up("response from", error)
 

@@ -1,12 +1,13 @@
-"""A request's body in one shape for every API. Its messages stay as they came, since few of them will be read."""
+"""A request's body in one shape for every API. Its messages are not decoded yet, since few of them will be read."""
 
 import re
 from dataclasses import dataclass
 from typing import Any
 
-from agentscore_core.readers.fields import fields_of, first, items_of, label, text_of
+from agentscore_core.readers.fields import fields_of, first, is_true, items_of, label, text_of
 from agentscore_core.readers.formats import gemini
 from agentscore_core.traffic.endpoints import Api
+from agentscore_core.traffic.interactions.steps import contents_in
 
 _MODEL_IN_PATH = re.compile(r"/models?/([^/:]+)")
 _INPUT_ITEMS = ("_output", "_response", "compaction", "compaction_trigger", "additional_tools")
@@ -25,6 +26,8 @@ class Request:
     tools: frozenset[str]
     previous_response: str | None
     conversation: str | None
+    token: str | None  # of the paused answer that it resumes
+    is_background: bool
 
     def slice(self, first_round: int, last_round: int) -> list[Any]:
         return self.messages[self.rounds[first_round][0] : self.rounds[last_round][1]]
@@ -53,9 +56,12 @@ def request_in(api: Api, path: str, body: Any) -> Request | None:
         model=label(fields.get("model")) or (named[1] if (named := _MODEL_IN_PATH.search(path)) else None),
         tools=_tools(fields),
         previous_response=label(
-            fields.get("previousresponseid") or fields_of(fields.get("thread")).get("previousmessageid")
+            first(fields, "previousresponseid", "previousinteractionid")
+            or fields_of(fields.get("thread")).get("previousmessageid")
         ),
         conversation=label(fields_of(conversation).get("id") or conversation),
+        token=label(fields.get("continuationtoken")),
+        is_background=is_true(fields.get("background")),
     )
 
 
@@ -63,6 +69,9 @@ def _messages(api: Api, fields: dict[str, Any]) -> list[Any] | None:
     if api is Api.GEMINI:
         contents = fields.get("contents")
         return contents if isinstance(contents, list) else [contents] if contents else []
+    if api is Api.GEMINI_INTERACTIONS:
+        has_input = first(fields, "input", "previousinteractionid") is not None
+        return contents_in(fields.get("input")) if has_input and label(first(fields, "model", "agent")) else None
     if api is Api.OPENAI_RESPONSES:
         is_stored = fields.get("previousresponseid") or fields_of(fields.get("prompt")).get("id")
         if not (is_stored or (label(fields.get("model")) and first(fields, "input", "conversation") is not None)):
@@ -93,7 +102,7 @@ def _is_models(message: Any) -> bool:
 
 
 def _system(api: Api, fields: dict[str, Any]) -> str:
-    if api is Api.GEMINI:
+    if api in (Api.GEMINI, Api.GEMINI_INTERACTIONS):
         text = gemini.system_instruction(fields)
         return "" if text.startswith(gemini.STOCK_PROMPTS) else text
     return text_of(first(fields, "system", "instructions")).strip()

@@ -13,6 +13,7 @@ from agentscore_core.readers.formats.openai_responses import conversation as res
 from agentscore_core.readers.io.records import FormatError, tidy
 from agentscore_core.traffic.endpoints import Api
 from agentscore_core.traffic.events import Text
+from agentscore_core.traffic.interactions.steps import UNKNOWN_STEP
 
 
 @dataclass(slots=True)
@@ -60,6 +61,8 @@ def decode(api: Api, messages: list[Any], waiting: Iterable[Action] = (), *, is_
 
 
 def _add(message: Fields, decoded: Round, builder: SessionBuilder, add: Callable[[Fields], None]) -> None:
+    if UNKNOWN_STEP in message:
+        raise FormatError("it is a step of an unknown kind")
     if isinstance(item_id := message.get("id"), str):
         decoded.item_ids.append(item_id)
     if keyword(message.get("type")) == "itemreference" or message.keys() == {"id"}:
@@ -74,7 +77,7 @@ _Reader = tuple[SessionBuilder, Callable[[Fields], None], Callable[[Action], Non
 
 
 def _reader(api: Api, is_gemini_cli: bool) -> _Reader:
-    if api is Api.GEMINI:
+    if api in (Api.GEMINI, Api.GEMINI_INTERACTIONS):
         contents = gemini_conversation.Conversation(is_cli=is_gemini_cli)
         return (
             contents.builder,

@@ -1,18 +1,16 @@
 """One response as it comes in, and knowing when it is over, though the caller may never close it."""
 
-import re
 import threading
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from agentscore_core.support.own_traffic import is_own_traffic, own_traffic
+from agentscore_core.traffic.bodies import LAST_EVENT
 from agentscore_core.traffic.endpoints import Api
 from agentscore_core.traffic.events import Called, Event, Text
 from agentscore_core.traffic.recorder import Exchange, Recorder
 
-# JSON escapes its line breaks, so a model's words can't pass for these.
-_LAST_EVENT = re.compile(rb"\n(?:data: ?\[DONE\]|(event): ?(?:message_stop|response\.(?:completed|incomplete|failed)))")
 # Stands for a body that can't be read, so that the response to it still is.
 _NO_HISTORY = b'{"model": "?", "messages": [{"role": "system"}], "input": [], "contents": [{"parts": []}]}'
 NO_MODEL = Text("model", "?")
@@ -119,7 +117,7 @@ class Incoming:
         if self._lines_to_end is None:
             window = self._tail + chunk
             self._tail = window[-_LONGEST_MARKER:]
-            if not (found := _LAST_EVENT.search(window)):
+            if not (found := LAST_EVENT.search(window)):
                 return False
             self._lines_to_end, chunk = 2 if found[1] else 0, window[found.end() :]
         self._lines_to_end -= chunk.count(b"\n")
