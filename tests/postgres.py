@@ -23,7 +23,7 @@ def free_port():
 
 @contextmanager
 def running_postgres():
-    """Gives a function that makes an empty database, and returns its URL."""
+    """Gives a function that makes an empty database, and returns its URL. It has `restart_as_standby` and `promote`."""
     import psycopg
 
     programs, port, password = find_programs(), free_port(), uuid4().hex
@@ -42,6 +42,12 @@ def running_postgres():
             command = [programs / program, "-D", f"{folder}/data", *arguments]
             subprocess.run(command, user=user, cwd=folder, check=True, capture_output=True)
 
+        def restart_as_standby():
+            Path(folder, "data/standby.signal").touch()
+            run("pg_ctl", "restart", "-w", "-l", "log")
+
+        new_database.restart_as_standby = restart_as_standby
+        new_database.promote = lambda: run("pg_ctl", "promote", "-w")
         Path(folder, "password").write_text(password)
         if user:
             shutil.chown(folder, user)

@@ -13,6 +13,7 @@ from agentscore_server.api.openapi import ERRORS, add_upload_models
 from agentscore_server.commits import Committer
 from agentscore_server.guard import add_guard
 from agentscore_server.settings import Settings
+from agentscore_server.store.checkups import Checkup
 from agentscore_server.store.database import Database
 from agentscore_server.workers import Workers
 
@@ -36,6 +37,7 @@ def create_app(settings: Settings, workers: Workers | None = None) -> FastAPI:
     )
     app.state.settings = settings
     app.state.database = database
+    app.state.checkup = Checkup(database)
     app.state.access = Access(database, settings.requests_per_minute)
     app.state.intake = ingest.Intake(workers, committer, settings.config)
     add_guard(app, settings.max_body_bytes)

@@ -8,7 +8,8 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from agentscore_server.records import Record
-from agentscore_server.store.database import OUTAGES, Database
+from agentscore_server.store.database import Database
+from agentscore_server.store.outages import OUTAGES
 from agentscore_server.store.writes import Stored, add_sessions
 
 

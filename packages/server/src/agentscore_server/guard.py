@@ -12,7 +12,8 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agentscore_server.limits import come_back
-from agentscore_server.store.database import OUTAGES, cause_of
+from agentscore_server.store.database import cause_of
+from agentscore_server.store.outages import OUTAGES, ReadOnly
 from agentscore_server.worker import describe
 
 HEADERS = {
@@ -37,6 +38,10 @@ async def answer_error(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"error": refusal.detail}, refusal.status_code, refusal.headers)
 
 
+def unavailable(state: str = "unavailable") -> HTTPException:
+    return come_back(503, f"the database is {state}; try again shortly", 2)
+
+
 def _refusal(error: Exception) -> HTTPException:
     if isinstance(error, HTTPException):
         return error
@@ -47,7 +52,7 @@ def _refusal(error: Exception) -> HTTPException:
         return HTTPException(400, "the body was cut short")
     if isinstance(error, OUTAGES):
         log.error("the database is unavailable: %s", cause_of(error))
-        return come_back(503, "the database is unavailable; try again shortly", 2)
+        return unavailable("read-only for now") if isinstance(error, ReadOnly) else unavailable()
     log.error("a request failed: %s", describe(error))
     return HTTPException(500, "the server failed; its log says where")
 

@@ -10,7 +10,10 @@ from agentscore_server.api.models import BatchUpload, Error, SessionFile, Sessio
 
 ERRORS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Error, "description": "The request is refused. A 429 has `Retry-After`."},
-    "5XX": {"model": Error, "description": "The server is busy, or its database is down. A 503 has `Retry-After`."},
+    "5XX": {
+        "model": Error,
+        "description": "The server is busy, or its database is down, full or read-only. A 503 has `Retry-After`.",
+    },
 }
 _REFERENCE = "#/components/schemas/{model}"
 

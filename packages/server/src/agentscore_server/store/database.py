@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, InterfaceError, OperationalError
-from sqlalchemy.exc import TimeoutError as PoolTimeout
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
 from agentscore_core.support.home import home
+from agentscore_server.store.outages import OUTAGES, ReadOnly, as_outage, is_read_only, sqlite_says
 
-OUTAGES = (OperationalError, InterfaceError, PoolTimeout)  # unreachable, locked or full: it may pass
+__all__ = ["OUTAGES", "Database", "DatabaseError", "cause_of"]
+
 _Value = TypeVar("_Value")
 _ATTEMPTS = 8
 _DEADLOCK = "40P01"
@@ -30,7 +31,7 @@ class Database:
     """Opening it brings its schema up to date. Any number of threads and processes can use it at once."""
 
     def __init__(self, url: str | None = None) -> None:
-        from agentscore_server.store.migrate import migrate
+        from agentscore_server.store.migrate import is_current, migrate
 
         address = _address(url)
         self.is_sqlite = address.get_backend_name() == "sqlite"
@@ -39,8 +40,13 @@ class Database:
             self._engine = _sqlite(address) if self.is_sqlite else _postgres(address)
         except OSError as error:
             raise DatabaseError(f"{self.name}: {(error.strerror or str(error)).lower()}") from None
+        event.listen(self._engine, "handle_error", as_outage)
+        self.has_failed_to_write = False  # since a checkup last proved that it can
         try:
-            self.write(migrate)
+            with self.read() as connection:
+                is_up_to_date = is_current(connection)
+            if not is_up_to_date:
+                self.write(migrate)
         except (DBAPIError, DatabaseError) as error:
             self.close()
             raise DatabaseError(f"{self.name}: {cause_of(error)}") from None
@@ -52,6 +58,18 @@ class Database:
 
     def write(self, work: Callable[[Connection], _Value]) -> _Value:
         """Run `work` in a transaction that is on disk when this returns. If it loses a race, it is run again."""
+        try:
+            try:
+                return self._transact(work)
+            except ReadOnly:  # Perhaps only this connection was, so a new one is asked.
+                if self.is_sqlite:  # Its connections share one read-only map of the file, until the last closes.
+                    self._engine.pool.dispose()
+                return self._transact(work)
+        except OUTAGES:
+            self.has_failed_to_write = True
+            raise
+
+    def _transact(self, work: Callable[[Connection], _Value]) -> _Value:
         attempt = 0
         while True:
             try:
@@ -130,6 +148,8 @@ def _use_wal(connection: sqlite3.Connection) -> None:
             connection.execute("PRAGMA journal_mode = WAL")
             return
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > end:
+            if is_read_only(error):  # It can be read as it is.
+                return
+            if not sqlite_says(error, "SQLITE_BUSY") or time.monotonic() > end:
                 raise
             time.sleep(0.02)

@@ -41,7 +41,7 @@ def create_first_key(database: Database) -> str | None:
     def work(connection: Connection) -> str | None:
         return None if _locked(connection).execute(select(keys.c.id)).first() else _create(connection, "admin", "admin")
 
-    return database.write(work)
+    return None if list_keys(database) else database.write(work)
 
 
 def list_keys(database: Database) -> list[Key]:
