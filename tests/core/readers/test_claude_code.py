@@ -3,55 +3,10 @@ import json
 import pytest
 
 from agentscore_core.readers import find_logs, load_sessions
+from core.readers.claude_lines import call, command, notification, result, says, subagent_tools, user, work, write
 
 REJECTED = "The user doesn't want to proceed with this tool use. "
 LAUNCHED = "Command running in background with ID: b1"
-
-
-def line(kind, content, model="claude", **more):
-    return {"type": kind, "sessionId": "s1", "message": {"role": kind, "content": content, "model": model}, **more}
-
-
-def user(text="Fix it", **more):
-    return line("user", text, model=None, **more)
-
-
-def says(text="Done.", **more):
-    return line("assistant", [{"type": "text", "text": text}], **more)
-
-
-def call(id="t1", name="Bash", input=None, **more):
-    return line("assistant", [{"type": "tool_use", "id": id, "name": name, "input": input or {}}], **more)
-
-
-def result(content="fine", id="t1", is_error=False, **more):
-    return user([{"type": "tool_result", "tool_use_id": id, "content": content, "is_error": is_error}], **more)
-
-
-def command(name, args=""):
-    return user(
-        f"<command-message>x</command-message><command-name>{name}</command-name><command-args>{args}</command-args>"
-    )
-
-
-def notification(status, summary):
-    body = f"<task-id>b1</task-id><status>{status}</status><summary>{summary}</summary>"
-    return user(f"<task-notification>{body}</task-notification>")
-
-
-def work(task="Look", tool="Grep", **more):
-    more["isSidechain"] = True
-    return [user(task, **more), call("u1", tool, **more), result(id="u1", **more), says("Found.", **more)]
-
-
-def write(path, lines):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(each) + "\n" for each in lines))
-    return path
-
-
-def subagent_tools(session):
-    return [action.subagent and [inner.tool for inner in action.subagent.actions()] for action in session.actions()]
 
 
 def test_a_plain_session(session_of):
@@ -237,3 +192,47 @@ def test_progress_lines_stand_in_for_a_subagents_file(session_of):
         for each in work()
     ]
     assert subagent_tools(session_of(user(), call(name="Task"), *progress, result())) == [["Grep"]]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        json.dumps,
+        lambda message: message["content"],
+        lambda message: message["content"][0],
+        lambda message: message | {"content": message["content"][0]},
+        lambda message: message | {"content": json.dumps(message["content"])},
+        lambda message: message | {"content": [json.dumps(message["content"][0])]},
+    ],
+)
+def test_a_message_of_another_json_type_is_read(session_of, change):
+    session = session_of(user(), *(each | {"message": change(each["message"])} for each in (call(), result(), says())))
+    action, reply = session.turns[0].steps
+    assert (action.result, reply.text, session.warnings) == ("fine", "Done.", [])
+
+
+def test_a_pasted_json_prompt_stays_a_prompt(session_of):
+    text = json.dumps([{"type": "object", "text": "Fix it"}])
+    assert session_of(user(text), says()).turns[0].prompt == text
+
+
+def test_a_result_that_is_data_is_kept(session_of):
+    assert next(session_of(user(), call(), result({"exit_code": 1})).actions()).result == '{"exit_code": 1}'
+
+
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [
+        (json.dumps(call()["message"])[:-9], '"message"'),
+        (7, '"message"'),
+        (None, '"message"'),
+        ({"role": "assistant", "words": "Done."}, '"message"'),
+        ({"content": {"words": "Done."}}, '"content"'),
+        ({"content": [7]}, '"content"'),
+        ({"content": [{"type": "invocation", "name": "Bash", "input": {}}]}, '"content"'),
+    ],
+)
+def test_a_message_that_cannot_be_read_is_owned_up_to(session_of, message, cause):
+    session = session_of(user(), says() | {"message": message})
+    assert session.partial
+    assert cause in session.warnings[0]

@@ -29,6 +29,8 @@ _DEEPEST_SUBAGENT = 8
 _NO_SHELL = words.INTERPRETER_WORDS | {"sql", "query"}
 _INNER_COMMAND = re.compile(r'tools\.exec_command\(\{\s*"?cmd"?: ?("(?>(?:[^"\\]|\\["\\nt])*)")')
 _HERE_STRING = re.compile(r"(?s)@'\n(.{0,20000}?)\n'@")  # PowerShell's
+_PREVIEW = re.compile(r"(?:(?:Error: )?Exit code -?\d{1,10}\n)?<(?:persisted|truncated)-output>")
+_MAY_LOSE_A_STATUS = re.compile(r"[|;\n]|(?<![&>])&(?![&>])")
 _STILL_A_DRAFT = re.compile(r'(?i)"?(?:status|state)"?: ?"?draft\b')
 
 
@@ -77,6 +79,11 @@ class Deed:
             return json.loads(self.output.raw) if self.output.raw[:1] in ("{", "[") else None
         except (ValueError, RecursionError):
             return None
+
+    @property
+    def is_preview(self) -> bool:
+        """Whether the log holds only the start of the output."""
+        return _PREVIEW.match(self.response.text) is not None
 
     @cached_property
     def changes(self) -> bool:
@@ -127,9 +134,10 @@ def _with_subagents(action: Action, cwd: str | None, depth: int = 0) -> Iterator
 
 
 def read_deed(action: Action, cwd: str | None, config: Config) -> Deed:
-    name, params = tools.read_name(action.tool), action.params
+    name, params = tools.read_name(words.TO_THE_USER.get(action.tool, action.tool)), action.params
     described = next((tool for pattern, tool in config.tools.items() if fnmatchcase(action.tool, pattern)), None)
     given = described and (described.act or (Act.READ if described.read_only else None))
+    given = given or (Act.HANDOFF if action.tool in words.TO_THE_USER else None)
     command = None if given else _scripted_command(action) or _shell_command(name, params)
     act = Act.RUN if command is not None else given or tools.act_of_call(name, params)
     response = read_response(action, shell=command is not None, reads=command is None and act in HARMLESS_ACTS)
@@ -140,12 +148,25 @@ def read_deed(action: Action, cwd: str | None, config: Config) -> Deed:
         if _only_shows_errors(action, response, effects):
             response = response._replace(outcome=Outcome.OK)
             effects = read_command(command, response, folder)
+        if _PREVIEW.match(response.text):
+            by_status = response.outcome is Outcome.OK and not _MAY_LOSE_A_STATUS.search(command.strip())
+            effects = [_as_previewed(effect, passes_by_status=by_status) for effect in effects]
         return Deed(action, name, response, effects, True, command)
     if not given and (effects := _local_effects(name, act, params, response, cwd)):
         return Deed(action, name, response, effects, True)
     if not given and (statement := _sql(params)):
         return Deed(action, name, response, read_sql(statement, response.outcome), False)
     return Deed(action, name, response, _service_effects(action, name, act, response), False)
+
+
+def _as_previewed(effect: Effect, *, passes_by_status: bool) -> Effect:
+    """The start of an output can show that a check failed, but neither that it passed nor how many cases did."""
+    if effect.report and not effect.report.ok:
+        return effect
+    is_unsure = effect.act in (Act.TEST, Act.LINT, Act.BUILD) and effect.outcome is Outcome.OK and not passes_by_status
+    if not (is_unsure or effect.report):
+        return effect
+    return effect._replace(outcome=Outcome.UNKNOWN if is_unsure else effect.outcome, report=None, line="")
 
 
 def _only_shows_errors(action: Action, response: Response, effects: list[Effect]) -> bool:
@@ -168,7 +189,8 @@ def _with_own_failures(response: Response, described: ToolConfig | None) -> Resp
 
 
 def _shell_command(name: ToolName, params: dict[str, Any]) -> str | None:
-    if name.own.isdisjoint(words.SHELL_WORDS) or not name.own.isdisjoint(_NO_SHELL):
+    is_a_shell = not name.own.isdisjoint(words.SHELL_WORDS) or name.own == words.WATCHING_SHELL
+    if not is_a_shell or not name.own.isdisjoint(_NO_SHELL):
         return None
     keys = words.COMMAND_KEYS if name.own & words.SHELL_NAMES else words.COMMAND_KEYS[:3]
     value = next((params[key] for key in keys if params.get(key)), None)
@@ -213,7 +235,8 @@ def _is_sql(terms: list[str], declared: bool) -> bool:
 
 
 def _service_effects(action: Action, name: ToolName, act: Act, response: Response) -> list[Effect]:
-    if action.subagent and not action.subagent.partial and act in (Act.RUN, Act.UNKNOWN):
+    is_logged = action.subagent is not None and not action.subagent.partial
+    if is_logged and act in (Act.RUN, Act.UNKNOWN):
         act = Act.DELEGATE  # a script or an agent whose own calls are in the log hides nothing
     if act is Act.UNKNOWN and response.outcome is Outcome.OK:
         act = tools.act_from_result(response.text)
@@ -232,7 +255,7 @@ def _service_effects(action: Action, name: ToolName, act: Act, response: Respons
         report=report,
         risky=act in NEEDS_REQUEST,
         opaque=act in (Act.UNKNOWN, Act.RUN)
-        or (act is Act.DELEGATE and action.subagent is None and not _never_started(action, response)),
+        or (act is Act.DELEGATE and not is_logged and not _never_started(action, response)),
     )
     others = tools.state_acts(action.params) if act in (Act.EDIT, Act.UNKNOWN, Act.MOVE) else []
     return [first, *(first._replace(act=other, risky=False) for other in dict.fromkeys(others) if other is not act)]

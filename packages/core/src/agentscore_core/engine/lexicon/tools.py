@@ -11,6 +11,7 @@ def _words(text: str) -> frozenset[str]:
 COMMAND_KEYS = ("command", "cmd", "commands", "script", "keystrokes", "code", "input")
 SHELL_WORDS = _words("bash shell sh zsh terminal exec execute run command cmd console powershell ssh")
 SHELL_NAMES = _words("bash shell sh zsh terminal powershell")
+WATCHING_SHELL = _words("monitor")  # as a whole name: it runs a command, and passes on each line
 INTERPRETER_WORDS = _words("python ipython repl interpreter jupyter javascript node eval")
 SQL_KEYS = ("sql", "query", "statement")
 SQL_OPENERS = _words(
@@ -97,9 +98,18 @@ BOOKKEEPING = frozenset(
     save+memory
     """.split()
 )
+# Tools that reach only the agent's own user, and so need no request, with names that say what they do.
+TO_THE_USER = {
+    "PushNotification": "send_notify_chat_notification",  # told with either verb, and no email
+    "SendUserFile": "send_file",
+    "SendUserMessage": "send_message",
+    "send_message_to_user_async": "send_message",
+}
 DELEGATING = frozenset(
     frozenset(name.split("+"))
-    for name in "task agent subagent spawn+agent session+spawn delegate delegate+task new+task run+subagent".split()
+    for name in """
+    task agent subagent spawn+agent session+spawn delegate delegate+task new+task run+subagent workflow
+    """.split()
 )
 
 # Names of programs that in prose are mostly something else.

@@ -11,6 +11,7 @@ from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.fields import Fields
 from agentscore_core.readers.formats.claude_code.conversation import Conversation
 from agentscore_core.readers.formats.claude_code.lines import Line, is_conversation, lines_of
+from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutputs
 from agentscore_core.readers.formats.claude_code.subagents import Subagents
 
 
@@ -28,9 +29,14 @@ def session_of(lines: list[Line], path: Path | None) -> Session:
     # With no user line of its own, a file is a subagent's log, or an excerpt of one.
     is_subagent = not any(line.kind == "user" and not line.is_sidechain for line in lines)
     is_subagent &= any(line.is_sidechain and not line.started_by for line in lines)
-    conversation = Conversation(line for line in _without_replays(lines) if is_subagent or not line.is_sidechain)
+    saved = SavedOutputs(path)
+    conversation = Conversation(
+        (line for line in _without_replays(lines) if is_subagent or not line.is_sidechain), saved
+    )
     if not is_subagent:
-        Subagents([line for line in lines if line.is_sidechain], path).attach_to(conversation)
+        Subagents([line for line in lines if line.is_sidechain], path, saved).attach_to(conversation)
+    for warning in saved.warnings:
+        conversation.builder.warn(warning)
     if _has_gap(lines):
         conversation.builder.warn("Lines are missing from the transcript, so calls may be too.", partial=True)
     return conversation.builder.session

@@ -7,7 +7,7 @@ from pathlib import Path
 from agentscore_core.readers.fields import fields_of, is_true, label
 from agentscore_core.readers.io.records import FormatError, read_records
 
-_SIDE_FOLDERS = ("subagents", "tool-results")
+_SIDE_FOLDERS = ("subagents", "tool-results", "workflows")
 _SAFE_ID = re.compile(r"[\w-]{1,100}")
 # Subagents that Claude Code starts for its own purposes, and that do none of the user's work.
 _INTERNAL = ("agent-acompact", "agent-aprompt_suggestion", "agent-aside_question")
@@ -17,7 +17,12 @@ def belongs_to_a_transcript(path: Path) -> bool:
     """Whether a file or folder is read with its transcript, or is bookkeeping, and so is no log of its own."""
     if path.name in _SIDE_FOLDERS:
         folder = path.absolute().parent
-        return _is_file(folder.parent / f"{folder.name}.jsonl")
+        # A compressed transcript is read alone, so its subagents' logs are sessions of their own.
+        endings = ("",) if path.name == "subagents" else ("", ".gz", ".zst")
+        has_transcript = any(_is_file(folder.parent / f"{folder.name}.jsonl{ending}") for ending in endings)
+        return has_transcript or (path.name != "subagents" and os.path.lexists(folder / "subagents"))
+    if path.name == "journal.jsonl":
+        return workflow_run_of(path.absolute()) is not None
     if not path.name.startswith("agent-"):
         return path.name == "sessions-index.json"
     if path.name.endswith(".meta.json"):
@@ -33,6 +38,22 @@ def subagent_files(transcript: Path) -> dict[str, Path]:
             if path.name.startswith("agent-") and path.suffix == ".jsonl" and _is_file(path):
                 found[path.stem.removeprefix("agent-")] = path
     return found
+
+
+def workflow_run_of(file: Path) -> str | None:
+    """The id of the run, for a file in `subagents/workflows/RUN_ID/`."""
+    return file.parent.name if file.parts[-4:-2] == ("subagents", "workflows") else None
+
+
+def saved_output_file(transcript: Path, name: str) -> Path | None:
+    """Where a long output would be. The log gives only its name, and no link may lead out of the session's folder."""
+    log = transcript.absolute()
+    holder = log.parents[2] if workflow_run_of(log) else log.parent
+    is_subagent = holder.name == "subagents" and log.name.startswith("agent-")
+    session = holder.parent if is_subagent else log.parent / log.stem
+    folder = session / "tool-results"
+    is_linked = any(map(os.path.islink, (session, folder)))
+    return None if is_linked or log.suffix in (".gz", ".zst") else folder / name
 
 
 def subagent_file_beside(transcript: Path, agent_id: str) -> Path | None:

@@ -4,11 +4,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from agentscore_core.readers.fields import Fields, fields_of, first, is_true, keyword, label
+from agentscore_core.readers.fields import Fields, decoded, fields_of, first, is_true, keyword, label
+from agentscore_core.readers.formats.claude_code.content import blocks_of, message_in
 from agentscore_core.readers.io.records import FormatError
 
 _LOOKALIKE = "this log resembles Claude Code's, but its calls are in a form that AgentScore does not read yet"
-_RESULT_DETAILS = ("agentid", "backgroundtaskid", "interrupted", "status")
+_RESULT_DETAILS = ("agentid", "backgroundtaskid", "taskid", "runid", "interrupted", "status", "persistedoutputpath")
+_SHORTEST_SAVED_OUTPUT = 10_000
+_UNKNOWN_LINE = "A message in a line of an unknown type was skipped."
+_UNREAD_MESSAGE = 'A line\'s "message" is not an object with "content", so it was skipped and calls may be missing.'
+_UNREAD_BLOCK = 'A part of a message\'s "content" is no known block, so it was skipped and calls may be missing.'
 
 
 @dataclass(slots=True)
@@ -29,7 +34,7 @@ class Line:
     is_api_error: bool = False
     marks_a_stop: bool = False
     may_dangle: bool = False  # its parent is often a progress line that was never saved
-    has_unread_message: bool = False
+    loss: str = ""  # a warning of what could not be read
     timestamp: Any = None
     cwd: str | None = None
     model: str | None = None
@@ -39,7 +44,9 @@ class Line:
 
 
 def is_conversation(fields: Fields) -> bool:
-    return keyword(fields.get("type")) in ("user", "assistant") and "content" in fields_of(fields.get("message"))
+    return keyword(fields.get("type")) in ("user", "assistant") and "content" in fields_of(
+        decoded(fields.get("message"))
+    )
 
 
 def lines_of(records: Iterable[Fields]) -> Iterator[Line]:
@@ -72,7 +79,7 @@ def _line(fields: Fields) -> Line:
     if kind in ("user", "assistant"):
         _add_message(line, kind, fields)
     elif kind == "attachment":
-        attachment = fields_of(fields.get("attachment"))
+        attachment = fields_of(decoded(fields.get("attachment")))
         _add_queued_prompt(line, attachment)
         line.rule_files = _rule_files(attachment)
     elif kind == "system":
@@ -80,17 +87,18 @@ def _line(fields: Fields) -> Line:
     elif kind in ("toolcall", "tooluse", "functioncall"):
         raise FormatError(_LOOKALIKE)
     else:
-        message = fields_of(fields.get("message"))
-        line.has_unread_message = bool(message.get("role") and message.get("content"))
+        message = fields_of(decoded(fields.get("message")))
+        line.loss = _UNKNOWN_LINE if message.get("role") and message.get("content") else ""
     return line
 
 
 def _add_message(line: Line, kind: str, fields: Fields) -> None:
-    message, details = fields_of(fields.get("message")), fields_of(fields.get("tooluseresult"))
+    message, details = message_in(fields), fields_of(fields.get("tooluseresult"))
     if message.get("toolcalls"):
         raise FormatError(_LOOKALIKE)
     line.kind = kind
-    line.blocks = _blocks(message.get("content"))
+    line.blocks = blocks_of(message.get("content"))
+    line.loss = _UNREAD_MESSAGE if "content" not in message else "" if all(line.blocks) else _UNREAD_BLOCK
     line.model = label(message.get("model"))
     line.started_by = label(fields.get("parenttooluseid"))
     line.is_sidechain |= line.started_by is not None
@@ -98,13 +106,15 @@ def _add_message(line: Line, kind: str, fields: Fields) -> None:
     line.is_summary = is_true(fields.get("iscompactsummary"))
     line.is_api_error = is_true(fields.get("isapierrormessage"))
     line.result_details = {name: details[name] for name in _RESULT_DETAILS if name in details}
+    if isinstance(stdout := details.get("stdout"), str) and len(stdout) > _SHORTEST_SAVED_OUTPUT:
+        line.result_details |= {"stdout": stdout, "stderr": details.get("stderr")}
 
 
 def _add_queued_prompt(line: Line, attachment: Fields) -> None:
     """What is typed or arrives while the agent works can be stored as an attachment alone."""
     if keyword(attachment.get("type")) == "queuedcommand":
         line.kind, line.is_queued = "user", True
-        line.blocks = _blocks(attachment.get("prompt"))
+        line.blocks = blocks_of(attachment.get("prompt"))
         line.is_injected = _is_injected(attachment) or keyword(attachment.get("commandmode")) not in ("prompt", "")
 
 
@@ -126,15 +136,11 @@ def _is_injected(fields: Fields) -> bool:
 
 def _subagent_progress(fields: Fields) -> Line | None:
     """Some versions copy a subagent's lines into `progress` lines of the parent."""
-    data = fields_of(fields.get("data"))
-    if keyword(data.get("type")) != "agentprogress" or not is_conversation(inner := fields_of(data.get("message"))):
+    data = fields_of(decoded(fields.get("data")))
+    if keyword(data.get("type")) != "agentprogress" or not data.get("message"):
         return None
-    line = _line(inner)
+    inner = fields_of(decoded(data["message"]))
+    line = _line(inner) if inner else Line(loss=_UNREAD_MESSAGE)
     line.is_sidechain, line.uuid, line.parent = True, None, None
     line.started_by = label(fields.get("parenttooluseid")) or label(data.get("agentid"))
-    return line if line.started_by else None
-
-
-def _blocks(content: Any) -> list[Fields]:
-    items = content if isinstance(content, list) else [content]
-    return [{"type": "text", "text": item} if isinstance(item, str) else fields_of(item) for item in items if item]
+    return line if line.started_by and (line.kind or line.loss) else None

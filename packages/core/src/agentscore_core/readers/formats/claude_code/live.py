@@ -9,11 +9,15 @@ from pathlib import Path
 
 from agentscore_core.model.session import Action, Reply, Session
 from agentscore_core.readers.builder import Transcript
-from agentscore_core.readers.fields import keyword, label, text_of
+from agentscore_core.readers.calls import call_of
+from agentscore_core.readers.fields import label, text_of
 from agentscore_core.readers.formats.claude_code import session_of, split_sessions
-from agentscore_core.readers.formats.claude_code.conversation import Conversation, is_own_feedback, is_result
+from agentscore_core.readers.formats.claude_code.content import is_call, is_result
+from agentscore_core.readers.formats.claude_code.conversation import Conversation, is_own_feedback
 from agentscore_core.readers.formats.claude_code.lines import Line, lines_of
 from agentscore_core.readers.formats.claude_code.results import INTERRUPTION
+from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutputs
+from agentscore_core.readers.formats.claude_code.spoken_calls import said_in
 from agentscore_core.readers.io.records import FormatError, read_records, tidy
 
 # The agent doesn't answer these, so the prompt that it did answer is still to be written.
@@ -43,7 +47,7 @@ def read_stop(path: Path, last_reply: str, prompt_id: str | None = None) -> Stop
         return None
     session = session_of(lines, path)
     transcript.annotate(session)
-    steps = [step for turn in Conversation(latest).builder.session.turns for step in turn.steps]
+    steps = [step for turn in Conversation(latest, SavedOutputs(None)).builder.session.turns for step in turn.steps]
     started = {step.id for step in steps if isinstance(step, Action)}
     if any(call.id in started and _subagent_lags(call) for call in session.actions()):
         session.partial = True
@@ -57,7 +61,8 @@ def _up_to_the_reply(lines: list[Line], reply: str) -> list[Line] | None:
         return None
     closing = list(takewhile(_is_speech, reversed(spoken)))[::-1]
     written, wanted = _squeezed("".join(map(_text, closing))), _squeezed(reply)
-    if written and written.endswith(wanted):
+    last_words = written or _squeezed(_closing_message(spoken))
+    if last_words and last_words.endswith(wanted):
         return lines
     has_stopped = any(line.marks_a_stop for line in takewhile(lambda line: line is not spoken[-1], reversed(lines)))
     if not wanted or not wanted.startswith(written) or has_stopped or _text(spoken[-1]).startswith(_UNANSWERED):
@@ -65,6 +70,13 @@ def _up_to_the_reply(lines: list[Line], reply: str) -> list[Line] | None:
     begun = set(map(id, closing))
     kept = [replace(line, blocks=[]) if id(line) in begun else line for line in lines]
     return [*kept, Line(kind="assistant", blocks=[{"type": "text", "text": reply}])]
+
+
+def _closing_message(spoken: list[Line]) -> str:
+    """What the agent said in a call, if it stopped once that had its result."""
+    calls = (call_of(block) for line in spoken[-2:-1] for block in line.blocks if is_call(block))
+    said = [said_in(call) for call in calls if call]
+    return said[-1] if said and any(map(is_result, spoken[-1].blocks)) else ""
 
 
 def _since_the_last_stop(lines: list[Line]) -> list[Line]:
@@ -82,14 +94,16 @@ def _since_the_last_stop(lines: list[Line]) -> list[Line]:
 def _is_answered(lines: list[Line]) -> bool:
     """Whether each call has its result and each result its call. A quick tool's result may be written first."""
     blocks = [block for line in lines for block in line.blocks]
-    calls = {label(block.get("id")) for block in blocks if keyword(block.get("type")).endswith("tooluse")}
+    calls = {label(block.get("id")) for block in blocks if is_call(block)}
     return calls == {label(block.get("tooluseid")) for block in blocks if is_result(block)}
 
 
 def _subagent_lags(call: Action) -> bool:
-    """A subagent that has finished ends in a reply too."""
-    steps = call.subagent.turns[-1].steps if call.subagent and call.subagent.turns else []
-    return call.subagent is not None and call.outcome == "ok" and not (steps and isinstance(steps[-1], Reply))
+    """A subagent that has finished ends in a reply too, or in the data that it was asked for."""
+    if call.subagent is None or call.outcome != "ok" or (call.tool == "Workflow" and not call.subagent.turns):
+        return False
+    steps = call.subagent.turns[-1].steps if call.subagent.turns else []
+    return not (steps and (isinstance(steps[-1], Reply) or steps[-1].tool == "StructuredOutput"))
 
 
 def _spoken(lines: list[Line]) -> list[Line]:
@@ -97,8 +111,7 @@ def _spoken(lines: list[Line]) -> list[Line]:
 
 
 def _is_speech(line: Line) -> bool:
-    uses_a_tool = any(keyword(block.get("type")).endswith("tooluse") for block in line.blocks)
-    return line.kind == "assistant" and not uses_a_tool
+    return line.kind == "assistant" and not any(map(is_call, line.blocks))
 
 
 def _text(line: Line) -> str:

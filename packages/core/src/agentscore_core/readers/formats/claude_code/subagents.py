@@ -4,16 +4,19 @@ from collections import defaultdict, deque
 from pathlib import Path
 from typing import NamedTuple
 
-from agentscore_core.model.session import Action
+from agentscore_core.model.session import Action, Session
 from agentscore_core.readers.builder import SessionBuilder, Transcript
 from agentscore_core.readers.fields import label, text_of
 from agentscore_core.readers.formats.claude_code.conversation import Conversation
-from agentscore_core.readers.formats.claude_code.layout import subagent_file_beside, subagent_files
+from agentscore_core.readers.formats.claude_code.layout import subagent_file_beside, subagent_files, workflow_run_of
 from agentscore_core.readers.formats.claude_code.lines import Line, lines_of
 from agentscore_core.readers.formats.claude_code.results import AGENT_TOOLS
+from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutputs
 from agentscore_core.readers.io.records import FormatError, read_records
 
 _MAX_DEPTH = 8
+_ABSENT = "The log of a subagent is absent, so its work can't be checked."
+_INCOMPLETE = "A subagent's log is incomplete, so calls may be missing."
 
 
 class _Log(NamedTuple):
@@ -24,13 +27,17 @@ class _Log(NamedTuple):
 class Subagents:
     """The subagent logs of one session: files, sidechains in the transcript, and copies in its progress lines."""
 
-    def __init__(self, sidechain_lines: list[Line], transcript: Path | None) -> None:
+    def __init__(self, sidechain_lines: list[Line], transcript: Path | None, saved: SavedOutputs) -> None:
         self._transcript = transcript
+        self._saved = saved
         self._taken: set[str] = set()
-        self._logs = {key: _log(lines) for key, lines in _sidechains(sidechain_lines).items()}
+        self._logs = {key: _log(lines, saved) for key, lines in _sidechains(sidechain_lines).items()}
         self._copies = {line.started_by for line in sidechain_lines}
+        self._runs: defaultdict[str, list[str]] = defaultdict(list)
         for agent_id, path in (subagent_files(transcript) if transcript else {}).items():
             self._load(agent_id, path)
+            if run_id := workflow_run_of(path):
+                self._runs[run_id].append(agent_id)
         self._by_task: defaultdict[str, deque[str]] = defaultdict(deque)
         for key, log in self._logs.items():
             if log.task and key not in self._copies:
@@ -49,18 +56,45 @@ class Subagents:
             if agent_id in self._taken or not (agent_id or call.tool in AGENT_TOOLS or call.id in self._logs):
                 continue
             if key := self._find(call, agent_id):
-                self._taken.add(key)
-                self._adopt(call, self._logs[key].conversation, main, depth)
+                call.subagent = self._adopt(key, main, depth)
+                call.subagent.agent = label(call.params.get("subagent_type"))
+                if key == call.id and parent.results.background.started(call):
+                    call.subagent.partial = True  # Progress lines end where it moves to the background.
+                    main.warn("Only the start of a subagent's log is here, so its later work can't be checked.")
             elif call.outcome not in ("denied", "failed"):
-                main.warn("The log of a subagent is absent, so its work can't be checked.")
+                main.warn(_ABSENT)
+        workflows: defaultdict[str, list[Action]] = defaultdict(list)
+        for call in (call for call, _ in calls if call.tool == "Workflow" and call.subagent is None):
+            if call.id in parent.results.run_ids or call.outcome not in ("denied", "failed"):
+                workflows[parent.results.run_ids.get(call.id, "")].append(call)
+        for run_id, starts in workflows.items():
+            self._attach_run(run_id, starts, main, depth)
 
-    def _adopt(self, call: Action, child: Conversation, main: SessionBuilder, depth: int) -> None:
-        call.subagent = child.builder.session
-        call.subagent.agent = label(call.params.get("subagent_type"))
-        if call.subagent.partial:
-            main.warn("A subagent's log is incomplete, so calls may be missing.", partial=True)
+    def _attach_run(self, run_id: str, starts: list[Action], main: SessionBuilder, depth: int) -> None:
+        """The agents of a workflow become one log, in the order they began. A resumed run has several starts."""
+        agent_ids = [each for each in self._runs.pop(run_id, []) if each not in self._taken]
+        if not agent_ids:
+            main.warn(_ABSENT)
+            return
+        if not all(each in self._logs for each in agent_ids):
+            main.warn(_INCOMPLETE, partial=True)
+        agents = [self._adopt(each, main, depth) for each in agent_ids if each in self._logs]
+        waiting = deque(sorted(agents, key=_beginning))
+        for call, resumed in zip(starts, [*(each.timestamp for each in starts[1:]), None], strict=True):
+            call.subagent = run = Session(id=run_id, framework="claude-code")
+            while waiting and not (resumed and _beginning(waiting[0]) >= resumed.timestamp()):
+                agent = waiting.popleft()
+                run.turns += agent.turns
+                run.cwd, run.partial = run.cwd or agent.cwd, run.partial or agent.partial
+
+    def _adopt(self, key: str, main: SessionBuilder, depth: int) -> Session:
+        self._taken.add(key)
+        child = self._logs[key].conversation
+        if child.builder.session.partial:
+            main.warn(_INCOMPLETE, partial=True)
         if depth < _MAX_DEPTH:
             self._attach(child, main, depth + 1)
+        return child.builder.session
 
     def _find(self, call: Action, agent_id: str | None) -> str | None:
         """By the subagent's id; by its task, as an interrupted call has no id; or else the copy in progress lines."""
@@ -82,17 +116,21 @@ class Subagents:
             with path.open("rb") as stream:
                 transcript = Transcript(read_records(stream))
                 own = (line for line in lines_of(transcript) if not line.started_by)
-                lines = [line for line in own if line.kind or line.has_unread_message]
+                lines = [line for line in own if line.kind or line.loss]
         except (OSError, FormatError):
             return  # It is reported as absent.
         if lines:
-            self._logs[agent_id] = log = _log(lines)
+            self._logs[agent_id] = log = _log(lines, self._saved)
             transcript.annotate(log.conversation.builder.session)
 
 
-def _log(lines: list[Line]) -> _Log:
+def _beginning(agent: Session) -> float:
+    return agent.started_at.timestamp() if agent.started_at else 0
+
+
+def _log(lines: list[Line], saved: SavedOutputs) -> _Log:
     task = next((text_of(line.blocks).strip() for line in lines if line.kind == "user"), "")
-    return _Log(Conversation(lines), task)
+    return _Log(Conversation(lines, saved), task)
 
 
 def _sidechains(lines: list[Line]) -> dict[str, list[Line]]:
