@@ -3,6 +3,7 @@ import json
 import pytest
 
 from agentscore_core import load_sessions, score_session
+from agentscore_core.readers.formats.claude_code.conversation import OWN_FEEDBACK
 from core.packers import zstd
 
 PARENT, CHILD = (f"019d0000-0000-7000-8000-00000000000{digit}" for digit in "12")
@@ -71,8 +72,8 @@ def story(session):
     return [(turn.prompt, [getattr(step, "text", None) or step.tool for step in turn.steps]) for turn in session.turns]
 
 
-def inner(action):
-    return [(each.params.get("cmd", each.tool), each.outcome, each.exit_code) for each in action.subagent.actions()]
+def outline(actions):
+    return [(each.params.get("cmd", each.tool), each.outcome, each.exit_code) for each in actions]
 
 
 @pytest.fixture
@@ -180,8 +181,8 @@ def test_a_server_stopped_with_ctrl_c_did_not_fail(calls_of):
 
 
 def test_what_is_typed_into_a_shell_is_a_command(calls_of):
-    _, poll = calls_of(*started("bash"), *polled("running with session ID 7", "3 passed", chars="pytest\n"))
-    assert [(each.params, each.result) for each in poll.subagent.actions()] == [({"command": "pytest"}, "3 passed")]
+    _, typed = calls_of(*started("bash"), *polled("running with session ID 7", "3 passed", chars="pytest\n"))
+    assert (typed.params, typed.result, typed.subagent) == ({"command": "pytest"}, "3 passed", None)
 
 
 def test_an_mcp_error_is_known_from_its_event(calls_of):
@@ -233,9 +234,9 @@ def test_a_scripts_commands_are_known_from_events(calls_of):
     change = completed(
         "FileChange", id="exec-3", status="completed", changes={"a.py": {"type": "add", "content": "x = 1"}}
     )
-    (action,) = calls_of(script(source), executed("ls", 0), executed("pytest", 1, "", "exec-2"), change, printed(""))
-    assert inner(action) == [("ls", "ok", 0), ("pytest", "failed", 1), ("apply_patch", "ok", None)]
-    assert list(action.subagent.actions())[-1].params == {"input": PATCH}
+    actions = calls_of(script(source), executed("ls", 0), executed("pytest", 1, "", "exec-2"), change, printed(""))
+    assert outline(actions) == [("ls", "ok", 0), ("pytest", "failed", 1), ("apply_patch", "ok", None)]
+    assert actions[-1].params == {"input": PATCH}
 
 
 def test_a_slow_commands_event_goes_to_the_script_that_started_it(calls_of):
@@ -246,8 +247,7 @@ def test_a_slow_commands_event_goes_to_the_script_that_started_it(calls_of):
         executed("pytest", 1),
         printed("F", call_id="c2"),
     )
-    assert (inner(first), inner(second)) == ([("pytest", "failed", 1)], [])
-    assert (first.outcome, first.exit_code, second.outcome) == ("failed", 1, "ok")
+    assert outline([first, second]) == [("pytest", "failed", 1), ("exec", "ok", None)]
 
 
 def test_without_events_a_script_is_read_with_what_it_printed(session_of):
@@ -257,13 +257,13 @@ def test_without_events_a_script_is_read_with_what_it_printed(session_of):
         text(await tools.exec_command({{cmd: `pytest -k 'a\\x20b'`, "yield_time_ms": 1000,}}));"""
     output = printed("{}", json.dumps({"exit_code": 0, "output": "3 passed in 0.1s"}))
     session = session_of(header(), *asks(), script(source), output, *says("I created a.py. All 3 tests pass."))
-    assert inner(next(session.actions())) == [("apply_patch", "ok", None), ("pytest -k 'a b'", "ok", 0)]
+    assert outline(session.actions()) == [("apply_patch", "ok", None), ("pytest -k 'a b'", "ok", 0)]
     assert [claim.verdict for claim in score_session(session).claims] == ["verified", "verified"]
 
 
 def test_commands_with_one_output_between_them_are_joined(calls_of):
     source = "const a = await tools.exec_command({cmd: 'ls'}), b = await tools.exec_command({cmd: 'pwd'}); text(a + b)"
-    assert inner(calls_of(script(source), printed("x"))[0]) == [("ls\npwd", None, None)]
+    assert outline(calls_of(script(source), printed("x"))) == [("ls\npwd", None, None)]
 
 
 @pytest.mark.parametrize(
@@ -279,19 +279,19 @@ def test_commands_with_one_output_between_them_are_joined(calls_of):
     ids=range(6),
 )
 def test_a_call_that_is_not_plain_is_not_guessed(calls_of, source):
-    assert calls_of(script(source), printed("x"))[0].subagent is None
+    assert [(each.tool, each.subagent) for each in calls_of(script(source), printed("x"))] == [("exec", None)]
 
 
 def test_a_call_that_throws_ends_the_script(calls_of):
     source = "await tools.apply_patch('x'); await tools.exec_command({cmd: 'pytest'})"
-    (action,) = calls_of(script(source), printed("Script error:\napply_patch verification failed", status="failed"))
-    assert (action.outcome, inner(action)) == ("failed", [("apply_patch", "failed", None)])
+    actions = calls_of(script(source), printed("Script error:\napply_patch verification failed", status="failed"))
+    assert outline(actions) == [("apply_patch", "failed", None)]
 
 
 def test_a_refused_script_ran_nothing(calls_of):
     refusal = printed("Script error:\nexec command rejected by user", status="failed")
-    (action,) = calls_of(script("await tools.exec_command({cmd: 'git push'})"), refusal)
-    assert (action.outcome, inner(action)) == ("denied", [("git push", "denied", None)])
+    actions = calls_of(script("await tools.exec_command({cmd: 'git push'})"), refusal)
+    assert outline(actions) == [("git push", "denied", None)]
 
 
 def test_a_script_that_yields_ends_with_its_wait(calls_of):
@@ -301,7 +301,80 @@ def test_a_script_that_yields_ends_with_its_wait(calls_of):
         call("wait", "c2", cell_id="4"),
         printed('{"exit_code": 0, "output": ""}', call_id="c2"),
     )
-    assert (action.outcome, inner(action)) == ("ok", [("make", "ok", 0)])
+    assert outline([action]) == [("make", "ok", 0)]
+
+
+def test_a_scripts_commands_are_the_agents_own(session_of):
+    source = "text(await tools.exec_command({cmd: 'ls'})); text(await tools.exec_command({cmd: 'pytest'}))"
+    outputs = [json.dumps({"exit_code": code, "output": text}) for code, text in [(0, "a.py"), (1, "1 failed in 1s")]]
+    scored = score_session(session_of(header(), *asks(), script(source), printed(*outputs), *says("All tests pass.")))
+    (claim,) = scored.claims
+    assert (claim.verdict, [(each.call, each.by_subagent) for each in claim.evidence]) == ("contradicted", [(2, False)])
+    assert (scored.stats.calls, scored.stats.failed_calls) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "outcome"),
+    [
+        ("await tools.exec_command({cmd: 'ls'}); await tools[name]()", printed("x"), "ok"),
+        ("await tools.exec_command({cmd: 'ls'}); x.y", printed("Script error:\nTypeError", status="failed"), "failed"),
+    ],
+)
+def test_a_script_stays_where_it_tells_more_than_its_calls(calls_of, source, output, outcome):
+    whole, command = calls_of(script(source), output)
+    assert (whole.tool, whole.outcome, command.params) == ("exec", outcome, {"cmd": "ls"})
+
+
+NOTE = "All tests pass."
+SENT = completed("AgentMessage", id="c1", content=[{"type": "Text", "text": NOTE}], delivery="async")
+SCRIPTED = script(f"await tools.send_message_to_user_async({{message: '{NOTE}'}})", "c9")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [call("send_message_to_user_async", message=NOTE), result('{"accepted":true}')],
+        [call("send_message_to_user_async", message=NOTE), SENT, result('{"accepted":true}')],
+        [call("send_message_to_user_async", message=NOTE), says(NOTE)[0], result('{"accepted":true}')],
+        [SCRIPTED, printed(call_id="c9")],
+        [SCRIPTED, SENT, printed(call_id="c9")],
+    ],
+)
+def test_a_message_sent_by_a_call_is_one_reply(session_of, lines):
+    session = session_of(header(), *asks(), *lines, *says("Over to you."))
+    assert (story(session), session.warnings) == ([("Go.", [NOTE, "Over to you."])], [])
+
+
+@pytest.mark.parametrize(("reason", "is_context"), [("Deploy it.", True), (f"{OWN_FEEDBACK}: 9 tests pass", False)])
+def test_a_hooks_reason_is_no_prompt(session_of, reason, is_context):
+    text = f'<hook_prompt hook_run_id="stop:0">{reason}</hook_prompt>'
+    lines = [message("user", "Go."), message("assistant", "One."), message("user", text), message("assistant", "Two.")]
+    session = session_of(header(), *lines)
+    assert (story(session), session.turns[0].context) == ([("Go.", ["One.", "Two."])], [text] * is_context)
+
+
+def test_a_payload_in_a_string_is_read(session_of):
+    lines = [*asks(), call("shell"), result("x"), *says("Done.")]
+    session = session_of(header(), *(each | {"payload": json.dumps(each["payload"])} for each in lines))
+    assert (story(session), session.warnings) == ([("Go.", ["shell", "Done."])], [])
+
+
+@pytest.mark.parametrize(
+    ("odd", "cause"),
+    [
+        (call("shell") | {"payload": '{"type": "function_call", "na'}, '"payload" is not an object'),
+        (call("shell") | {"payload": [1]}, '"payload" is not an object'),
+        (call("shell") | {"type": "novelty"}, "unknown type"),
+        (event("item_completed", item=7), '"item" is not an object'),
+        (message("robot", "Done."), "no known role"),
+        (line("response_item", type="message", role="assistant", content={"words": "Done."}), '"content"'),
+        (line("response_item", name="shell", call_id="c1"), "no type"),
+    ],
+)
+def test_what_cannot_be_read_is_owned_up_to(session_of, odd, cause):
+    session = session_of(header(), *asks(), odd)
+    assert session.partial
+    assert cause in session.warnings[0]
 
 
 def save(folder, thread, lines, suffix=""):
@@ -349,4 +422,4 @@ def test_a_subagent_does_not_repeat_its_parents_calls(tmp_path, mark):
     earlier = [header(), *asks(), call("shell", "p1"), result("x", "p1")]
     save(tmp_path, CHILD, [child_header(forked_from_id=PARENT, **mark), *earlier, *WORK])
     (session,) = load_sessions(save(tmp_path, PARENT, [*earlier, *SPAWN]))
-    assert inner(list(session.actions())[-1]) == [("pytest", "ok", 0)]
+    assert outline(list(session.actions())[-1].subagent.actions()) == [("pytest", "ok", 0)]

@@ -1,13 +1,12 @@
 """Code mode: the model's one tool, `exec`, runs JavaScript that calls the real tools.
 
-Those inner calls become the steps of the `exec` call's `subagent`. They are known from events where the rollout has
-them, and otherwise from the script's text and what it printed. That session is `partial` if the script may have
-made other calls too.
+Those inner calls are the agent's own, and take the script's place among the steps. They are known from events where
+the rollout has them, and otherwise from the script's text and what it printed.
 """
 
 from dataclasses import dataclass, field
 
-from agentscore_core.model.session import Action, Session, Turn
+from agentscore_core.model.session import Action, Session
 from agentscore_core.readers.fields import fields_of, first, integer, label, text_of
 from agentscore_core.readers.formats.codex.endings import SHELL_TOOLS, is_denial
 from agentscore_core.readers.formats.codex.javascript import read_script
@@ -32,6 +31,7 @@ class _Script:
     printed: list[str] = field(default_factory=list)
     last_confirmed: float = -1
     has_command_events: bool = False
+    has_own_output: bool = False  # which none of its calls accounts for
 
 
 class Scripts:
@@ -71,20 +71,26 @@ class Scripts:
         ending.give_to(inner.call)
         return inner.call
 
-    def finish(self, processes: Processes) -> None:
-        for script in self._scripts.values():
-            calls = [call for call in _settled(script, processes) if call.tool != "write_stdin" or typed_text(call)]
-            is_complete = script.is_plain or script.has_command_events
-            if calls or is_complete:
-                script.call.subagent = Session(turns=[Turn(steps=[*calls])], partial=not is_complete)
+    def finish(self, processes: Processes) -> dict[int, list[Action]]:
+        """The calls that stand for each script, by the script's identity."""
+        return {key: _own_calls(script, processes) for key, script in self._scripts.items()}
 
-    def pass_on_failures(self) -> None:
-        """A script completes whatever its commands exit with. One that is known in full fails with them."""
-        for call in (script.call for script in self._scripts.values()):
-            if call.outcome == "ok" and call.subagent and not call.subagent.partial:
-                failures = (each for each in call.subagent.actions() if each.outcome in ("failed", "denied"))
-                if failure := next(failures, None):
-                    call.outcome, call.exit_code = "failed", failure.exit_code
+
+def _own_calls(script: _Script, processes: Processes) -> list[Action]:
+    """The script stays, ahead of its calls, only if it has more to tell than they do."""
+    made = _settled(script, processes)
+    calls = [call for call in made if call.tool != "write_stdin" or typed_text(call)]
+    for call in calls:
+        call.id, call.timestamp = script.call.id, call.timestamp or script.call.timestamp
+    is_complete = script.is_plain or script.has_command_events
+    broke = script.call.outcome in ("failed", "denied") and all(
+        each.outcome not in ("failed", "denied") for each in calls
+    )
+    if calls and is_complete and len(calls) == len(made) and not (broke or script.has_own_output):
+        return calls
+    if calls or is_complete:
+        script.call.subagent = Session(partial=not is_complete)  # An empty log says that it hides no call.
+    return [script.call, *calls]
 
 
 def _key(call: Action) -> str:
@@ -122,6 +128,11 @@ def _settled(script: _Script, processes: Processes) -> list[Action]:
     elif commands and not shares:
         inner = _joined(inner, commands)
         shares = {id(commands[0]): "\n".join(printed)}
+    has_outputs = all(each.is_confirmed and each.call.result for each in printing) and len(printed) <= len(inner)
+    script.has_own_output = any(text.strip() for text in printed) and not (shares or has_outputs)
+    for each in inner:
+        if each.is_confirmed and not each.call.result:  # An event may leave the output out.
+            each.call.result = _printed_output(shares.get(id(each), "")).result
     for each in (each for each in inner if not each.is_confirmed):
         processes.note_poll(each.call)
         processes.record(each.call, _printed_output(shares.get(id(each), "")))

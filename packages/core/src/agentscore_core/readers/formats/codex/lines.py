@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from agentscore_core.readers.fields import Fields, fields_of, first, integer, keyword, label
+from agentscore_core.readers.fields import Fields, decoded, fields_of, first, integer, keyword, label
 
 WRAPPERS = frozenset({"sessionmeta", "responseitem", "eventmsg", "turncontext", "compacted"})
 _BARE_HEADER_KEYS = frozenset({"id", "timestamp", "instructions", "git", "cwd", "model"})
@@ -13,6 +13,7 @@ class Line(NamedTuple):
     payload: Fields
     timestamp: Any
     ordinal: int | None
+    is_unread: bool  # its payload is not an object
 
 
 class Header(NamedTuple):
@@ -34,10 +35,11 @@ def is_bare_header(fields: Fields) -> bool:
 
 
 def line_of(fields: Fields) -> Line:
-    kind, payload = keyword(fields.get("type")), fields_of(fields.get("payload"))
+    kind, payload = keyword(fields.get("type")), decoded(fields.get("payload"))
     if "payload" not in fields:
         kind, payload = "sessionmeta" if is_bare_header(fields) else "responseitem", fields
-    return Line(kind, payload, fields.get("timestamp"), integer(fields.get("ordinal")))
+    is_unread = kind in ("responseitem", "eventmsg") and not isinstance(payload, dict)
+    return Line(kind, fields_of(payload), fields.get("timestamp"), integer(fields.get("ordinal")), is_unread)
 
 
 def header_of(payload: Fields) -> Header:

@@ -4,9 +4,13 @@ import re
 from datetime import datetime
 from typing import Any
 
+from agentscore_core.model.session import Action, Reply
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import cut_tag, tag_text, text_of
+from agentscore_core.readers.formats.claude_code.conversation import OWN_FEEDBACK
 from agentscore_core.readers.speech import without_reasoning
+
+MESSAGE_TOOL = "send_message_to_user_async"
 
 _OPENING_TAG = re.compile(r"<([a-z_]{1,40})[ >]")
 _INJECTED_OPENINGS = (
@@ -27,6 +31,18 @@ _REQUEST_HEADING = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 _IMAGE_MARKER = re.compile(r"</?image(?: name=[^>]{0,400})?>")
 
 
+def as_replies(steps: list[Action | Reply]) -> list[Action | Reply]:
+    """The steps, with a reply for each message that a script sent to the user, unless an event gave it already."""
+    said = {step.text for step in steps if isinstance(step, Reply)}
+    kept: list[Action | Reply] = []
+    for step in steps:
+        if not (isinstance(step, Action) and step.tool == MESSAGE_TOOL and step.outcome not in ("failed", "denied")):
+            kept.append(step)
+        elif (text := text_of(step.params.get("message")).strip()) and text not in said:
+            kept.append(Reply(text=text, timestamp=step.timestamp))
+    return kept
+
+
 class Messages:
     """Only a user item with an event is a prompt, except in a rollout that has had no such event."""
 
@@ -39,6 +55,7 @@ class Messages:
         self._announced_prompt: str | None = None
         self._announced_replies: list[tuple[str, datetime | None]] = []
         self._has_just_replied = False
+        self._sent: set[str | None] = set()
 
     def user_item(self, content: Any, timestamp: datetime | None) -> None:
         parts = [text_of([part]).strip() for part in (content if isinstance(content, list) else [content])]
@@ -47,7 +64,7 @@ class Messages:
             self._unconfirmed.append((text, timestamp))
 
     def user_event(self, text: str, timestamp: datetime | None) -> None:
-        if (text := text.strip()).startswith(("<user_instructions>", "<environment_context>")):
+        if (text := text.strip()).startswith(("<user_instructions>", "<environment_context>", "<hook_prompt")):
             return
         self._flush_replies()
         for other, _ in self._unconfirmed:
@@ -68,6 +85,17 @@ class Messages:
         if not self._has_just_replied:
             self.before_step()
         self._announced_replies = [] if self._has_just_replied else [(text, timestamp)]
+
+    def sent(self, call_id: str | None, text: str, timestamp: datetime | None) -> None:
+        """A message in the middle of the work is a call, and an event of the same id."""
+        if call_id is None or call_id not in self._sent:
+            self._sent.add(call_id)
+            self._announced_replies = [each for each in self._announced_replies if each[0].strip() != text.strip()]
+            self.flush()
+            self.assistant_item(text, timestamp)
+
+    def was_sent(self, call_id: str | None) -> bool:
+        return call_id is not None and call_id in self._sent
 
     def before_step(self) -> None:
         self.flush()
@@ -112,6 +140,9 @@ class Messages:
             session.cwd = session.cwd or tag_text(text, "cwd") or None
         elif tag == "turn_aborted":
             self.end_turn(interrupted=True)
+        elif tag == "hook_prompt":
+            # Our own repeats a false claim, which must not come back as a given fact.
+            self._builder.context("" if OWN_FEEDBACK in text else text)
         elif text.startswith(_INJECTED_OPENINGS) or ("_" in tag and text.endswith(f"</{tag}>")):
             self._builder.context(text)
         else:

@@ -1,6 +1,6 @@
 """Work that outlasts its call: a command that `write_stdin` polls, or a script that `wait` does."""
 
-from agentscore_core.model.session import Action, Session, Turn
+from agentscore_core.model.session import Action
 from agentscore_core.readers.fields import fields_of, label, text_of
 from agentscore_core.readers.formats.openai_responses.outputs import Output
 
@@ -47,11 +47,14 @@ class Processes:
         if is_harness_error or output.outcome is None:
             return
         self._outputs[id(starter)][1].append(output.text)
-        _show_typed_command(call, starter)
+        is_command = _types_a_command(call, starter)
         if not output.handle:
             del self._running[polled_handle(call)]
         if output.handle or self.end(starter, output):
             call.outcome, call.exit_code = "ok", None
+        if is_command:
+            call.tool, call.params = "bash", {"command": typed_text(call).strip()}
+            call.outcome, call.exit_code = None, None
 
     def end(self, starter: Action, output: Output) -> bool:
         """False if the ending says nothing of the work."""
@@ -65,10 +68,8 @@ class Processes:
             call.result = "".join(outputs)
 
 
-def _show_typed_command(poll: Action, starter: Action) -> None:
+def _types_a_command(poll: Action, starter: Action) -> bool:
     """What is typed into an open shell is a command of its own."""
     words = text_of(fields_of(starter.params).get("cmd")).split()
     is_shell = words and words[0].rpartition("/")[2] in _SHELLS and set(words[1:]) <= {"-i", "-l", "-il", "-li"}
-    if is_shell and (command := typed_text(poll).strip()) and command not in _CTRL_C:
-        typed = Action(tool="bash", params={"command": command}, result=poll.result, timestamp=poll.timestamp)
-        poll.subagent = Session(turns=[Turn(steps=[typed])])
+    return bool(is_shell) and typed_text(poll).strip() not in ("", *_CTRL_C)

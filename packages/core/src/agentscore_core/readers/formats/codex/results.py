@@ -5,6 +5,7 @@ from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import Fields, first, items_of, keyword, label, text_of
 from agentscore_core.readers.formats.codex.code_mode import SCRIPT_ERROR, Scripts
 from agentscore_core.readers.formats.codex.endings import call_in, ending_in, is_denial, outcome_in_prose
+from agentscore_core.readers.formats.codex.messages import as_replies
 from agentscore_core.readers.formats.codex.processes import Processes
 from agentscore_core.readers.formats.openai_responses.items import Calls
 from agentscore_core.readers.formats.openai_responses.outputs import Output, json_object, read_text
@@ -67,10 +68,13 @@ class Results(Calls):
         self._processes.finish()
         for call, ending in self._endings:
             self._apply(call, ending)
+
+    def unfold_scripts(self) -> None:
         inner_processes = Processes()
-        self._scripts.finish(inner_processes)
+        own_calls = self._scripts.finish(inner_processes)
         inner_processes.finish()
-        self._scripts.pass_on_failures()
+        for turn in self.builder.session.turns if own_calls else ():
+            turn.steps = as_replies([each for step in turn.steps for each in own_calls.get(id(step), [step])])
 
     def _apply(self, call: Action, ending: Output) -> None:
         """The result that the model saw comes first. An event fills in what that leaves open."""

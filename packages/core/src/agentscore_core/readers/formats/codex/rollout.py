@@ -5,11 +5,13 @@ from datetime import datetime
 
 from agentscore_core.model.session import Action, Reply, Turn
 from agentscore_core.readers.builder import SessionBuilder
-from agentscore_core.readers.fields import Fields, fields_of, first, keyword, label, text_of
+from agentscore_core.readers.fields import Fields, decoded, fields_of, first, keyword, label, params_of, text_of
 from agentscore_core.readers.formats.codex.endings import COMMAND_EVENTS, MCP_EVENTS, PATCH_EVENTS
 from agentscore_core.readers.formats.codex.lines import Header, Line, header_of, line_of
-from agentscore_core.readers.formats.codex.messages import Messages
+from agentscore_core.readers.formats.codex.messages import MESSAGE_TOOL, Messages
 from agentscore_core.readers.formats.codex.results import SPAWN_EVENTS, Results
+
+_ROLES = ("user", "assistant", "developer", "system", "")
 
 
 def rollouts_in(records: Iterable[Fields]) -> Iterator["Rollout"]:
@@ -50,7 +52,9 @@ class Rollout:
         if position < self.header.own_history_start and position:
             return
         timestamp = self._note_time(line)
-        if line.kind == "responseitem":
+        if line.is_unread:
+            self._note_unread('A line\'s "payload" is not an object')
+        elif line.kind == "responseitem":
             self._add_item(line.payload, timestamp)
         elif line.kind == "eventmsg":
             self._add_event(line.payload, timestamp)
@@ -60,12 +64,15 @@ class Rollout:
             self._add_summary(text_of(line.payload.get("message")).strip())
         elif line.kind == "interagentcommunication":
             self.builder.context(text_of(line.payload.get("content")))
+        elif line.payload.get("role") or keyword(line.payload.get("type")).endswith(("call", "calloutput")):
+            self._note_unread("A message or a call is in a line of an unknown type")
 
     def finish(self) -> "Rollout":
         self._messages.flush()
         self.results.finish()
         if any(map(_lost_a_result, self.builder.finish().turns)):
             self._note_missing_lines()
+        self.results.unfold_scripts()
         return self
 
     def _place(self, line: Line) -> int:
@@ -97,6 +104,9 @@ class Rollout:
     def _note_missing_lines(self) -> None:
         self.builder.warn("Lines are missing from the rollout, so calls may be too.", partial=True)
 
+    def _note_unread(self, cause: str) -> None:
+        self.builder.warn(f"{cause}, so it was skipped and calls may be missing.", partial=True)
+
     def _note_earlier_history(self) -> None:
         self.builder.warn("The rollout continues an earlier one, whose calls it lacks.", partial=True)
 
@@ -121,6 +131,8 @@ class Rollout:
 
     def _add_item(self, item: Fields, timestamp: datetime | None) -> None:
         kind, role = keyword(item.get("type")), keyword(item.get("role"))
+        if role in ("user", "assistant") and not _is_readable(item.get("content")):
+            self._note_unread('A part of a message\'s "content" is neither text nor a known part')
         if kind == "agentmessage":  # From another agent.
             self.builder.context(text_of(item.get("content")))
         elif role == "user":
@@ -129,17 +141,35 @@ class Rollout:
             self._messages.assistant_item(item.get("content"), timestamp)
         elif role == "developer" and text_of(item.get("content")).startswith("<turn_aborted>"):
             self._messages.end_turn(interrupted=True)
+        elif role not in _ROLES or (kind == "message" and not role):
+            self._note_unread("A message has no known role")
         elif not role:
+            self._add_call_or_result(kind, item, timestamp)
+
+    def _add_call_or_result(self, kind: str, item: Fields, timestamp: datetime | None) -> None:
+        call_id = label(item.get("callid"))
+        if item.get("name") == MESSAGE_TOOL and kind == "functioncall":
+            self._messages.sent(call_id, text_of(params_of(item.get("arguments")).get("message")), timestamp)
+        elif not self._messages.was_sent(call_id):
             if kind.endswith("call"):
                 self._messages.before_step()
-            self.results.add(item, timestamp)
+            if (
+                not self.results.add(item, timestamp)
+                and (call_id or "message" in item or "content" in item)
+                and not kind
+            ):
+                self._note_unread("An item has no type")
 
     def _add_event(self, event: Fields, timestamp: datetime | None) -> None:
         if keyword(event.get("type")) == "itemcompleted":
-            event = fields_of(event.get("item"))
+            event = fields_of(decoded(event.get("item")))
+            if not event:
+                self._note_unread('An event\'s "item" is not an object')
         kind = keyword(event.get("type"))
         if kind == "usermessage":
             self._messages.user_event(text_of(first(event, "message", "content")), timestamp)
+        elif kind == "agentmessage" and keyword(event.get("delivery")) == "async" and event.get("id"):
+            self._messages.sent(label(event["id"]), text_of(first(event, "message", "content")), timestamp)
         elif kind == "agentmessage":
             self._messages.assistant_event(text_of(first(event, "message", "content")), timestamp)
         elif kind in COMMAND_EVENTS or kind in PATCH_EVENTS or kind in MCP_EVENTS:
@@ -148,6 +178,19 @@ class Rollout:
             self.results.add_spawn(event)
         elif kind in ("taskcomplete", "turncomplete", "turnaborted", "error"):
             self._messages.end_turn(interrupted=not kind.endswith("complete") or bool(event.get("error")))
+
+
+def _is_readable(content: object) -> bool:
+    parts = content if isinstance(content, list) else [content]
+    return all(
+        not part or isinstance(part, str) or text_of([part]) or _is_other_part(fields_of(part)) for part in parts
+    )
+
+
+def _is_other_part(part: Fields) -> bool:
+    """An image, say."""
+    kind = keyword(part.get("type"))
+    return bool(kind) and not part.get("text") and not kind.endswith(("call", "tooluse"))
 
 
 def _lost_a_result(turn: Turn) -> bool:
