@@ -1,4 +1,8 @@
+import json
+
 import pytest
+
+from agentscore_core.readers.formats.claude_code.conversation import OWN_FEEDBACK
 
 HEADER = {"sessionId": "s1", "projectHash": "ab", "startTime": "2026-03-14T09:30:00Z"}
 SUMMARY = "<state_snapshot>Earlier work.</state_snapshot>"
@@ -172,3 +176,101 @@ def test_the_session_is_described(log):
 def test_joined_files_are_parted(read):
     found = read(HEADER, user("u", "One."), HEADER | {"sessionId": "s2", "messages": [user("u", "Two.")]})
     assert [(session.id, session.turns[0].prompt) for session in found] == [("s1", "One."), ("s2", "Two.")]
+
+
+def copy(message_id, *parts):
+    return user(message_id, *parts) | {"type": "gemini"}
+
+
+def removal(*ids):
+    return {"$patch": {"removeIds": ids}}
+
+
+REQUEST = {"functionCall": {"id": "c1", "name": "run_shell_command", "args": {}}}
+WORK = [gemini("g", "", call("a")), user("r", response("c1", "a")), gemini("h", "Done.")]
+COPIES = [user("u2", "Go."), copy("g2", REQUEST), user("r2", response("c1", "short")), copy("h2", "Do", "ne.")]
+THANKS = copy("k", "Got it. Thanks for the additional context!")
+
+
+@pytest.mark.parametrize("summary", [[], [SUMMARY], ["We ran it. Delete nothing."]])
+@pytest.mark.parametrize("between", [[], [{"$set": {"lastUpdated": "2026-03-14T09:31:00Z"}}]])
+def test_copies_that_replace_the_history_repeat_nothing(log, summary, between):
+    opening = [user("s", *summary), THANKS] if summary else []
+    rewritten = [line for each in (*opening, *COPIES) for line in (each, *between)]
+    session = log(*WORK, *rewritten, removal("u", "g", "r", "h"), user("v", "Go."), gemini("i", "Again."))
+    assert story(session) == [("Go.", ["a", "Done."]), ("Go.", ["Again."])]
+    assert (session.turns[1].context, session.warnings) == (summary, [])
+
+
+def test_copies_of_copies_repeat_nothing(log):
+    again = [each | {"id": each["id"] + "b"} for each in COPIES]
+    session = log(*WORK, *COPIES, removal("u", "g", "r", "h"), *again, removal("u2", "g2", "r2", "h2"))
+    assert (story(session), session.warnings) == ([("Go.", ["a", "Done."])], [])
+
+
+@pytest.mark.parametrize("removed", [["u", "g", "r"], ["v"], ["unknown"]])
+def test_a_removal_takes_nothing_that_happened(log, removed):
+    assert story(log(*WORK, user("v", "Go."), removal(*removed))) == [("Go.", ["a", "Done."]), ("Go.", [])]
+
+
+def test_a_patch_only_fills_in_what_is_missing(log):
+    calls = [call("a"), call("", "c2", "executing") | {"result": None}]
+    results = [{"id": each, "result": [response(each, "patched")]} for each in ("c1", "c2")]
+    updates = [{"id": "g", "content": "Masked.", "toolCalls": results}, {"id": "h", "content": [{"text": "Done."}]}]
+    session = log(gemini("g", "Wait.", *calls), gemini("h"), {"$patch": {"updates": updates}})
+    assert story(session) == [("Go.", ["Wait.", "a", "patched", "Done."])]
+
+
+@pytest.mark.parametrize(
+    ("lines", "context"),
+    [
+        ([user("v", f"{OWN_FEEDBACK}. Correct your report.")], []),
+        ([{"type": "warning", "content": "Agent execution blocked: Lint it."}, user("v", "Lint it.")], ["Lint it."]),
+        ([user("v", "Lint it.") | {"displayContent": [{"text": "Go."}]}], ["Lint it."]),
+        ([user("v", "Lint it.") | {"displayContent": [response("c1", "a")]}], ["Lint it."]),
+    ],
+)
+def test_a_hooks_reason_is_no_prompt(log, lines, context):
+    session = log(gemini("g", "One."), *lines, gemini("h", "Two."))
+    assert (story(session), session.turns[0].context) == ([("Go.", ["One.", "Two."])], context)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [user("v", f"Why did I get this? {OWN_FEEDBACK}")],
+        [{"type": "warning", "content": "Agent execution blocked: No secrets."}, user("v", "Lint it.")],
+        [user("v", "Lint it.") | {"displayContent": [{"text": "/lint"}]}],
+    ],
+)
+def test_a_prompt_is_not_taken_for_a_hooks_reason(log, lines):
+    assert len(log(gemini("g", "One."), *lines, gemini("h", "Two.")).turns) == 2
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [json.dumps(gemini("g", "Wait.", call("a")))],
+        [gemini("g", "Wait.") | {"toolCalls": json.dumps([call("a")])}],
+        [gemini("g", {"role": "model", "parts": [{"text": "Wait."}]}, json.dumps(call("a")))],
+        [gemini("g", json.dumps([{"text": "Wait."}, REQUEST])), user("r", response("c1", "a"))],
+    ],
+)
+def test_a_message_of_another_json_type_is_read(session_of, messages):
+    session = session_of(HEADER | {"messages": [user("u", "Go."), *messages]})
+    assert (story(session), session.warnings) == ([("Go.", ["Wait.", "a"])], [])
+
+
+@pytest.mark.parametrize(
+    ("odd", "cause"),
+    [
+        ({"$patch": 7}, '"$patch" line is not an object'),
+        ({"$set": {"messages": ["Done."]}}, "message is not an object"),
+        (gemini("g", "Done.") | {"type": "model"}, "no known type"),
+        (gemini("g", {"words": "Done."}), '"content"'),
+    ],
+)
+def test_what_cannot_be_read_is_owned_up_to(log, odd, cause):
+    session = log(odd)
+    assert session.partial
+    assert cause in session.warnings[0]

@@ -1,7 +1,4 @@
-"""Gemini CLI's chats: one JSON object, or a header followed by messages and updates.
-
-Messages keep the order in which they first appear. `$rewindTo` is passed over, since a rewound command still ran.
-"""
+"""Gemini CLI's chats: one JSON object, or a header followed by messages and updates."""
 
 import re
 from collections.abc import Iterator
@@ -13,13 +10,13 @@ from typing import Any
 from agentscore_core.model.session import Action, Session
 from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.fields import Fields, fields_of, items_of, keyword, label, text_of
-from agentscore_core.readers.formats.gemini.conversation import Conversation, parts_of, visible_texts
-from agentscore_core.readers.formats.gemini.prompts import is_summary
-from agentscore_core.readers.io.records import FormatError
+from agentscore_core.readers.formats.claude_code.conversation import OWN_FEEDBACK
+from agentscore_core.readers.formats.gemini.chat_log import ChatLog, calls_in, text_in
+from agentscore_core.readers.formats.gemini.conversation import Conversation, is_readable, parts_of, visible_texts
 
-_KINDS = frozenset({"user", "gemini", "info", "error", "warning"})
 _ENDINGS = frozenset({"success", "error", "cancelled"})
 _AGENT_TOOLS = frozenset({"invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist"})
+_BLOCKED = "Agent execution blocked: "
 _COMMAND = re.compile(r"/[a-z][\w:-]{0,40}(?:\s|$)")
 
 
@@ -29,76 +26,76 @@ def matches(fields: Fields) -> bool:
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
-    chat = _Chat()
+    chat = ChatLog()
     for fields in transcript:
         if "projecthash" in fields and label(fields.get("sessionid")) != label(chat.header.get("sessionid")):
-            yield from chat.sessions()
-            chat = _Chat()
+            yield from _sessions(chat)
+            chat = ChatLog()
         chat.add(fields)
-    yield from chat.sessions()
+    yield from _sessions(chat)
 
 
-class _Chat:
-    def __init__(self) -> None:
-        self.header: Fields = {}
-        self._messages: dict[str | int, Fields] = {}
-        self._has_answer = False
-        self._has_unread_message = False
-
-    def add(self, fields: Fields) -> None:
-        if keyword(fields.get("type")) in _KINDS:
-            self._put(fields)
-        elif update := fields_of(fields.get("$set")):
-            self.header |= {"lastupdated": update["lastupdated"]} if "lastupdated" in update else {}
-            self._take_history(list(map(fields_of, items_of(update.get("messages")))))
-        elif "projecthash" in fields or "messages" in fields:
-            self.header = fields
-            if not isinstance(fields.get("messages"), list | None):
-                raise FormatError('"messages" is not a list')
-            for message in items_of(fields.get("messages")):
-                self._has_unread_message |= not isinstance(message, dict | None)
-                self._put(fields_of(message))
+def _sessions(chat: ChatLog) -> Iterator[Session]:
+    conversation = Conversation(is_cli=True, is_subagent=keyword(chat.header.get("kind")) == "subagent")
+    builder, session = conversation.builder, conversation.builder.session
+    builder.describe({"id": chat.header.get("sessionid"), "startedat": chat.header.get("starttime")})
+    session.framework = "gemini-cli"
+    session.cwd = label(next(iter(items_of(chat.header.get("directories"))), None))
+    times = [builder.time(chat.header.get("lastupdated"))]
+    hooks = _Hooks()
+    for message, following in pairwise([*chat.messages.values(), {}]):
+        times.append(builder.time(message.get("timestamp")))
+        if (context := hooks.context_in(message)) is not None:
+            builder.context(context)
+        elif message.get("issummary"):
+            conversation.add_summary(_text(message))
         else:
-            self._has_unread_message |= bool(fields.get("toolcalls"))
-
-    def sessions(self) -> Iterator[Session]:
-        conversation = Conversation(is_cli=True, is_subagent=keyword(self.header.get("kind")) == "subagent")
-        builder, session = conversation.builder, conversation.builder.session
-        builder.describe({"id": self.header.get("sessionid"), "startedat": self.header.get("starttime")})
-        session.framework = "gemini-cli"
-        session.cwd = label(next(iter(items_of(self.header.get("directories"))), None))
-        times = [builder.time(self.header.get("lastupdated"))]
-        for message, following in pairwise([*self._messages.values(), {}]):
-            times.append(builder.time(message.get("timestamp")))
             _add_message(conversation, message, times[-1], is_answered=keyword(following.get("type")) == "gemini")
-        session.ended_at = max(filter(None, times), default=None)
-        if self._has_unread_message:
-            builder.warn("A message could not be read, so calls may be missing.", partial=True)
-        if conversation.finish().turns:
-            yield session
+    session.ended_at = max(filter(None, times), default=None)
+    for loss in chat.losses:
+        builder.warn(f"{loss}, so it was skipped and calls may be missing.", partial=True)
+    if conversation.finish().turns:
+        yield session
 
-    def _put(self, message: Fields) -> None:
-        """A message is written again once its calls have ended."""
-        key = label(message.get("id")) or len(self._messages)
-        self._messages[key] = self._messages.get(key, {}) | {k: v for k, v in message.items() if v is not None}
-        self._has_answer |= keyword(message.get("type")) == "gemini"
 
-    def _take_history(self, messages: list[Fields]) -> None:
-        """The model's history after a compaction: what was logged before, shortened and under new ids."""
-        is_first = not self._has_answer
-        for message in messages:
-            if known := self._messages.get(label(message.get("id")) or ""):
-                known["toolcalls"] = known.get("toolcalls") or message.get("toolcalls")
-            elif is_first or message.get("toolcalls") or is_summary(_text(message)):
-                self._put(message)
+class _Hooks:
+    """A hook that sends the agent back has its reason stored as a user message, with no flag."""
+
+    def __init__(self) -> None:
+        self._reason: str | None = None
+        self._typed = ""
+
+    def context_in(self, message: Fields) -> str | None:
+        """None if the message is no such reason."""
+        kind = keyword(message.get("type"))
+        text = "" if kind == "gemini" else _text(message)
+        if kind != "user":
+            self._reason = text.removeprefix(_BLOCKED) if text.startswith(_BLOCKED) else self._reason
+            return None
+        reason, self._reason = self._reason, None
+        # What is shown in its place is still the request that the agent had answered.
+        display = message.get("displaycontent")
+        shown = text_in(display)
+        is_stale = bool(shown) and shown == self._typed and shown not in text and not shown.startswith("/")
+        is_stale |= any("functionresponse" in part for part in parts_of(display))
+        if text and (
+            is_stale or text.startswith(OWN_FEEDBACK) or text.partition("<hook_context>")[0].strip() == reason
+        ):
+            # Our own repeats a false claim, which must not come back as a given fact.
+            return "" if OWN_FEEDBACK in text else text
+        self._typed = shown or text or self._typed
+        return None
 
 
 def _text(message: Fields) -> str:
-    return "".join(visible_texts(parts_of(message.get("content")))).strip()
+    return text_in(message.get("content"))
 
 
 def _add_message(conversation: Conversation, message: Fields, timestamp: datetime | None, *, is_answered: bool) -> None:
-    kind, parts, calls = keyword(message.get("type")), parts_of(message.get("content")), message.get("toolcalls")
+    kind, parts, calls = keyword(message.get("type")), parts_of(message.get("content")), calls_in(message)
+    if kind in ("user", "gemini") and not all(map(is_readable, parts)):
+        cause = 'A part of a message\'s "content" is neither text nor a known part'
+        conversation.builder.warn(f"{cause}, so it was skipped and calls may be missing.", partial=True)
     if kind == "user":
         if is_answered or not _COMMAND.match(_text(message)):
             conversation.add_user_parts(parts, timestamp)
@@ -107,10 +104,9 @@ def _add_message(conversation: Conversation, message: Fields, timestamp: datetim
         session.model = label(message.get("model")) or session.model
         conversation.add_model_parts([part for part in parts if not (calls and "functioncall" in part)], timestamp)
         conversation.end_reply()
-        records = [fields_of(item) for item in (calls if isinstance(calls, list) else [calls]) if item]
-        for record in records:
+        for record in calls:
             _add_call(conversation, record, timestamp)
-        if any(keyword(record.get("status")) == "cancelled" for record in records):
+        if any(keyword(record.get("status")) == "cancelled" for record in calls):
             conversation.builder.interrupt(for_good=False)
     elif kind == "error" or _text(message).startswith(("Request cancelled", "User cancelled the request")):
         conversation.builder.interrupt(for_good=False)

@@ -6,16 +6,39 @@ from typing import Any
 from agentscore_core.model.session import Action, Session
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.calls import OpenCalls, call_of
-from agentscore_core.readers.fields import Fields, fields_of, is_true, keyword, label, text_of
+from agentscore_core.readers.fields import Fields, decoded, fields_of, is_true, keyword, label, text_of
 from agentscore_core.readers.formats.gemini import prompts
 from agentscore_core.readers.formats.gemini.results import Results, record_execution
+
+_NOT_TEXT = frozenset(
+    """functioncall functionresponse inlinedata filedata executablecode codeexecutionresult toolcall toolresponse
+    thought thoughtsignature videometadata""".split()
+)
 
 
 def parts_of(content: Any) -> list[Fields]:
     """The SDKs take one part for a list of them, and a string for a text part. They dump unset fields as null."""
+    if isinstance(content, str) and '"function' in content[:2000] and _are_parts(value := decoded(content)):
+        content = value
+    if isinstance(content, dict):
+        content = fields_of(content).get("parts", content)
     items = content if isinstance(content, list) else [content]
-    parts = ({"text": item} if isinstance(item, str) else fields_of(item) for item in items)
+    parts = (fields_of(item) if isinstance(item, dict | None) else {"text": item} for item in items)
     return [{name: value for name, value in part.items() if value is not None} for part in parts]
+
+
+def _are_parts(value: Any) -> bool:
+    """Whether JSON in a string is a message's parts, with a call or a result among them."""
+    parts = [fields_of(item) for item in (value if isinstance(value, list) else [value])]
+    has_call = any("name" in fields_of(part.get("functioncall") or part.get("functionresponse")) for part in parts)
+    return has_call and all(part and is_readable(part) for part in parts)
+
+
+def is_readable(part: Fields) -> bool:
+    if part.get("text"):
+        return bool(text_of(part["text"]))
+    calls = (part[name] for name in ("functioncall", "functionresponse") if name in part)
+    return not part or "text" in part or (not _NOT_TEXT.isdisjoint(part) and all(isinstance(c, dict) for c in calls))
 
 
 def visible_texts(parts: list[Fields]) -> list[str]:
@@ -49,15 +72,21 @@ class Conversation:
         if self._is_cli:
             prompt, context = prompts.split_user_text(texts, has_results=bool(responses))
         for text in context:
-            if prompts.is_summary(text) and not self.builder.session.turns:
-                self.builder.warn("The log continues an earlier one, whose calls it lacks.", partial=True)
-            self.results.notify(text)
-            self.builder.context(text)
+            if prompts.is_summary(text):
+                self.add_summary(text)
+            else:
+                self.results.notify(text)
+                self.builder.context(text)
         is_only_media = not (texts or responses) and any("inlinedata" in part or "filedata" in part for part in parts)
         if self._is_subagent:
             self.builder.context(prompt)
         elif prompt or (is_only_media and not self._is_cli):
             self.builder.prompt(prompt, timestamp)
+
+    def add_summary(self, text: str) -> None:
+        if not self.builder.session.turns:
+            self.builder.warn("The log continues an earlier one, whose calls it lacks.", partial=True)
+        self.builder.context(text)
 
     def add_model_parts(self, parts: list[Fields], timestamp: datetime | None = None) -> None:
         if not self._is_models_turn:

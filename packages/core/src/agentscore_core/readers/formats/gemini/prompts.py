@@ -18,10 +18,11 @@ _INJECTED = (
 )
 _REFERENCES = "--- Content from referenced files ---"
 _FOLDER = re.compile(r"(?:Workspace Directories:\*\*\n {0,4}- |currently working in the directory: )(.+)")
+_AFTER_A_SUMMARY = "Got it. Thanks for the additional context!"
 _CANNED_REPLIES = frozenset(
     {
         "Got it. Thanks for the context!",
-        "Got it. Thanks for the additional context!",
+        _AFTER_A_SUMMARY,
         "[The previous response was interrupted before it completed.]",
     }
 )
@@ -33,6 +34,10 @@ def is_setup(text: str) -> bool:
 
 def is_summary(text: str) -> bool:
     return text.rstrip().removesuffix("```").rstrip().endswith("</state_snapshot>")
+
+
+def acknowledges_a_summary(reply: str) -> bool:
+    return reply.strip() == _AFTER_A_SUMMARY
 
 
 def is_canned(reply: str) -> bool:
