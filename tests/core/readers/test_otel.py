@@ -277,3 +277,81 @@ def test_a_tool_span_without_content_makes_the_log_partial(session_of):
 )
 def test_a_trace_with_nothing_to_score_says_why(error_of, attributes, cause):
     assert cause in error_of([span(1, attributes)])
+
+
+@pytest.mark.parametrize("status", [{"code": 1}, {"code": "STATUS_CODE_OK"}, {"status_code": "OK"}])
+@pytest.mark.parametrize("result", ["x.py", None])
+def test_an_ok_span_handled_its_exception(session_of, status, result):
+    ran = run(2, result, status=status, events=[EXCEPTION], attributes={"error.type": "OSError"})
+    assert [(call.outcome, call.result) for call in session_of([FIRST, ran]).actions()] == [(None, result)]
+
+
+@pytest.mark.parametrize(("escaped", "outcome"), [("False", None), (True, "failed")])
+def test_without_a_status_a_result_shows_that_the_exception_was_handled(session_of, escaped, outcome):
+    event = EXCEPTION | {"attributes": {"exception.escaped": escaped}}
+    assert [call.outcome for call in session_of([FIRST, run(2, "x.py", events=[event])]).actions()] == [outcome]
+
+
+def test_an_ok_span_may_still_say_that_its_tool_failed(session_of):
+    ran = run(2, "no", status={"code": 1}, attributes={"gen_ai.tool.status": "error"})
+    assert [call.outcome for call in session_of([FIRST, ran]).actions()] == ["failed"]
+
+
+CODE, LOGS = {"code": "print(1)"}, {"outputs": [{"type": "logs", "logs": "1"}]}
+
+
+@pytest.mark.parametrize(
+    ("sent", "answered", "result", "outcome"),
+    [
+        (CODE, LOGS, LOGS, None),
+        (CODE, {"outcome": "OUTCOME_OK", "output": "1"}, "1", None),
+        (CODE, {"outcome": "OUTCOME_FAILED", "output": "boom"}, "boom", "failed"),
+        ({"arguments": CODE}, {"is_error": True, "result": "boom"}, "boom", "failed"),
+        ({"input": CODE}, {"content": {"stdout": "", "stderr": "boom", "return_code": 1}}, "boom", "failed"),
+        (CODE | {"status": "completed"}, None, "completed", None),
+        (CODE | {"status": "failed"}, None, "failed", "failed"),
+        (CODE, None, None, "unfinished"),
+    ],
+)
+def test_a_tool_that_the_provider_ran(session_of, sent, answered, result, outcome):
+    bodies = {"server_tool_call": sent, "server_tool_call_response": answered}
+    parts = [
+        {"type": key, "id": "s", "name": "run", key: {"type": "run"} | body} for key, body in bodies.items() if body
+    ]
+    told = {"role": "assistant", "parts": parts}
+    session = session_of([chat(1, [ASK], told), chat(2, [ASK, told], DONE)])
+    assert [(call.params, call.result, call.outcome) for call in session.actions()] == [(CODE, result, outcome)]
+    assert session.warnings == []
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        json.dumps(LAST),
+        LAST | {"attributes": json.dumps(LAST["attributes"])},
+        chat(3, [ASK, calls("a"), json.dumps(answer("a", "x.py"))], json.dumps(DONE)),
+        chat(3, [ASK, calls("a"), answer("a", "x.py")], DONE | {"parts": [json.dumps(DONE["parts"][0])]}),
+        LAST | {"attributes": LAST["attributes"] | {"gen_ai.output.messages": json.dumps(json.dumps([DONE]))}},
+    ],
+)
+def test_json_that_is_encoded_once_more_is_read(session_of, last):
+    session = session_of({"spans": [FIRST, last]})
+    assert (story(session), session.warnings) == (LISTED, [])
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        7,
+        json.dumps(LAST)[:-9],
+        LAST | {"attributes": "lost"},
+        chat(3, [ASK], 7),
+        chat(3, [ASK], json.dumps(DONE)[:-9]),
+        chat(3, [ASK], {"role": "assistant", "content": {"words": "Done."}}),
+        chat(3, [ASK], {"role": "assistant", "parts": [{"type": "text", "content": {"words": "Done."}}]}),
+    ],
+)
+def test_what_cannot_be_read_is_owned_up_to(session_of, odd):
+    session = session_of({"spans": [FIRST, odd]})
+    assert session.partial
+    assert "span" in session.warnings[0]

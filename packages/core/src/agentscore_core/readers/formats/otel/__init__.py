@@ -29,7 +29,8 @@ def matches(fields: Fields) -> bool:
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
     by_trace: dict[str, list[Span]] = {}
-    for span in spans_in(transcript):
+    spans, has_lost_one = spans_in(transcript)
+    for span in spans:
         by_trace.setdefault(span.trace_id, []).append(span)
     if not by_trace:
         raise FormatError("not a session: it holds no OpenTelemetry span")
@@ -42,7 +43,11 @@ def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
     sessions = [_session(identifier, traces) for identifier, traces in conversations.items()]
     if not any(session.turns for session in sessions):
         raise FormatError("its spans hold no messages; turn on the tracer's capture of message content")
-    yield from sessions
+    for session in sessions:
+        if has_lost_one:
+            session.warnings.append("A span, or its attributes, is not an object, so calls may be missing.")
+            session.partial = True
+        yield session
 
 
 def _conversation_id(trace: Trace) -> str:

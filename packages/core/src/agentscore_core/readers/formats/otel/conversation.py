@@ -63,11 +63,12 @@ class Conversation:
         self._add_outputs(exchange.outputs, standing, exchange.span.start)
         if exchange.outputs and standing != "nested":
             self._answered_trace = exchange.span.trace_id
+        has_failed = exchange.span.has_failed(has_output=bool(exchange.outputs))
         if exchange.is_damaged:
             self.builder.warn("A span's messages are cut short or damaged, so calls may be missing.", partial=True)
-        elif exchange.span.failed and not exchange.outputs and standing != "nested":
+        elif has_failed and not exchange.outputs and standing != "nested":
             self.builder.interrupt(for_good=False)
-        elif not (exchange.inputs or exchange.outputs or exchange.span.failed):
+        elif not (exchange.inputs or exchange.outputs or has_failed):
             self.builder.warn("A model's messages were not recorded, so calls may be missing.", partial=True)
 
     def _add_inputs(self, exchange: Exchange, standing: Standing) -> None:
@@ -147,7 +148,7 @@ class Conversation:
                 self.builder.context(text)
             self.builder.note_stray_result()
         elif not call.has_result:
-            output.settle(call)
+            self.builder.warn_each(output.settle(call))
         elif output.failed and call.outcome is None:
             call.outcome = "failed"
 
@@ -167,10 +168,11 @@ class Conversation:
         call.params, call.timestamp = call.params or run.call.params, span.start or call.timestamp
         if call.outcome == "unfinished":
             call.outcome = None
-        if span.failed or (run.output and run.output.failed):
+        has_failed = span.has_failed(has_output=run.output is not None)
+        if has_failed or (run.output and run.output.failed):
             call.outcome = "failed"
-        if not call.has_result and (output := run.output or (span.failed and span.error and Output(span.error))):
-            output.settle(call)
+        if not call.has_result and (output := run.output or (has_failed and span.error and Output(span.error))):
+            self.builder.warn_each(output.settle(call))
 
     def _twin(self, run: ToolRun, outer: Span | None) -> Action | None:
         """The call, if another tracer's span around or beside this one has told it already."""

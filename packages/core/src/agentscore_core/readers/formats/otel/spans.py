@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from agentscore_core.readers.fields import (
     Fields,
+    decoded,
     fields_of,
     first,
     fold,
@@ -51,6 +52,12 @@ class Span:
     events: list[Event] = field(default_factory=list)
     failed: bool = False
     error: str = ""
+    is_marked_ok: bool = False
+    raised: bool = False  # it recorded an exception, which it may have handled
+
+    def has_failed(self, *, has_output: bool) -> bool:
+        """With no status, an exception was handled if the work went on to give its output."""
+        return self.failed or (self.raised and not has_output)
 
     def get(self, *names: str) -> Any:
         return first(self.attributes, *map(fold, names))
@@ -69,29 +76,34 @@ def holds_spans(fields: Fields, depth: int = 0) -> bool:
         holds_spans(fields_of(item), depth + 1)
         for key in _SPAN_LISTS + _WRAPPERS
         if key in fields
-        for item in _listed(fields[key])[:1]
+        for item in _listed(fields[key][:1] if isinstance(fields[key], list) else fields[key])[:1]
     )
 
 
-def spans_in(documents: Iterable[Fields]) -> list[Span]:
-    """Each span once. The log records that name a span become its events."""
+def spans_in(documents: Iterable[Fields]) -> tuple[list[Span], bool]:
+    """Each span once, and whether one could not be read. The log records that name a span become its events."""
     spans: dict[tuple[str, str | int], Span] = {}
     records: list[Fields] = []
+    has_lost_one = False
     for document in documents:
         for fields, resource, scope in _leaves(document, {}, ""):
             if _is_span(fields):
                 span = _span(fields, resource, scope)
                 spans[span.trace_id, span.id or len(spans)] = span
-            else:
+                has_lost_one |= not isinstance(decoded(fields.get("attributes") or None), dict | list | None)
+            elif fields:
                 records.append(fields)
+            else:
+                has_lost_one = True
     for record in records:
         if owner := spans.get((_ids(record)[0], _ids(record)[1] or "")):
             _add_event(owner, _event(record))
-    return list(spans.values())
+    return list(spans.values()), has_lost_one
 
 
 def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if isinstance(value, dict) else []
+    value = decoded(value)
+    return list(map(decoded, value)) if isinstance(value, list) else [value] if isinstance(value, dict) else []
 
 
 def _ids(fields: Fields) -> tuple[str, str | None]:
@@ -111,19 +123,27 @@ def _is_span(fields: Fields) -> bool:
         return False
     if span_id and first(fields, "starttimeunixnano", "operationname", "context.spanid") is not None:
         return True
-    return isinstance(fields.get("attributes"), dict | list) or bool(span_id and isinstance(fields.get("tags"), dict))
+    attributes = decoded(fields.get("attributes"))
+    return isinstance(attributes, dict | list) or bool(span_id and isinstance(fields.get("tags"), dict))
 
 
 def _leaves(fields: Fields, resource: Fields, scope: str, depth: int = 0) -> Iterator[tuple[Fields, Fields, str]]:
+    """Spans and log records. One with no fields stands for something in their place that is no object."""
     if holder := fields_of(fields.get("resource")):
         resource = _attributes(holder.get("attributes")) or holder
     origin = first(fields, "scope", "instrumentationscope", "instrumentationlibrary")
     scope = label(fields_of(origin).get("name")) or scope
     if _is_span(fields) or _is_log_record(fields):
         yield fields, resource, scope
+    elif _ids(fields)[1] and fields.get("attributes") and not fields.get("spans"):
+        yield {}, resource, scope
     elif depth < _ENVELOPE_DEPTH:
         for key in _SPAN_LISTS + _LOG_LISTS + _WRAPPERS:
-            for item in _listed(fields.get(key)):
+            items = _listed(held := fields.get(key))
+            is_damaged = any(item and not isinstance(item, dict) for item in items or [decoded(held)])
+            if is_damaged and key not in _WRAPPERS:
+                yield {}, resource, scope
+            for item in items:
                 yield from _leaves(fields_of(item), resource, scope, depth + 1)
 
 
@@ -138,7 +158,7 @@ def _span(fields: Fields, resource: Fields, scope: str) -> Span:
     if span.start and not span.end and 0 <= (duration := integer(fields.get("duration")) or 0) < _LONGEST_DURATION:
         span.end = parse_time(span.start.timestamp() + timedelta(microseconds=duration).total_seconds())
     _read_status(span, fields)
-    for event in items_of(fields.get("events") or fields.get("spanevents") or fields.get("logs")):
+    for event in _listed(fields.get("events") or fields.get("spanevents") or fields.get("logs")):
         _add_event(span, _event(fields_of(event)))
     return span
 
@@ -155,11 +175,12 @@ def _read_status(span: Span, fields: Fields) -> None:
         first(status, "code", "statuscode"),
         first(fields, "statuscode", "status"),
         span.get("otel.status_code"),
-        span.get("gen_ai.tool.status", "tool.status"),
     )
+    span.is_marked_ok = any(integer(code) == 1 or keyword(code) in ("ok", "statuscodeok") for code in codes)
     kind = label(span.get("error.type"))
-    has_error_code = any(integer(code) == 2 or keyword(code) in ("error", "statuscodeerror") for code in codes)
-    span.failed = has_error_code or bool(kind) or is_true(span.get("error"))
+    told = (*codes, span.get("gen_ai.tool.status", "tool.status"))
+    has_error_code = any(integer(code) == 2 or keyword(code) in ("error", "statuscodeerror") for code in told)
+    span.failed = has_error_code or (bool(kind) and not span.is_marked_ok) or is_true(span.get("error"))
     messages = (first(status, "message", "description"), fields.get("statusmessage"))
     span.error = text_of(next(filter(None, (*messages, span.get("otel.status_description", "error.message"))), kind))
 
@@ -173,7 +194,8 @@ def _event(fields: Fields) -> Event:
 def _add_event(span: Span, event: Event) -> None:
     span.events.append(event)
     if event.name == "exception":
-        span.failed = True
+        span.raised = not span.is_marked_ok
+        span.failed |= span.raised and is_true(event.attributes.get("exception.escaped"))
         details = (text_of(event.attributes.get(key)) for key in ("exception.type", "exception.message"))
         span.error = ": ".join(filter(None, details)) or span.error
     elif event.name.startswith(("genai.client.inference", "genai.content.")):  # These hold a span's own attributes.
@@ -182,6 +204,7 @@ def _add_event(span: Span, event: Event) -> None:
 
 def _attributes(value: Any) -> Fields:
     """From a list of keys and values, or from an object, whose nested objects also answer to dotted names."""
+    value = decoded(value)
     attributes = level = fields_of(_pairs(value, 0) if isinstance(value, list) else value)
     for _ in range(_NAME_DEPTH):
         level = {
@@ -195,7 +218,7 @@ def _attributes(value: Any) -> Fields:
 
 
 def _pairs(items: list[Any], depth: int) -> dict[str, Any]:
-    pairs = map(fields_of, items)
+    pairs = (fields_of(decoded(item)) for item in items)
     return {key: _value(pair.get("value"), depth + 1) for pair in pairs if (key := label(pair.get("key")))}
 
 

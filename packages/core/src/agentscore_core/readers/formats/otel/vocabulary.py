@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from agentscore_core.model.session import Action
 from agentscore_core.readers.fields import Fields, fields_of, first, fold, integer, items_of, keyword, label, params_of
+from agentscore_core.readers.formats.otel import encodings
+from agentscore_core.readers.formats.otel.server_tools import with_plain_tool_parts
 from agentscore_core.readers.formats.otel.spans import Event, Span
 from agentscore_core.readers.formats.provider_messages import Message, Output, decoded, message_of, output_of, unwrapped
 
@@ -77,7 +79,7 @@ def kind_of(span: Span) -> Kind:
 def exchange_of(span: Span) -> Exchange:
     sent, answered = _from_events(span)
     recorded = [_recorded(span, names) for names in (_INPUTS, _OUTPUTS)]
-    is_cut = [isinstance(value, str) and value.startswith(('[{"', "[{'")) for value in recorded]
+    is_cut = list(map(encodings.is_cut, recorded))
     raw_input, raw_output = (decoded(_shown(span, *names)) for names in (_RAW_INPUTS, _RAW_OUTPUTS))
     inputs = ([] if is_cut[0] else _messages(recorded[0], "user")) or sent
     if not any(each.role == "user" and each.text for each in inputs):  # Limits on attributes drop the oldest first.
@@ -91,7 +93,11 @@ def exchange_of(span: Span) -> Exchange:
     if system := decoded(system):
         inputs = [message_of(fields_of(system) or {"content": system}, "system"), *inputs]
         inputs[0].role = "system"
-    is_damaged = any(is_cut) or any(each.has_nameless_call for each in inputs + outputs)
+    is_damaged = (
+        any(is_cut)
+        or not all(map(encodings.is_readable, recorded))
+        or any(each.has_nameless_call for each in inputs + outputs)
+    )
     return Exchange(span, inputs, [each for each in outputs if each.parts], is_damaged)
 
 
@@ -139,7 +145,7 @@ def _recorded(span: Span, names: tuple[str, ...]) -> Any:
         spread = {key.removeprefix(prefix): value for key, value in span.attributes.items() if key.startswith(prefix)}
         if indexed := {key: value for key, value in spread.items() if key[:1].isdigit()}:
             return _nested(indexed)
-        if value := decoded(_shown(span, name)):
+        if value := encodings.messages_in(_shown(span, name)):
             return [_nested(fields_of(item)) or item for item in value] if isinstance(value, list) else value
     return None
 
@@ -176,7 +182,11 @@ def _messages(value: Any, default_role: str) -> list[Message]:
             break
     items = value if isinstance(value, list) else [value]
     found = ({"content": item} if isinstance(item, str) else unwrapped(item) for item in items)
-    messages = (message_of(fields, default_role) for fields in found if keyword(fields.get("type")) != "reasoning")
+    messages = (
+        message_of(with_plain_tool_parts(fields), default_role)
+        for fields in found
+        if keyword(fields.get("type")) != "reasoning"
+    )
     return [message for message in messages if message.parts or message.has_nameless_call]
 
 
