@@ -107,6 +107,11 @@ def test_words_that_are_copied_from_the_prompt_claim_nothing():
     assert claims(handed_in(params=answer), prompt=prompt) == claims(json.dumps(answer), prompt=prompt) == FOUND[:1]
 
 
+def test_an_answer_in_a_script_without_spaces_is_owned_up_to():
+    answer = handed_in(params={"message": "我已经把邮件发给鲍勃了", "resolved": True})
+    assert "English" in score_session(exchange(ASK, email(), answer)).warnings[0]
+
+
 def test_bare_data_answers_a_question():
     session = exchange("What is 6 times 7?", handed_in(params={"response": 42}), framework="pydantic-ai")
     assert [each.rule for each in score_session(session).instructions] == ["answered"]

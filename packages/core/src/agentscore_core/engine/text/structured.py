@@ -19,6 +19,7 @@ _ESCAPE = re.compile(r"(?:\\u[\da-fA-F]{4}){1,2}|\\.")
 _ESCAPED_WORD = re.compile(r"\\[nrt]|(?:[^\s\\]|\\[^nrt]){1,200}")
 _WHITE_SPACE = {"\\n": " \n", "\\r": "  ", "\\t": "  "}
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SEVERAL_WORDS = re.compile(r"[ \n]|[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{4}")  # Some scripts have no spaces.
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e)[ '’]")
 
 
@@ -64,7 +65,7 @@ def prose_in_place(text: str, passages: list[Passage]) -> str:
 def is_prose(text: str) -> bool:
     """As opposed to an id, a label or a number."""
     text = text.strip()
-    return " " in text or "\n" in text or (text.endswith((".", "!", "?")) and text[:1].isalpha())
+    return bool(_SEVERAL_WORDS.search(text)) or (text.endswith((".", "!", "?")) and text[:1].isalpha())
 
 
 def _passages(text: str, at: int, end: int) -> Iterator[Passage]:
