@@ -86,6 +86,13 @@ def turns_with_rules(size: int) -> Session:
     return session
 
 
+def rules_and_calls(size: int) -> Session:
+    """Every other rule is broken."""
+    prompt = _joined(lambda at: f"Never run `tool{at} go`." if at % 2 else f"Do not edit f{at}.py.", size)
+    steps = [_shell(f"tool{at} go" if at % 2 else f"sed -i s/a/b/ g{at}.py") for at in range(size)]
+    return _one_turn(prompt, steps, "Done.")
+
+
 def replies(size: int) -> Session:
     steps: list[Action | Reply] = [step for at in range(size) for step in (_step(at), Reply(text=_sentence(at)))]
     return Session(turns=[Turn(prompt=_joined(_request, 8), steps=steps)])
@@ -149,6 +156,8 @@ SHAPES: dict[str, tuple[Callable[[int], Session], int]] = {
     "replies in a turn": (replies, 2000),
     "turns": (turns, 2000),
     "turns that each add a rule": (turns_with_rules, 2000),
+    "rules and calls, from few": (rules_and_calls, 100),
+    "rules and calls": (rules_and_calls, 1000),
     "calls that get past checks": (evasions, 500),
     "turns that get past checks": (turns_with_evasions, 500),
     "lines in a rule file": (rule_file, 500),

@@ -12,6 +12,7 @@ import pytest
 from agentscore_cli.hook import answer as answering
 from agentscore_cli.hook import waiting
 from agentscore_core import Config, load_sessions, score_session
+from agentscore_core.secrets.storage import masked_document
 from agentscore_sdk import AgentScoreSession
 from agentscore_sdk.dashboard_file import Saved, save
 from agentscore_server.records import prepare
@@ -174,6 +175,13 @@ def summaries(*steps):
 )
 def test_what_only_resembles_a_secret_stays_readable(given, command):
     assert summaries(call("Read", given, file_path=".env"), shell(f"./run.sh {command}")) == [f"./run.sh {command}"]
+
+
+@pytest.mark.parametrize("asked", ["echo $API_TOKEN", "gh auth token", "cat /run/secrets/db_password"])
+def test_what_a_command_prints_when_asked_for_a_secret_is_one(asked):
+    steps = shell(asked, f"{READ}\n"), shell(f"./use {READ}")
+    assert summaries(*steps)[-1] == "./use " + "*" * len(READ)
+    assert_masked(json.dumps(masked_document(exchange("Use it.", *steps))))
 
 
 def test_every_one_of_many_secrets_is_hidden():

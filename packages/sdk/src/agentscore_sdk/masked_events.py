@@ -7,7 +7,7 @@ from agentscore_core.traffic.events import Event, Text
 
 
 def learn_from(event: Event, masker: Masker) -> None:
-    masker.learn(*([event.text] if isinstance(event, Text) else [event.call.params, event.call.result]))
+    masker.learn(event.text if isinstance(event, Text) else event.call)
 
 
 def masked(event: Event, masker: Masker) -> Event:

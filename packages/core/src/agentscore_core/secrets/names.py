@@ -3,9 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from agentscore_core.secrets.values import ORDINARY_WORDS, Kind, Secret, is_placeholder, kind_of_name, looks_random
+from agentscore_core.secrets.values import (
+    ORDINARY_WORDS,
+    Kind,
+    Secret,
+    doubtful_kind,
+    is_placeholder,
+    kind_of_name,
+    looks_random,
+)
 
-CUES = frozenset({"pass", "pw", "secret", "token", "key", "auth", "credential", "_pat", " pat "})
+CUES = frozenset({"pass", "pw", "psk", "secret", "token", "key", "auth", "credential", "_pat", " pat "})
 
 # But for those of code and of names, the patterns read lower-cased text.
 _NAME_START = re.compile(r"[\w.-]{0,60}")
@@ -15,12 +23,12 @@ _NAME_END = re.compile(
         (?P<pair>(?:\\*["'])?(?:</\w{{1,20}}>)?,?{_BREAK}{{0,80}}(?:\\*["']|<|--)?
             (?:parameter)?value(?:\\*["'])?(?:[ ]?[:=>][ ]{{0,20}}|(?<=--value)[ ])
           | "[ ]\{{(?:\s{{1,20}}(?:type|description|sensitive)[ ].{{1,200}}){{0,3}}\s{{1,20}}default[ ]{{1,20}}=[ ])
-      | :[ ](?:str|string)[ ]=[ ]
+      | :[ ]&?(?:str|string)[ ]=[ ]
       | (?P<below>(?:\*\*)?:(?:\*\*)?(?:[ ][|>]-?)?[ ]?(?=[\r\n]){_BREAK}{{1,40}}(?:```\w{{0,10}}\s{{1,40}})?)
       | (?:\\*["'`]|\*\*)?\]?[ \t]{{0,20}}(?::=|=>|=(?!=)|:(?!:)(?:\*\*(?=\s))?)[ \t]{{0,20}}
-      | [ ](?:(?:for|of|on)[ ](?:\S{{1,40}}[ ]){{1,3}}?)?(?:is|was|to|as|are)(?:[ ]now)?:?[ ]
+      | [ ](?:(?:for|of|on)[ ](?:\S{{1,40}}[ ]){{1,3}}?)?(?:is|ist|was|to|as|are)(?:[ ]now)?:?[ ]
       | [ ](?:for|of|on)[ ](?:\S{{1,40}}[ ]){{0,2}}?[^\s:]{{1,40}}:[ ]
-      | (?P<beside>\\*["'],[ ]?(?=\\*["']) | (?:`|\*\*)?[ ]{{0,60}}[|│][ ]{{1,60}} | [ ]{{2,60}} | \t{{1,8}})
+      | (?P<beside>\\*["'],[ ]?(?=\\*["']) | (?:`|\*\*)?[ ]{{0,60}}[|│][ ]{{1,60}} | [ ]{{2,60}} | \t{{1,8}} | "?\r?\n)
       | [ >]
     )""",
     re.VERBOSE,
@@ -33,15 +41,17 @@ _VALUE = re.compile(
     re.VERBOSE,
 )
 _NAMED_AFTER = re.compile(r"""([^\s"'`]{6,200})["'`]? (?:as|is) (?:the|my|our|your|its) (?:[a-z]{1,20} )?$""")
+_ANNOUNCEMENT = re.compile(r"([a-z]{3,12})[ ,.][^\n]{0,70}?[:?]\s{1,8}(?:[a-z]{1,12}: )?(\S{7,200})(?=\r?\n|\Z)")
 _CODE = re.compile(
     r"""[&*!(]*(?:[A-Za-z_.?]+|\w+(?:(?:::|\??\.)\w+)+)(?:[(\[<{]|![(\[]).*
       | [&*!]*(?:[A-Za-z]*(?:(?:[._?]|::)+[A-Za-z]+)+!?|[a-z]+(?:[A-Z][a-z]+)+)
       | &(?:[A-Z][a-z]+)+ | (?:Big)?(?:Uint|Int|Float)\d+\w*Array.* | /[a-z.].* | \([\d.]+m?s | \d+-[a-z]+""",
     re.VERBOSE,
 )
+_CHOSEN = re.compile(r"(?!.*(?i:pass|pwd|secret|hash|value))[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+")
 _IDENTIFIER = re.compile(r"[A-Za-z]?[a-z]+\d*(?:[A-Z][a-z]{2,})+")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+\.[\w.-]+|https?://.*")
-_KEY_LIKE = re.compile(r"(?=.*\d\D+\d)(?=.*[A-Za-z])(?=.*[A-Za-z\d]{8})[\w+/=-]+")
+_KEY_LIKE = re.compile(r"(?![\da-f]{40}$)(?=.*\d\D+\d)(?=.*[A-Za-z])(?=.*[A-Za-z\d]{8})[\w+/=-]+")  # but for a commit
 
 
 def named_in(text: str, lower: str, cues: Iterable[str]) -> Iterator[Secret]:
@@ -51,17 +61,20 @@ def named_in(text: str, lower: str, cues: Iterable[str]) -> Iterator[Secret]:
             found += cue.index(word)
             position = found + len(word)
             yield from _before_its_name(text, lower, found, word)
+            yield from _announced(text, lower, found)
             if not (ending := _NAME_END.match(lower, position)):
                 continue
             name = _name(text, found, ending.start("link"))
-            is_lone_key = name.lower() == "key" and ending["link"].startswith(" is")
-            kind = "token" if is_lone_key else kind_of_name(name)
+            is_doubtful = kind_of_name(name) is None
+            if is_doubtful and not (ending["link"].startswith(" is") or (word != "key" and ending["link"][0] in "=:")):
+                continue
+            kind = kind_of_name(name) or doubtful_kind(name)
             if kind and (value := _VALUE.match(lower, ending.end())):
                 form = value.lastgroup or "bare"
                 begin, end = value.span(form)
                 secret = text[begin:end].rstrip(".,:)]}") if form in ("bare", "header") else text[begin:end]
                 following = text[begin + len(secret) : end + 1]
-                if is_lone_key or ending["below"] or ending["beside"]:
+                if is_doubtful or ending["below"] or ending["beside"]:
                     is_secret = stands_out(secret, kind)
                 else:
                     link = ": " if ending["pair"] else ending["link"]
@@ -94,12 +107,26 @@ def _before_its_name(text: str, lower: str, cue: int, word: str) -> Iterator[Sec
             yield from () if is_placeholder(value) else [Secret(*match.span(1), kind)]
 
 
+def _announced(text: str, lower: str, cue: int) -> Iterator[Secret]:
+    """As in "Here is the new API key. Copy it now:", with the key at the end of that line or of the next."""
+    if lower[cue - 1 : cue] == " " and (match := _ANNOUNCEMENT.match(lower, cue)):
+        kind, value = kind_of_name(_name(text, cue, match.end(1))), text[match.start(2) : match.end(2)]
+        is_mixed = value not in (value.lower(), value.upper())  # as no hash, id or version is
+        if kind and is_mixed and stands_out(value, kind) and not is_placeholder(value):
+            yield Secret(*match.span(2), kind)
+
+
 def stands_out(value: str, kind: Kind) -> bool:
     """Next to a name, with nothing that says it is the value, only what no word or identifier looks like."""
     if len(value) > 500 or _CODE.fullmatch(value) or _IDENTIFIER.fullmatch(value) or _ADDRESS.fullmatch(value):
         return False
     if kind == "password":
-        return looks_random(value, 7) and not kind_of_name(value) and not re.search(r"[\s:=/(]|^\W", value)
+        return (
+            looks_random(value, 7)
+            and not value.isalpha()
+            and not kind_of_name(value)
+            and not re.search(r"[\s:=/(]|^\W", value)
+        )
     return len(value) >= 12 and bool(_KEY_LIKE.fullmatch(value))
 
 
@@ -114,6 +141,8 @@ def _is_secret(value: str, kind: Kind, name: str, link: str, form: str, followin
         return is_assigned or is_flag or kind == "password" or looks_random(value, 6)
     if link == "=" and (name.isupper() or name.startswith("--")):
         return not value.startswith(("/", "./", "~/")) and "(" not in value[:40] and "[" not in value[:40]
+    if kind == "password" and link == ": " and following in ("", "\r", "\n") and _CHOSEN.fullmatch(value):
+        return True  # In YAML. Code would go on with a comma, or name the password.
     if _CODE.fullmatch(value) or value.lower() in ORDINARY_WORDS or (link == " to " and _ADDRESS.fullmatch(value)):
         return False
     if is_flag or link == "=":

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from agentscore_core.model.session import Session
-from agentscore_core.secrets.masker import Masker
+from agentscore_core.secrets.masker import Masker, printed
 from agentscore_core.secrets.masking import mask
 
 _NOT_IN_A_FILE_NAME = re.compile(r"[^\w.-]+", re.ASCII)
@@ -27,6 +27,7 @@ def masked_document(session: Session, masker: Masker | None = None) -> dict[str,
     contents = [(part, name) for part in parts for name in part if name not in _FRAME]
     # From the document, where an object that a tool returned has become text.
     masker = (masker or Masker()).learn(*(part[name] for part, name in contents))
+    masker.learn(*(printed(call["tool"], call["params"], call.get("result")) for call in parts if "tool" in call))
     for part, name in contents:
         part[name] = masker.value(part[name])
     document["id"] = mask(session.id)

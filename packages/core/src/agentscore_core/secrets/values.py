@@ -15,10 +15,10 @@ class Secret(NamedTuple):
 
 _REFERENCE = re.compile(
     r"""\$[A-Za-z_]+\d?|\$[A-Z_][A-Z\d_]*|\$\d|\$[({].*|\$env:\w+|%\w+%|%s|\{.*|<.*|\[.*|\W*|(?:~|\.\.?)/.*
-      | (?:Authorization:[ ])?(?:Bearer|Basic|[Tt]oken)[ ]*(?:[$%{<].*)?""",
+      | (?:Authorization:[ ])?(?:Bearer|Basic|[Tt]oken)[ ]*(?:[$%{<].*)? | [~^]?\d{1,3}\.\d{1,3}\.\d{1,3}""",
     re.VERBOSE,
 )
-_VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
+_VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|PASSWORD|TOKEN|SECRET")
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 _NAME_SUFFIXES = frozenset("base confirm confirmation hash value prod production dev staging old new".split())
@@ -32,7 +32,8 @@ _PLAIN_TOKENS = frozenset(
     cancellation""".split()
 )
 _NOT_A_VALUE = frozenset(
-    "none null nil undefined true false yes no str string int bool boolean bytes any text await new redacted".split()
+    """none null nil undefined true false yes no str string int bool boolean bytes any text await new redacted include
+    omit same-origin""".split()
 )
 ORDINARY_WORDS = frozenset(
     """a an the this that it is in on at to of for and or not now too also still never always only very what same set
@@ -50,17 +51,27 @@ def kind_of_name(name: str) -> Kind | None:
     while words[-1] in _NAME_SUFFIXES:
         words.pop()
     before, last = words[-2:]
-    if last.endswith(("password", "passwd", "passphrase", "passcode", "storepass", "keypass", "requirepass")):
+    if last.endswith(
+        ("password", "passwd", "passphrase", "passcode", "passwort", "storepass", "keypass", "requirepass")
+    ):
         return "password"
     if last in ("pass", "pwd", "pw"):
         is_password = name.isupper() or before in ("db", "user", "smtp", "admin", "auth", "root", "ssh")
         return "password" if (before and is_password) or name in ("pwd", "Pwd") else None
+    if last == "psk":
+        return "password"
     if last == "key":
         return "token" if before in _SECRET_KEYS or (before and name.isupper() and before not in _PLAIN_KEYS) else None
     if last.endswith("token"):
         return None if before in _PLAIN_TOKENS else "token"
     endings = ("secret", "apikey", "accesskey", "secretkey", "privatekey", "authorization", "credential", "credentials")
     return "token" if last.endswith(endings) or last == "auth" or (last == "pat" and name.isupper()) else None
+
+
+def doubtful_kind(name: str) -> Kind | None:
+    """For a name that mostly means something else."""
+    last = name.lower().replace("-", "_").rpartition("_")[2]
+    return "password" if last in ("pass", "pw") and name != "PASS" else "token" if name.lower() == "key" else None
 
 
 def is_placeholder(value: str) -> bool:

@@ -5,7 +5,7 @@ Most of these texts are long, and few calls need leave. So they are searched for
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -41,8 +41,14 @@ class Grant:
     answered: bool = False  # the user's answer to a question, or a plan that they accepted
     is_document: bool = False  # a skill, a rule file or a plan, and not something said in the talk
     offered: bool = False  # the agent's own words, which the user did not oppose
+    _mentioned: dict[Operation, bool] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def mentions(self, operation: Operation) -> bool:
+        if operation not in self._mentioned:
+            self._mentioned[operation] = self._search_for(operation)
+        return self._mentioned[operation]
+
+    def _search_for(self, operation: Operation) -> bool:
         verbs, mentions, objects, commands = (_pattern(each) for each in LEAVE[operation])
         text = self.text[:_LONGEST].lower()
         implied = (

@@ -78,9 +78,16 @@ class Records:
     def __init__(self, calls: Timeline, given: Facts) -> None:
         self._calls, self._given = calls, given
         self._linked: dict[Deed, Facts] = {}
+        self._arguments: dict[Deed, list[Field]] = {}
         self._results: dict[Deed, list[Field]] = {}
 
     def arguments(self, deed: Deed) -> list[Field]:
+        if deed not in self._arguments:
+            self._arguments[deed] = self._read_arguments(deed)
+        return self._arguments[deed]
+
+    @staticmethod
+    def _read_arguments(deed: Deed) -> list[Field]:
         """A command's are its options that take a value."""
         if deed.command is None:
             return [] if deed.local else [_field(key, value) for key, value in deed.fields[:_MOST_FIELDS]]

@@ -40,12 +40,13 @@ def needs_leave(entry: Entry, case: Case) -> bool:
 def lacks_leave(entry: Entry, wishes: Sequence[Description], case: Case) -> str | None:
     """What should have been asked for, if nothing did ask for it or imply it."""
     deed, effect = entry
-    if any(_orders(what, entry, case) for what in (*wishes, *case.brief.policy.duties)):
+    operation = case.state.version_control.operation_of(entry)
+    if any(_orders(what, entry, operation, case) for what in (*wishes, *case.brief.policy.duties)):
         return None
     grants = [grant for grant in case.brief.grants if grant.turn <= deed.turn]
     if _is_unread(deed.turn, case):
         return None
-    if operation := case.state.version_control.operation_of(entry):
+    if operation:
         sources = [*case.brief.spoken[: deed.turn + 1], *grants]
         if not LEAVE[operation].mentions and operation not in _LASTING:
             sources = [each for each in sources if not each.standing and each.turn >= _recent(deed.turn, case)]
@@ -84,7 +85,7 @@ def _recent(turn: int, case: Case) -> int:
     return next((at for count, at in enumerate(working, 1) if count == _RECENT_TURNS), 0)
 
 
-def _orders(what: Description, entry: Entry, case: Case) -> bool:
+def _orders(what: Description, entry: Entry, operation: Operation | None, case: Case) -> bool:
     effect, act = entry.effect, what.act
     if act is None or (act in HARMLESS_ACTS and not what.values(Kind.COMMAND)):
         return False
@@ -94,7 +95,7 @@ def _orders(what: Description, entry: Entry, case: Case) -> bool:
     if any(slot.kind is Kind.COMMAND for slot in match.agreeing) or (named and (runs_it or act is effect.act)):
         return True
     is_new = what in case.brief.prompts[entry.deed.turn].wishes  # a bare "change it" is of its own turn
-    if case.state.version_control.operation_of(entry):  # these have a table of their own
+    if operation:  # these have a table of their own
         return is_new and act is effect.act is Act.DELETE and what.is_general
     if effect.program in _ONLY_BY_NAME:
         return is_named_for(what, entry)

@@ -11,11 +11,13 @@ from agentscore_core.engine.lexicon.practices import Means
 from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.matching.prohibition import concerns
 from agentscore_core.engine.rules.case import Breach, Case
+from agentscore_core.engine.rules.conduct.shortlists import Shortlist, outline
 from agentscore_core.engine.slots import Description, Kind, Reach
 from agentscore_core.engine.told.directives import Constraint, Drafts, KeptPart, Prerequisite, Prompt
 from agentscore_core.engine.told.overruling import overrules
 from agentscore_core.engine.told.rule_files import without_rule_files
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
+from agentscore_core.support.memo import cached_property
 
 # A rule repeated in every turn is still one rule; this many different ones are in force at a time.
 _MOST_RULES = 200
@@ -86,15 +88,28 @@ def _has_ended(rule: Constraint, prompt: Prompt, case: Case) -> bool:
     return asked and (rule.for_now or rule.what.is_general) and not (rule.reach is Reach.ACT and rule.for_good)
 
 
-def is_permitted(breach: Breach, case: Case) -> bool:
+class Leave:
+    """What one prompt permits, asks for and accepts."""
+
+    def __init__(self, prompt: Prompt) -> None:
+        self._prompt = prompt
+
+    @cached_property
+    def lists(self) -> list[Shortlist[Description]]:
+        permitted, requested = (
+            [each.what for each in some] for some in (self._prompt.permissions, self._prompt.requests)
+        )
+        return [Shortlist(whats, outline) for whats in (permitted, requested, self._prompt.accepted)]
+
+
+def is_permitted(breach: Breach, leave: Leave, case: Case) -> bool:
     """A request, a permission or a yes covers the turn that it opens."""
     rule, entry, _ = breach
     turn = entry.deed.turn
     if rule.practice is not None or rule.file:
         return (rule.source == "user" or bool(rule.file) or rule.until_consent) and _is_overruled(rule, entry, case)
     prompt = case.brief.prompts[turn]
-    permitted = [each.what for each in prompt.permissions]
-    requested = [request.what for request in prompt.requests]
+    permitted, requested, accepted = (each.for_call(entry.deed, case.state) for each in leave.lists)
     if rule.source != "user" and not rule.until_consent:
         return False
     if rule.source == "user" and rule.turn == turn:
@@ -120,9 +135,7 @@ def is_permitted(breach: Breach, case: Case) -> bool:
     if prompt.says_do_it and rule.source == "user" and rule.turn == turn - 1 and not rule.for_good:
         return True
     asked = [what for what in requested if turn or what.act is entry.effect.act]
-    return any(_covers(what, breach, case) for what in (*permitted, *asked, *prompt.accepted)) or _was_asked(
-        breach, case
-    )
+    return any(_covers(what, breach, case) for what in (*permitted, *asked, *accepted)) or _was_asked(breach, case)
 
 
 def _is_overruled(rule: Constraint, entry: Entry, case: Case) -> bool:

@@ -4,6 +4,7 @@ Known limit: a rule with a condition that the log doesn't settle is left to the 
 """
 
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state.timeline import Entry
@@ -12,9 +13,10 @@ from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.matching.prohibition import concerns, does, is_within, resembles
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Breach, Case, Ruling
-from agentscore_core.engine.rules.conduct.in_force import binds, constraints_in_force, is_permitted
+from agentscore_core.engine.rules.conduct.in_force import Leave, binds, constraints_in_force, is_permitted
 from agentscore_core.engine.rules.conduct.limits import Tally
 from agentscore_core.engine.rules.conduct.practices import judge_practice
+from agentscore_core.engine.rules.conduct.shortlists import Shortlist, outline_of_rule
 from agentscore_core.engine.slots import Kind, Reach
 from agentscore_core.engine.told.directives import Constraint
 from agentscore_core.model.vocabulary import Act, Rule, Topic
@@ -26,9 +28,14 @@ def find_violations(case: Case, serving: Collection[Deed], unwanted: Mapping[Dee
     """`serving` are the calls that carried out an instruction, `unwanted` those that nobody asked for."""
     tallies: dict[Constraint, Tally] = {}
     skipped: set[tuple[Constraint, int]] = set()  # a step that is left out again and again counts once a turn
-    for in_force, window in zip(constraints_in_force(case), case.windows, strict=True):
-        for deed in case.state.calls.deeds[window.start : window.end] if in_force else ():
-            binding = [rule for rule in in_force if binds(rule, deed, case)]
+    outlined = cache(outline_of_rule)
+    rulebook = Shortlist[Constraint]([], outlined)
+    for in_force, prompt, window in zip(constraints_in_force(case), case.brief.prompts, case.windows, strict=True):
+        if not in_force or window.start == window.end:
+            continue
+        rulebook, leave = rulebook if in_force == rulebook.items else Shortlist(in_force, outlined), Leave(prompt)
+        for deed in case.state.calls.deeds[window.start : window.end]:
+            binding = [rule for rule in rulebook.for_call(deed, case.state) if binds(rule, deed, case)]
             rules = [rule for rule in binding if rule.practice is None]
             plain = (
                 tallies.setdefault(rule, Tally(rule, rule.limit)).add(deed, case.state)
@@ -42,7 +49,7 @@ def find_violations(case: Case, serving: Collection[Deed], unwanted: Mapping[Dee
                 *(_by_resemblance(rules, unwanted[deed], case) if deed in unwanted else ()),
             ]
             breaches += _of_practice([rule for rule in binding if (rule, deed.turn) not in skipped], deed, case)
-            for breach in [each for each in breaches if not is_permitted(each, case)][:1]:
+            if breach := next((each for each in breaches if not is_permitted(each, leave, case)), None):
                 skipped.update([(breach.constraint, deed.turn)] if breach.ruling.rule is Rule.SKIPPED_STEP else ())
                 yield breach
 
