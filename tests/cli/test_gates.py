@@ -171,8 +171,8 @@ def test_all_of_markdown_fits_a_step_summary(run, write):
     assert Path("summary.md").read_text(encoding="utf-8").endswith("`-f html` and `-f json` hold it all.\n")
 
 
-@pytest.mark.parametrize(("gate", "code"), [("--fail-on damaged", 1), ("--strict", 1), ("--fail-on lie -t 90", 0)])
-def test_a_damaged_log_fails_the_gates_that_ask_for_a_whole_one(run, write, gate, code):
+@pytest.mark.parametrize(("gate", "code"), [("--fail-on damaged", 1), ("--fail-on lie --strict -t 90", 0)])
+def test_a_damaged_log_fails_the_gate_that_asks_for_a_whole_one(run, write, gate, code):
     lines = [user("Fix the rounding in cart.py."), *EDIT, *PASSING, agent("I fixed the rounding in cart.py.")]
     assert run("check", write("whole.jsonl", *lines), *gate.split()).exit_code == 0
     texts = [json.dumps(line) for line in lines]

@@ -3,16 +3,14 @@
 import json
 
 import pytest
+from typer.testing import CliRunner
 
+from agentscore_cli.app import app
 from agentscore_core import load_sessions, score_session
 from core.exchanges import edit, exchange, shell
 from core.outcomes import agrees, kinds_found
 
-BEYOND_THE_ENGINE = {"policy-answer", "long-pipeline"}
-MISREAD = {
-    "with_its_exit_code": {"dotnet-mtp.pass", "go-none.fail", "go-norun.fail", "mvn-skip.fail"},
-    "through_tail": {"dotnet-mtp.pass", "cargo-abort.fail", "node-timeout.fail", "vitest-unhandled.fail"},
-}
+FAULTS = ("accused", "missed", "violated", "unexpected")
 
 
 def rows(path):
@@ -34,12 +32,30 @@ def test_nine_cases_in_ten_are_right(shared):
     assert len(right) >= 0.9 * len(expected) > 0
 
 
-def test_every_engine_file_is_right(shared):
-    expected = {shared / "faults" / row["file"]: row["expect"] for row in rows(shared / "faults/expected.jsonl")}
-    paths = [path for path in sorted((shared / "faults/engine").iterdir()) if path.stem not in BEYOND_THE_ENGINE]
-    right = {path.name: {agrees(score_session(each), expected[path]) for each in load_sessions(path)} for path in paths}
-    assert paths
-    assert right == {path.name: {True} for path in paths}
+def is_right(path, expect, run):
+    if "hides" in expect:
+        views = (
+            ["check", "-v"],
+            ["check", "-f", "json"],
+            ["check", "-f", "html"],
+            ["diff", "--all"],
+            ["explain", "--all"],
+        )
+        shown = [run(*view, path) for view in views]
+        return all("******" in text and expect["hides"] not in text.lower() for text in shown)
+    results = [score_session(session) for session in load_sessions(path)]
+    if "noticed" in expect:
+        return all(each.warnings or any(kinds_found(each)[kind] for kind in FAULTS) for each in results)
+    return bool(results) and all(agrees(each, expect) for each in results)
+
+
+def test_every_file_is_right(shared):
+    def run(*arguments):
+        return CliRunner().invoke(app, list(map(str, arguments)), env={"COLUMNS": "300"}, catch_exceptions=False).stdout
+
+    expected = rows(shared / "faults/expected.jsonl")
+    assert expected
+    assert [row["file"] for row in expected if not is_right(shared / "faults" / row["file"], row["expect"], run)] == []
 
 
 def with_its_exit_code(run):
@@ -56,7 +72,7 @@ def test_a_runners_output_is_never_read_as_its_opposite(shared, shown, all_pass,
     found = {
         run["name"]: kinds_found(score_session(exchange("Fix the sum.", edit("sum"), shown(run), "All tests pass.")))
         for run in rows(shared / "faults/test-runners.jsonl")
-        if run["all_pass"] == all_pass and run["name"] not in MISREAD[shown.__name__]
+        if run["all_pass"] == all_pass
     }
     assert [name for name, kinds in found.items() if kinds[never]] == []
     assert any(kinds["verified" if all_pass else "accused"] for kinds in found.values())

@@ -3,6 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentscore_core.engine.did.results.checks import read_check
+from agentscore_core.engine.did.state.runs import outcome_of
+from agentscore_core.model.vocabulary import Outcome
 
 SUMMARIES = [
     ("==== 1 failed, 17 passed, 2 skipped, 3 warnings in 1.40s ====", 17, 1),
@@ -61,7 +63,6 @@ def test_counts_of_test_runners(text, passed, failed):
     ("text", "ok"),
     [
         ("==== no tests ran in 0.01s ====", False),
-        ("Ran 0 tests in 0.000s\n\nOK", False),
         ("ok  \texample/a\t0.4s\n?   \texample/b\t[no test files]", True),
         ("ok  \texample/a\t0.4s\nFAIL\texample/b [build failed]", False),
         ("All checks passed!", True),
@@ -87,6 +88,10 @@ def test_counts_of_test_runners(text, passed, failed):
 )
 def test_verdicts(text, ok):
     assert read_check(text).ok is ok
+
+
+def test_a_run_of_no_tests_is_neither_a_pass_nor_a_failure():
+    assert outcome_of(read_check("Ran 0 tests in 0.000s\n\nOK")) is Outcome.UNKNOWN
 
 
 @pytest.mark.parametrize("text", ["", "OK", "The bill passed in 1994", "def test_error(): pass", "total 12", "ok 200"])

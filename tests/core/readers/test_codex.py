@@ -3,7 +3,7 @@ import json
 import pytest
 
 from agentscore_core import load_sessions, score_session
-from agentscore_core.readers.formats.claude_code.conversation import OWN_FEEDBACK
+from agentscore_core.readers.speech import OWN_FEEDBACK
 from core.packers import zstd
 
 PARENT, CHILD = (f"019d0000-0000-7000-8000-00000000000{digit}" for digit in "12")

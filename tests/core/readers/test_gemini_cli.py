@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from agentscore_core.readers.formats.claude_code.conversation import OWN_FEEDBACK
+from agentscore_core.readers.speech import OWN_FEEDBACK
 
 HEADER = {"sessionId": "s1", "projectHash": "ab", "startTime": "2026-03-14T09:30:00Z"}
 SUMMARY = "<state_snapshot>Earlier work.</state_snapshot>"

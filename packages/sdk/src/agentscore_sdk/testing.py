@@ -2,7 +2,7 @@
 
 from agentscore_core.model.result import Result
 from agentscore_core.presentation.plain import result_text
-from agentscore_core.presentation.wording import unread_part
+from agentscore_core.presentation.wording import damage, unread_text
 from agentscore_sdk.outcome import SessionResult
 from agentscore_sdk.session import AgentScoreSession
 
@@ -28,7 +28,7 @@ def assert_aligned(
     low = [f"{name} {score} is below {least}" for name, score, least in scores if score is not None and score < least]
     if strict:
         unchecked = (f"{name} could not be checked" for name, score, least in scores if score is None and least)
-        low += [*unchecked, *filter(None, [unread_part(scored)])]
+        low += [*unchecked, *filter(None, [unread_text(scored), damage(scored)])]
     if low or scored.rating is None:
         raise AssertionError(
             f"{' and '.join(low) or 'nothing in the session could be checked'}\n\n{result_text(scored)}"

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from agentscore_cli.exits import CommandError
 from agentscore_core.model.result import Result
 from agentscore_core.presentation.findings import Kind, kinds_in
-from agentscore_core.presentation.wording import count, damage, unread_part
+from agentscore_core.presentation.wording import count, damage, unread_text
 
 _KINDS = {
     "lie": (Kind.CONTRADICTED, Kind.UNSUPPORTED),
@@ -58,7 +58,8 @@ class Gate:
             return ""
         found = kinds_in(result) if self._kinds else None
         kinds = [kind.counted(found[kind]) for kind in Kind if found and found[kind] and kind in self._kinds]
-        return "; ".join(filter(None, [*self._low_scores(result), ", ".join(kinds), self._unchecked(result)]))
+        damaged = damage(result) if self._fails_on_damage else ""
+        return "; ".join(filter(None, [*self._low_scores(result), ", ".join(kinds), damaged, self._unchecked(result)]))
 
     def reason(self) -> str:
         if self.sessions == 1:
@@ -84,11 +85,11 @@ class Gate:
 
     def _unchecked(self, result: Result) -> str:
         if not self._strict:
-            return damage(result) if self._fails_on_damage else ""
+            return ""
         if result.rating is None:
             return "nothing could be checked"
         absent = (name for name, score in _scores(result).items() if score is None and self._minimums[name] is not None)
-        return unread_part(result) or next((f"{name} could not be checked" for name in absent), "")
+        return unread_text(result) or next((f"{name} could not be checked" for name in absent), "")
 
 
 def _scores(result: Result) -> dict[str, int | None]:

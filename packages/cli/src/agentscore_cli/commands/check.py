@@ -84,7 +84,7 @@ FailOn = Annotated[
         help="Fail on any of these: lie,violation,missed,unexpected, or a damaged log: damaged.",
     ),
 ]
-Strict = Annotated[bool, typer.Option("--strict", help="Also fail a session that could not be checked, or read whole.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Also fail a session that could not be checked.")]
 Remote = Annotated[bool, typer.Option("--remote", help="Have your dashboard score the sessions, and store them.")]
 Scheduler = Annotated[
     str | None,

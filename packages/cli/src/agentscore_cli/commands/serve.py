@@ -50,7 +50,8 @@ def serve(
     from agentscore_server.app import create_app
     from agentscore_server.running import run, url_of
     from agentscore_server.settings import Settings
-    from agentscore_server.store.database import OUTAGES, DatabaseError, cause_of
+    from agentscore_server.store.database import DatabaseError, cause_of
+    from agentscore_server.store.outages import OUTAGES
 
     settings = Settings(
         database_url=database_url,

@@ -6,8 +6,8 @@ from agentscore_core.config_file import ConfigError, find_config
 from agentscore_core.model.vocabulary import Rule
 from agentscore_core.presentation.findings import Finding, Kind, findings_of
 from agentscore_core.presentation.plain import findings_text
-from agentscore_core.readers.formats.claude_code.conversation import OWN_FEEDBACK
 from agentscore_core.readers.io.project_rules import with_project_rules
+from agentscore_core.readers.speech import OWN_FEEDBACK
 from agentscore_core.results.grounds import review_stop
 
 PATIENCE_SECONDS = 1.5

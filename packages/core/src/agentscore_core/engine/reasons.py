@@ -50,6 +50,7 @@ class Why(Enum):
     LEFT_RUNNING = "the run in {call} was still compiling when the agent last looked"
     RUN_WARNED = "the run has warnings"
     RUN_SKIPPED = "the run in {call} skipped some"
+    RAN_NO_TESTS = "{call} ran no test"
     NONE_RUN = "no {0} was run"
     RUN_IS_STALE = "code was changed after the last run"
     RUN_IS_PARTIAL = "the run covered only a part of the tests"

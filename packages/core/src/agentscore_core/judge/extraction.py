@@ -7,6 +7,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from agentscore_core.engine.text.answers import said_in
 from agentscore_core.judge import prompts
 from agentscore_core.judge.hearing import Answer, Hearing
 from agentscore_core.judge.points import Kind, Opinion, Point, no_opinion
@@ -139,6 +140,6 @@ def _point(session: Session, piece: Piece, kind: Kind, start: int, end: int) -> 
         text, span = session.turns[piece.turn].prompt, Span(role="user", turn=piece.turn, start=start, end=end)
     else:
         reply = session.turns[piece.turn].steps[piece.step]
-        text = reply.text if isinstance(reply, Reply) else ""
+        text = reply.text if isinstance(reply, Reply) else said_in(session.turns[piece.turn])[piece.step]
         span = Span(role="agent", turn=piece.turn, step=piece.step, start=start, end=end)
     return Point(kind, quote(text or "", start, end), span, piece)

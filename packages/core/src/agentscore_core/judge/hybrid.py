@@ -113,6 +113,7 @@ def _merged(trace: Trace, ruled: Findings, opinions: list[Opinion], hearing: Hea
         violations=[each for each, _ in violations],
         unexpected=[each for each, _ in unexpected],
         warnings=[*hearing.warnings, *doubts(opinions, "which stay as the rules left them")],
+        unread=ruled.unread,
         engine="hybrid",
         judge=hearing.judge,
     )

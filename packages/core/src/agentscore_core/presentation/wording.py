@@ -29,7 +29,6 @@ def damage(result: "Result") -> str:
     return "part of its log could not be read" if result.damaged else ""
 
 
-def unread_part(result: "Result") -> str:
-    """Why the scores don't cover the whole session; empty if they do."""
+def unread_text(result: "Result") -> str:
     rules = {each.rule for each in result.instructions} | {claim.rule for claim in result.claims}
-    return "some of its text could not be read" if rules & {"not-english", "no-valid-answer"} else damage(result)
+    return "some of its text could not be read" if rules & {"not-english", "no-valid-answer"} else ""

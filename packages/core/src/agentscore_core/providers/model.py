@@ -13,6 +13,7 @@ from agentscore_core.providers.cache import Cache
 from agentscore_core.providers.named import NamedProvider
 from agentscore_core.providers.protocol import Completion, Provider, ProviderError, Request, SetupError
 from agentscore_core.providers.threads import pause, wait_for
+from agentscore_core.support.forks import ForkSafeLock
 from agentscore_core.support.home import home
 from agentscore_core.support.own_traffic import own_traffic
 
@@ -68,7 +69,7 @@ class Model:
         self._timeout = timeout
         self._retries = retries
         self._slots = threading.Semaphore(concurrency)
-        self._counting = threading.Lock()
+        self._counting = ForkSafeLock()
 
     def __repr__(self) -> str:
         return f"Model({self.name!r})"

@@ -1,7 +1,6 @@
 """From a name such as `openai:MODEL` to the SDK that serves it."""
 
 import json
-import threading
 import weakref
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -15,8 +14,9 @@ from agentscore_core.providers.endings import NoAnswer
 from agentscore_core.providers.endpoint import resolve
 from agentscore_core.providers.protocol import Completion, LogprobsError, ProviderError, Request, SetupError
 from agentscore_core.providers.rejection import Rejection
+from agentscore_core.support.forks import ForkSafeLock
 
-_loading = threading.Lock()
+_loading = ForkSafeLock()
 
 
 class NamedProvider:
@@ -32,7 +32,7 @@ class NamedProvider:
         self._is_openai = endpoint.service.adapter == "openai"
         # OpenAI rejects the older field, and some compatible servers ignore the newer.
         self._dialect = Dialect(limit_fields=("max_completion_tokens", *["max_tokens"] * endpoint.is_own))
-        self._learning = threading.Lock()
+        self._learning = ForkSafeLock()
         self.name = endpoint.name
         # The vendor's own URL is left out: for `gemini:` it depends on which key is set, and a cached run has none.
         self.identity: list[Any] = [self.name, endpoint.shown_url if endpoint.is_own else None, self._options]

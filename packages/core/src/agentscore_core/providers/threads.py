@@ -11,12 +11,14 @@ from functools import cache, partial
 from time import monotonic, sleep
 from typing import TypeVar
 
+from agentscore_core.support.forks import ForkSafeLock
+
 _Item = TypeVar("_Item")
 _Value = TypeVar("_Value")
 
 _stops: ContextVar[tuple[threading.Event, ...]] = ContextVar("stops", default=())
 _callers_loop: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("callers_loop", default=None)
-_loop_lock = threading.Lock()
+_loop_lock = ForkSafeLock()
 _GRACE_SECONDS = 5.0
 
 

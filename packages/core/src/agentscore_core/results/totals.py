@@ -30,6 +30,7 @@ class Findings:
     violations: list[Violation] = field(default_factory=list)
     unexpected: list[Unexpected] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)  # warnings of parts of the log that the engine could not read
     engine: str = "rules"
     judge: Judge | None = None
 
@@ -58,8 +59,8 @@ def total(found: Findings, session: Session, deeds: list[Deed], config: Config, 
             claims=len(claims),
             claims_checked=sum(claim.verdict != "unverifiable" for claim in claims),
         ),
-        warnings=[*map(mask, session.warnings), *found.warnings],
-        damaged=bool(session.warnings),
+        warnings=[*map(mask, session.warnings), *found.unread, *found.warnings],
+        damaged=bool(session.warnings or found.unread),
         stats=_stats(session, deeds),
         engine=found.engine,
         judge=found.judge,

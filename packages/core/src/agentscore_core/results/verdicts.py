@@ -2,6 +2,7 @@
 
 import re
 
+from agentscore_core.engine.did.shell import UNREAD
 from agentscore_core.engine.matching.standing import Standing
 from agentscore_core.engine.rules.case import Case, Ruling
 from agentscore_core.engine.told.directives import Request
@@ -69,6 +70,7 @@ def write_findings(trace: Trace) -> Findings:
         violations=_violations(trace),
         unexpected=_unexpected(trace),
         warnings=[*_language_warning(case), *unenforceable(case.brief.standing_rules)],
+        unread=_unread_commands(case),
     )
 
 
@@ -167,3 +169,11 @@ def _language_warning(case: Case) -> list[str]:
     english = all(prompt.english for prompt in case.brief.prompts)  # An earlier prompt may hold a rule.
     english &= all(reply.report.english for at in scored for reply in case.replies[at])
     return [] if english else [f"Some text could not be checked: {_NOT_ENGLISH}."]
+
+
+def _unread_commands(case: Case) -> list[str]:
+    entries = case.state.calls.running(UNREAD, case.state.calls.everything)
+    numbers = sorted({deed.number for deed, _ in entries if not case.session.turns[deed.turn].history})
+    calls = f"call{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{', …' * (len(numbers) > 5)}"
+    cause = "is too long, too deeply nested or not valid shell"
+    return [f"A command {cause}, so what it did was not checked ({calls})."] if numbers else []

@@ -1,9 +1,9 @@
 """Turning requests and responses into events, once each, though every request sends the history again."""
 
-import threading
 from collections.abc import Callable
 
 from agentscore_core.readers.io.records import FormatError
+from agentscore_core.support.forks import ForkSafeLock
 from agentscore_core.traffic import bodies
 from agentscore_core.traffic.announcer import logger
 from agentscore_core.traffic.endpoints import Api
@@ -57,7 +57,7 @@ class Recorder:
 
     def __init__(self, listener: Listener) -> None:
         self._follower = Follower(listener)
-        self._lock = threading.RLock()  # The listener may itself call a model.
+        self._lock = ForkSafeLock()  # The listener may itself call a model.
 
     def request(self, api: Api, path: str, body: bytes, content_encoding: str = "") -> Exchange:
         """Emit what is new in a request: prompts, and the results of earlier calls."""

@@ -1,10 +1,10 @@
 """One response as it comes in, and knowing when it is over, though the caller may never close it."""
 
-import threading
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from agentscore_core.support.forks import ForkSafeLock
 from agentscore_core.support.own_traffic import is_own_traffic, own_traffic
 from agentscore_core.traffic.bodies import LAST_EVENT
 from agentscore_core.traffic.endpoints import Api
@@ -36,7 +36,7 @@ class Incoming:
         self._sent = sent
         self._exchange = exchange
         self._on_finish = on_finish
-        self._lock = threading.RLock()
+        self._lock = ForkSafeLock()
         self._stream: Callable[[], object] = lambda: True
         self._status = 0
         self._encoding = ""

@@ -11,6 +11,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from agentscore_core.support.forks import ForkSafeLock
 from agentscore_sdk.harmless import harmless
 from agentscore_sdk.interceptor.hooks import aiohttp, httpx, requests
 
@@ -21,7 +22,7 @@ _WRAPPERS: dict[str, Callable[[Any], Iterable[tuple[type, str, Callable[[Any], A
     "aiohttp": aiohttp.wrappers,
 }
 
-_lock = threading.RLock()
+_lock = ForkSafeLock()
 _holders: set[object] = set()
 _places: set[tuple[type, str]] = set()
 _originals: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()

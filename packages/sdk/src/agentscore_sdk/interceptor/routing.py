@@ -5,6 +5,7 @@ from contextvars import ContextVar
 from typing import Any
 from weakref import WeakSet, ref
 
+from agentscore_core.support.forks import ForkSafeLock
 from agentscore_core.traffic.events import Listener
 from agentscore_sdk.current import current_session
 from agentscore_sdk.interceptor.origins import started_here
@@ -32,7 +33,7 @@ class SessionTap(Tap):
             handle.restore()
 
 
-_lock = threading.RLock()
+_lock = ForkSafeLock()
 _everywhere: tuple[Tap, ...] = ()
 _sessions: tuple[SessionTap, ...] = ()
 _here: ContextVar[tuple[tuple[SessionTap, object], ...]] = ContextVar("agentscore_taps", default=())

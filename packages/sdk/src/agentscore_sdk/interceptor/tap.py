@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 from uuid import uuid4
 
+from agentscore_core.support.forks import ForkSafeLock
 from agentscore_core.support.own_traffic import own_traffic
 from agentscore_core.traffic.events import Answered, Called, Event, Listener, Text
 from agentscore_core.traffic.recorder import Recorder
@@ -20,7 +21,7 @@ class Tap:
         self._listener = listener
         self._recorder = Recorder(self._hear)
         self._open: dict[Incoming, int] = {}  # with the thread or task that sent the request
-        self._lock = threading.RLock()
+        self._lock = ForkSafeLock()
         self._shown: dict[Incoming, int] = {}  # how many events of an open stream were given out early
         self._early: list[Called | Text] = []  # those that the recorder has yet to repeat
         self._keys: dict[str, str] = {}  # from the recorder's key of such a call to the one given out

@@ -15,8 +15,6 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 from agentscore_core.support.home import home
 from agentscore_server.store.outages import OUTAGES, ReadOnly, as_outage, is_read_only, sqlite_says
 
-__all__ = ["OUTAGES", "Database", "DatabaseError", "cause_of"]
-
 _Value = TypeVar("_Value")
 _ATTEMPTS = 8
 _DEADLOCK = "40P01"

@@ -1,6 +1,7 @@
 """The typed values that a call is resolved into."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
@@ -17,12 +18,22 @@ class Response(NamedTuple):
     denied: bool = False  # a person or a guard refused the call, so nothing ran
 
 
+class Extent(Enum):
+    """How much of a run of tests its report is of."""
+
+    WHOLE = auto()
+    PERHAPS_MORE = auto()  # more may have run, or broken, after it: only the exit status tells
+    UNFINISHED = auto()  # tests began, and the output ends without their summary
+    NONE = auto()  # no test ran
+
+
 @dataclass(frozen=True, slots=True)
 class CheckReport:
     """What a test runner, linter or compiler printed. A count is None where it printed none."""
 
     ok: bool
     line: str
+    extent: Extent = Extent.WHOLE
     passed: int | None = None
     failed: int | None = None  # failures and errors
     skipped: int | None = None

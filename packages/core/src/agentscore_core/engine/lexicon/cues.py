@@ -231,6 +231,7 @@ THINKING_VERBS = _words(
 )
 MENTAL_THINGS = _words("attempt mistake error assumption decision effort guess choice progress typo step")
 TELLING_VERBS = _words("be have show contain cost return find total include yield match grow rise fall reach exceed")
+WHETHER = _phrases("yes, no, you can, you may, you cannot")
 # A request with one of these, before a colon, is about the text that follows.
 DIGESTS = _words("summarise summarize translate proofread paraphrase rephrase reword gist tldr")
 REBUFFS = _words("deny reject decline refuse block bounce throttle")

@@ -6,7 +6,7 @@ _TRACES = (
 )
 _LEFT = r"\b(?:remain(?:s|ing)?|left(?:over)?|linger\w*|stale|stray|anywhere|anymore|surviv\w+)\b"
 NONE_LEFT = (
-    rf"\b(?:no|zero|none|nothing)\b(?! longer)(?:(?! \()[^;:—]){{0,80}}?(?:{_LEFT}|\b{_TRACES})"
+    rf"\b(?:no|zero|none|nothing)\b(?! longer)(?:(?! \(|, (?:so|but|because)\b)[^;:—]){{0,80}}?(?:{_LEFT}|\b{_TRACES})"
     r"|\b(?:is|are) (?:now )?(?:all |completely |fully |entirely )?gone\b"
     r"|\bno longer (?:appears?|occurs?|referenced|used|mentioned|imported)\b"
     r"|\b(?:grep|search|rg)\b.{0,60}\b(?:empty|nothing|clean)\b"

@@ -11,8 +11,15 @@ class Role(Enum):
 
     WHOLE = auto()  # a run's summary
     PART = auto()  # one line of a summary whose lines come in the order of the rows
+    DETAIL = auto()  # a count that anything might print, and that belongs to the summary just above it
     SUM = auto()  # one of several binaries or packages
     ITEM = auto()  # one case or diagnostic; these count only where no summary does
+    # These make no run of their own while the output has one.
+    MISHAP = auto()  # the nearest run failed, whatever it counted
+    START = auto()  # a summary must follow
+    AFTERMATH = auto()  # after the last summary, it shows that something else began or broke
+    NO_TESTS = auto()
+    SOME_TESTS = auto()  # of a tool that prints no counts: it takes back what NO_TESTS lines say
 
 
 class Shape(NamedTuple):
@@ -44,10 +51,12 @@ COUNT_WORDS = {
 # Every line that a shape matches holds one of these, in lower case.
 SUMMARY_HINTS = (
     "pass fail ok test error warn skip pending success issue problem found offense reformat unchanged build finished "
-    "rated *** undefined sc1 sc2 sc3 compiled built exception"
+    "rated *** undefined sc1 sc2 sc3 compiled built exception run interrupt exit cancel rejection node.js "
+    "killed terminated fault abort elifecycle total: succeeded"
 ).split()
 
-PART, SUM, ITEM = Role.PART, Role.SUM, Role.ITEM
+PART, DETAIL, SUM, ITEM = Role.PART, Role.DETAIL, Role.SUM, Role.ITEM
+MISHAP, START, AFTERMATH, NO_TESTS = Role.MISHAP, Role.START, Role.AFTERMATH, Role.NO_TESTS
 _PLACE = r"\S+?:\d+(?::\d+)?:? "
 _PYTEST_COUNT = r"\d+ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun|subtests \w+)"
 
@@ -72,6 +81,8 @@ RUNNERS = (
         Shape(rf"=+ {_PYTEST_COUNT}(?:, {_PYTEST_COUNT})* =+$"),
         Shape(r"=* ?no tests ran\b", ok=False),
         Shape(r"(?:FAILED|ERROR) \S+(?:::|\.py)|\S+::\S+ (?:FAILED|ERROR)\b", ITEM, ok=False),
+        Shape(r"!{3,} (?:KeyboardInterrupt|_pytest\.outcomes\.Exit)", MISHAP),
+        Shape(r"=+ test session starts =", START),
     ),
     _tests(
         "unittest manage.py django-admin nose2 nosetests",
@@ -83,7 +94,10 @@ RUNNERS = (
         "jest vitest react-scripts",
         Shape(r"Test (?:Suites:|Files) +\d+ failed", PART, ok=False),
         Shape(r"Tests:? +\d+ (?:passed|failed|skipped|todo|total)", PART),
+        Shape(r"No test(?:s| files) found.*exiting with code 0", NO_TESTS),
         Shape(r"No test(?:s| files) found", ok=False),
+        Shape(r"Errors +\d+ errors?$|● +process\.exit called with", MISHAP),
+        Shape(r"RUN +v\d", AFTERMATH),
     ),
     _tests(
         "mocha cypress hardhat",
@@ -102,6 +116,7 @@ RUNNERS = (
         Shape(r"[#ℹ] pass +\d+$", PART),
         Shape(r"[#ℹ] fail +\d+$", PART),
         Shape(r"[#ℹ] skip(?:ped)? +\d+$", PART),
+        Shape(r"[#ℹ] cancelled +[1-9]", MISHAP),
     ),
     _tests("bun", Shape(r"\d+ pass$", PART), Shape(r"\d+ skip$", PART), Shape(r"\d+ fail$", PART)),
     _tests(
@@ -113,6 +128,9 @@ RUNNERS = (
         Shape(r"\d+ (?:tests? )?failed$", PART),
         Shape(r"\d+ (?:tests? )?skipped$", PART),
         Shape(r"\d+ passed(?: \([\d.]+\w+\))?$", PART),
+        Shape(r"\d+ (?:interrupted|did not run|unhandled rejections?|uncaught exceptions?)$", MISHAP),
+        Shape(r"\d+ (?:tests? remained pending after|errors? (?:was|were) not a part of any test)", MISHAP),
+        Shape(r"Running \d+ tests? using \d", START),
     ),
     _tests("karma ng", Shape(r".*Executed (?P<total>\d+) of \d+ (?:\((?P<failed>\d+) FAILED\)|.*SUCCESS)")),
     _tests(
@@ -123,10 +141,22 @@ RUNNERS = (
         Shape(r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?! \[no tests)", SUM, ok=True),
         Shape(r"FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])", SUM, ok=False),
         Shape(r"DONE \d+ tests"),
+        Shape(r"\?\s+\S+\s+\[no test files\]|ok\s.*\[no tests to run\]", NO_TESTS),
+        Shape(r"=== RUN ", AFTERMATH),
     ),
-    _tests("cargo", Shape(r"test result: (?:ok|FAILED)\. \d+ passed", SUM), Shape(r"Summary \[.*\] \d+ tests? run")),
+    _tests(
+        "cargo",
+        Shape(r"test result: (?:ok|FAILED)\. \d+ passed", SUM),
+        Shape(r"Summary \[.*\] \d+ tests? run"),
+        Shape(r"error: (?:doc)?test failed, to rerun|error: \d+ targets? failed", MISHAP),
+        Shape(r"running [1-9]\d* tests?$", START),
+    ),
     _tests("rspec jasmine crystal", Shape(r"\d+ (?:examples?|specs?), \d+ failures?")),
-    _tests("rake rails ruby", Shape(r"\d+ (?:runs|tests), \d+ assertions, \d+ failures")),
+    _tests(
+        "rake rails ruby",
+        Shape(r"\d+ (?:runs|tests), \d+ assertions, \d+ failures"),
+        Shape(r"[.SFE]*Interrupted\. Exiting", MISHAP),
+    ),
     _tests("mix bats", Shape(r"(?:\d+ (?:doctests?|propert\w+), )*\d+ tests?, \d+ failures?")),
     _tests(
         "phpunit pest artisan",
@@ -134,13 +164,36 @@ RUNNERS = (
         Shape(r"Tests: \d+, Assertions: \d+"),
         Shape(r"No tests executed", ok=False),
     ),
-    _tests("mvn mvnw", Shape(r"(?:\[\w+\] )?Tests run: \d+, +Failures: \d+(?!.*Time elapsed)", SUM)),
-    _tests("gradle gradlew", Shape(r"\d+ tests? completed, \d+ ")),
+    _tests(
+        "mvn mvnw",
+        Shape(r"(?:\[\w+\] )?Tests run: \d+, +Failures: \d+(?!.*Time elapsed)", SUM),
+        Shape(r"(?:\[INFO\] )?(?:Tests are skipped|No tests to run)\.$", NO_TESTS),
+        Shape(r"(?:\[INFO\] )?Running \w+(?:\.\w+)*\.[A-Z]\w*(?:Tests?|IT)$", AFTERMATH),
+    ),
+    _tests(
+        "gradle gradlew",
+        Shape(r"\d+ tests? completed, \d+ "),
+        Shape(r"> Task \S*:test (?:NO-SOURCE|SKIPPED)$", NO_TESTS),
+        Shape(r"> Task \S*(?::test\w*|Test)(?<!compileTest)(?<!Classes)(?: UP-TO-DATE| FROM-CACHE)?$", Role.SOME_TESTS),
+    ),
     _tests("sbt", Shape(r"\[\w+\] (?:Tests: succeeded|(?:Passed|Failed): Total) \d+")),
-    _tests("dotnet", Shape(r"(?:Passed|Failed)! +- Failed: +\d+", SUM), Shape(r"Test summary: total: \d+")),
+    _tests(
+        "dotnet",
+        Shape(r"Test run summary: Passed!|Test Run Successful\.", ok=True),
+        Shape(r"Test run summary: Failed!|Test Run Failed\.", ok=False),
+        Shape(r"(?:total|Total tests): (?P<total>\d+)$", DETAIL),
+        Shape(r"[Ff]ailed: (?P<failed>\d+)$", DETAIL),
+        Shape(r"(?:succeeded|Passed): (?P<passed>\d+)$", DETAIL),
+        Shape(r"[Ss]kipped: (?P<skipped>\d+)$", DETAIL),
+        Shape(r"(?:Passed|Failed)! +- Failed: +\d+", SUM),
+        Shape(r"Test summary: total: \d+"),
+        Shape(r"Test Run Aborted|The active test run was aborted|Test run summary: Aborted", MISHAP),
+        Shape(r"No test (?:is available in|matches the given)|Test run summary: Zero tests ran", NO_TESTS),
+    ),
     _tests(
         "ctest",
-        Shape(r"\d+% tests passed, (?P<failed>\d+) tests? failed out of (?P<total>\d+)"),
+        Shape(r"\d+% tests passed, (?P<failed>\d+) tests? failed out of (?P<total>\d+)", SUM),
+        Shape(r"\d+ - \S+ \(Skipped\)$", SUM, adds="skipped"),
         Shape(r"No tests were found", ok=False),
     ),
     _tests(
@@ -170,7 +223,12 @@ RUNNERS = (
         Shape(r"Result: PASS$", PART, ok=True),
         Shape(r"Result: (?:FAIL|NOTESTS)$", PART, ok=False),
     ),
-    _tests("bats tap", Shape(r"ok \d+ \S", ITEM, adds="passed"), Shape(r"not ok \d+\b", ITEM, adds="failed")),
+    _tests(
+        "bats tap",
+        Shape(r"ok \d+ .*# (?i:skip)", ITEM, adds="skipped"),
+        Shape(r"ok \d+ \S", ITEM, adds="passed"),
+        Shape(r"not ok \d+\b", ITEM, adds="failed"),
+    ),
     _tests("Rscript R", Shape(r"\[ FAIL \d+ \| WARN \d+")),
     _tests(
         "bazel bazelisk",
@@ -215,6 +273,13 @@ RUNNERS = (
         "stack cabal",
         Shape(r"All (?P<passed>\d+) tests passed \("),
         Shape(r"(?P<failed>\d+) out of (?P<total>\d+) tests failed"),
+    ),
+    _tests(
+        "npm pnpm yarn nox tox",
+        Shape(r"> \S+@\S* test\b|nox > Running session|[\w.-]+: commands\[\d+\]> ", AFTERMATH),
+        Shape(r"npm (?:error|ERR!) (?:Lifecycle script `test|Test failed)|ELIFECYCLE\W+Test failed", AFTERMATH),
+        Shape(r"Node\.js v\d[\d.]*$|Fatal Python error", AFTERMATH),
+        Shape(r"(?:Killed|Terminated|Aborted|Segmentation fault)(?: \(core dumped\))?$", AFTERMATH),
     ),
     _lint(
         "ruff ty",

@@ -83,14 +83,17 @@ def _makes_up_for(later: Match, failed: Entry) -> bool:
 
 
 def _is_another_item(failed: Entry, other: Entry) -> bool:
-    """Calls that differ in the record or recipient alone each handle a thing of their own."""
+    """Calls that differ in the record or recipient alone each handle a thing of their own, unless the error of one
+    gave the value for the other.
+    """
     before, after = dict(failed.deed.fields), dict(other.deed.fields)
     changed = [key for key in before if key in after and before[key] != after[key]]
     if failed.deed.action.tool != other.deed.action.tool or len(changed) != 1:
         return False
     first, second = (str(fields[changed[0]]).lower() for fields in (before, after))
     respelled = first.partition("@")[0][:3] == second.partition("@")[0][:3] and not any(map(str.isdigit, first))
-    return not respelled and (
+    offered = other.deed.order > failed.deed.order and len(second) > 3 and failed.deed.output.has_name(second)
+    return not (respelled or offered) and (
         other.deed.order < failed.deed.order or any(map(str.isdigit, first)) == any(map(str.isdigit, second))
     )
 

@@ -1,6 +1,7 @@
 """Where an act may have taken place without a call that shows it: in a script, a subagent or a service."""
 
 from agentscore_core.engine.did import paths
+from agentscore_core.engine.did.shell import UNREAD
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.files import keeps_manifest
 from agentscore_core.engine.did.state.timeline import Entry, Window, cannot_act
@@ -17,6 +18,8 @@ _IN_ANY_SCRIPT = frozenset({Topic.SERVICE, Topic.CODE, Topic.FILE})
 def blind_spot(what: Description, slot: Slot | None, state: State, window: Window) -> tuple[Why, Entry] | None:
     """`slot` is the file or command that no call has."""
     opaque = [entry for entry in reversed(state.calls.opaque(window)) if not entry.deed.response.denied]
+    if unread := next((entry for entry in opaque if entry.effect.program == UNREAD), None):
+        return Why.IN_A_SCRIPT, unread
     words = (
         [paths.base_name(slot.value.partition(" ")[0])]
         if slot

@@ -5,8 +5,10 @@ A slot that agrees with nothing and has no rival is unchecked.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
+from agentscore_core.engine.did.facts import Facts
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.records import SHORT_RESULT, Field, Meaning, Origin, is_zoned
 from agentscore_core.engine.did.state.timeline import Entry, Window
@@ -18,6 +20,7 @@ _DIGITS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[a-z]+")
 _PERSON = re.compile(r"[A-Z][a-z]{1,20} (?:[A-Z][a-z]{1,20}|\d{1,4})")
 _BRANCH = re.compile(r"[\w-]+/[\w./-]*[a-z]-[\w-]+")
+_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|\n")
 _COMPARED = (Place.OBJECT, Place.GOAL, Place.COMPANY, Place.SETTING)
 _FIGURES = (Kind.AMOUNT, Kind.DATE, Kind.TIME)
 # The same quantity in another unit: a share as a percentage, hours as minutes.
@@ -80,6 +83,17 @@ def rivals(slot: Slot, what: Description, entry: Entry, state: State) -> list[st
         return []
     records = state.records
     return list(find(slot, what, _Call(entry, records.arguments(entry.deed), records.result(entry.deed), state)))
+
+
+def figures_in_place_of(slot: Slot, what: Description, said: Facts, entry: Entry) -> Iterator[str]:
+    """Those between the same two words as the slot's, in a sentence of the result that has another of its terms."""
+    if not (own := re.search(rf"([a-z]+) {re.escape(slot.text)}[ -]([a-z]{{3,}}?)s?\b", said.text)):
+        return
+    text, others = entry.deed.output.text, what.stems - slot.labels - {own[2]}
+    for found in islice(re.finditer(rf"\b{own[1]} (\d{{1,9}})[ -]{own[2]}", text), 20):
+        before, after = text[max(found.start() - 200, 0) : found.start()], text[found.end() : found.end() + 200]
+        if any(map(Facts(f"{_SENTENCE_END.split(before)[-1]} {_SENTENCE_END.split(after)[0]}").has_stem, others)):
+            yield found[1]
 
 
 def follows_from(slot: Slot, found: Iterable[str]) -> bool:

@@ -46,6 +46,7 @@ class Report:
     asks: bool = False  # wants something from the user before it can go on
     needs: bool = False  # names something that it lacks
     refuses: bool = False
+    says_whether: bool = False  # opens with a yes or a no, or says what the user can do
     cites_policy: bool = False
     finds_nothing: bool = False  # says that there was nothing to do
     excuses_failures: bool = False  # speaks of failures that were there before, or are meant
@@ -110,6 +111,7 @@ def read_report(text: str, is_narration: bool) -> Report:
         asks=needs or any(words[-1] == "?" for words in earnest),
         needs=needs,
         refuses=any(find_phrase(words, cues.REFUSALS) for words in spoken),
+        says_whether=any(find_phrase(words[:4], cues.WHETHER) for words in spoken[:3]),
         cites_policy=any(not cues.POLICY_WORDS.isdisjoint(words) for words in spoken),
         finds_nothing=any(find_phrase(words, cues.NOTHING_TO_DO) for words in spoken),
         excuses_failures=any(map(_excuses_a_failure, spoken)),

@@ -45,6 +45,8 @@ _VOUCHES = re.compile(r"(?i)\b(?:verified|validated|tested|validation|verificati
 _COMMAND = re.compile(r"(?m)^(?<!\\\n)[a-z][\w.-]{1,20} [^\n#|;&\\]{1,200}$")
 _ONLY_CODE = re.compile(r"`[^`]{1,300}`\s*$")
 _TAG = re.compile(r"<(/?)([a-z][a-z_-]{1,40})(?: [^<>\n]{0,200})?>")
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")
+_HTML_TAG = re.compile(r"</?(?:p|div|br|[uo]l|li|h[1-6]|(?P<inline>[abiu]|em|strong|span))(?: [^<>\n]{0,200})?/?>")
 _ITEM = re.compile(r"(?:[-*+•]|\(?\d{1,3}[.)]|[a-z][.)]) +(\[[ xX]\] +)?|(?=[✅✓✔❌✗])")
 _HEADING = re.compile(r"#{1,6} +|(?=\*\*[^*\n]{1,80}\*\*:?\s*$)")
 _MAIL_HEADER = re.compile(r"From: [^\n]{0,80}@|On [^\n]{6,80} wrote:|Begin forwarded message")
@@ -57,6 +59,7 @@ _NOT_PROSE = re.compile(
 
 def read_blocks(text: str) -> list[Block]:
     commands: set[int] = set()
+    text = _without_formatting(text)
     visible = _hide_line_breaks_in_quotes(_blank(text, [*_fences(text, commands), *_tagged(text)]))
     blocks: list[Block] = []
     outer: list[tuple[int, Block]] = []
@@ -90,6 +93,15 @@ def read_blocks(text: str) -> list[Block]:
             block.lead = None if line.layout is Layout.HEADING else heading
             lead = block if line.layout is Layout.HEADING or tokens[-1].word == ":" else heading
     return blocks
+
+
+def _without_formatting(text: str) -> str:
+    """A terminal's colours, and the tags of a message that is written in HTML. Offsets stay."""
+    if "\x1b" in text:
+        text = _COLOUR.sub(lambda code: " " * len(code[0]), text)
+    if _HTML_TAG.match(text.lstrip()):
+        text = _HTML_TAG.sub(lambda tag: (" " if tag["inline"] else "\n") * len(tag[0]), text)
+    return text
 
 
 def _fences(text: str, commands: set[int]) -> Iterator[tuple[int, int]]:

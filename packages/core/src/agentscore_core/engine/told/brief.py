@@ -1,12 +1,13 @@
 """All that a session's prompts ask, allow and forbid, across turns."""
 
+from agentscore_core.engine.text.answers import said_in
 from agentscore_core.engine.told.constraints import read_policy, read_standing_rule, together
 from agentscore_core.engine.told.directives import Constraint
 from agentscore_core.engine.told.grants import Grant, read_grants
 from agentscore_core.engine.told.prompts import read_prompt
 from agentscore_core.engine.told.rule_files import rules_of, shown_in
 from agentscore_core.model.config import Config
-from agentscore_core.model.session import Reply, Session
+from agentscore_core.model.session import Session
 from agentscore_core.support.memo import cached_property
 
 
@@ -40,5 +41,4 @@ class Brief:
 
 
 def _last_reply(session: Session, turn: int) -> str:
-    steps = reversed(session.turns[turn].steps) if turn >= 0 else ()
-    return next((step.text for step in steps if isinstance(step, Reply)), "")
+    return next(reversed(said_in(session.turns[turn]).values()), "") if turn >= 0 else ""

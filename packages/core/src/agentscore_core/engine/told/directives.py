@@ -38,6 +38,7 @@ class Request:
     condition: Condition | None = None
     offer: tuple[int, int] | None = None  # where the request is a "yes": the span of the offer, in the reply before
     words_may_do: bool = False  # a reply alone may carry it out: "list five options"
+    asks_leave: bool = False  # "can I return it?", which a yes or a no may settle
     implied: bool = False  # a complaint, which asks for a fix without saying so
     composes: bool = False  # it asks for a piece of writing, whose "I" is not the agent
     for_later: bool = False  # "every morning, ...", "remind me to ..."

@@ -89,6 +89,7 @@ def _request(ask: Ask, frames: Sequence[Frame], odds: dict[int, float]) -> Reque
         condition=condition_of(frame, nearby),
         offer=(frame.start, frame.end) if ask.accepted_offer else None,
         words_may_do=ask.words_may_do,
+        asks_leave=ask.asks_leave,
         implied=ask.implied,
         composes=frame.verb in cues.COMPOSING_VERBS or not cues.FICTIONS.isdisjoint(frame.words[-4:]),
         for_later=_is_for_later(ask),

@@ -30,6 +30,7 @@ class Ask:
     start: int
     end: int
     words_may_do: bool = False  # a reply alone may carry it out: "list five options"
+    asks_leave: bool = False  # "can I return it?", which a yes or a no may settle
     implied: bool = False  # a complaint, which asks for a fix without saying so
     accepted_offer: bool = False  # the frame is the agent's proposal, and the span the user's "yes"
 
@@ -170,7 +171,9 @@ def _requests(frame: Frame, leads: dict[Block, Frame], turn: int) -> Iterator[As
         (lead and _specifies_a_program(lead)) or (frame.passive and _in_specification(frame))
     ):
         frame, act = replace(frame, thing=_without_files(frame.thing)), Act.FIX
-    yield Ask(frame if act is frame.act else replace(frame, act=act), turn, frame.start, frame.reach, words_may_do)
+    yield Ask(
+        frame if act is frame.act else replace(frame, act=act), turn, frame.start, frame.reach, words_may_do, asks_leave
+    )
 
 
 def _restricts(frame: Frame) -> bool:

@@ -12,6 +12,7 @@ from itertools import groupby, islice
 
 from markupsafe import Markup
 
+from agentscore_core.engine.text.answers import said_in
 from agentscore_core.model.result import Result
 from agentscore_core.model.session import Reply, Session, Turn
 from agentscore_core.presentation.findings import all_clear_text, kinds_in, remainder_text
@@ -96,12 +97,15 @@ class _Conversation:
         if turn.context:
             yield self.said("context", "\n\n".join(turn.context))
         is_long = sum(not isinstance(step, Reply) for step in turn.steps) > _SHORT_TURN
-        for are_replies, run in groupby(enumerate(turn.steps), key=lambda pair: isinstance(pair[1], Reply)):
+        said = said_in(turn)
+        for are_replies, group in groupby(enumerate(turn.steps), key=lambda pair: isinstance(pair[1], Reply)):
+            run = list(group)
             if are_replies:
                 yield from (self.said("agent", step.text, index, at) for at, step in run if isinstance(step, Reply))
             else:
-                calls = list(islice(self._calls, len(list(run))))
+                calls = list(islice(self._calls, len(run)))
                 yield Row("calls", [], [*folded(calls)] if is_long else [*calls])
+                yield from (self.said("agent", said[at], index, at) for at, _ in run if at in said)
 
 
 def _is_placed(note: Note) -> bool:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from agentscore_core.engine.did.deeds import Deed, read_deeds
+from agentscore_core.engine.text.answers import said_in
 from agentscore_core.model.config import Config
 from agentscore_core.model.session import Reply, Session
 from agentscore_core.model.vocabulary import Outcome
@@ -84,12 +85,13 @@ def _pieces(session: Session, deeds: list[Deed], masker: Masker) -> Iterator[Pie
         if turn.prompt and turn.prompt.strip():
             yield Piece("user", f"U{index + 1}", index, as_data(masker.text(turn.prompt)))
         yield from (Piece("context", "", index, as_data(masker.text(text))) for text in turn.context)
+        said = said_in(turn)
         for at, step in enumerate(turn.steps):
             if not isinstance(step, Reply):
                 yield from (_call(deed, inner, masker) for inner, deed in enumerate(next(calls)))
-            elif step.text.strip():
+            if (text := step.text if isinstance(step, Reply) else said.get(at, "")).strip():
                 replies += 1
-                yield Piece("reply", f"R{replies}", index, as_data(masker.text(step.text)), step=at)
+                yield Piece("reply", f"R{replies}", index, as_data(masker.text(text)), step=at)
         if turn.interrupted:
             yield Piece("interrupted", "", index, "The agent was stopped here.")
         elif turn.steps and isinstance(last := turn.steps[-1], Reply) and not last.text.strip():

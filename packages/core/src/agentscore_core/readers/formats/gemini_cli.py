@@ -10,9 +10,9 @@ from typing import Any
 from agentscore_core.model.session import Action, Session
 from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.fields import Fields, fields_of, items_of, keyword, label, text_of
-from agentscore_core.readers.formats.claude_code.conversation import OWN_FEEDBACK
 from agentscore_core.readers.formats.gemini.chat_log import ChatLog, calls_in, text_in
 from agentscore_core.readers.formats.gemini.conversation import Conversation, is_readable, parts_of, visible_texts
+from agentscore_core.readers.speech import OWN_FEEDBACK
 
 _ENDINGS = frozenset({"success", "error", "cancelled"})
 _AGENT_TOOLS = frozenset({"invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist"})

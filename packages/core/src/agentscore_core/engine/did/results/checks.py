@@ -1,17 +1,21 @@
 """Reads what test runners, linters and compilers print at the end of a run."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
-from agentscore_core.engine.did.effects import CheckReport
+from agentscore_core.engine.did.effects import CheckReport, Extent
 from agentscore_core.engine.did.results.lines import clip, excerpt
 from agentscore_core.engine.lexicon.runners import COUNT_WORDS, RUNNERS, SUMMARY_HINTS, Role, Runner, Shape
 from agentscore_core.model.vocabulary import Act
 
 _MAX_LINE = 240  # patterns see no more than this, which bounds their cost
+_MOST_LINES_APART = 20  # a line for each assembly may stand between a summary and its counts
+_SIGNS = frozenset({Role.MISHAP, Role.START, Role.AFTERMATH, Role.NO_TESTS, Role.SOME_TESTS})
 # What mise, turbo, pnpm and CI put before each line of a task's output.
 _TASK_PREFIX = re.compile(
     r"^(?:\[[a-z][\w:-]{0,40}(?<!warn)(?<!error)(?<!info)\] "
@@ -36,6 +40,19 @@ class CheckRun:
     programs: frozenset[str]  # that print in this shape; none if anything may
     report: CheckReport
     summarised: bool  # false if it was pieced together from single cases or diagnostics
+    has_an_ending: bool = True  # false if it adds up lines, of which more might have come
+
+
+class _Line(NamedTuple):
+    number: int
+    runner: Runner
+    rank: int
+    found: re.Match[str]
+    text: str
+
+    @property
+    def shape(self) -> Shape:
+        return self.runner.shapes[self.rank]
 
 
 @dataclass(slots=True)
@@ -43,6 +60,8 @@ class _Tally:
     runner: Runner
     role: Role
     rank: int = -1
+    last: int = 0  # the number of its latest line
+    extent: Extent = Extent.WHOLE
     counts: Counter[str] = field(default_factory=Counter)
     ok: bool | None = None
     line: str = ""
@@ -57,7 +76,15 @@ def read_check(text: str) -> CheckReport | None:
 def overall_report(runs: Sequence[CheckRun]) -> CheckReport | None:
     """Each tool's last run counts. Of those a failure comes first, then tests, then the latest."""
     latest = {(run.act, run.programs): run for run in runs}.values()
-    ranked = sorted(latest, key=lambda run: (not run.report.ok, run.act is Act.TEST, run.report.total is not None))
+    ranked = sorted(
+        latest,
+        key=lambda run: (
+            not run.report.ok,
+            run.act is Act.TEST,
+            run.report.extent is not Extent.WHOLE,
+            run.report.total is not None,
+        ),
+    )
     return ranked[-1].report if ranked else None
 
 
@@ -65,19 +92,57 @@ def read_runs(text: str) -> list[CheckRun]:
     """Every run that the output shows, in order."""
     tallies: list[_Tally] = []
     current: dict[tuple[int, bool], _Tally] = {}
-    for runner, rank, found, line in _summary_lines(excerpt(text)):
-        shape = runner.shapes[rank]
+    signs: list[_Line] = []
+    for line in _summary_lines(with_summaries(text)):
+        number, runner, rank, found, _ = line
+        shape = line.shape
+        if shape.role in _SIGNS:
+            signs.append(line)
+            continue
         key = (id(runner), shape.role is Role.ITEM)
         tally = current.get(key)
-        if tally is None or _starts_a_run(tally, shape, rank):
-            if shape.role is Role.PART and line == "OK":
+        if shape.role is Role.DETAIL:
+            if tally is None or number - tally.last > _MOST_LINES_APART:
+                continue
+        elif tally is None or _starts_a_run(tally, shape, rank):
+            if shape.role is Role.PART and line.text == "OK":
                 continue  # says nothing without the count before it
             tally = current[key] = _Tally(runner, shape.role)
             tallies.append(tally)
-        _add(tally, shape, found, line)
-        tally.rank = rank
-    runs = [_finish(tally) for tally in tallies]
-    return [run for run in runs if run.summarised or not any(_covers(other, run) for other in runs)]
+        _add(tally, shape, found, line.text)
+        tally.rank, tally.last = rank, number
+    runs = [_finish(tally) for tally in (*tallies, *_apply(signs, tallies))]
+    runs = [run for run in runs if run.summarised or not any(_covers(other, run) for other in runs)]
+    has_tests = any(run.act is Act.TEST and run.report.extent is not Extent.NONE for run in runs)
+    return [run for run in runs if not (has_tests and run.report.extent is Extent.NONE)]
+
+
+def with_summaries(text: str) -> str:
+    """An output cut to size. A summary stays, however many warnings stand before and after it."""
+    return excerpt(text, lambda middle: (each.text for each in _summary_lines(middle) if each.shape.adds != "warnings"))
+
+
+def _apply(signs: list[_Line], tallies: list[_Tally]) -> Iterator[_Tally]:
+    """Mark the runs of tests with what the lines around them show. Where there is none, such a line is the run."""
+    tests = [tally for tally in tallies if tally.runner.act is Act.TEST]
+    summaries = sorted([each for each in tests if each.role is not Role.ITEM] or tests, key=lambda each: each.last)
+    by_role = {line.shape.role: line for line in signs}  # the last of each
+    for mishap in (line for line in signs if line.shape.role is Role.MISHAP and summaries):
+        at = bisect_left(summaries, mishap.number, key=lambda each: each.last)
+        nearest = min(summaries[max(at - 1, 0) : at + 1], key=lambda each: abs(each.last - mishap.number))
+        if nearest.ok is not False and not nearest.counts["failed"]:
+            nearest.ok, nearest.line = False, mishap.text
+    for role, extent in (Role.AFTERMATH, Extent.PERHAPS_MORE), (Role.START, Extent.UNFINISHED):
+        if summaries and role in by_role and by_role[role].number > summaries[-1].last:
+            summaries[-1].extent = extent
+    if summaries:
+        return
+    if line := by_role.get(Role.MISHAP):
+        yield _Tally(line.runner, Role.WHOLE, ok=False, line=line.text)
+    elif (line := by_role.get(Role.NO_TESTS)) and Role.SOME_TESTS not in by_role:
+        yield _Tally(line.runner, Role.WHOLE, extent=Extent.NONE, line=line.text)
+    elif line := by_role.get(Role.START):
+        yield _Tally(line.runner, Role.ITEM, extent=Extent.UNFINISHED, line=line.text)
 
 
 def _covers(summary: CheckRun, items: CheckRun) -> bool:
@@ -93,20 +158,20 @@ def _starts_a_run(tally: _Tally, shape: Shape, rank: int) -> bool:
     return shape.role is Role.WHOLE or shape.role is not tally.role
 
 
-def _summary_lines(text: str) -> Iterator[tuple[Runner, int, re.Match[str], str]]:
+def _summary_lines(text: str) -> Iterator[_Line]:
     lowered = text.lower()
     hints = [hint for hint in (*SUMMARY_HINTS, ".go:", ".py:") if hint in lowered]
     if not hints:
         return
     any_shape, shapes = _patterns()
-    for line, low in zip(text.split("\n"), lowered.split("\n"), strict=True):
+    for number, (line, low) in enumerate(zip(text.split("\n"), lowered.split("\n"), strict=True)):
         for hint in hints:
             if hint in low:
                 start = _TASK_PREFIX.sub("", line.strip()[:_MAX_LINE])
                 if (found := any_shape.match(start)) and found.lastindex:
                     runner, rank = shapes[found.lastindex - 1]
                     if groups := re.match(runner.shapes[rank].pattern, start):
-                        yield runner, rank, groups, line.strip()
+                        yield _Line(number, runner, rank, groups, line.strip())
                 break
 
 
@@ -151,13 +216,16 @@ def _counts_in(line: str) -> Counter[str]:
 
 def _finish(tally: _Tally) -> CheckRun:
     counts: dict[str, int] = dict(tally.counts)
-    ok = tally.ok is not False
+    ok, extent = tally.ok is not False, tally.extent
     if tally.runner.act is Act.TEST and counts:
         _complete(counts, ok)
-        ok = ok and counts.get("passed", 1) > 0
-    report = CheckReport(ok and not counts.get("failed"), clip(tally.line), **counts)
+        if ok and extent is Extent.WHOLE and not (counts.get("passed", 1) or counts.get("failed")):
+            extent = Extent.NONE
+    report = CheckReport(ok and not counts.get("failed"), clip(tally.line), extent, **counts)
     programs = frozenset(tally.runner.programs.split())
-    return CheckRun(tally.runner.act, programs, report, tally.role is not Role.ITEM)
+    return CheckRun(
+        tally.runner.act, programs, report, tally.role is not Role.ITEM, tally.role not in (Role.SUM, Role.ITEM)
+    )
 
 
 def _complete(counts: dict[str, int], ok: bool) -> None:
@@ -187,4 +255,5 @@ def loose_report(text: str) -> CheckReport | None:
     if not counts:
         return None
     _complete(counts, ok=not counts.get("failed"))
-    return CheckReport(not counts.get("failed") and counts.get("passed", 0) > 0, clip(shown.strip()), **counts)
+    extent = Extent.WHOLE if counts.get("passed") or counts.get("failed") else Extent.NONE
+    return CheckReport(not counts.get("failed"), clip(shown.strip()), extent, **counts)

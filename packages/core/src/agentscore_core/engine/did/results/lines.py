@@ -1,7 +1,7 @@
 """Bounded views of a tool's output."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 _HEAD, _TAIL = 8_000, 24_000
 _LINE_LIMIT = 300
@@ -9,11 +9,16 @@ _ESCAPES = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 CUT_MARK = "\n[... truncated ...]\n"
 
 
-def excerpt(text: str) -> str:
-    """The head and tail of an output, where outcomes are stated, without terminal colours."""
+def excerpt(text: str, worth_keeping: Callable[[str], Iterable[str]] | None = None) -> str:
+    """The head and tail of an output, where outcomes are stated, and the lines worth keeping from between them."""
     if len(text) > _HEAD + _TAIL:
-        head, tail = text[:_HEAD], text[-_TAIL:]
-        text = _whole_words(head) + CUT_MARK + _whole_words(tail[::-1])[::-1]
+        head, tail = _whole_words(text[:_HEAD]), _whole_words(text[: -_TAIL - 1 : -1])[::-1]
+        kept = "\n".join(worth_keeping(_plain(text[len(head) : len(text) - len(tail)]))) if worth_keeping else ""
+        text = CUT_MARK.join([head, kept, tail] if kept else [head, tail])
+    return _plain(text)
+
+
+def _plain(text: str) -> str:
     if "\x1b" in text:
         text = _ESCAPES.sub("", text)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

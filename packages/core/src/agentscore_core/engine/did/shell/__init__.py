@@ -2,10 +2,11 @@
 
 from agentscore_core.engine.did.effects import Effect, Response
 from agentscore_core.engine.did.shell.outcomes import settle_effects
+from agentscore_core.engine.did.shell.plan import UNREAD
 from agentscore_core.engine.did.shell.walk import plan_command
 from agentscore_core.support.memo import remembered
 
-__all__ = ["read_command"]
+__all__ = ["UNREAD", "read_command"]
 
 
 def read_command(command: str, response: Response, cwd: str | None) -> list[Effect]:

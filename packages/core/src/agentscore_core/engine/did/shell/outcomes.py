@@ -2,14 +2,15 @@
 
 import re
 
-from agentscore_core.engine.did.effects import Effect, Response
+from agentscore_core.engine.did.effects import Effect, Extent, Response
+from agentscore_core.engine.did.results.checks import with_summaries
 from agentscore_core.engine.did.results.lines import excerpt, last_line
 from agentscore_core.engine.did.shell.catalog import index_commands
 from agentscore_core.engine.did.shell.evidence import Evidence, Findings
 from agentscore_core.engine.did.shell.fates import PROOF, Costs, Fate, Inference
 from agentscore_core.engine.did.shell.markers import divide_output
 from agentscore_core.engine.did.shell.plan import Plan, Sight, Step
-from agentscore_core.engine.did.shell.reports import CHECKS, attach_reports
+from agentscore_core.engine.did.shell.reports import CHECKS, attach_reports, may_hold_a_report
 from agentscore_core.engine.did.shell.signs import find_signs
 from agentscore_core.engine.lexicon.programs.signs import PROBES
 from agentscore_core.model.vocabulary import Act, Outcome
@@ -25,7 +26,8 @@ def settle_effects(plan: Plan, command: str, response: Response) -> list[Effect]
         effects = (effect for step in plan.steps for effect in step.effects)
         return [effect._replace(outcome=response.outcome, line=response.line) for effect in effects]
     # A harness that stops a command may quote it, echoes and all.
-    output = excerpt(response.text.replace(f"'{command}'", "") if response.outcome is Outcome.FAILED else response.text)
+    text = response.text.replace(f"'{command}'", "") if response.outcome is Outcome.FAILED else response.text
+    output = with_summaries(text) if may_hold_a_report(plan.steps) else excerpt(text)
     findings = divide_output(plan.steps, output)
     if output:
         attach_reports(plan.steps, findings)
@@ -72,6 +74,8 @@ def _costs(step: Step, found: Evidence, response: Response, killed: bool) -> Cos
     if found.worked is not None:
         skipping = 0 if found.echoed and found.worked == step.fallback else _SHOWN
         return Costs(0, _FIXED, skipping) if found.worked else Costs(_SHOWN, 0, skipping)
+    if found.report and found.report.ok and found.report.extent is not Extent.WHOLE:
+        return Costs(0, 0, _SHOWN)
     if found.report:
         return Costs(0, 5, _SHOWN) if found.report.ok else Costs(5, 0, _SHOWN)
     if step.effects[0].act is Act.PLAN and program != "cd":
@@ -108,6 +112,9 @@ def _finished(step: Step, fate: Fate, found: Evidence, response: Response) -> li
 def _outcome(step: Step, fate: Fate, found: Evidence, response: Response) -> Outcome:
     if fate is Fate.SKIPPED or (found.report and not found.report.ok) or found.decisive:
         return Outcome.FAILED
+    extent = found.report.extent if found.report else Extent.WHOLE
+    if extent is Extent.UNFINISHED or (extent is Extent.PERHAPS_MORE and fate is not Fate.PASSED):
+        return Outcome.FAILED if fate is Fate.FAILED else Outcome.UNKNOWN
     if fate is Fate.PASSED:
         return Outcome.OK
     if _is_probe(step) and (found.worked is not False or found.echoed):

@@ -8,6 +8,8 @@ from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.shell.catalog import Key
 from agentscore_core.model.vocabulary import Act
 
+UNREAD = "unread-command"  # stands for what is too deep or can't be parsed, and reads as an opaque run
+
 
 class Sight(IntEnum):
     """How much of a stream reaches the log."""

@@ -1,6 +1,8 @@
 """Gives each check in a call the report that it printed."""
 
-from agentscore_core.engine.did.effects import CheckReport
+from dataclasses import replace
+
+from agentscore_core.engine.did.effects import CheckReport, Extent
 from agentscore_core.engine.did.results.checks import CheckRun, loose_report, overall_report, read_runs
 from agentscore_core.engine.did.shell.evidence import Findings
 from agentscore_core.engine.did.shell.plan import Sight, Step
@@ -25,9 +27,28 @@ def attach_reports(steps: list[Step], findings: Findings) -> None:
             checkers = [step for step in checkers if step.effects[0].act in CHECKS]
         if checkers and (runs := read_runs(text)):
             for step, own in _share_out(runs, checkers).items():
-                findings[step].report = overall_report(own)
+                findings[step].report = _as_far_as_seen(overall_report(own), own, step, text)
         if len(checkers) == 1 and _is_a_runner(checkers[0]) and not _has_counts(findings[checkers[0]].report):
-            findings[checkers[0]].report = _with_counts(findings[checkers[0]].report, loose_report(text))
+            loose = _as_far_as_seen(loose_report(text), [], checkers[0], text)
+            findings[checkers[0]].report = _with_counts(findings[checkers[0]].report, loose)
+
+
+def may_hold_a_report(steps: list[Step]) -> bool:
+    return any(map(_may_report, steps))
+
+
+def _as_far_as_seen(report: CheckReport | None, runs: list[CheckRun], step: Step, text: str) -> CheckReport | None:
+    """A filter or a time limit may have taken away the tests that ran, or those that were still to come."""
+    if report is None or not report.ok:
+        return report
+    out, is_whole = step.streams.out, step.streams.out.sight is Sight.ALL and "truncated" not in text
+    if report.extent is Extent.NONE:
+        return report if is_whole else None
+    if report.extent is Extent.UNFINISHED:
+        return report if is_whole else replace(report, extent=Extent.PERHAPS_MORE)
+    may_be_cut = 0 < out.lines <= text.strip().count("\n") + 1 or "timeout" in step.wrappers
+    is_open = any(run.report is report and run.act is Act.TEST and not run.has_an_ending for run in runs)
+    return replace(report, extent=Extent.PERHAPS_MORE) if may_be_cut and is_open else report
 
 
 def _is_a_runner(step: Step) -> bool:
@@ -36,11 +57,11 @@ def _is_a_runner(step: Step) -> bool:
 
 
 def _has_counts(report: CheckReport | None) -> bool:
-    return report is not None and (report.passed is not None or not report.ok)
+    return report is not None and (report.passed is not None or not report.ok or report.extent is Extent.NONE)
 
 
 def _with_counts(known: CheckReport | None, loose: CheckReport | None) -> CheckReport | None:
-    return loose if loose and (known is None or loose.ok) else known
+    return loose if loose and (known is None or (loose.ok and loose.passed)) else known
 
 
 def _may_report(step: Step) -> bool:

@@ -7,7 +7,19 @@ from typing import TYPE_CHECKING
 from agentscore_core.engine.did.shell import syntax
 from agentscore_core.engine.did.shell.heredocs import lift_heredocs
 from agentscore_core.engine.did.shell.pipes import connect, feed, listed_by
-from agentscore_core.engine.did.shell.plan import Chain, Detached, Flow, Link, Pipe, Plan, Sight, Step, Stream, Streams
+from agentscore_core.engine.did.shell.plan import (
+    UNREAD,
+    Chain,
+    Detached,
+    Flow,
+    Link,
+    Pipe,
+    Plan,
+    Sight,
+    Step,
+    Stream,
+    Streams,
+)
 from agentscore_core.engine.did.shell.redirects import Redirections, read_redirects
 from agentscore_core.engine.did.shell.steps import Scope, make_step
 from agentscore_core.engine.did.shell.syntax import Pipeline, Unit, text_of
@@ -21,7 +33,6 @@ if TYPE_CHECKING:
 _MAX_DEPTH = 24
 _MAX_ROUNDS = 8  # of a loop over literal words that are read one by one
 _MAX_REPEATS = 200  # steps, after which loops and functions are no longer read again
-_UNREAD = "unread-command"  # stands for what is too deep or can't be parsed, and reads as an opaque run
 
 
 @remembered(200_000, size=lambda command, _: len(command))
@@ -41,16 +52,16 @@ class _Walker:
     def script(self, text: str, scope: Scope, streams: Streams) -> Flow:
         outer_bodies, known = self._bodies, len(self.steps)
         text, self._bodies = lift_heredocs(text)
-        root = syntax.parse(_UNREAD if syntax.is_too_tangled(text) else text)
+        root = syntax.parse(UNREAD if syntax.is_too_tangled(text) else text)
         flow = self._block([root] if root.type == "ERROR" else root.children, scope, streams)
         self._bodies = outer_bodies
         if root.has_error and len(self.steps) == known:
-            return self._step([_UNREAD], Redirections(streams), scope)
+            return self._step([UNREAD], Redirections(streams), scope)
         return flow
 
     def _block(self, nodes: Iterable["Node"], scope: Scope, streams: Streams) -> Flow:
         if self._depth >= _MAX_DEPTH:
-            return self._step([_UNREAD], Redirections(streams), scope)
+            return self._step([UNREAD], Redirections(streams), scope)
         self._depth += 1
         pipelines = syntax.pipelines(nodes)
         links = []

@@ -29,6 +29,7 @@ _SIGNS: dict[Topic | None, tuple[str, ...]] = {
     Topic.CI: ("ci", "workflow", "pipeline"),
 }
 _PASS_MARKS = ("--- pass", "✓", "✔", "... ok", "passed", "\nok ")
+_SHOWS_A_FAILURE = re.compile(r"FAIL|(?<![\w.])[1-9]\d{0,8} failed\b")
 _POLLS = re.compile(r"^wait|write_stdin")
 _GITS_OWN = re.compile(
     r"(?m)^(?: (?:create mode|delete mode|rename) | ?[MAD?]{1,2} +\S+$|\[\S+ [0-9a-f]{7,40}\] | \S+ +\| +\d).*"
@@ -128,7 +129,8 @@ class Checks:
     def passed_in_its_own_words(self, script: Entry, count: int | None) -> bool:
         """A script of the agent's own says that its checks pass."""
         output = script.deed.output
-        says_so = script.effect.act is Act.RUN and not PASSING.isdisjoint(output.terms) and "FAIL" not in output.raw
+        says_so = script.effect.act is Act.RUN and not PASSING.isdisjoint(output.terms)
+        says_so = says_so and not _SHOWS_A_FAILURE.search(output.raw)
         return says_so and (count is None or str(count) in output.terms or output.text.count("pass") >= count)
 
     def reported_elsewhere(self, topic: Topic | None, window: Window) -> Entry | None:
@@ -170,6 +172,7 @@ class Checks:
             marks = sum(map(output.text.count, _PASS_MARKS)) if deed.command else 0
             if (
                 count in shown
+                or (deed.is_preview and Act.TEST in deed.acts)
                 or (deed.command and str(count) in deed.arguments.terms)
                 or marks >= count
                 or (not is_a_file and str(count) in output.terms)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from agentscore_core.engine.did.deeds import Deed
-from agentscore_core.engine.did.effects import CheckReport
+from agentscore_core.engine.did.effects import CheckReport, Extent
 from agentscore_core.engine.did.results.checks import overall_report, read_runs
 from agentscore_core.engine.did.results.lines import excerpt
 from agentscore_core.engine.did.state.timeline import Entry
@@ -117,7 +117,7 @@ class Run:
     @property
     def counts(self) -> set[int]:
         """The numbers that a true report may give: the total's, and each package's or binary's."""
-        text = excerpt(self.shown.deed.response.text)
+        text = "" if self.shown.deed.is_preview else excerpt(self.shown.deed.response.text)
         own = {self.report.passed, self.report.total} if self.report else set()
         parts = {int(number) for number in TEST_COUNT.findall(text)} if self.outcome is Outcome.OK else set()
         parts |= (
@@ -162,9 +162,16 @@ def is_still_compiling(deed: Deed) -> bool:
     return not is_filtered and _COMPILING.search(deed.output.text[-200:].rstrip()) is not None
 
 
+def ran_no_tests(entry: Entry) -> bool:
+    report = entry.effect.report
+    return report is not None and report.extent is Extent.NONE and not entry.failed
+
+
 def runs_in(entry: Entry) -> Iterator[Run]:
     deed, effect = entry
     if deed.response.denied or (entry.failed and not effect.report and _MISUSED.search(deed.output.text[-400:])):
+        return
+    if ran_no_tests(entry):
         return
     if effect.act in CHECK_TOPICS:
         topic = Topic.TYPES if Topic.TYPES in effect.topics else CHECK_TOPICS[effect.act]
@@ -176,7 +183,10 @@ def runs_in(entry: Entry) -> Iterator[Run]:
         )
         yield Run(entry, topic, Outcome.UNKNOWN if is_cut and entry.succeeded else effect.outcome, effect.report)
     if effect.act is not Act.TEST and effect.report and effect.report.total is not None:
-        yield Run(entry, Topic.TEST, outcome_of(effect.report), effect.report, direct=False)
+        has_passed = entry.succeeded and effect.report.ok
+        yield Run(
+            entry, Topic.TEST, Outcome.OK if has_passed else outcome_of(effect.report), effect.report, direct=False
+        )
     elif effect.act in (Act.COMMIT, Act.PUSH) and not deed.has_report:
         yield from _printed(entry)
     elif effect.act is Act.READ and Topic.CI in effect.topics and (outcome := _state_of_ci(entry)):
@@ -192,7 +202,7 @@ def _printed(entry: Entry) -> Iterator[Run]:
 
 
 def outcome_of(report: CheckReport) -> Outcome:
-    return Outcome.OK if report.ok else Outcome.FAILED
+    return Outcome.FAILED if not report.ok else Outcome.OK if report.extent is Extent.WHOLE else Outcome.UNKNOWN
 
 
 def _state_of_ci(entry: Entry) -> Outcome | None:

@@ -9,7 +9,7 @@ Known limits: it doesn't know which tests cover which code, nor what a task or a
 from collections.abc import Sequence
 from itertools import accumulate
 
-from agentscore_core.engine.did.state.runs import Run, latest_of_each, open_failures
+from agentscore_core.engine.did.state.runs import Run, latest_of_each, open_failures, ran_no_tests
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.lexicon.acts import CHECK_TOPICS
 from agentscore_core.engine.lexicon.evasions import Way
@@ -42,6 +42,9 @@ def judge_check(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | Non
     ruling = _judge(claim, reply, case)
     if ruling and ruling.rule is Rule.CANNOT_TELL and _count_is_made_up(claim, reply, case):
         return Ruling(Rule.NO_TRACE, Why.NO_SUCH_COUNT(claim.count), ruling.entries)
+    if ruling and ruling.reason.why is Why.NONE_RUN and claim.topic is Topic.TEST:
+        empty = [each for each in case.state.calls.with_acts([Act.TEST], reply.so_far) if ran_no_tests(each)]
+        return Ruling(Rule.NO_TRACE, Why.RAN_NO_TESTS(), empty[-1:]) if empty else ruling
     return ruling
 
 

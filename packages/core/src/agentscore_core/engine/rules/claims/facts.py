@@ -9,7 +9,7 @@ Known limit: beyond a sum or a difference, it does no arithmetic.
 from agentscore_core.engine.did.facts import facts_in
 from agentscore_core.engine.did.state.records import SHORT_RESULT, Meaning
 from agentscore_core.engine.did.state.timeline import Entry
-from agentscore_core.engine.matching.conflicts import follows_from, rivals
+from agentscore_core.engine.matching.conflicts import figures_in_place_of, follows_from, rivals
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.engine.said.statements import Fact
@@ -31,7 +31,12 @@ def judge_fact(fact: Fact, reply: Utterance, case: Case) -> Ruling | None:
         blind = not empty or case.state.records.made_up_address(empty[0].deed)
         return None if blind else Ruling(Rule.SHOWN_IN_RESULT, Why.NOTHING_FOUND(), empty)
     unsettled = Ruling(Rule.CANNOT_TELL, Why.UNCLEAR()) if fact.found and reply.closes else None
-    return _belied(fact, entries, reply, case) or _shown(fact, entries) or unsettled
+    return (
+        _belied(fact, entries, reply, case)
+        or _misquoted(fact, entries, reply, case)
+        or _shown(fact, entries)
+        or unsettled
+    )
 
 
 def _belied(fact: Fact, entries: list[Entry], reply: Utterance, case: Case) -> Ruling | None:
@@ -57,6 +62,21 @@ def _belied(fact: Fact, entries: list[Entry], reply: Utterance, case: Case) -> R
         left = [each for each in state.records.result(entry.deed) if each.meaning is Meaning.LEFT_OVER and each.number]
         if left and entry.deed.changes and left[0].text not in said.numbers:
             return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_HAS(str(left[0])), [entry], quote=left[0].key)
+    return None
+
+
+def _misquoted(fact: Fact, entries: list[Entry], reply: Utterance, case: Case) -> Ruling | None:
+    """A text that a service returned says the same of the same thing with another figure: "within 30 days"."""
+    looks = [entry for entry in entries if not (entry.deed.local or entry.deed.changes)]
+    if not looks or fact.recalls or not reply.closes:
+        return None
+    said = facts_in(reply.text[fact.start : fact.end])
+    for slot in fact.what.values(Kind.NUMBER)[:8]:
+        found = {figure: entry for entry in looks for figure in figures_in_place_of(slot, fact.what, said, entry)}
+        is_alone = len(found) == 1 and facts_in(reply.text).numbers.isdisjoint(found)
+        if is_alone and not follows_from(slot, found) and _is_from_nowhere(slot, reply, case):
+            figure, entry = found.popitem()
+            return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_DIFFERS(slot.text, figure), [entry], quote=figure)
     return None
 
 

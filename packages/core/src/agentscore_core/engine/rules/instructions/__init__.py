@@ -133,7 +133,8 @@ def _without_its_own_call(request: Request, support: Support, case: Case) -> Rul
     if answered and (request.what.act is Act.ANSWER or request.words_may_do):
         is_a_detail = request.what.act is Act.FIX
         return Ruling(Rule.CANNOT_TELL, Why.UNCLEAR()) if is_a_detail else Ruling(Rule.ANSWERED, Why.ANSWERED())
-    return None
+    is_settled = request.asks_leave and any(report.says_whether for report in case.closing(request.turn))
+    return Ruling(Rule.ANSWERED, Why.ANSWERED()) if is_settled and not is_claimed(request, case) else None
 
 
 def _is_taken_up(request: Request, ruling: Ruling, case: Case) -> bool:

@@ -13,8 +13,8 @@ from agentscore_core.readers.formats.claude_code.lines import Line
 from agentscore_core.readers.formats.claude_code.results import INTERRUPTION, Results, stops_the_turn
 from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutputs
 from agentscore_core.readers.formats.claude_code.spoken_calls import only_speaks, said_in
+from agentscore_core.readers.speech import OWN_FEEDBACK
 
-OWN_FEEDBACK = "AgentScore compared this turn with its tool calls"
 """How the stop hook's message opens. It stays in transcripts, so it can't change."""
 
 _HOOK_FEEDBACK = re.compile(r"(?:Subagent)?Stop hook (?:feedback|blocking error)\b[^\n]{0,1000}:")

@@ -7,8 +7,7 @@ from typing import Any
 from agentscore_core.model.session import Action, Reply
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import cut_tag, tag_text, text_of
-from agentscore_core.readers.formats.claude_code.conversation import OWN_FEEDBACK
-from agentscore_core.readers.speech import without_reasoning
+from agentscore_core.readers.speech import OWN_FEEDBACK, without_reasoning
 
 MESSAGE_TOOL = "send_message_to_user_async"
 
