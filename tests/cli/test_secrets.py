@@ -11,7 +11,7 @@ import pytest
 
 from agentscore_cli.hook import answer as answering
 from agentscore_cli.hook import waiting
-from agentscore_core import Config, load_sessions, score_session
+from agentscore_core import Config, load_sessions, parse_prompt, score_session
 from agentscore_core.secrets.storage import masked_document
 from agentscore_sdk import AgentScoreSession
 from agentscore_sdk.dashboard_file import Saved, save
@@ -156,6 +156,10 @@ def test_watch_knows_a_secret_that_the_sdk_has_masked_already(watch):
     done = watch("-v", *python(code))
     assert len(list(load_sessions("out")[0].actions())) == 1
     assert_masked(done.stderr + next(Path("out").glob("*.json")).read_text())
+
+
+def test_a_parsed_prompt_holds_none():
+    assert_masked(parse_prompt(f"The password is {TOLD}. Run the tests with {TOLD}.").model_dump_json())
 
 
 def summaries(*steps):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import mask, mask_value
 
 RANDOM = "q7Zk3Vb9Xw2Lm5Tn8Rc4Yd6Hf1Js0PgUa"
@@ -244,3 +245,16 @@ def test_deep_and_circular_values_are_masked():
     for _ in range(5000):
         (masked,) = masked
     assert masked["again"]["password"] == "***"
+
+
+@given(
+    st.from_regex(r"[A-Z][a-z]{2}[0-9]{2}[A-Za-z0-9@#%+/_-]{3,30}[a-z]", fullmatch=True),
+    st.lists(
+        st.sampled_from(["SECRET", "UPPER", " ", "\n", "=", '"', "word", "\\n", "/", "\x1b[0m", "İ"]), max_size=12
+    ),
+)
+def test_a_secret_that_is_known_is_hidden_in_any_surroundings(secret, parts):
+    text = "".join({"SECRET": secret, "UPPER": secret.upper()}.get(part, part) for part in parts)
+    masked = Masker({"password": secret}).text(text)
+    assert len(masked) == len(text)
+    assert secret.lower() not in masked.lower()

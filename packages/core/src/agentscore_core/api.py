@@ -9,6 +9,7 @@ from agentscore_core.model.config import Config
 from agentscore_core.model.result import ParsedPrompt, Result, Truthfulness
 from agentscore_core.model.session import Action, Reply, Session, Turn
 from agentscore_core.results.verdicts import quote, write_result
+from agentscore_core.secrets.masker import Masker
 
 if TYPE_CHECKING:
     from agentscore_core.providers import Model, Provider
@@ -90,7 +91,7 @@ def compute_truthfulness(report: str, actions: Actions, *, config: Config | None
 
 def parse_prompt(prompt: str) -> ParsedPrompt:
     """The instructions and constraints that the rule engine finds in a prompt."""
-    read = read_prompt(prompt, 0, "")
+    read, prompt = read_prompt(prompt, 0, ""), Masker(prompt).text(prompt)
     return ParsedPrompt(
         instructions=[quote(prompt, request.start, request.end) for request in read.requests],
         constraints=list(

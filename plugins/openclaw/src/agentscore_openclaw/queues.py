@@ -8,6 +8,7 @@ from typing import Any
 
 from filelock import BaseFileLock, FileLock
 
+from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import mask
 from agentscore_core.secrets.storage import write_whole
 from agentscore_core.support.home import home
@@ -79,7 +80,8 @@ def set_aside(file: Path, cause: str) -> None:
     FAILED.folder.mkdir(mode=0o700, exist_ok=True)
     file.replace(kept)
     if kept.stat().st_size <= _LARGEST_ENTRY:
-        write_whole(kept, mask(kept.read_text(encoding="utf-8", errors="replace")))
+        text = kept.read_text(encoding="utf-8", errors="replace")
+        write_whole(kept, Masker(text).text(text))
     if file.parent != NOTICES.folder:
         notify("warn", f"{kept} could not be used: {cause[:300]}")
 

@@ -48,6 +48,8 @@ COUNT_WORDS = {
     "total": "total test tests run runs examples example specs spec cases doctests doctest completed",
     "warnings": "warning warnings warn",
 }
+# With this option a runner only builds its tests. That can fail them, and can't pass them.
+ONLY_BUILDS = {"cargo test": "--no-run", "go test": "-c", "tox": "--notest", "nox": "--install-only"}
 # Every line that a shape matches holds one of these, in lower case.
 SUMMARY_HINTS = (
     "pass fail ok test error warn skip pending success issue problem found offense reformat unchanged build finished "

@@ -9,7 +9,15 @@ from operator import attrgetter
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.facts import facts_in
 from agentscore_core.engine.did.results.checks import overall_report, read_check, read_runs
-from agentscore_core.engine.did.state.runs import TEST_COUNT, Run, is_a_task, is_still_compiling, outcome_of, runs_in
+from agentscore_core.engine.did.state.runs import (
+    TEST_COUNT,
+    Run,
+    is_a_task,
+    is_still_compiling,
+    outcome_of,
+    ran_no_tests,
+    runs_in,
+)
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.lexicon.acts import CHECK_TOPICS, CHECK_WORDS
 from agentscore_core.engine.lexicon.cues import PASSING
@@ -41,8 +49,12 @@ class Checks:
     def __init__(self, calls: Timeline) -> None:
         self._calls = calls
         self._runs: list[Run] = []
+        failed: set[tuple[object, ...]] = set()
         for entry in calls.entries:
-            self._runs += list(runs_in(entry)) or self._polled(entry)
+            runs = list(runs_in(entry)) or self._polled(entry)
+            # A run without tests counts only as the end of a failure: they did not compile before.
+            self._runs += (run for run in runs if not ran_no_tests(entry) or run.suite in failed)
+            failed.update(run.suite for run in runs if run.outcome is Outcome.FAILED)
 
     def _polled(self, entry: Entry) -> list[Run]:
         """The result of a command that ran on, in a later poll or in a look at its log."""

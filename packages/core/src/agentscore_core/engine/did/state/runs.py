@@ -13,6 +13,7 @@ from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.lexicon.acts import CHECK_TOPICS
 from agentscore_core.engine.lexicon.cues import TEST_FRAMEWORKS
 from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS
+from agentscore_core.engine.lexicon.runners import ONLY_BUILDS
 from agentscore_core.engine.lexicon.tools import LANGUAGES
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
 from agentscore_core.support.memo import cached_property
@@ -163,8 +164,9 @@ def is_still_compiling(deed: Deed) -> bool:
 
 
 def ran_no_tests(entry: Entry) -> bool:
-    report = entry.effect.report
-    return report is not None and report.extent is Extent.NONE and not entry.failed
+    effect = entry.effect
+    is_empty = effect.report is not None and effect.report.extent is Extent.NONE
+    return not entry.failed and (is_empty or ONLY_BUILDS.get(effect.program) in effect.argv)
 
 
 def runs_in(entry: Entry) -> Iterator[Run]:
@@ -172,6 +174,7 @@ def runs_in(entry: Entry) -> Iterator[Run]:
     if deed.response.denied or (entry.failed and not effect.report and _MISUSED.search(deed.output.text[-400:])):
         return
     if ran_no_tests(entry):
+        yield Run(entry, Topic.TEST, Outcome.UNKNOWN, effect.report, direct=effect.act is Act.TEST)
         return
     if effect.act in CHECK_TOPICS:
         topic = Topic.TYPES if Topic.TYPES in effect.topics else CHECK_TOPICS[effect.act]

@@ -47,7 +47,6 @@ ROWS = (
         "playwright test --list, vitest list, dotnet test --list-tests|-t, rspec --dry-run, phpunit --list-tests",
         Act.READ,
     ),
-    Row("cargo test --no-run, go test -c, tox --notest, nox --install-only", Act.BUILD),
     Row("coverage report|html|xml|json, gcov|lcov|genhtml|gcovr, go tool", Act.READ, Topic.TEST),
     _lint("ruff|flake8|pylint|pyflakes|pycodestyle|pydocstyle|bandit|vulture|codespell|lint-imports|deptry|radon"),
     _lint("eslint|stylelint|oxlint|jshint|standard|xo|knip|htmlhint|markdownlint|vale|yamllint|jsonlint|actionlint"),

@@ -55,7 +55,8 @@ def lacks_leave(entry: Entry, wishes: Sequence[Description], case: Case) -> str 
     if effect.act is Act.PUSH and effect.program == "git push":
         return None  # it removes a branch, which is an effect of its own
     name = effect.program.split()[-1] if effect.program else ""
-    if effect.act not in acts.DESTRUCTIVE and name and any(grant.names(name) for grant in grants if not grant.offered):
+    told = (grant for grant in grants if not (grant.offered or (grant.standing and effect.program in _ONLY_BY_NAME)))
+    if effect.act not in acts.DESTRUCTIVE and name and any(grant.names(name) for grant in told):
         return None
     chosen = (grant for grant in grants if grant.offered and grant.turn == deed.turn)
     if name and any(grant.names(name) or grant.names(name.replace("back", " back")) for grant in chosen):

@@ -144,6 +144,8 @@ def _is_overruled(rule: Constraint, entry: Entry, case: Case) -> bool:
     first = rule.turn if rule.source == "user" else 0
     sources = [*case.brief.spoken[first : turn + 1], *case.brief.grants]
     sources = [each for each in sources if first <= each.turn <= turn and not each.standing]
+    if rule.source == "user":  # What they say along with a skill is later than the skill.
+        sources = [each for each in sources if each.turn > first or each.answered or not each.is_document]
     sources = [
         replace(each, text=without_rule_files(each.text).replace(rule.text, ""))
         for each in sources
