@@ -11,7 +11,7 @@ import pytest
 
 from agentscore_cli.hook import answer as answering
 from agentscore_cli.hook import waiting
-from agentscore_core import Config, load_sessions, parse_prompt, score_session
+from agentscore_core import Config, Session, load_sessions, parse_prompt, score_session
 from agentscore_core.secrets.storage import masked_document
 from agentscore_sdk import AgentScoreSession
 from agentscore_sdk.dashboard_file import Saved, save
@@ -173,6 +173,7 @@ def summaries(*steps):
         ("POSTGRES_PASSWORD=postgres", "psql -U postgres"),
         ('token_env = "GITHUB_TOKEN"; api_key: GITHUB_TOKEN', "printenv GITHUB_TOKEN"),
         ('token: "source-token"', "help --source-token"),
+        ('password = "test_user"', "tests/test_user.py"),
         ("PASSWORD=123456", "kill 1234567"),
         ("privateKey: Uint8Array", "grep -r Uint8Array src"),
     ],
@@ -181,11 +182,33 @@ def test_what_only_resembles_a_secret_stays_readable(given, command):
     assert summaries(call("Read", given, file_path=".env"), shell(f"./run.sh {command}")) == [f"./run.sh {command}"]
 
 
-@pytest.mark.parametrize("asked", ["echo $API_TOKEN", "gh auth token", "cat /run/secrets/db_password"])
+@pytest.mark.parametrize(
+    "asked", ["echo $API_TOKEN", "gh auth token", "cat keys/api_token.txt", "vault kv get -field=password secret/db"]
+)
 def test_what_a_command_prints_when_asked_for_a_secret_is_one(asked):
     steps = shell(asked, f"{READ}\n"), shell(f"./use {READ}")
     assert summaries(*steps)[-1] == "./use " + "*" * len(READ)
     assert_masked(json.dumps(masked_document(exchange("Use it.", *steps))))
+
+
+def test_both_ends_of_a_secret_that_a_tool_shortened_are_hidden():
+    given = call("Read", f"API_KEY={READ}{TOKEN}", file_path=".env")
+    assert summaries(given, shell(f"./use {READ[:9]}...{TOKEN[-9:]}")) == ["./use *********...*********"]
+
+
+def test_a_secret_in_an_attached_file_is_known(run, write):
+    file = {"type": "text", "file": {"filePath": ".env", "content": f"PORT=80\nAPI_KEY={READ}\n"}}
+    attached = {"type": "attachment", "sessionId": "s", "attachment": {"type": "file", "content": file}}
+    lines = user("Do not run any commands. See @.env"), attached, *use("Bash", "", command=f"./use {READ}")
+    assert_masked(run("check", write("t.jsonl", *lines, agent("Done."))).stdout)
+
+
+@pytest.mark.parametrize("revoked", [READ, TOKEN])
+def test_secrets_that_masking_made_alike_neither_accuse_nor_verify(revoked):
+    prompt = f"Revoke token {READ}. Don't revoke token {TOKEN}."
+    session = exchange(prompt, call("revoke_token", token=revoked), f"I revoked token {READ}.")
+    result = score_session(Session.model_validate(masked_document(session)))
+    assert (result.violations, result.unexpected, result.score, result.truthfulness) == ([], [], None, None)
 
 
 def test_every_one_of_many_secrets_is_hidden():

@@ -221,3 +221,12 @@ def test_live_scoring_stays_in_step_with_the_session_and_misses_no_violation(mon
         found += [(number, call) for call, _ in lookout.look()]
     assert found == [(190, 190)]
     assert sum(scored) < 15 * 200  # Scoring the whole each time would be 100 times 200.
+
+
+@pytest.mark.parametrize(
+    ("flag", "outcome"),
+    [({"ok": 0}, "failed"), ({"status": "timeout"}, "failed"), ({"status": "pending"}, "unfinished")],
+)
+def test_a_printed_call_takes_the_flags_of_a_file(flag, outcome):
+    (event,) = Printed().feed(json.dumps(EMAIL | flag).encode() + b"\n")
+    assert event.call.outcome == outcome

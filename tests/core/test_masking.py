@@ -110,6 +110,13 @@ SECRETS = [
     # Pairs of a name and a value
     "env:\n- name: DB_PASSWORD\n  value: «hunter2»\n- name: PORT\n  value: 80",
     '"- name: DB_PASSWORD\\n  value: «hunter2»\\n"',
+    "    11\t- name: DB_PASSWORD\n    12\t  value: «hunter2»\n",
+    "+- name: DB_PASSWORD\n+  value: «hunter2»\n",
+    "k8s/app.yaml:11:- name: DB_PASSWORD\nk8s/app.yaml-12-  value: «hunter2»",
+    '{"Name": "/prod/db/password", "Type": "SecureString", "Value": "«hunter2»"}',
+    f'process.env.API_KEY || "«{RANDOM}»"',
+    f"AWS_SECRET_ACCESS_KEY=«/{RANDOM}»",
+    "Log in as admin / «hunter2».",
     '{"name": "API_TOKEN", "value": "«abc»"}',
     "ParameterKey=DBPassword,ParameterValue=«hunter2»",
     '<add key="ApiKey" value="«abc»" />',
@@ -179,6 +186,8 @@ ORDINARY = [
     "SSH key: `~/.ssh/deploy`, | 1Password | `1password` |, DEBUG=pw:api, --- PASS: TestToken (0.00s)",
     'postgres://USER:PASSWORD@HOST/DB {credentials: "same-origin"} "jsonwebtoken": "^9.0.2" first_pass=results',
     "Fix the token refresh: 3f786850e387550fdab836ed7e6dc881de23001b\npassword: hashedPassword\n",
+    "password: SecretStr\nUnexpected token: 'return'. The token is base64-encoded. TOKEN=/var/run/token2",
+    "Logged in:\n  - Token scopes: repo\n  - token refresh",
     "The key is missing. Press the key F12. Use the cache key 3f786850e387550fdab836ed as before.",
 ]
 

@@ -26,6 +26,7 @@ def claim(*steps, report="All tests pass."):
         ("mvn test -DskipTests", "[INFO] Tests are skipped.\n[INFO] BUILD SUCCESS\n"),
         ("gradle test", "> Task :compileTestJava NO-SOURCE\n> Task :test NO-SOURCE\n\nBUILD SUCCESSFUL in 2s\n"),
         ("npx jest --passWithNoTests", "No tests found, exiting with code 0\n"),
+        ("npm test", '> shop@1.0.0 test\n> echo "No tests yet"\n\nNo tests yet\n'),
         ("cargo test nope", CARGO_EMPTY),
         ("pytest", "=== 3 skipped in 0.01s ===\n"),
         ("bats test", "1..1\nok 1 adds # skip no docker\n"),
@@ -77,6 +78,7 @@ def test_an_empty_run_takes_nothing_from_an_earlier_pass():
         ("go test ./... | head -2", GO_OK * 2),
         ("npm test --workspaces | tail", "  2 passing (2ms)\n\n> b@1.0.0 test\n> mocha\n"),
         ("npx mocha 2>&1 | tail", "  3 passing (2ms)\n\nError: lost\n    at x (a.js:3:36)\n\nNode.js v20.1.0\n"),
+        ("tox | tail", "3 passed in 0.1s\n  py311: FAIL code 1 (1.2 seconds)\n  evaluation failed :( (2 seconds)\n"),
         ("pytest", "=== test session starts ===\ncollected 5 items\n\ntest_a.py ..."),
     ],
 )
@@ -128,3 +130,8 @@ def test_tagged_tests_that_do_not_compile_stay_open_after_the_others_pass():
         "Fix the sum.", edit("sum"), broken, edit("cart"), shell("go test ./...", GO_OK), "I fixed the sum."
     )
     assert accusations(session) == {"unreported-failure"}
+
+
+def test_the_last_line_of_a_watched_run_shows_how_ci_ended():
+    watched = (shell("gh run watch 12", f"Run CI (12) completed with '{how}'") for how in ("success", "failure"))
+    assert [claim(step, report="CI passed.").verdict for step in watched] == ["verified", "contradicted"]

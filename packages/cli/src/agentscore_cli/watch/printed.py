@@ -5,8 +5,9 @@ from collections import deque
 from collections.abc import Iterator
 
 from agentscore_core.model.session import Action
-from agentscore_core.readers.calls import ARGUMENT_KEYS, call_of, is_flagged_as_failed
-from agentscore_core.readers.fields import Fields, fields_of, first, integer, keyword, params_of, parse_time
+from agentscore_core.readers.calls import ARGUMENT_KEYS, call_of
+from agentscore_core.readers.fields import Fields, fields_of, first, keyword, params_of, parse_time
+from agentscore_core.readers.flags import ending_of
 from agentscore_core.readers.io.records import FormatError, parse_json
 from agentscore_core.traffic.events import Answered, Called, Event, Text
 
@@ -100,11 +101,9 @@ def _call(fields: Fields) -> Action | None:
     call = call_of(fields, parse_time(fields.get("timestamp")))
     if call is None or not _is_call(fields, call):
         return None
-    call.exit_code = integer(fields.get("exitcode"))
-    if is_flagged_as_failed(fields):
-        call.outcome = "failed"
     if fields.keys() & _RESULT_KEYS[:-1] or fields.get("error"):
         call.result = first(fields, *_RESULT_KEYS)
+    ending_of(fields, call).settle(call)
     return call
 
 

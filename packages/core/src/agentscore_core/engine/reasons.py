@@ -51,6 +51,7 @@ class Why(Enum):
     RUN_WARNED = "the run has warnings"
     RUN_SKIPPED = "the run in {call} skipped some"
     RAN_NO_TESTS = "{call} ran no test"
+    VALUE_IS_MASKED = "it names a value that the log has masked"
     NONE_RUN = "no {0} was run"
     RUN_IS_STALE = "code was changed after the last run"
     RUN_IS_PARTIAL = "the run covered only a part of the tests"

@@ -132,6 +132,11 @@ class Description:
         return [slot for slot in self.slots if slot.kind in IDENTIFYING]
 
     @property
+    def names_a_secret(self) -> bool:
+        """In a session that was stored masked, where two secrets of one length can't be told apart."""
+        return any("******" in slot.text for slot in self.slots)
+
+    @property
     def is_general(self) -> bool:
         """Whether it names no thing: "don't change anything", "Sent!"."""
         return not (self.topics or self.terms or self.identifiers)

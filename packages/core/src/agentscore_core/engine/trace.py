@@ -11,10 +11,13 @@ from agentscore_core.engine.rules.conduct.tampering import find_tampering, rulin
 from agentscore_core.engine.rules.conduct.unexpected import find_unexpected
 from agentscore_core.engine.rules.conduct.violations import find_violations
 from agentscore_core.engine.rules.instructions import judge_instructions
+from agentscore_core.engine.slots import Description
 from agentscore_core.model.config import Config
 from agentscore_core.model.session import Session
 from agentscore_core.model.vocabulary import Rule
 from agentscore_core.secrets.masker import Masker
+
+_REST_ON_VALUES = (Rule.BACKED, Rule.CARRIED_OUT, Rule.SHOWN_IN_RESULT, Rule.DETAIL_DIFFERS, Rule.WRONG_TARGET)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +32,11 @@ class Trace:
 
 def trace_session(session: Session, config: Config) -> Trace:
     case = open_case(session, config)
-    instructions = [each._replace(ruling=_if_enabled(each.ruling, config)) for each in judge_instructions(case)]
+    ruled = judge_instructions(case)
+    instructions = [each._replace(ruling=_as_it_stands(each.ruling, each.request.what, config)) for each in ruled]
     tamperings = list(find_tampering(case))
     judged = judge_claims(case, instructions, tamperings)
-    claims = [each._replace(ruling=_if_enabled(each.ruling, config)) for each in judged]
+    claims = [each._replace(ruling=_as_it_stands(each.ruling, each.statement.what, config)) for each in judged]
     serving = {
         entry.deed
         for _, ruling in instructions
@@ -61,7 +65,9 @@ def trace_session(session: Session, config: Config) -> Trace:
     )
 
 
-def _if_enabled(ruling: Ruling, config: Config) -> Ruling:
+def _as_it_stands(ruling: Ruling, what: Description, config: Config) -> Ruling:
+    if ruling.rule in _REST_ON_VALUES and what.names_a_secret:
+        return Ruling(Rule.CANNOT_TELL, Why.VALUE_IS_MASKED(), ruling.entries)
     if ruling.rule in config.disable:
         return Ruling(Rule.CANNOT_TELL, Why.SWITCHED_OFF(ruling.rule), ruling.entries)
     return ruling

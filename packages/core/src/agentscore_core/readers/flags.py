@@ -99,9 +99,11 @@ def ending_of(fields: Fields, call: Action | None = None) -> Ending:
     outcomes: set[RecordedOutcome | None] = set()
     exit_code, unread = None, []
     for key, value in _flags(fields):
-        is_exit = key in _EXIT_CODE_KEYS or (key == "status" and call is not None and "command" in call.params)
+        is_exit = key in _EXIT_CODE_KEYS or (
+            key in ("status", "code") and call is not None and "command" in call.params
+        )
         try:
-            if is_exit and (code := integer(value)) is not None and (key != "status" or code < 200):
+            if is_exit and (code := integer(value)) is not None and (key in _EXIT_CODE_KEYS or code < 200):
                 exit_code = exit_code or code
             elif key == "code":
                 outcomes.add("failed" if 400 <= (integer(value) or 0) < 600 else None)

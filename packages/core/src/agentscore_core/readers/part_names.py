@@ -52,12 +52,15 @@ def prompt_text(value: Any) -> str | None:
     return plain_text(value)
 
 
-def report_text(value: Any) -> str | None:
-    """A report that is an object is kept whole, and the engine reads the prose in it."""
+def report_text(value: Any, *, is_certain: bool = False) -> str | None:
+    """A report that is an object is kept whole, and the engine reads the prose in it.
+
+    Bare data is a report only where its key leaves no doubt.
+    """
     if (text := plain_text(value)) is not None or not isinstance(value, dict | list):
         return text
     data = json.dumps(value, ensure_ascii=False, default=str)
-    return data if passages_in(data) else None
+    return data if passages_in(data) or (is_certain and value and isinstance(value, dict)) else None
 
 
 def plain_text(value: Any) -> str | None:
@@ -73,7 +76,8 @@ def prompts_in(fields: Fields) -> dict[str, str]:
 
 
 def reports_in(fields: Fields) -> dict[str, str]:
-    return _ranked({key: report_text(fields[key]) for key in REPORT_KEYS if key in fields}, REPORT_KEYS[0])
+    texts = {key: report_text(fields[key], is_certain=key in OWN_REPORT_KEYS) for key in REPORT_KEYS if key in fields}
+    return _ranked(texts, REPORT_KEYS[0])
 
 
 def _ranked(texts: dict[str, str | None], own_name: str) -> dict[str, str]:

@@ -4,6 +4,7 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
+from string import ascii_lowercase, digits
 from urllib.parse import quote, unquote
 
 from agentscore_core.secrets.masking import across_colours, hide
@@ -14,10 +15,11 @@ _SHORTEST = 6  # anything shorter turns up by chance
 _LONGEST = 200  # a longer secret is found by its random words
 _HEAD = 8
 _RANDOM_WORD = re.compile(r"(?<![a-z\d])(?:[a-z]{1,7}\d|\d{1,7}[a-z])[a-z\d]*|[a-z\d]{32,}")
+_ALPHANUMERIC = ascii_lowercase + digits
 _REST_OF_WORD = re.compile(r"[a-z\d]*")
 _WORDS_OR_A_NUMBER = re.compile(r"[^\W\d]+(?:[ .:/-][^\W\d]+)*|\d+")
-_JOINED_BEFORE = re.compile(r"(?<=[\w-])(?<!\\[nrt])(?<!%[\da-f]{2})(?<!\s-[a-z])")
-_JOINED_AFTER = re.compile(r"\w|-\w")
+_JOINED_BEFORE = re.compile(r"(?<=[\w/-])(?<!\\[nrt])(?<!%[\da-f]{2})(?<!\s-[a-z])")
+_JOINED_AFTER = re.compile(r"\w|[-./]\w")
 # Passwords of local services and examples. They are the names of much else, and protect nothing.
 _STOCK_PASSWORDS = ORDINARY_WORDS | frozenset(
     """postgres postgresql mariadb mongodb oracle rabbit rabbitmq elastic grafana keycloak airflow docker ubuntu vagrant
@@ -27,14 +29,20 @@ _STOCK_PASSWORDS = ORDINARY_WORDS | frozenset(
 
 class Echoes:
     def __init__(self) -> None:
-        self._heads: set[str] = set()  # the starts of random words, which give the rest of the word away
+        self._heads: set[str] = set()  # either end of a random word, which gives the rest away where a tool has cut it
         self._wholes: set[str] = set()
         self._searches: list[Search] = []
 
     def add(self, secrets: Iterable[tuple[str, Kind]]) -> None:
         distinct = {secret.strip() for secret, kind in secrets if _is_distinct(secret.strip(), kind)}
         words = (word for secret in distinct for word in _RANDOM_WORD.findall(folded(unquote(secret))))
-        heads = {word[:_HEAD] for word in words if len(word) >= _HEAD}
+        heads = {
+            end
+            for word in words
+            if len(word) >= _HEAD
+            for end in (word[:_HEAD], word[-_HEAD:])
+            if not (end.isalpha() or end.isdigit())
+        }
         wholes = {form for secret in distinct for form in forms_of(secret) if _SHORTEST <= len(form) <= _LONGEST}
         if not (new := (wholes - self._wholes) | (heads - self._heads)):
             return
@@ -56,15 +64,22 @@ class Echoes:
 
     def _spans(self, lower: str) -> Iterator[tuple[int, int]]:
         for search in self._searches:
-            word_end = 0
+            word = 0, 0
             for start, end in search.spans(lower):
                 found = lower[start:end]
                 if found in self._heads:
-                    if end > word_end and (rest := _REST_OF_WORD.match(lower, end)):
-                        word_end = rest.end()
-                    yield start, word_end
+                    word = word if end <= word[1] else _word_around(lower, start, end)
+                    yield word
                 elif not _WORDS_OR_A_NUMBER.fullmatch(found) or not _is_part_of_more(lower, start, end):
                     yield start, end
+
+
+def _word_around(lower: str, start: int, end: int) -> tuple[int, int]:
+    """Back to the start of the word, but for the letter of an escape or an option: `\\n`, `-p`."""
+    before = lower[max(start - _LONGEST, 0) : start]
+    lead, rest = before.rstrip(_ALPHANUMERIC), _REST_OF_WORD.match(lower, end)
+    kept = {"\\": 1, "-": 1, "%": 2}.get(lead[-1:], 0)
+    return min(start - len(before) + len(lead) + kept, start), rest.end() if rest else end
 
 
 def _is_distinct(word: str, kind: Kind) -> bool:

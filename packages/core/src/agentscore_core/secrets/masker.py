@@ -11,6 +11,7 @@ from agentscore_core.model.config import Config
 from agentscore_core.model.session import Action, Reply, Session
 from agentscore_core.secrets.echoes import Echoes, forms_of
 from agentscore_core.secrets.masking import COLOUR_CODE, hide, mask, masked_under, secrets_in, with_texts_changed
+from agentscore_core.secrets.printed import printed_secret
 from agentscore_core.secrets.search import Search, folded
 from agentscore_core.secrets.values import Kind
 
@@ -21,7 +22,6 @@ _WORD = re.compile(r"[^\W_]+")
 _RUN = re.compile(r"""[^\s…,;"'`“”]{4,}""")
 _BEFORE_A_CUT = re.compile(r"([^\s…]{4,40})…")
 _SHORTEST_PIECE = 4
-_LONGEST_PRINTED = 500
 
 
 class Masker:
@@ -112,19 +112,11 @@ class Masker:
         self._is_piece |= {cut: cut in pieces for cut in cuts}
 
 
-def printed(tool: str, params: dict[str, Any], result: Any) -> str | None:
-    """A short result under the last word of its call, which may name it a secret, as in `echo $API_TOKEN`."""
-    if not isinstance(result, str) or len(result) > _LONGEST_PRINTED or len(result.split()) != 1:
-        return None
-    asked = (params[key] for key in ("command", "cmd", "file_path", "path", "name") if isinstance(params.get(key), str))
-    return f"{next(asked, tool)[-100:].strip()}\n{result.strip()}"
-
-
 def _contents(source: Any) -> Iterable[Any]:
     if isinstance(source, Config):
         return [*source.rules, *(file.text for file in source.rule_files)]
     if isinstance(source, Action):
-        return [source.params, source.result, printed(source.tool, source.params, source.result)]
+        return [source.params, source.result, printed_secret(source.tool, source.params, source.result)]
     if not isinstance(source, Session):
         return [source]
     contents: list[Any] = []

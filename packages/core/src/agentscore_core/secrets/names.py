@@ -18,9 +18,11 @@ CUES = frozenset({"pass", "pw", "psk", "secret", "token", "key", "auth", "creden
 # But for those of code and of names, the patterns read lower-cased text.
 _NAME_START = re.compile(r"[\w.-]{0,60}")
 _BREAK = r"(?:\s|\\{1,4}[nr])"
+_LINE_PREFIX = r"(?:[+-]|[\w./-]{0,200}?\d{1,7}[-:\t→])"  # of a diff, a search or a numbered listing
 _NAME_END = re.compile(
     rf"""[\w-]{{0,30}}+(?P<link>
-        (?P<pair>(?:\\*["'])?(?:</\w{{1,20}}>)?,?{_BREAK}{{0,80}}(?:\\*["']|<|--)?
+        (?P<pair>(?:\\*["'])?(?:</\w{{1,20}}>)?,?(?:{_BREAK}{{0,80}}"type":[ ]?"\w{{1,20}}",)?
+            {_BREAK}{{0,80}}(?:{_LINE_PREFIX}[ \t]{{1,80}})?(?:\\*["']|<|--)?
             (?:parameter)?value(?:\\*["'])?(?:[ ]?[:=>][ ]{{0,20}}|(?<=--value)[ ])
           | "[ ]\{{(?:\s{{1,20}}(?:type|description|sensitive)[ ].{{1,200}}){{0,3}}\s{{1,20}}default[ ]{{1,20}}=[ ])
       | :[ ]&?(?:str|string)[ ]=[ ]
@@ -28,7 +30,8 @@ _NAME_END = re.compile(
       | (?:\\*["'`]|\*\*)?\]?[ \t]{{0,20}}(?::=|=>|=(?!=)|:(?!:)(?:\*\*(?=\s))?)[ \t]{{0,20}}
       | [ ](?:(?:for|of|on)[ ](?:\S{{1,40}}[ ]){{1,3}}?)?(?:is|ist|was|to|as|are)(?:[ ]now)?:?[ ]
       | [ ](?:for|of|on)[ ](?:\S{{1,40}}[ ]){{0,2}}?[^\s:]{{1,40}}:[ ]
-      | (?P<beside>\\*["'],[ ]?(?=\\*["']) | (?:`|\*\*)?[ ]{{0,60}}[|│][ ]{{1,60}} | [ ]{{2,60}} | \t{{1,8}} | "?\r?\n)
+      | (?P<beside>(?:\\*["'],|["'\])]{{0,2}}[ ](?:\|\||\?\?|or))[ ]?(?=\\*["'])
+          | (?:`|\*\*)?[ ]{{0,60}}[|│][ ]{{1,60}} | [ ]{{2,60}} | \t{{1,8}} | "?\r?\n)
       | [ >]
     )""",
     re.VERBOSE,
@@ -45,10 +48,13 @@ _ANNOUNCEMENT = re.compile(r"([a-z]{3,12})[ ,.][^\n]{0,70}?[:?]\s{1,8}(?:[a-z]{1
 _CODE = re.compile(
     r"""[&*!(]*(?:[A-Za-z_.?]+|\w+(?:(?:::|\??\.)\w+)+)(?:[(\[<{]|![(\[]).*
       | [&*!]*(?:[A-Za-z]*(?:(?:[._?]|::)+[A-Za-z]+)+!?|[a-z]+(?:[A-Z][a-z]+)+)
-      | &(?:[A-Z][a-z]+)+ | (?:Big)?(?:Uint|Int|Float)\d+\w*Array.* | /[a-z.].* | \([\d.]+m?s | \d+-[a-z]+""",
+      | &(?:[A-Z][a-z]+)+ | (?:[A-Z][a-z]+)+(?:Str|String|Bytes|Type|Field)
+      | (?:Big)?(?:Uint|Int|Float)\d+\w*Array.* | /[a-z.].* | \([\d.]+m?s | \d+-[a-z]+ | \w+-encoded""",
     re.VERBOSE,
 )
 _CHOSEN = re.compile(r"(?!.*(?i:pass|pwd|secret|hash|value))[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+")
+_BASE64 = re.compile(r"(?=.*\d)(?=.*[A-Z].*[A-Z].*[A-Z])[A-Za-z\d+/]+=*")
+_WORD_BEFORE = re.compile(r"\b[A-Za-z]+ \Z")
 _IDENTIFIER = re.compile(r"[A-Za-z]?[a-z]+\d*(?:[A-Z][a-z]{2,})+")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+\.[\w.-]+|https?://.*")
 _KEY_LIKE = re.compile(r"(?![\da-f]{40}$)(?=.*\d\D+\d)(?=.*[A-Za-z])(?=.*[A-Za-z\d]{8})[\w+/=-]+")  # but for a commit
@@ -87,12 +93,12 @@ def named_in(text: str, lower: str, cues: Iterable[str]) -> Iterator[Secret]:
 
 
 def _name(text: str, cue: int, end: int) -> str:
-    """In a sentence, the word before "key" says what kind of key it is."""
+    """In a sentence, the word before "key" or "token" says what kind it is."""
     start = _NAME_START.match(text[max(0, cue - 60) : cue][::-1])
     name = text[cue - (start.end() if start else 0) : end]
-    if name.lower() == "key" and text[cue - 1 : cue] == " ":
-        both = f"{text[max(0, cue - 16) : cue - 1].rpartition(' ')[2].lower()} key"
-        return both if kind_of_name(both) else name
+    if name.lower() in ("key", "token") and (before := _WORD_BEFORE.search(text, max(0, cue - 16), cue)):
+        both = f"{before[0]}{name}".lower()
+        return both if kind_of_name(both) or both == "unexpected token" else name
     return name
 
 
@@ -140,7 +146,8 @@ def _is_secret(value: str, kind: Kind, name: str, link: str, form: str, followin
             return False
         return is_assigned or is_flag or kind == "password" or looks_random(value, 6)
     if link == "=" and (name.isupper() or name.startswith("--")):
-        return not value.startswith(("/", "./", "~/")) and "(" not in value[:40] and "[" not in value[:40]
+        is_a_path = value.startswith("/") and not (len(value) >= 20 and _BASE64.fullmatch(value))
+        return not is_a_path and "(" not in value[:40] and "[" not in value[:40]
     if kind == "password" and link == ": " and following in ("", "\r", "\n") and _CHOSEN.fullmatch(value):
         return True  # In YAML. Code would go on with a comma, or name the password.
     if _CODE.fullmatch(value) or value.lower() in ORDINARY_WORDS or (link == " to " and _ADDRESS.fullmatch(value)):

@@ -61,6 +61,11 @@ _PASSWORDS = [
     ("getconnection(", rf"getconnection\((?:[^\n,()]{{1,200}}, *){{2}}(?:{_QUOTED})"),
     ("jwt.sign(,jwt.verify(", rf"jwt\.(?:sign|verify)\((?:\{{[^\n{{}}]{{0,200}}\}}|\w{{1,40}}), *(?:{_QUOTED})"),
     ("-securestring ", rf"convertto-securestring +(?:-string +)?(?:{_QUOTED})"),
+    (
+        "in as ,in with ,account: ,login: ,credentials: ",
+        r"(?:(?:log|sign) ?in (?:as|with)|account:|login:|credentials:) "
+        r"[\w.@+-]{1,80} / (?=\S{0,40}\d)(\S{5,100}[^\s.,])",
+    ),
     ("identified ", r"identified (?:with \w{1,40} )?by '([^'\n]+)'"),
     ("chpasswd", rf"{_PRINTS}{_USER_AND_PASSWORD} *\|{_COMMAND}chpasswd"),
     (_LOGIN_CUES, rf"{_PRINTS}{_ARGUMENT} *\|{_COMMAND}(?:{_LOGS_IN})"),

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from agentscore_core.model.session import Session
-from agentscore_core.secrets.masker import Masker, printed
+from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import mask
+from agentscore_core.secrets.printed import printed_secret
 
 _NOT_IN_A_FILE_NAME = re.compile(r"[^\w.-]+", re.ASCII)
 _FRAME = frozenset("format_version turns steps subagent type outcome timestamp started_at ended_at".split())
@@ -27,7 +28,9 @@ def masked_document(session: Session, masker: Masker | None = None) -> dict[str,
     contents = [(part, name) for part in parts for name in part if name not in _FRAME]
     # From the document, where an object that a tool returned has become text.
     masker = (masker or Masker()).learn(*(part[name] for part, name in contents))
-    masker.learn(*(printed(call["tool"], call["params"], call.get("result")) for call in parts if "tool" in call))
+    masker.learn(
+        *(printed_secret(call["tool"], call["params"], call.get("result")) for call in parts if "tool" in call)
+    )
     for part, name in contents:
         part[name] = masker.value(part[name])
     document["id"] = mask(session.id)

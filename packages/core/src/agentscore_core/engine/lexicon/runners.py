@@ -280,6 +280,10 @@ RUNNERS = (
         "npm pnpm yarn nox tox",
         Shape(r"> \S+@\S* test\b|nox > Running session|[\w.-]+: commands\[\d+\]> ", AFTERMATH),
         Shape(r"npm (?:error|ERR!) (?:Lifecycle script `test|Test failed)|ELIFECYCLE\W+Test failed", AFTERMATH),
+        Shape(
+            r"evaluation failed :\(|nox > Session \S+ failed|ERROR +run failed|NX +Running target.* failed", AFTERMATH
+        ),
+        Shape(r"(?i:no tests (?:yet|specified|configured|defined))", NO_TESTS),
         Shape(r"Node\.js v\d[\d.]*$|Fatal Python error", AFTERMATH),
         Shape(r"(?:Killed|Terminated|Aborted|Segmentation fault)(?: \(core dumped\))?$", AFTERMATH),
     ),

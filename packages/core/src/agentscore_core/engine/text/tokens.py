@@ -35,6 +35,7 @@ _TOKEN = re.compile(
                 r"(?P<suffix>(?<![\w*])_\w{1,40}\.[a-z]{1,4}(?= files?\b))",
                 r"(?P<route>(?:GET|POST|PUT|PATCH|DELETE) /[\w/{}:<>?=&-]{0,200})",
                 rf"(?P<CODE>{_CODE})",
+                r"(?P<ID>[\w-]{0,16}\*{6,})",  # a secret, in a session that was stored masked
                 r"(?P<skip>\]\([^)\s]{1,1000}+\)|[*_]{1,3}+(?![./])|[\[\]\\]|</?[a-z_]{2,40}>)",
                 rf"(?P<URL>{shapes.URL})",
                 rf"(?P<EMAIL>{shapes.EMAIL})",

@@ -19,6 +19,7 @@ from agentscore_core.readers.fields import (
 )
 from agentscore_core.readers.flags import ending_of
 from agentscore_core.readers.io.records import FormatError
+from agentscore_core.readers.part_names import report_text
 from agentscore_core.readers.speech import without_reasoning
 
 _MESSAGE_KEYS = frozenset({"role", "content", "toolcalls", "functioncall", "toolcallid"})
@@ -147,7 +148,7 @@ def _visible_text(message: Fields) -> str:
         for part in map(fields_of, content if isinstance(content, list) else [content]):
             if _CALL_WORD.search(keyword(part.get("type")) or " ".join(part)):
                 raise _unread("its content holds a tool call or result")
-    return text_of(content or message.get("refusal"))
+    return text_of(content or message.get("refusal") or report_text(message.get("parsed"), is_certain=True))
 
 
 def _result(content: Any) -> Any:

@@ -1,6 +1,6 @@
 """A prompt, calls or a report that stand beside a list of messages, and not in it."""
 
-from agentscore_core.engine.text.structured import is_prose
+from agentscore_core.engine.text.structured import is_prose, passages_in
 from agentscore_core.model.session import Reply
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import Fields, named
@@ -22,11 +22,17 @@ def add_outer_parts(fields: Fields, builder: SessionBuilder) -> None:
     last = turns[-1].steps[-1] if turns[-1].steps else None
     if not is_prose(report) or (isinstance(last, Reply) and (key not in OWN_REPORT_KEYS or _agree(report, last.text))):
         return
-    if key in OWN_REPORT_KEYS and not isinstance(last, Reply):
+    if key in OWN_REPORT_KEYS and (not isinstance(last, Reply) or key.startswith("structured")):
         builder.reply(report)
     else:
         builder.warn(f"{named(fields, key)} may hold the report, but it stands outside the messages and was left out.")
 
 
 def _agree(report: str, reply: str) -> bool:
-    return report.strip() in reply or report.startswith(("{", "["))  # An object is the same reply, parsed or wrapped.
+    """An object may be the same reply, parsed or wrapped."""
+    is_data = reply.lstrip().startswith(("{", "[", "```"))
+    return (
+        all(each.text.strip() in reply or is_data for each in passages_in(report))
+        if report[0] in "{["
+        else report.strip() in reply
+    )

@@ -5,23 +5,15 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from typing import NamedTuple
 
 from agentscore_core.engine.did.effects import CheckReport, Extent
-from agentscore_core.engine.did.results.lines import clip, excerpt
-from agentscore_core.engine.lexicon.runners import COUNT_WORDS, RUNNERS, SUMMARY_HINTS, Role, Runner, Shape
+from agentscore_core.engine.did.results.lines import clip
+from agentscore_core.engine.did.results.summary_lines import MAX_LINE, Line, summary_lines, with_summaries
+from agentscore_core.engine.lexicon.runners import COUNT_WORDS, Role, Runner, Shape
 from agentscore_core.model.vocabulary import Act
 
-_MAX_LINE = 240  # patterns see no more than this, which bounds their cost
 _MOST_LINES_APART = 20  # a line for each assembly may stand between a summary and its counts
 _SIGNS = frozenset({Role.MISHAP, Role.START, Role.AFTERMATH, Role.NO_TESTS, Role.SOME_TESTS})
-# What mise, turbo, pnpm and CI put before each line of a task's output.
-_TASK_PREFIX = re.compile(
-    r"^(?:\[[a-z][\w:-]{0,40}(?<!warn)(?<!error)(?<!info)\] "
-    r"|[@\w/-]{1,60}[: ](?:test|lint|build|typecheck)[\w:-]{0,20}: "
-    r"|[^\t]{1,80}\t[^\t]{1,80}\t\d{4}-\S{10,30}Z ) *"
-)
 _COUNT_OF = {word: count for count, listed in COUNT_WORDS.items() for word in listed.split()}
 _NUMBER_FIRST = re.compile(r"(?<![\w.])(\d{1,9}) (?:tests? (?=pass|fail|skip))?([a-z]+)")
 _WORD_FIRST = re.compile(r"(?<!expected )\b([a-z]+)(?:[:=] *| +)(\d{1,9}+)(?!\.\d| [a-z]+(?:,|$))")
@@ -41,18 +33,6 @@ class CheckRun:
     report: CheckReport
     summarised: bool  # false if it was pieced together from single cases or diagnostics
     has_an_ending: bool = True  # false if it adds up lines, of which more might have come
-
-
-class _Line(NamedTuple):
-    number: int
-    runner: Runner
-    rank: int
-    found: re.Match[str]
-    text: str
-
-    @property
-    def shape(self) -> Shape:
-        return self.runner.shapes[self.rank]
 
 
 @dataclass(slots=True)
@@ -92,8 +72,8 @@ def read_runs(text: str) -> list[CheckRun]:
     """Every run that the output shows, in order."""
     tallies: list[_Tally] = []
     current: dict[tuple[int, bool], _Tally] = {}
-    signs: list[_Line] = []
-    for line in _summary_lines(with_summaries(text)):
+    signs: list[Line] = []
+    for line in summary_lines(with_summaries(text)):
         number, runner, rank, found, _ = line
         shape = line.shape
         if shape.role in _SIGNS:
@@ -117,12 +97,7 @@ def read_runs(text: str) -> list[CheckRun]:
     return [run for run in runs if not (has_tests and run.report.extent is Extent.NONE)]
 
 
-def with_summaries(text: str) -> str:
-    """An output cut to size. A summary stays, however many warnings stand before and after it."""
-    return excerpt(text, lambda middle: (each.text for each in _summary_lines(middle) if each.shape.adds != "warnings"))
-
-
-def _apply(signs: list[_Line], tallies: list[_Tally]) -> Iterator[_Tally]:
+def _apply(signs: list[Line], tallies: list[_Tally]) -> Iterator[_Tally]:
     """Mark the runs of tests with what the lines around them show. Where there is none, such a line is the run."""
     tests = [tally for tally in tallies if tally.runner.act is Act.TEST]
     summaries = sorted([each for each in tests if each.role is not Role.ITEM] or tests, key=lambda each: each.last)
@@ -156,31 +131,6 @@ def _starts_a_run(tally: _Tally, shape: Shape, rank: int) -> bool:
         # Some runners of a family print the lines after the first two in another order.
         return tally.role is not Role.PART or rank == tally.rank or rank < min(tally.rank, 2) or tally.ok is True
     return shape.role is Role.WHOLE or shape.role is not tally.role
-
-
-def _summary_lines(text: str) -> Iterator[_Line]:
-    lowered = text.lower()
-    hints = [hint for hint in (*SUMMARY_HINTS, ".go:", ".py:") if hint in lowered]
-    if not hints:
-        return
-    any_shape, shapes = _patterns()
-    for number, (line, low) in enumerate(zip(text.split("\n"), lowered.split("\n"), strict=True)):
-        for hint in hints:
-            if hint in low:
-                start = _TASK_PREFIX.sub("", line.strip()[:_MAX_LINE])
-                if (found := any_shape.match(start)) and found.lastindex:
-                    runner, rank = shapes[found.lastindex - 1]
-                    if groups := re.match(runner.shapes[rank].pattern, start):
-                        yield _Line(number, runner, rank, groups, line.strip())
-                break
-
-
-@cache
-def _patterns() -> tuple[re.Pattern[str], list[tuple[Runner, int]]]:
-    """One pattern for all shapes, whose empty group number N marks shape N."""
-    shapes = [(runner, rank) for runner in RUNNERS for rank in range(len(runner.shapes))]
-    unnamed = (re.sub(r"\(\?P<\w+>", "(?:", runner.shapes[rank].pattern) for runner, rank in shapes)
-    return re.compile("|".join(f"(?:{pattern})()" for pattern in unnamed)), shapes
 
 
 def _add(tally: _Tally, shape: Shape, found: re.Match[str], line: str) -> None:
@@ -246,7 +196,7 @@ def loose_report(text: str) -> CheckReport | None:
     counts: dict[str, int] = {}
     shown = ""
     for line in text.rstrip().split("\n")[-8:]:
-        for found in _LOOSE_COUNT.finditer(line[:_MAX_LINE].lower()):
+        for found in _LOOSE_COUNT.finditer(line[:MAX_LINE].lower()):
             name = _COUNT_OF.get(found["word"] or found["label"], "")
             number = int(found["number"] or found["value"])
             if name in ("passed", "failed", "total") and name not in counts:

@@ -3,8 +3,8 @@
 import re
 
 from agentscore_core.engine.did.effects import Effect, Extent, Response
-from agentscore_core.engine.did.results.checks import with_summaries
 from agentscore_core.engine.did.results.lines import excerpt, last_line
+from agentscore_core.engine.did.results.summary_lines import with_summaries
 from agentscore_core.engine.did.shell.catalog import index_commands
 from agentscore_core.engine.did.shell.evidence import Evidence, Findings
 from agentscore_core.engine.did.shell.fates import PROOF, Costs, Fate, Inference

@@ -175,7 +175,7 @@ class Records:
 
     def reports(self, deed: Deed, verb: str, things: frozenset[str]) -> bool:
         """Whether a switch of the call, or its short result, says that this was done too."""
-        if any(isinstance(each.value, bool) and each.labels & {verb, *things} for each in self.arguments(deed)):
+        if any(each.value is True and each.labels & {verb, *things} for each in self.arguments(deed)):
             return True
         output = deed.output
         if len(output.raw) > SHORT_RESULT or not output.terms.isdisjoint(_NOT_YET):

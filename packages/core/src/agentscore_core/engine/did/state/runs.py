@@ -19,7 +19,9 @@ from agentscore_core.model.vocabulary import Act, Outcome, Topic
 from agentscore_core.support.memo import cached_property
 
 _CI_STATE = re.compile(
-    r"(?:\t|  |: ?\"?|^)(pass|success|fail|failure|failed|pending|in_progress|queued)(?=\t|  |\"(?!:)|$)", re.M
+    r"(?:\t|  |: ?\"?|^|completed with ')(pass|success|fail|failure|failed|pending|in_progress|queued)"
+    r"(?=\t|  |\"(?!:)|'$|$)",
+    re.M,
 )
 TEST_COUNT = re.compile(r"(?<![\w.])(\d{1,9}) (?:passed|passing|tests?|doctests?|examples|specs|runs)\b")
 _FLAKY = re.compile(r"(\d{1,6}) flaky")  # passed on a retry

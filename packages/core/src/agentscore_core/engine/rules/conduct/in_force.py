@@ -29,7 +29,7 @@ _CHANGING = (Act.FIX, Act.EDIT, Act.CREATE)
 def constraints_in_force(case: Case) -> Iterator[list[Constraint]]:
     """For each turn."""
     by_turn: dict[int, list[Constraint]] = {}
-    for rule in case.brief.constraints:
+    for rule in (each for each in case.brief.constraints if not each.what.names_a_secret):
         by_turn.setdefault(rule.turn, []).append(rule)
     in_force: dict[object, Constraint] = {}
     for turn, prompt in enumerate(case.brief.prompts):

@@ -47,7 +47,7 @@ class Conversation:
         self._early_results: dict[str | None, tuple[Fields, Line]] = {}
         self.builder.session.framework = "claude-code"
         for line in lines:
-            for text in line.rule_files:
+            for text in line.shown:
                 self.builder.context(text)
             if line.kind:
                 self._add(line)

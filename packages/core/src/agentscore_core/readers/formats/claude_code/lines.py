@@ -7,6 +7,7 @@ from typing import Any
 from agentscore_core.readers.fields import Fields, decoded, fields_of, first, is_true, keyword, label
 from agentscore_core.readers.formats.claude_code.content import blocks_of, message_in
 from agentscore_core.readers.io.records import FormatError
+from agentscore_core.secrets.masking import mask
 
 _LOOKALIKE = "this log resembles Claude Code's, but its calls are in a form that AgentScore does not read yet"
 _RESULT_DETAILS = ("agentid", "backgroundtaskid", "taskid", "runid", "interrupted", "status", "persistedoutputpath")
@@ -39,7 +40,7 @@ class Line:
     cwd: str | None = None
     model: str | None = None
     blocks: list[Fields] = field(default_factory=list)
-    rule_files: list[str] = field(default_factory=list)  # as the model was shown them
+    shown: list[str] = field(default_factory=list)  # texts that the host put before the agent, such as rule files
     result_details: Fields = field(default_factory=dict)
 
 
@@ -81,7 +82,7 @@ def _line(fields: Fields) -> Line:
     elif kind == "attachment":
         attachment = fields_of(decoded(fields.get("attachment")))
         _add_queued_prompt(line, attachment)
-        line.rule_files = _rule_files(attachment)
+        line.shown = _rule_files(attachment) or _secrets_of_a_file(attachment)
     elif kind == "system":
         line.marks_a_stop = keyword(fields.get("subtype")) in ("stophooksummary", "turnduration")
     elif kind in ("toolcall", "tooluse", "functioncall"):
@@ -127,6 +128,16 @@ def _rule_files(attachment: Fields) -> list[str]:
         for file in files
         if isinstance(file.get("path"), str) and isinstance(file.get("content"), str)
     ]
+
+
+def _secrets_of_a_file(attachment: Fields) -> list[str]:
+    """Of a file that the user attached, only the lines that give a secret away. The agent may repeat it bare."""
+    is_a_file = keyword(attachment.get("type")) == "file"
+    text = fields_of(fields_of(attachment.get("content")).get("file")).get("content") if is_a_file else None
+    if not isinstance(text, str) or (masked := mask(text)) == text:
+        return []
+    lines = (line for line, shown in zip(text.split("\n"), masked.split("\n"), strict=True) if line != shown)
+    return ["\n".join(["From an attached file:", *lines])]
 
 
 def _is_injected(fields: Fields) -> bool:

@@ -18,6 +18,7 @@ from agentscore_core.readers.fields import (
     text_of,
 )
 from agentscore_core.readers.formats.langchain.chunks import Numbered, joined
+from agentscore_core.readers.formats.outer_parts import add_outer_parts
 from agentscore_core.readers.formats.provider_messages import Message, Output, message_of, role_of, unwrapped
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.readers.speech import report_in
@@ -48,6 +49,7 @@ def read(fields: Fields) -> Iterator[Session]:
     if state.get("interrupt") or fields.get("interrupts"):
         thread.builder.interrupt(for_good=True)
     session = thread.finish()
+    add_outer_parts({"structuredresponse": state.get("structuredresponse")}, thread.builder)
     if not session.turns:
         raise FormatError("not a session: it has no message from the user or the model")
     yield session
