@@ -14,6 +14,8 @@ class Journal:
     """`observer` hears each event that the session took in, in order. Playing those back gives the same session."""
 
     def __init__(self, session: Session, observer: Listener | None = None) -> None:
+        for model in (Turn, Action, Reply):
+            model.model_rebuild()  # Left to its first use, a thread could be building it when another forks.
         self.lock = ForkSafeLock()
         self.is_closed = False
         self._session = session

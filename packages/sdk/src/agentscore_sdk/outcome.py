@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import agentscore_core
 from agentscore_core.model.session import Session
 from agentscore_core.secrets.storage import save_session
+from agentscore_core.support.forks import holding_off_forks
 
 if TYPE_CHECKING:
     from agentscore_core import Config, Result
@@ -24,7 +25,8 @@ class SessionResult:
     def score(self) -> "Result":
         """The rule engine's result. It is worked out on first use, so an agent that never asks never waits."""
         if self._score is None:
-            self._score = agentscore_core.score_session(self.session, config=self._config)
+            with holding_off_forks():
+                self._score = agentscore_core.score_session(self.session, config=self._config)
         return self._score
 
     def save(self, path: str | os.PathLike[str]) -> Path:

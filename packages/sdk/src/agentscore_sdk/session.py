@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from agentscore_core.model.session import Action, Session
 from agentscore_core.secrets.storage import save_session
+from agentscore_core.support.forks import holding_off_forks
 from agentscore_core.traffic.events import Called, Event, Listener, Text
 from agentscore_sdk import current
 from agentscore_sdk.harmless import harmless, log
@@ -63,7 +64,9 @@ class AgentScoreSession:
         """`label` is the agent's name. Without a prompt, `add_turn` or `intercept` supplies it."""
         texts = {"agent": label, "model": model, "system_prompt": system_prompt}
         given: dict[str, Any] = {name: readable_text(text) for name, text in texts.items() if text is not None}
-        started = cls(Session(id=new_session_id(), started_at=now(), metadata=_as_fields(metadata), **given), config)
+        with holding_off_forks():
+            session = Session(id=new_session_id(), started_at=now(), metadata=_as_fields(metadata), **given)
+            started = cls(session, config)
         if prompt is not None:
             started.add_turn(prompt)
         return started

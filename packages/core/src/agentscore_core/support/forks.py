@@ -31,33 +31,34 @@ class ForkSafeLock:
 
 
 _locks: WeakSet[ForkSafeLock] = WeakSet()
-_importers: list[int] = []
+_holds: set[tuple[int, object]] = set()
 
 
 @contextmanager
 def holding_off_forks() -> Iterator[None]:
-    """A child that is forked while another thread imports a module would wait for that module for ever.
+    """For work that takes locks which are not ours to free in a child: those of imports, and pydantic's.
 
-    It is no lock, which could deadlock with those of the import system.
+    A fork waits for the holds that it finds, for a few seconds at most. Holds don't wait for each other.
     """
-    _importers.append(thread := threading.get_ident())
+    _holds.add(hold := (threading.get_ident(), object()))
     try:
         yield
     finally:
-        _importers.remove(thread)
+        _holds.discard(hold)
 
 
-def _wait_for_importers() -> None:
+def _wait_for_holds() -> None:
+    others = {hold for hold in _holds.copy() if hold[0] != threading.get_ident()}
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while set(_importers) - {threading.get_ident()} and time.monotonic() < deadline:
+    while not _holds.isdisjoint(others) and time.monotonic() < deadline:
         time.sleep(0.005)
 
 
 def _free_orphans() -> None:
     for lock in _locks:
         lock.free_if_orphaned()
-    _importers[:] = (each for each in _importers if each == threading.get_ident())
+    _holds.clear()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_wait_for_importers, after_in_child=_free_orphans)
+    os.register_at_fork(before=_wait_for_holds, after_in_child=_free_orphans)

@@ -1,5 +1,6 @@
 """OpenAI chat messages. A chat whose calls are written some other way is refused, since it would seem to have none."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -19,7 +20,6 @@ from agentscore_core.readers.fields import (
 )
 from agentscore_core.readers.flags import ending_of
 from agentscore_core.readers.io.records import FormatError
-from agentscore_core.readers.part_names import report_text
 from agentscore_core.readers.speech import without_reasoning
 
 _MESSAGE_KEYS = frozenset({"role", "content", "toolcalls", "functioncall", "toolcallid"})
@@ -148,7 +148,9 @@ def _visible_text(message: Fields) -> str:
         for part in map(fields_of, content if isinstance(content, list) else [content]):
             if _CALL_WORD.search(keyword(part.get("type")) or " ".join(part)):
                 raise _unread("its content holds a tool call or result")
-    return text_of(content or message.get("refusal") or report_text(message.get("parsed"), is_certain=True))
+    if not content and isinstance(parsed := message.get("parsed"), dict | list):
+        return json.dumps(parsed, ensure_ascii=False, default=str)
+    return text_of(content or message.get("refusal"))
 
 
 def _result(content: Any) -> Any:

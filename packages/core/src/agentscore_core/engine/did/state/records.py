@@ -175,7 +175,9 @@ class Records:
 
     def reports(self, deed: Deed, verb: str, things: frozenset[str]) -> bool:
         """Whether a switch of the call, or its short result, says that this was done too."""
-        if any(each.value is True and each.labels & {verb, *things} for each in self.arguments(deed)):
+        switches = (each for each in self.arguments(deed) if isinstance(each.value, bool))
+        # `autoplay: false` may be just what was asked, and `cancel: false` is no cancelling.
+        if any(each.value if verb in each.labels else each.labels & things for each in switches):
             return True
         output = deed.output
         if len(output.raw) > SHORT_RESULT or not output.terms.isdisjoint(_NOT_YET):
