@@ -77,13 +77,14 @@ def test_a_child_and_its_parent_both_report(tmp_path):
     assert [body["agentName"] for _, _, body in dashboard.requests] == ["before", "child", "after"]
 
 
-def test_a_child_can_score_while_a_thread_of_its_parent_loads_the_engine():
-    code = """
+@pytest.mark.parametrize("moment", ["True", "'agentscore_core.engine' in sys.modules"])
+def test_a_child_can_score_while_a_thread_of_its_parent_loads_the_engine(moment):
+    code = f"""
         import sys, time
         def score():
             assert AgentScoreSession.start_session("Email bob@example.com.").end("Done.").score.score == 0
         threading.Thread(target=score).start()
-        while "agentscore_core.engine" not in sys.modules:
+        while not {moment}:
             time.sleep(0.001)
         in_a_child(score)
         print("scored")

@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from weakref import WeakSet
 
@@ -31,34 +31,52 @@ class ForkSafeLock:
 
 
 _locks: WeakSet[ForkSafeLock] = WeakSet()
-_holds: set[tuple[int, object]] = set()
+_holds: set[tuple[int, object]] = set()  # each with its thread
+_forking: set[int] = set()  # threads
 
 
 @contextmanager
 def holding_off_forks() -> Iterator[None]:
     """For work that takes locks which are not ours to free in a child: those of imports, and pydantic's.
 
-    A fork waits for the holds that it finds, for a few seconds at most. Holds don't wait for each other.
+    A fork waits for holds, and a new hold for a fork, each for a few seconds at most.
     """
-    _holds.add(hold := (threading.get_ident(), object()))
+    hold = threading.get_ident(), object()
+
+    def take() -> bool:
+        _holds.add(hold)  # before the look, so that a fork which begins after it sees the hold
+        if is_forking := bool(_forking):
+            _holds.discard(hold)
+        return not is_forking
+
     try:
+        _wait_until(take)
         yield
     finally:
         _holds.discard(hold)
 
 
-def _wait_for_holds() -> None:
-    others = {hold for hold in _holds.copy() if hold[0] != threading.get_ident()}
+def _wait_until(is_ready: Callable[[], bool]) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not _holds.isdisjoint(others) and time.monotonic() < deadline:
+    while not is_ready() and time.monotonic() < deadline:
         time.sleep(0.005)
 
 
-def _free_orphans() -> None:
+def _before_a_fork() -> None:
+    _forking.add(own := threading.get_ident())
+    _wait_until(lambda: all(thread == own for thread, _ in _holds.copy()))
+
+
+def _in_the_parent() -> None:
+    _forking.discard(threading.get_ident())
+
+
+def _in_the_child() -> None:
+    _forking.clear()
+    _holds.clear()
     for lock in _locks:
         lock.free_if_orphaned()
-    _holds.clear()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_wait_for_holds, after_in_child=_free_orphans)
+    os.register_at_fork(before=_before_a_fork, after_in_parent=_in_the_parent, after_in_child=_in_the_child)
