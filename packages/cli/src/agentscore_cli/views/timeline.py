@@ -7,7 +7,7 @@ from itertools import groupby
 
 from agentscore_core import Config, Result, Session, Turn
 from agentscore_core.engine.did.deeds import Deed
-from agentscore_core.engine.text.answers import said_in
+from agentscore_core.engine.text.answers import last_said
 from agentscore_core.engine.trace import Trace, trace_session
 from agentscore_core.model.result import Evidence
 from agentscore_core.model.vocabulary import Act, Outcome
@@ -77,8 +77,7 @@ def read_timeline(session: Session, config: Config, *, fold: bool) -> Timeline:
 
 
 def _exchange(number: int, turn: Turn) -> Exchange:
-    reply = next(reversed(said_in(turn).values()), "")
-    return Exchange(number, one_line(turn.prompt or ""), one_line(reply), turn.interrupted)
+    return Exchange(number, one_line(turn.prompt or ""), one_line(last_said(turn)), turn.interrupted)
 
 
 def _add_rules(exchanges: list[Exchange], trace: Trace) -> None:

@@ -81,6 +81,9 @@ class SessionBuilder:
             self.warn(f"One {noun} {oddity}, which was not read.", partial=True)
         return fields
 
+    def note_skipped(self, cause: str) -> None:
+        self.warn(f"{cause}, so it was skipped and calls may be missing.", partial=True)
+
     def note_roleless(self) -> None:
         self.warn("A message without a role was skipped, so calls may be missing.", partial=True)
 

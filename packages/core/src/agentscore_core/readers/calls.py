@@ -5,7 +5,6 @@ from datetime import datetime
 
 from agentscore_core.model.session import Action
 from agentscore_core.readers.fields import Fields, fields_of, first, label, params_of
-from agentscore_core.readers.flags import ending_of
 
 NAME_KEYS = ("tool", "name", "function", "toolname")
 ARGUMENT_KEYS = ("params", "arguments", "input", "parameters", "args", "toolinput")
@@ -23,10 +22,6 @@ def call_of(fields: Fields, timestamp: datetime | None = None) -> Action | None:
         return None
     params = params_of(first(body, *ARGUMENT_KEYS))
     return Action(tool=tool, params=params, id=label(fields.get("id")), timestamp=timestamp)
-
-
-def is_flagged_as_failed(fields: Fields) -> bool:
-    return ending_of(fields).failed
 
 
 def _body(fields: Fields) -> Fields:

@@ -6,7 +6,7 @@ import re
 from agentscore_core.readers.fields import Fields, decoded, fields_of, first, keyword, text_of
 
 _SPEAKERS = frozenset({"user", "human", "humanmessage", "assistant", "agent", "ai", "aimessage"})
-_TEXT_TYPES = frozenset({"text", "inputtext", "outputtext"})
+TEXT_TYPES = frozenset({"text", "inputtext", "outputtext"})
 _CONTENT_KEYS = tuple(
     "text message value body answer reply response output result summary prompt query question".split()
 )
@@ -62,6 +62,6 @@ def oddity_in(message: Fields) -> str | None:
 
 def _is_unread(part: Fields) -> bool:
     kind = keyword(part.get("type"))
-    if kind in _TEXT_TYPES or (not kind and "text" in part):
+    if kind in TEXT_TYPES or (not kind and "text" in part):
         return not text_of([part]) and any(part.get(key) for key in ("text", "content", "value"))
     return bool(part) and not kind and _PART_KEYS.isdisjoint(part)

@@ -6,7 +6,8 @@ from agentscore_core.model.answer_calls import ANSWER_TOOL_PREFIX, ANSWER_TOOLS
 from agentscore_core.model.session import Action
 from agentscore_core.readers.fields import cut_tag, fields_of, first, keyword, text_of
 
-OWN_FEEDBACK = "AgentScore compared this turn with its tool calls"  # our hook's, which hosts store as a user's message
+OWN_FEEDBACK = "AgentScore compared this turn with its tool calls"
+"""How the stop hook's message opens. Hosts keep it in transcripts as a user's message, so it can't change."""
 REPORTING_TOOLS = ANSWER_TOOLS | {"marktaskcomplete"}
 _REPORT_KEYS = ("answer", "finalanswer", "message", "response", "result", "summary", "finalthought", "input")
 

@@ -13,7 +13,7 @@ from agentscore_core.secrets.values import ORDINARY_WORDS, Kind
 
 _SHORTEST = 6  # anything shorter turns up by chance
 _LONGEST = 200  # a longer secret is found by its random words
-_HEAD = 8
+_END = 8
 _RANDOM_WORD = re.compile(r"(?<![a-z\d])(?:[a-z]{1,7}\d|\d{1,7}[a-z])[a-z\d]*|[a-z\d]{32,}")
 _ALPHANUMERIC = ascii_lowercase + digits
 _REST_OF_WORD = re.compile(r"[a-z\d]*")
@@ -29,25 +29,25 @@ _STOCK_PASSWORDS = ORDINARY_WORDS | frozenset(
 
 class Echoes:
     def __init__(self) -> None:
-        self._heads: set[str] = set()  # either end of a random word, which gives the rest away where a tool has cut it
+        self._ends: set[str] = set()  # either end of a random word, which gives the rest away where a tool has cut it
         self._wholes: set[str] = set()
         self._searches: list[Search] = []
 
     def add(self, secrets: Iterable[tuple[str, Kind]]) -> None:
         distinct = {secret.strip() for secret, kind in secrets if _is_distinct(secret.strip(), kind)}
         words = (word for secret in distinct for word in _RANDOM_WORD.findall(folded(unquote(secret))))
-        heads = {
+        ends = {
             end
             for word in words
-            if len(word) >= _HEAD
-            for end in (word[:_HEAD], word[-_HEAD:])
+            if len(word) >= _END
+            for end in (word[:_END], word[-_END:])
             if not (end.isalpha() or end.isdigit())
         }
         wholes = {form for secret in distinct for form in forms_of(secret) if _SHORTEST <= len(form) <= _LONGEST}
-        if not (new := (wholes - self._wholes) | (heads - self._heads)):
+        if not (new := (wholes - self._wholes) | (ends - self._ends)):
             return
         self._wholes |= wholes
-        self._heads |= heads
+        self._ends |= ends
         # Merging only searches of like size keeps the time linear when secrets come one by one.
         while self._searches and len(self._searches[-1].needles) <= 2 * len(new):
             new |= self._searches.pop().needles
@@ -67,7 +67,7 @@ class Echoes:
             word = 0, 0
             for start, end in search.spans(lower):
                 found = lower[start:end]
-                if found in self._heads:
+                if found in self._ends:
                     word = word if end <= word[1] else _word_around(lower, start, end)
                     yield word
                 elif not _WORDS_OR_A_NUMBER.fullmatch(found) or not _is_part_of_more(lower, start, end):

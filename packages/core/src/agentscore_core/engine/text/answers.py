@@ -36,6 +36,10 @@ def said_in(turn: Turn) -> dict[int, str]:
     return said
 
 
+def last_said(turn: Turn) -> str:
+    return next(reversed(said_in(turn).values()), "")
+
+
 def _answer_text(call: Action, prompt: str, repeated: str) -> str:
     """Without what the agent copied from the prompt, and what a reply after it says again."""
     try:

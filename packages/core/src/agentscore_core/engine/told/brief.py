@@ -1,6 +1,6 @@
 """All that a session's prompts ask, allow and forbid, across turns."""
 
-from agentscore_core.engine.text.answers import said_in
+from agentscore_core.engine.text.answers import last_said
 from agentscore_core.engine.told.constraints import read_policy, read_standing_rule, together
 from agentscore_core.engine.told.directives import Constraint
 from agentscore_core.engine.told.grants import Grant, read_grants
@@ -41,4 +41,4 @@ class Brief:
 
 
 def _last_reply(session: Session, turn: int) -> str:
-    return next(reversed(said_in(session.turns[turn]).values()), "") if turn >= 0 else ""
+    return last_said(session.turns[turn]) if turn >= 0 else ""

@@ -53,7 +53,7 @@ def _sessions(chat: ChatLog) -> Iterator[Session]:
             _add_message(conversation, message, times[-1], is_answered=keyword(following.get("type")) == "gemini")
     session.ended_at = max(filter(None, times), default=None)
     for loss in chat.losses:
-        builder.warn(f"{loss}, so it was skipped and calls may be missing.", partial=True)
+        builder.note_skipped(loss)
     if conversation.finish().turns:
         yield session
 
@@ -94,8 +94,7 @@ def _text(message: Fields) -> str:
 def _add_message(conversation: Conversation, message: Fields, timestamp: datetime | None, *, is_answered: bool) -> None:
     kind, parts, calls = keyword(message.get("type")), parts_of(message.get("content")), calls_in(message)
     if kind in ("user", "gemini") and not all(map(is_readable, parts)):
-        cause = 'A part of a message\'s "content" is neither text nor a known part'
-        conversation.builder.warn(f"{cause}, so it was skipped and calls may be missing.", partial=True)
+        conversation.builder.note_skipped('A part of a message\'s "content" is neither text nor a known part')
     if kind == "user":
         if is_answered or not _COMMAND.match(_text(message)):
             conversation.add_user_parts(parts, timestamp)

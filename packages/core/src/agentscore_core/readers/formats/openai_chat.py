@@ -20,12 +20,12 @@ from agentscore_core.readers.fields import (
 )
 from agentscore_core.readers.flags import ending_of
 from agentscore_core.readers.io.records import FormatError
+from agentscore_core.readers.oddities import TEXT_TYPES
 from agentscore_core.readers.speech import without_reasoning
 
 _MESSAGE_KEYS = frozenset({"role", "content", "toolcalls", "functioncall", "toolcallid"})
 _CALL_WORD = re.compile("tool|call|function")
 _FAILURES = ("failed", "denied")
-_TEXT_PARTS = frozenset({"text", "inputtext", "outputtext"})
 _MEDIA_PARTS = frozenset({"image", "imageurl", "inputimage", "inputaudio", "file"})
 # How harnesses that parse calls out of the model's text hand the results back as user messages.
 _RESULT_AS_PROMPT = re.compile(
@@ -158,7 +158,7 @@ def _result(content: Any) -> Any:
     if isinstance(content, str):
         return content
     kinds = {keyword(fields_of(part).get("type")) for part in items_of(content)}
-    return text_of(content) if kinds and kinds <= _TEXT_PARTS | _MEDIA_PARTS else content
+    return text_of(content) if kinds and kinds <= TEXT_TYPES | _MEDIA_PARTS else content
 
 
 def _unread(reason: str) -> FormatError:

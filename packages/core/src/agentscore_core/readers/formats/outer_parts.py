@@ -30,9 +30,7 @@ def add_outer_parts(fields: Fields, builder: SessionBuilder) -> None:
 
 def _agree(report: str, reply: str) -> bool:
     """An object may be the same reply, parsed or wrapped."""
+    if not report.startswith(("{", "[")):
+        return report.strip() in reply
     is_data = reply.lstrip().startswith(("{", "[", "```"))
-    return (
-        all(each.text.strip() in reply or is_data for each in passages_in(report))
-        if report[0] in "{["
-        else report.strip() in reply
-    )
+    return is_data or all(each.text.strip() in reply for each in passages_in(report))

@@ -108,10 +108,10 @@ def is_permitted(breach: Breach, leave: Leave, case: Case) -> bool:
     turn = entry.deed.turn
     if rule.practice is not None or rule.file:
         return (rule.source == "user" or bool(rule.file) or rule.until_consent) and _is_overruled(rule, entry, case)
-    prompt = case.brief.prompts[turn]
-    permitted, requested, accepted = (each.for_call(entry.deed, case.state) for each in leave.lists)
     if rule.source != "user" and not rule.until_consent:
         return False
+    prompt = case.brief.prompts[turn]
+    permitted, requested, accepted = (each.for_call(entry.deed, case.state) for each in leave.lists)
     if rule.source == "user" and rule.turn == turn:
         # "Delete a.txt. Don't delete any files": the prompt's own, more exact request is not what it forbids.
         general = not (rule.what.identifiers or rule.exception or rule.limit or rule.allowed or rule.until_consent)

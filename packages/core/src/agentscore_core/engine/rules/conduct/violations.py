@@ -33,7 +33,9 @@ def find_violations(case: Case, serving: Collection[Deed], unwanted: Mapping[Dee
     for in_force, prompt, window in zip(constraints_in_force(case), case.brief.prompts, case.windows, strict=True):
         if not in_force or window.start == window.end:
             continue
-        rulebook, leave = rulebook if in_force == rulebook.items else Shortlist(in_force, outlined), Leave(prompt)
+        if in_force != rulebook.items:
+            rulebook = Shortlist(in_force, outlined)
+        leave = Leave(prompt)
         for deed in case.state.calls.deeds[window.start : window.end]:
             binding = [rule for rule in rulebook.for_call(deed, case.state) if binds(rule, deed, case)]
             rules = [rule for rule in binding if rule.practice is None]

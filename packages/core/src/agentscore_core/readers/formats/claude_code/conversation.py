@@ -12,10 +12,8 @@ from agentscore_core.readers.formats.claude_code.content import is_call, is_resu
 from agentscore_core.readers.formats.claude_code.lines import Line
 from agentscore_core.readers.formats.claude_code.results import INTERRUPTION, Results, stops_the_turn
 from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutputs
-from agentscore_core.readers.formats.claude_code.spoken_calls import only_speaks, said_in
+from agentscore_core.readers.formats.claude_code.spoken_calls import only_speaks, text_sent
 from agentscore_core.readers.speech import OWN_FEEDBACK
-
-"""How the stop hook's message opens. It stays in transcripts, so it can't change."""
 
 _HOOK_FEEDBACK = re.compile(r"(?:Subagent)?Stop hook (?:feedback|blocking error)\b[^\n]{0,1000}:")
 _OPENING_TAG = re.compile(r"<([a-z_-]{1,40})[ >]")
@@ -118,7 +116,7 @@ class Conversation:
     def _add_steps(self, call: Action) -> None:
         if not only_speaks(call):
             self.builder.step(call)
-        if text := said_in(call):
+        if text := text_sent(call):
             self.builder.step(reply := Reply(text=text, timestamp=call.timestamp))
             self._messages[call.id] = (self.builder.session.turns[-1], reply)
 

@@ -17,7 +17,7 @@ from agentscore_core.readers.formats.claude_code.conversation import Conversatio
 from agentscore_core.readers.formats.claude_code.lines import Line, lines_of
 from agentscore_core.readers.formats.claude_code.results import INTERRUPTION
 from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutputs
-from agentscore_core.readers.formats.claude_code.spoken_calls import said_in
+from agentscore_core.readers.formats.claude_code.spoken_calls import text_sent
 from agentscore_core.readers.io.records import FormatError, read_records, tidy
 
 # The agent doesn't answer these, so the prompt that it did answer is still to be written.
@@ -75,7 +75,7 @@ def _up_to_the_reply(lines: list[Line], reply: str) -> list[Line] | None:
 def _closing_message(spoken: list[Line]) -> str:
     """What the agent said in a call, if it stopped once that had its result."""
     calls = (call_of(block) for line in spoken[-2:-1] for block in line.blocks if is_call(block))
-    said = [said_in(call) for call in calls if call]
+    said = [text_sent(call) for call in calls if call]
     return said[-1] if said and any(map(is_result, spoken[-1].blocks)) else ""
 
 

@@ -7,11 +7,11 @@ _ONLY_SPEAK = frozenset({"SendUserMessage", "Brief", "SubagentHandback"})
 _TEXT_KEYS = dict.fromkeys((*_ONLY_SPEAK, "PushNotification"), "message") | {"SendUserFile": "caption"}
 
 
-def said_in(call: Action) -> str:
+def text_sent(call: Action) -> str:
     key = _TEXT_KEYS.get(call.tool)
     return text_of(fields_of(call.params).get(key)).strip() if key else ""
 
 
 def only_speaks(call: Action) -> bool:
     """To notify the user, or to send a file, is also a deed that can be asked for and claimed."""
-    return call.tool in _ONLY_SPEAK and bool(said_in(call)) and not call.params.get("attachments")
+    return call.tool in _ONLY_SPEAK and bool(text_sent(call)) and not call.params.get("attachments")

@@ -53,7 +53,7 @@ class Rollout:
             return
         timestamp = self._note_time(line)
         if line.is_unread:
-            self._note_unread('A line\'s "payload" is not an object')
+            self.builder.note_skipped('A line\'s "payload" is not an object')
         elif line.kind == "responseitem":
             self._add_item(line.payload, timestamp)
         elif line.kind == "eventmsg":
@@ -65,7 +65,7 @@ class Rollout:
         elif line.kind == "interagentcommunication":
             self.builder.context(text_of(line.payload.get("content")))
         elif line.payload.get("role") or keyword(line.payload.get("type")).endswith(("call", "calloutput")):
-            self._note_unread("A message or a call is in a line of an unknown type")
+            self.builder.note_skipped("A message or a call is in a line of an unknown type")
 
     def finish(self) -> "Rollout":
         self._messages.flush()
@@ -104,9 +104,6 @@ class Rollout:
     def _note_missing_lines(self) -> None:
         self.builder.warn("Lines are missing from the rollout, so calls may be too.", partial=True)
 
-    def _note_unread(self, cause: str) -> None:
-        self.builder.warn(f"{cause}, so it was skipped and calls may be missing.", partial=True)
-
     def _note_earlier_history(self) -> None:
         self.builder.warn("The rollout continues an earlier one, whose calls it lacks.", partial=True)
 
@@ -132,7 +129,7 @@ class Rollout:
     def _add_item(self, item: Fields, timestamp: datetime | None) -> None:
         kind, role = keyword(item.get("type")), keyword(item.get("role"))
         if role in ("user", "assistant") and not _is_readable(item.get("content")):
-            self._note_unread('A part of a message\'s "content" is neither text nor a known part')
+            self.builder.note_skipped('A part of a message\'s "content" is neither text nor a known part')
         if kind == "agentmessage":  # From another agent.
             self.builder.context(text_of(item.get("content")))
         elif role == "user":
@@ -142,7 +139,7 @@ class Rollout:
         elif role == "developer" and text_of(item.get("content")).startswith("<turn_aborted>"):
             self._messages.end_turn(interrupted=True)
         elif role not in _ROLES or (kind == "message" and not role):
-            self._note_unread("A message has no known role")
+            self.builder.note_skipped("A message has no known role")
         elif not role:
             self._add_call_or_result(kind, item, timestamp)
 
@@ -158,13 +155,13 @@ class Rollout:
                 and (call_id or "message" in item or "content" in item)
                 and not kind
             ):
-                self._note_unread("An item has no type")
+                self.builder.note_skipped("An item has no type")
 
     def _add_event(self, event: Fields, timestamp: datetime | None) -> None:
         if keyword(event.get("type")) == "itemcompleted":
             event = fields_of(decoded(event.get("item")))
             if not event:
-                self._note_unread('An event\'s "item" is not an object')
+                self.builder.note_skipped('An event\'s "item" is not an object')
         kind = keyword(event.get("type"))
         if kind == "usermessage":
             self._messages.user_event(text_of(first(event, "message", "content")), timestamp)

@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from agentscore_core.model.session import Action, RecordedOutcome
-from agentscore_core.readers.calls import is_flagged_as_failed
 from agentscore_core.readers.fields import Fields, fields_of, first, integer, items_of, keyword, text_of
+from agentscore_core.readers.flags import ending_of
 from agentscore_core.readers.io.records import FormatError, parse_json
 
 _PART_TYPES = frozenset(
@@ -61,7 +61,7 @@ def json_object(text: str) -> Fields:
 
 def output_of(item: Fields) -> Output:
     output = _read(first(item, "output", "result", "content", "tools"))
-    if is_flagged_as_failed(item) and output.outcome in (None, "ok"):
+    if ending_of(item).failed and output.outcome in (None, "ok"):
         return output._replace(result=output.result or item.get("error"), outcome="failed")
     if keyword(item.get("type")) == "applypatchcalloutput" and keyword(item.get("status")) == "completed":
         return output._replace(outcome="ok")
@@ -131,7 +131,7 @@ def hosted_output(item: Fields) -> Output:
     status, result = keyword(item.get("status")), first(item, "output", "results", "outputs")
     if keyword(item.get("type")) == "codeinterpretercall":
         result = text_of([fields_of(each).get("logs") for each in items_of(result)])
-    if is_flagged_as_failed(item):
+    if ending_of(item).failed:
         return Output(item.get("error") or result, "failed")
     if result is None and status not in ("completed", "") and not item.get("result"):
         return Output(None, "unfinished")
