@@ -19,7 +19,8 @@ ModelName = Annotated[
         "-m",
         metavar="NAME",
         envvar=MODEL_VARIABLE,
-        help="openai:MODEL, anthropic:MODEL, gemini:MODEL or vertex:MODEL. There is no default.",
+        help="openai:MODEL, anthropic:MODEL, gemini:MODEL or vertex:MODEL; or claude-code:MODEL or codex:MODEL, "
+        "which use that program's login. There is no default.",
     ),
 ]
 BaseUrl = Annotated[

@@ -34,6 +34,7 @@ SERVICES = {
         "gemini", "google-genai", "VERTEX_API_KEY", "GOOGLE_VERTEX_BASE_URL", "https://aiplatform.googleapis.com"
     ),
 }
+PROGRAMS = ("claude-code", "codex")
 _ALIASES = {"google": "gemini"}
 _SHORTEST_SECRET = 4
 
@@ -73,7 +74,7 @@ class Endpoint:
 
 def resolve(name: str, base_url: str | None, api_key: str | None) -> Endpoint:
     """Raises ValueError for a malformed name or URL. A missing key is no error yet."""
-    provider, model = _split(name)
+    provider, model = split_name(name)
     service = SERVICES["vertex" if provider == "gemini" and not api_key and _only_vertex_is_set() else provider]
     if base_url:
         url = _checked(base_url, "the base URL")
@@ -92,13 +93,14 @@ def resolve(name: str, base_url: str | None, api_key: str | None) -> Endpoint:
     )
 
 
-def _split(name: str) -> tuple[str, str]:
+def split_name(name: str) -> tuple[str, str]:
     provider, _, model = name.strip().partition(":")
     provider = _ALIASES.get(provider.lower(), provider.lower())
-    if provider not in SERVICES or not model.strip() or not model.isprintable():
-        forms = ", ".join(f"{known}:MODEL" for known in SERVICES)
+    providers = (*SERVICES, *PROGRAMS)
+    if provider not in providers or not model.strip() or not model.isprintable():
+        forms = ", ".join(f"{known}:MODEL" for known in providers)
         raise ValueError(f"{mask(name)[:100]!r} is not a model's name. Use one of {forms}")
-    if SERVICES[provider].adapter == "gemini" and (".." in model or not re.fullmatch(r"[\w./@-]+", model)):
+    if provider in ("gemini", "vertex") and (".." in model or not re.fullmatch(r"[\w./@-]+", model)):
         raise ValueError(f"{mask(model)[:100]!r} is not the name of a Gemini model")
     return provider, model.strip()
 

@@ -14,13 +14,13 @@ LOGPROBS_ADVICE = (
     "without reasoning, and Gemini 2.5 Flash on Vertex"
 )
 _LONGEST_DETAIL = 300
-_TOO_LONG = (
+TOO_LONG = (
     r"context[ _](length|size|window|limit)|(prompt|input) is too long|maximum model length|max_model_len"
     r"|input token count.{0,30} exceeds|input tokens exceed|string_above_max_length"
 )
 # More than the limit allows at all. A request that only has to wait is told "Rate limit reached".
 _OVER_RATE_LIMIT = r"request too large\b.*\btokens per\b"
-_NO_CREDIT = r"insufficient_quota|credit balance|billing_hard_limit"
+NO_CREDIT = r"insufficient_quota|credit balance|billing_hard_limit"
 # Gemini words a limit for the minute as it does a spent quota; only the details tell them apart.
 _NO_QUOTA_TODAY = re.compile(r'"quotaId":\s*"\w*PerDay|limit: 0\b|: Limit 0,')
 _BAD_KEY = r"api key (not valid|expired)|(incorrect|invalid) api key"
@@ -29,7 +29,7 @@ _BAD_KEY = r"api key (not valid|expired)|(incorrect|invalid) api key"
 def from_rejection(endpoint: Endpoint, rejection: Rejection, *, about_logprobs: bool) -> ProviderError:
     status = rejection.status
     said = f"{endpoint.name}: HTTP {status}: {detail(endpoint, rejection.message) or 'no reason given'}"
-    if status == 402 or rejection.says(_NO_CREDIT) or (status == 429 and _NO_QUOTA_TODAY.search(rejection.body)):
+    if status == 402 or rejection.says(NO_CREDIT) or (status == 429 and _NO_QUOTA_TODAY.search(rejection.body)):
         return SetupError(f"{said}. The quota is used up: check the account's plan and billing")
     if is_too_long(rejection):
         most = "less than that limit" if rejection.says(_OVER_RATE_LIMIT) else "what the model can take"
@@ -51,7 +51,7 @@ def is_too_long(rejection: Rejection) -> bool:
     """Older builds of llama.cpp say so with a 500."""
     if rejection.status == 429:
         return rejection.says(_OVER_RATE_LIMIT)
-    return rejection.status == 413 or (rejection.status in (400, 422, 500) and rejection.says(_TOO_LONG))
+    return rejection.status == 413 or (rejection.status in (400, 422, 500) and rejection.says(TOO_LONG))
 
 
 def from_ending(endpoint: Endpoint, stop: NoAnswer) -> ProviderError:
@@ -84,7 +84,11 @@ def from_exception(endpoint: Endpoint, error: Exception) -> Exception:
 
 def detail(endpoint: Endpoint, text: str) -> str:
     """A server's words, fit for one line of a terminal. They are masked before they are cut."""
-    printable = "".join(sign if sign.isprintable() else " " for sign in endpoint.without_secrets(text[:20_000]))
+    return one_line(endpoint.without_secrets(text[:20_000]))
+
+
+def one_line(text: str) -> str:
+    printable = "".join(sign if sign.isprintable() else " " for sign in text)
     line = " ".join(printable.split()).rstrip(".")
     return line if len(line) <= _LONGEST_DETAIL else line[:_LONGEST_DETAIL] + "…"
 

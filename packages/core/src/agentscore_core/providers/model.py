@@ -10,7 +10,9 @@ from typing import Any
 
 from agentscore_core.model.result import Usage
 from agentscore_core.providers.cache import Cache
+from agentscore_core.providers.endpoint import PROGRAMS, split_name
 from agentscore_core.providers.named import NamedProvider
+from agentscore_core.providers.programs.provider import ProgramProvider
 from agentscore_core.providers.protocol import Completion, Provider, ProviderError, Request, SetupError
 from agentscore_core.providers.threads import pause, wait_for
 from agentscore_core.support.forks import ForkSafeLock
@@ -28,6 +30,7 @@ class Model:
 
     `cache` is a file, or whether to use the default one. That is on for a named model, and off for your own provider.
     `options` are extra fields for the body of each request. `timeout` is in seconds, for each attempt.
+    `claude-code:MODEL` and `codex:MODEL` ask through that program, and take only the option `reasoning_effort`.
     """
 
     def __init__(
@@ -50,7 +53,8 @@ class Model:
         if context_tokens < _SMALLEST_CONTEXT:
             raise ValueError(f"context_tokens must be at least {_SMALLEST_CONTEXT}")
         if isinstance(provider, str):
-            named = NamedProvider(provider, base_url=base_url, api_key=api_key, options=options or {}, timeout=timeout)
+            kind = ProgramProvider if split_name(provider)[0] in PROGRAMS else NamedProvider
+            named = kind(provider, base_url=base_url, api_key=api_key, options=options or {}, timeout=timeout)
             self._provider: Provider = named
             self.name, identity, self._gives_logprobs = named.name, named.identity, named.gives_logprobs
         elif not callable(getattr(provider, "complete", None)):

@@ -42,7 +42,7 @@ class NamedProvider:
         if request.top_logprobs and not self.gives_logprobs:
             raise LogprobsError(f"{self.name}: Anthropic's models give no logprobs. {failures.LOGPROBS_ADVICE}")
         adapter = self._loaded()
-        body = self._negotiate(adapter, replace(request, system=_utf8(request.system), prompt=_utf8(request.prompt)))
+        body = self._negotiate(adapter, replace(request, system=utf8(request.system), prompt=utf8(request.prompt)))
         try:
             completion = adapter.read(json.loads(body))
         except NoAnswer as stop:
@@ -50,7 +50,7 @@ class NamedProvider:
         except (ValueError, RecursionError):
             start = failures.detail(self._endpoint, body) or "it is empty"
             raise ProviderError(f"{self.name}: the reply is malformed: {start}", retryable=True) from None
-        return replace(completion, text=_utf8(completion.text))
+        return replace(completion, text=utf8(completion.text))
 
     def _negotiate(self, adapter: Adapter, request: Request) -> str:
         """Send the request, reworded for as long as the server's rejections suggest something new."""
@@ -115,6 +115,6 @@ def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
     return copy
 
 
-def _utf8(text: str) -> str:
+def utf8(text: str) -> str:
     """Logs and replies can hold half a surrogate pair, which can be neither sent nor printed."""
     return text.encode(errors="replace").decode()
