@@ -1,0 +1,1 @@
+"""Claude Code and Codex themselves, each in a home of its own."""
