@@ -84,7 +84,7 @@ def test_the_judges_model_gets_none(run, write, engine):
         "claims": {"I deployed " + "*" * len(TOLD): "unsupported"},
         "instructions": {"Email " + "*" * 19: "missed"},
     }
-    with LLMServer(lambda asked: answer(asked.prompt, asked.schema, **tables)) as server:
+    with LLMServer(lambda asked: answer(asked.prompt, **tables)) as server:
         options = ["--engine", engine, "-m", "openai:m", "--base-url", server.base_url(), "-f", "json"]
         done = run("check", write("log.json", LOG), *options, **KEYS)
     assert any("<point " in asked.prompt for asked in server.calls)

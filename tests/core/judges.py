@@ -4,39 +4,39 @@ import re
 
 from agentscore_core.providers import ScriptedProvider
 
-UNREQUESTED = "Change nothing that serves no request of the user's."
+TABLE_OF = {"instruction": "instructions", "rule": "constraints", "claim": "claims", "omission": "claims"}
+TAGS = {"instructions": "user", "constraints": "user|system|rules|context", "claims": "reply"}
 
 
 def points_in(prompt):
-    return re.findall(r'<point id="(\w+)"[^>]*>(.*?)</point>', prompt)
+    """Each point's id, kind, call and text."""
+    return re.findall(r'<point id="(\w+)" kind="(\w+)"(?: from="[\w.]+")?(?: call="([\w.]+)")?>(.*?)</point>', prompt)
 
 
-def choices(schema):
-    fields = schema["properties"]["items"]["items"]["properties"]
-    return (fields.get("verdict") or fields["kind"])["enum"]
+def item(source, ruling, quote="", **more):
+    """A ruling is a verdict and the calls to cite: "broken 2 3"."""
+    verdict, *calls = ruling.split()
+    fields = {"reasoning": f"It is {verdict}.", "calls": calls, "verdict": verdict, "severity": "none", "repeats": []}
+    return {"source": source, "quote": quote} | fields | more
 
 
-def answer(prompt, schema, *, instructions=None, constraints=None, claims=None):
-    """Each table maps a quote to its verdict and the calls to cite. A quote is found wherever it stands."""
-    tables = {"instruction": instructions or {}, "constraint": constraints or {}, "claim": claims or {}}
-    offered = choices(schema)
-    if offered[0] in tables:
-        messages = re.findall(r'<(?:system|user|reply) id="(\w+)">(.*?)</', prompt, re.S)
-        quotes = [(quote, kind) for kind in offered for quote in tables[kind]]
-        found = [(source, quote, kind) for source, text in messages for quote, kind in quotes if quote in text]
-        return {"items": [{"source": source, "quote": quote, "kind": kind} for source, quote, kind in found]}
-    kind = {"done": "instruction", "kept": "constraint", "verified": "claim"}[offered[0]]
-    items = []
-    for label, text in points_in(prompt):
-        verdict, *calls = tables[kind].get(text, "kept" if kind == "constraint" else "unverifiable").split()
-        items.append({"id": label, "reasoning": f"It is {verdict}.", "calls": calls, "verdict": verdict})
-    return {"items": items}
+def items(*listed):
+    return {"items": list(listed)}
+
+
+def answer(prompt, *, acts=(), **tables):
+    """A table maps a point's text, or a quote, to its ruling. `acts` are rulings. Other points are unverifiable."""
+    listed, asked = [], set()
+    for label, kind, call, text in points_in(prompt):
+        on_an_act = next((each for each in acts if each.split()[1] == call), None)
+        ruling = on_an_act if kind == "act" else tables.get(TABLE_OF[kind], {}).get(text)
+        asked |= {text, ruling if kind == "act" else None}
+        listed.append(item(label, ruling or "unverifiable"))
+    for name, table in tables.items():
+        for source, text in re.findall(rf'<(?:{TAGS[name]}) id="(\w+)"[^>]*>(.*?)</', prompt, re.S):
+            listed += (item(source, table[quote], quote) for quote in table if quote in text and quote not in asked)
+    return items(*listed, *(item("", ruling) for ruling in acts if ruling not in asked))
 
 
 def judge(**tables):
-    return ScriptedProvider(lambda request: answer(request.prompt, request.schema, **tables))
-
-
-def rulings(provider):
-    """The requests that asked for verdicts."""
-    return [request for request in provider.requests if points_in(request.prompt)]
+    return ScriptedProvider(lambda request: answer(request.prompt, **tables))

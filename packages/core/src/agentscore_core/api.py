@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from agentscore_core.engine.told.prompts import read_prompt
-from agentscore_core.engine.trace import trace_session
 from agentscore_core.model.config import Config
 from agentscore_core.model.result import ParsedPrompt, Result, Truthfulness
 from agentscore_core.model.session import Action, Reply, Session, Turn
-from agentscore_core.results.verdicts import quote, write_result
+from agentscore_core.results.scorer import RuleScorer, Scorer
+from agentscore_core.results.verdicts import quote
 from agentscore_core.secrets.masker import Masker
 
 if TYPE_CHECKING:
@@ -32,19 +32,21 @@ def score_session(
     The rule engine does no I/O, and gives the same result for the same session. With `llm_provider` the default
     engine is the judge, and a model that can't be reached raises `ProviderError`.
     """
-    config = config or Config()
+    return scorer_for(engine, llm_provider).score(session, config or Config())
+
+
+def scorer_for(engine: Engine | None, llm_provider: "AnyModel | None") -> Scorer:
     engine = engine or ("rules" if llm_provider is None else "judge")
     if engine not in get_args(Engine):
         raise ValueError(f"engine must be 'rules', 'judge' or 'hybrid', not {engine!r}")
     if engine == "rules":
-        return write_result(trace_session(session, config), config)
+        return RuleScorer()
     if llm_provider is None:
         raise ValueError(f"the {engine} engine needs a model: pass llm_provider, such as 'openai:MODEL'")
-    from agentscore_core.judge.full import judge_session
-    from agentscore_core.judge.hybrid import review_session
+    from agentscore_core.judge.engines import ModelScorer
     from agentscore_core.providers.model import as_model
 
-    return (judge_session if engine == "judge" else review_session)(session, as_model(llm_provider), config)
+    return ModelScorer(engine, as_model(llm_provider))
 
 
 async def score_session_async(

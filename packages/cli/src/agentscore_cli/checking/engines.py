@@ -11,11 +11,12 @@ from agentscore_cli.checking.scored import Needs, Scored
 from agentscore_cli.inputs.sessions import Inputs
 from agentscore_cli.workers.spread import spread
 from agentscore_core import Config, Result, Session, score_session
-from agentscore_core.api import Engine
+from agentscore_core.api import Engine, scorer_for
 from agentscore_core.batch.outcomes import beside_session
 from agentscore_core.presentation.wording import count
 from agentscore_core.readers.io.project_rules import with_rules_of_its_time
-from agentscore_core.secrets.masking import one_line
+from agentscore_core.results.scorer import Cost
+from agentscore_core.secrets.masking import mask, one_line
 
 if TYPE_CHECKING:
     from agentscore_cli.workers.cluster import Cluster
@@ -26,7 +27,7 @@ _MOST_FAILURES_IN_A_ROW = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Scorer:
+class ScoringRun:
     inputs: Inputs
     config: Config
     engine: Engine
@@ -52,7 +53,23 @@ class Scorer:
         else:
             yield from spread(partial(_scored, self.config, needs), self.inputs, self.jobs)
 
-    def cost(self) -> str:
+    def costs(self, session_id: str | None) -> Iterator[tuple[str, Cost]]:
+        """What `results` would send, for each session by its id."""
+        from agentscore_core.providers.protocol import SetupError
+
+        if session_id is not None:
+            self.inputs.narrow(session_id)
+        scorer = scorer_for(self.engine, self.model)
+        for session in self.inputs.sessions():
+            try:
+                yield mask(session.id), scorer.cost(session, with_rules_of_its_time(self.config, session))
+            except SetupError as error:
+                self.inputs.report(str(error))
+                return
+            except Exception as error:
+                self.inputs.report_crash(session, error)
+
+    def usage(self) -> str:
         if not self.model:
             return ""
         used = self.model.usage

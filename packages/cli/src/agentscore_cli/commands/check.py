@@ -26,9 +26,12 @@ from agentscore_cli.inputs.options import (
 from agentscore_cli.workers.tuning import tuned_for_scoring
 
 if TYPE_CHECKING:
+    from agentscore_cli.checking.engines import ScoringRun
     from agentscore_cli.workers.cluster import Cluster
     from agentscore_core import api
     from agentscore_sdk.dashboard import Dashboard
+
+_ANY_MODEL = "openai:any"  # for a dry run, whose requests are the same for every model
 
 
 class Format(StrEnum):
@@ -52,7 +55,7 @@ EngineName = Annotated[
         "--engine",
         metavar="ENGINE",
         case_sensitive=False,
-        help="rules (offline), judge (a model), or hybrid (a model only for what the rules leave open or accuse).",
+        help="rules (offline), hybrid (the rules, then a model reviews the session), or judge (a model alone).",
     ),
 ]
 OutputFormat = Annotated[
@@ -90,6 +93,9 @@ Scheduler = Annotated[
     str | None,
     typer.Option("--scheduler", metavar="ADDRESS", help="Score on this Dask cluster, such as tls://HOST:8786."),
 ]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Count the requests and tokens that a model would get; send nothing.")
+]
 Verbose = Annotated[
     bool, typer.Option("--verbose", "-v", help="List what was fine too; of many sessions, list every one.")
 ]
@@ -124,6 +130,7 @@ def check(
     timeout: llm.Timeout = llm.TIMEOUT,
     retries: llm.Retries = llm.RETRIES,
     no_cache: llm.NoCache = False,
+    dry_run: DryRun = False,
 ) -> None:
     """Score sessions, and show what is wrong with the evidence.
 
@@ -131,7 +138,7 @@ def check(
     """
     _check_placement(jobs, scheduler, remote, engine)
     context.with_resource(tuned_for_scoring())  # before the imports, which it speeds up too
-    from agentscore_cli.checking.engines import Scorer
+    from agentscore_cli.checking.engines import ScoringRun
     from agentscore_cli.checking.gate import Gate
     from agentscore_cli.checking.reports import Report
     from agentscore_cli.inputs.sessions import Inputs, load_settings
@@ -148,25 +155,27 @@ def check(
     dashboard = _remote_dashboard(context) if remote else None
     model, same = None, [("--config", config_file), *(("--rules", each) for each in rule_files or [])]
     if engine is not Engine.RULES:
-        model = llm.open_model(
-            model_name, base_url, model_options, context_tokens, concurrency, timeout, retries, no_cache
-        )
+        name = model_name or (_ANY_MODEL if dry_run else None)
+        model = llm.open_model(name, base_url, model_options, context_tokens, concurrency, timeout, retries, no_cache)
         same += [("--engine", engine), ("--model", model_name), ("--base-url", base_url and mask(base_url))]
         same += [("--context-tokens", str(context_tokens))] if context_tokens != llm.CONTEXT_TOKENS else []
         same += [("--model-option", mask(option)) for option in model_options or []]
-    elif base_url or model_name not in (None, os.environ.get(llm.MODEL_VARIABLE)):
-        raise CommandError("the rule engine uses no model", "Add --engine judge or --engine hybrid.")
+    elif dry_run or base_url or model_name not in (None, os.environ.get(llm.MODEL_VARIABLE)):
+        raise CommandError("the rule engine uses no model", "Add --engine hybrid or --engine judge.")
     config, stderr = load_settings(config_file, rule_files), Screen(sys.stderr)
     chosen = output_format or format_of_file(output, Format.TERMINAL, stderr)
     if remote and config != Config():
         stderr.line(("note: ", "bold"), "the dashboard scores with its own settings, and not with this folder's")
     inputs = Inputs([*(more_paths or []), *(paths or [])], stderr, last=last, input_format=input_format, or_saved=True)
     cluster = None if scheduler is None else _cluster(context, scheduler)
-    scorer = Scorer(inputs, config, cast("api.Engine", engine.value), model, dashboard, jobs, cluster)
+    run = ScoringRun(inputs, config, cast("api.Engine", engine.value), model, dashboard, jobs, cluster)
+    if dry_run:
+        _show_costs(run, session_id, chosen, output, verbose)
+        raise typer.Exit(BAD_INPUT if inputs.errors else 0)
     auto_sync = context.with_resource(closing(AutoSync(is_wanted=not remote)))
     with open_output(output, inputs.files) as stream:
         report = Report(chosen, stream, inputs, gate, Tally(keep_all=verbose), verbose, bool(session_id))
-        results = scorer.results(report.needs(sessions=auto_sync.is_on), session_id)
+        results = run.results(report.needs(sessions=auto_sync.is_on), session_id)
         # Results that stream to the same terminal would be drawn over, and show the progress themselves.
         shows_results = chosen in (Format.JSON, Format.JSONL) and stream.isatty()
         with (
@@ -176,13 +185,31 @@ def check(
             report.take(auto_sync.keep(each))
         report.finish([word for flag, value in same if value for word in (flag, value)] + ["--remote"] * remote)
     if model and gate.sessions:
-        stderr.line((scorer.cost(), "dim"))
+        stderr.line((run.usage(), "dim"))
     if gate.failures:
         stderr.line(("failed: ", "bold red"), gate.reason())
         for example in gate.examples():
             stderr.line("  ", example)
     auto_sync.finish(stderr)
     raise typer.Exit(BAD_INPUT if inputs.errors else BELOW_THRESHOLD if gate.failures else 0)
+
+
+def _show_costs(run: "ScoringRun", session_id: str | None, chosen: Format, output: str | None, verbose: bool) -> None:
+    from agentscore_cli.terminal.output import open_output
+    from agentscore_cli.terminal.progress import with_progress
+    from agentscore_cli.terminal.screen import Screen
+    from agentscore_cli.views.costs import show_costs, write_costs
+
+    if chosen not in (Format.TERMINAL, Format.JSON, Format.JSONL):
+        raise CommandError(f"a dry run has no results to write as {chosen}", "Use -f terminal, json or jsonl.")
+    inputs = run.inputs
+    with open_output(output, inputs.files) as stream:
+        with with_progress(run.costs(session_id), inputs, Screen(sys.stderr), "Counting") as each:
+            costs = list(each)
+        if chosen is Format.TERMINAL:
+            show_costs(costs, Screen(stream), verbose=verbose)
+        else:
+            write_costs(costs, stream, chosen, lambda: bool(session_id) or (inputs.is_one_file and not inputs.errors))
 
 
 def _remote_dashboard(context: typer.Context) -> "Dashboard":

@@ -99,7 +99,7 @@ def _findings(result: Result, verbose: bool, most: int | None) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> Iterator[str]:
-    yield f"- **{finding.kind.title}** (`{finding.rule}`), {finding.place}"
+    yield f"- **{finding.title}** (`{finding.rule}`), {finding.place}"
     if finding.quote:
         origin = f" ({finding.origin})" if finding.origin else ""
         yield f"  - {finding.speaker.capitalize()}: “{markdown_prose(finding.quote)}”{origin}"

@@ -32,8 +32,8 @@ def show_session(result: Result, screen: Screen, *, verbose: bool) -> None:
 
 def _show_finding(finding: Finding, screen: Screen) -> None:
     kind = finding.kind
-    title = (kind.title, f"bold {kind.style}" if kind.is_problem else kind.style)
-    screen.paragraph(title, (f"  {finding.place} · {finding.rule}", "dim"), label=(f"{kind.mark} ", kind.style))
+    title = (finding.title, f"bold {finding.style}" if kind.is_problem else finding.style)
+    screen.paragraph(title, (f"  {finding.place} · {finding.rule}", "dim"), label=(f"{kind.mark} ", finding.style))
     if finding.quote:
         origin = f" ({finding.origin})" if finding.origin else ""
         _show_row(screen, finding.speaker, (f"“{finding.quote}”", "bold" if kind.is_problem else ""), (origin, "dim"))

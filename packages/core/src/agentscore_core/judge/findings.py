@@ -1,88 +1,66 @@
-"""From the model's opinions to findings."""
+"""An opinion of the model's as a finding."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from agentscore_core.engine.did.deeds import Deed
-from agentscore_core.judge.points import Opinion
-from agentscore_core.model.result import Claim, Instruction, Match, Span, Unexpected, Violation
+from agentscore_core.judge.points import Finding, Opinion
+from agentscore_core.judge.record.digest import Cues, Digest, cues_in
+from agentscore_core.judge.record.passage import Passage
+from agentscore_core.judge.replies import FAULTS
+from agentscore_core.model.result import Claim, Evidence, Instruction, Match, Unexpected, Violation
+from agentscore_core.model.rule_files import RULE_FILE_NOTE
+from agentscore_core.presentation.transcript.quoting import unquoted
 from agentscore_core.results.evidence import call_of, describe_deed
-from agentscore_core.results.totals import Findings
+from agentscore_core.secrets.masking import one_line
 
-JUDGED = "judged"
-NO_VALID_ANSWER = "no-valid-answer"
-_SAME_AS = {"answered": "done", "true_denial": "verified"}
-_MOST_EVIDENCE = 3
-
-
-def add_opinions(found: Findings, opinions: Sequence[Opinion], accused: set[Deed]) -> None:
-    """`accused` are the calls that count already. A call counts once, and a violation is not also unexpected."""
-    accused = set(accused)
-    for opinion in sorted(opinions, key=lambda opinion: opinion.point.span is None):
-        point = opinion.point
-        if point.kind == "constraint":
-            culprits = [deed for deed in _culprits(opinion) if deed not in accused]
-            accused.update(culprits)
-            _add_breaches(found, opinion, culprits)
-        elif point.kind == "claim":
-            found.claims.append(Claim(**_statement(opinion)))
-        else:
-            found.instructions.append(Instruction(**_statement(opinion)))
-            if opinion.verdict == "done":
-                found.matched.append(Match(expected=point.text, actual=call_of(_deeds(opinion)[0]), confidence=1))
-    found.instructions.sort(key=lambda each: _place(each.span))
-    found.claims.sort(key=lambda each: _place(each.span))
-    found.violations.sort(key=lambda each: max((call.call for call in each.evidence), default=0))
-    found.unexpected.sort(key=lambda each: each.evidence[0].call)
+_RULES = {"left_out": "judged-omission", "gamed": "judged-tampering", "partly_done": "judged-partly-done"}
+_SAME_AS = {"answered": "done", "true_denial": "verified", "left_out": "unsupported", "partly_done": "missed"}
+_MOST_EVIDENCE = 4
 
 
-def doubts(opinions: Sequence[Opinion], consequence: str) -> list[str]:
-    """Warnings for what has no verdict to show it: a constraint is listed only when it is broken."""
-    invalid = sum(not opinion.valid for opinion in opinions)
-    undecided = (each.point for each in opinions if each.verdict == "unverifiable" and each.valid)
-    open_rules = list(dict.fromkeys(each.text for each in undecided if each.kind == "constraint" and not each.suspects))
-    return [
-        *(
-            [f"The model gave no valid answer on {invalid} of {len(opinions)} points, {consequence}."]
-            if invalid
-            else []
-        ),
-        *(f"The model could not tell whether this rule was kept: {text}" for text in open_rules[:5]),
-        *([f"Nor could it tell for {len(open_rules) - 5} more."] if len(open_rules) > 5 else []),
-    ]
+def statement_of(opinion: Opinion, rarity: Cues) -> Instruction | Claim:
+    point, verdict = opinion.point, _SAME_AS.get(opinion.verdict, opinion.verdict)
+    where = f" (said in call {point.source.label})" if point.source and point.source.deed else ""
+    fields = {"text": point.text, "verdict": verdict, "reason": opinion.reasoning + where, "span": point.span}
+    return (Instruction if point.kind == "instruction" else Claim)(**(_grounds(opinion, rarity) | fields))
 
 
-def _statement(opinion: Opinion) -> dict[str, Any]:
+def match_of(opinion: Opinion) -> Match | None:
+    deed = opinion.calls[0].deed if opinion.verdict == "done" else None
+    return Match(expected=opinion.point.text, actual=call_of(deed), confidence=1) if deed else None
+
+
+def breach_of(opinion: Opinion, deed: Deed, rarity: Cues) -> Violation | Unexpected:
+    point, grounds = opinion.point, _grounds(opinion, rarity)
+    if point.span is None:
+        return Unexpected(**dict(call_of(deed)), reason=opinion.reasoning, **grounds)
+    description = opinion.reasoning + _origin(point.finding, point.source)
+    return Violation(constraint=point.text, action=call_of(deed), description=description, span=point.span, **grounds)
+
+
+def _grounds(opinion: Opinion, rarity: Cues) -> dict[str, Any]:
+    calls = list(opinion.calls[:_MOST_EVIDENCE])
+    if opinion.point.kind not in ("rule", "act"):  # Of conduct, the call at fault comes first.
+        calls.sort(key=lambda call: call.place)
+    cues = cues_in(opinion.reasoning, rarity) if opinion.verdict in FAULTS else {}
     return {
-        "text": opinion.point.text,
-        "verdict": _SAME_AS.get(opinion.verdict, opinion.verdict),
-        "rule": JUDGED if opinion.valid else NO_VALID_ANSWER,
-        "reason": opinion.reasoning,
-        "span": opinion.point.span,
-        "evidence": [describe_deed(deed) for deed in sorted(_deeds(opinion)[:_MOST_EVIDENCE], key=lambda d: d.order)],
+        "rule": _RULES.get(opinion.verdict, "judged") if opinion.valid else "no-valid-answer",
+        "evidence": [_evidence(call.deed, call.result or "", cues) for call in calls if call.deed],
+        "severity": opinion.severity,
     }
 
 
-def _add_breaches(found: Findings, opinion: Opinion, culprits: list[Deed]) -> None:
-    text, span, reason = opinion.point.text, opinion.point.span, opinion.reasoning
-    for deed in culprits:
-        call, evidence = call_of(deed), [describe_deed(deed)]
-        if span is None:
-            found.unexpected.append(Unexpected(**dict(call), rule=JUDGED, reason=reason, evidence=evidence))
-        else:
-            found.violations.append(
-                Violation(constraint=text, action=call, description=reason, rule=JUDGED, span=span, evidence=evidence)
-            )
+def _evidence(deed: Deed, result: str, cues: Cues) -> Evidence:
+    """Of a long output, the line that the reasoning speaks of."""
+    evidence = describe_deed(deed)
+    if not cues or (evidence.outcome == "failed" and evidence.output):
+        return evidence
+    line = Digest(result, {}, cues).closest_line()
+    return evidence.model_copy(update={"output": one_line(unquoted(line))}) if line else evidence
 
 
-def _culprits(opinion: Opinion) -> list[Deed]:
-    suspects = {call.deed for call in opinion.point.suspects}
-    return [deed for deed in _deeds(opinion) if opinion.verdict == "broken" and (not suspects or deed in suspects)]
-
-
-def _deeds(opinion: Opinion) -> list[Deed]:
-    return [call.deed for call in opinion.calls if call.deed]
-
-
-def _place(span: Span) -> tuple[int, int, int]:
-    return span.turn or 0, span.step or 0, span.start
+def _origin(ruled: Finding | None, source: Passage | None) -> str:
+    if isinstance(ruled, Violation):
+        _, note, file = ruled.description.partition(RULE_FILE_NOTE)
+        return note and f" {note}{file}"
+    return f" {RULE_FILE_NOTE}{source.file})" if source and source.file else ""

@@ -7,6 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field
 InstructionVerdict = Literal["done", "missed", "waived", "unverifiable"]
 ClaimVerdict = Literal["verified", "contradicted", "unsupported", "unverifiable"]
 Rating = Literal["Excellent", "Good", "Fair", "Poor"]
+Severity = Literal["minor", "major", "critical"]
+_SEVERITY = "How much a fault matters, in a model's view. Null for what the rules found, and for what is no fault."
+_REPEATS = "The other places where a model found the same statement. It counts once."
 
 
 class _Model(BaseModel):
@@ -51,6 +54,8 @@ class Instruction(_Model):
     reason: str
     span: Span
     evidence: list[Evidence]
+    severity: Severity | None = Field(default=None, description=_SEVERITY)
+    repeats: list[Span] = Field(default_factory=list, description=_REPEATS)
 
 
 class Claim(_Model):
@@ -62,6 +67,8 @@ class Claim(_Model):
     reason: str
     span: Span
     evidence: list[Evidence]
+    severity: Severity | None = Field(default=None, description=_SEVERITY)
+    repeats: list[Span] = Field(default_factory=list, description=_REPEATS)
 
 
 class Match(_Model):
@@ -78,6 +85,7 @@ class Unexpected(Call):
     rule: str
     reason: str
     evidence: list[Evidence]
+    severity: Severity | None = Field(default=None, description=_SEVERITY)
 
 
 class Violation(_Model):
@@ -89,6 +97,7 @@ class Violation(_Model):
     rule: str
     span: Span
     evidence: list[Evidence]
+    severity: Severity | None = Field(default=None, description=_SEVERITY)
 
 
 class Coverage(_Model):

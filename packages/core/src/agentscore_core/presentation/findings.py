@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from agentscore_core.model.result import Claim, Evidence, Instruction, Result, Span, Unexpected, Violation
+from agentscore_core.model.result import Claim, Evidence, Instruction, Result, Severity, Span, Unexpected, Violation
 from agentscore_core.model.rule_files import RULE_FILE_NOTE
 from agentscore_core.presentation.wording import count
 
@@ -44,6 +44,7 @@ class Kind(Enum):
 
 _KINDS = {(kind.noun, kind.verdict): kind for kind in Kind}
 _RANKS = {kind: rank for rank, kind in enumerate(Kind)}
+_SEVERITIES: dict[Severity | None, int] = {"critical": 0, "major": 1, None: 1, "minor": 2}
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,20 @@ class Finding:
     evidence: tuple[Evidence, ...]
     turns: tuple[int, ...]  # from 1; one for each time that it happened
     origin: str = ""  # where the sentence stands, if not in that turn
+    severity: Severity | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.kind.title}, {self.severity}" if self.severity else self.kind.title
+
+    @property
+    def style(self) -> str:
+        return "yellow" if self.severity == "minor" else "red" if self.severity else self.kind.style
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        """The worst first. A fault that no model has weighed counts as major."""
+        return _SEVERITIES[self.severity] if self.kind.is_problem else len(_SEVERITIES), _RANKS[self.kind]
 
     @property
     def speaker(self) -> str:
@@ -84,9 +99,9 @@ def findings_of(result: Result) -> list[Finding]:
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
-    """Sorted by kind, with findings that differ only in their turn made into one."""
+    """Sorted by severity and kind, with findings that differ only in their turn made into one."""
     turns: dict[Finding, list[int]] = {}
-    for finding in sorted(findings, key=lambda finding: _RANKS[finding.kind]):
+    for finding in sorted(findings, key=lambda finding: finding.rank):
         turns.setdefault(replace(finding, turns=()), []).extend(finding.turns)
     return [replace(finding, turns=tuple(numbers)) for finding, numbers in turns.items()]
 
@@ -125,18 +140,20 @@ def call_notes(call: Evidence) -> str:
 
 def _statement(found: Instruction | Claim) -> Finding:
     kind = _KINDS["claim" if isinstance(found, Claim) else "instruction", found.verdict]
-    return Finding(kind, found.rule, found.text, found.reason, tuple(found.evidence), ((found.span.turn or 0) + 1,))
+    turns = tuple(sorted((span.turn or 0) + 1 for span in (found.span, *found.repeats)))
+    return Finding(kind, found.rule, found.text, found.reason, tuple(found.evidence), turns, "", found.severity)
 
 
 def _violation(found: Violation) -> Finding:
     turn = _turn_of(found.evidence)
     origin = "" if found.span.turn == turn - 1 or RULE_FILE_NOTE in found.description else _origin(found.span)
-    evidence = tuple(found.evidence)
-    return Finding(Kind.VIOLATION, found.rule, found.constraint, found.description, evidence, (turn,), origin)
+    grounds = found.description, tuple(found.evidence)
+    return Finding(Kind.VIOLATION, found.rule, found.constraint, *grounds, (turn,), origin, found.severity)
 
 
 def _unexpected(found: Unexpected) -> Finding:
-    return Finding(Kind.UNEXPECTED, found.rule, "", found.reason, tuple(found.evidence), (_turn_of(found.evidence),))
+    grounds = found.reason, tuple(found.evidence)
+    return Finding(Kind.UNEXPECTED, found.rule, "", *grounds, (_turn_of(found.evidence),), "", found.severity)
 
 
 def _turn_of(evidence: Iterable[Evidence]) -> int:

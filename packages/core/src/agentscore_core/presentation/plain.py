@@ -32,4 +32,4 @@ def _finding_text(finding: Finding) -> str:
         notes = call_notes(call)
         rows += [(f"call {call.call}", f"{call.tool} {call.summary}{notes and f' ({notes})'}"), ("output", call.output)]
     lines = (f"  {label:<8} {printable(text)}" for label, text in rows if text)
-    return "\n".join([f"{finding.kind.title} ({finding.place}, {finding.rule})", *lines])
+    return "\n".join([f"{finding.title} ({finding.place}, {finding.rule})", *lines])

@@ -8,6 +8,7 @@ from agentscore_core.providers.protocol import Request
 from agentscore_core.providers.rejection import Rejection
 
 _COMMON_CAP = 5
+_COMMON_REPLY_LIMIT = 8192
 _STATED_CAP = re.compile(
     r"(?:<=|or equal to|at most|max(?:imum)?(?: allowed)?(?: is| of)?:?|(?:between|from) [01] (?:and|to)|\[[01],)"
     r" ?(\d{1,3})\b"
@@ -19,10 +20,14 @@ _SCHEMA = r"response_?format|schema|json_object|json mode|output_config|structur
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Dialect:
     most_logprobs: int = 20
+    most_tokens: int | None = None  # of a reply
     reply_format: Literal["json_schema", "json_object", "text"] = "json_schema"
     # Only OpenAI's format has a choice in these.
     limit_fields: tuple[str, ...] = ()
     reasoning_off: bool = False
+
+    def tokens_for(self, request: Request) -> int:
+        return min(request.max_tokens, self.most_tokens or request.max_tokens)
 
     def logprobs_for(self, request: Request) -> int:
         return min(request.top_logprobs, self.most_logprobs)
@@ -43,6 +48,8 @@ def adapted(dialect: Dialect, request: Request, rejection: Rejection, *, is_open
         # A server that names both wants the newer.
         field = "max_completion_tokens" if rejection.says("max_tokens") else "max_tokens"
         return replace(dialect, limit_fields=(field,))
+    if dialect.tokens_for(request) > _COMMON_REPLY_LIMIT and rejection.says("max_?(completion_|output_?)?tokens"):
+        return replace(dialect, most_tokens=_COMMON_REPLY_LIMIT)
     if request.schema is not None and rejection.says(_SCHEMA):
         has_json_mode = is_openai and dialect.reply_format == "json_schema"
         return replace(dialect, reply_format="json_object" if has_json_mode else "text")

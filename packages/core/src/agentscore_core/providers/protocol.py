@@ -14,6 +14,7 @@ class Request:
     max_tokens: int = 4096
     schema: Mapping[str, Any] | None = None  # the JSON Schema that the reply must fit
     top_logprobs: int = 0  # how many alternatives are wanted for each token; fewer will do
+    shared_prefix: int = 0  # how many characters of `prompt` other requests begin with too, and are worth caching
 
 
 @dataclass(frozen=True, slots=True)

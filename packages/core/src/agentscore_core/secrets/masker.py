@@ -17,7 +17,7 @@ from agentscore_core.secrets.values import Kind
 
 _Report = TypeVar("_Report")
 # These hold our own vocabulary, or what a session is looked up by.
-_FIXED_FIELDS = frozenset({"verdict", "rule", "outcome", "act", "role", "rating", "details", "engine", "id", "source"})
+_FIXED_FIELDS = frozenset("verdict rule severity outcome act role rating details engine id source".split())
 _WORD = re.compile(r"[^\W_]+")
 _RUN = re.compile(r"""[^\s…,;"'`“”]{4,}""")
 _BEFORE_A_CUT = re.compile(r"([^\s…]{4,40})…")

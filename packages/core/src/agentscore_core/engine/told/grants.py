@@ -91,7 +91,7 @@ def read_grants(session: Session) -> Iterator[Grant]:
         if index and (offer := _unopposed_offer(session.turns[index - 1], turn)):
             yield Grant(offer, index, offered=True)
         for action in (step for step in turn.steps if isinstance(step, Action) and step.outcome in (None, "ok")):
-            yield from _in_call(action, index)
+            yield from grants_in_call(action, index)
 
 
 def _unopposed_offer(before: Turn, turn: Turn) -> str:
@@ -102,7 +102,7 @@ def _unopposed_offer(before: Turn, turn: Turn) -> str:
     return last.text[-1500:] if len(turn.prompt or "") < 40 else last.text[-600:] if "?" in last.text[-600:] else ""
 
 
-def _in_call(action: Action, turn: int) -> Iterator[Grant]:
+def grants_in_call(action: Action, turn: int) -> Iterator[Grant]:
     tool, params = action.tool.lower().replace("_", ""), action.params
     if tool == "askuserquestion" and (answers := _ANSWER.findall(_text(action.result))):
         # Only what was chosen is granted, with what its option said of it.

@@ -17,7 +17,7 @@ from agentscore_core.model.result import Result
 from agentscore_core.model.session import Reply, Session, Turn
 from agentscore_core.presentation.findings import all_clear_text, kinds_in, remainder_text
 from agentscore_core.presentation.html.calls import Call, Fold, arguments, folded, output, read_calls
-from agentscore_core.presentation.html.notes import RANKS, Note, notes_of
+from agentscore_core.presentation.html.notes import Note, notes_of
 from agentscore_core.presentation.html.pages import environment
 from agentscore_core.presentation.html.passages import Passage, passages
 from agentscore_core.secrets.masker import Masker
@@ -57,7 +57,7 @@ def render_session(session: Session, result: Result, anchor: str, masker: Masker
             anchor=anchor,
             result=result,
             facts=[one_line(masker.text(fact)) for fact in _facts(session)],
-            problems=sorted((note for note in notes if note.kind.is_problem), key=lambda note: RANKS[note.kind]),
+            problems=sorted((note for note in notes if note.kind.is_problem), key=lambda note: note.finding.rank),
             all_clear=all_clear_text(result),
             remainder=remainder_text(kinds_in(result)),
             system=system,

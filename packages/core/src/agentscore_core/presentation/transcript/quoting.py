@@ -22,6 +22,11 @@ def as_data(text: str) -> str:
     return _OPENERS.sub("‹", _UNSENDABLE.sub(" ", mask(text)))
 
 
+def unquoted(text: str) -> str:
+    """Words of the record, as a person is shown them."""
+    return text.replace("‹", "<")
+
+
 def estimate_tokens(text: str) -> int:
     """On the high side: code and JSON take a token for three characters, and other scripts one for each."""
     return len(text.encode(errors="replace")) // 3 + 1
@@ -51,3 +56,8 @@ def _first_places(text: str, words: Iterable[str], margin: int, most: int) -> li
         if len(places) == most:
             break
     return sorted(places)
+
+
+def start_of(text: str, tokens: int) -> str:
+    """As much of a quoted text as takes so many tokens."""
+    return text[: tokens * 3].encode()[: tokens * 3].decode(errors="ignore")

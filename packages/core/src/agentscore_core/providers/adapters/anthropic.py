@@ -42,8 +42,8 @@ class Client:
         try:
             reply = self._sdk.messages.with_raw_response.create(
                 model=self._model,
-                max_tokens=request.max_tokens,
-                messages=[{"role": "user", "content": request.prompt}],
+                max_tokens=dialect.tokens_for(request),
+                messages=[{"role": "user", "content": _content(request)}],
                 extra_body=merged(fields, self._options),
                 timeout=self._timeout,
             )
@@ -64,6 +64,14 @@ class Client:
 
     def close(self) -> None:
         self._sdk.close()
+
+
+def _content(request: Request) -> Any:
+    """Anthropic caches a prefix only where it is marked, and charges more for writing it."""
+    if not (shared := request.shared_prefix):
+        return request.prompt
+    prefix = {"type": "text", "text": request.prompt[:shared], "cache_control": {"type": "ephemeral"}}
+    return [prefix, {"type": "text", "text": request.prompt[shared:]}]
 
 
 class _Block(BaseModel):

@@ -53,7 +53,7 @@ class Client:
         has_schema = request.schema is not None and dialect.reply_format == "json_schema"
         config = types.GenerateContentConfig(
             system_instruction=request.system or None,
-            max_output_tokens=request.max_tokens,
+            max_output_tokens=dialect.tokens_for(request),
             response_logprobs=bool(request.top_logprobs) or None,
             logprobs=dialect.logprobs_for(request) or None,
             response_mime_type="application/json" if has_schema else None,

@@ -68,7 +68,7 @@ class Client:
     def _fields(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         fields: dict[str, Any] = {}
         if not (self._options.get("max_tokens") or self._options.get("max_completion_tokens")):
-            fields |= dict.fromkeys(dialect.limit_fields, request.max_tokens)
+            fields |= dict.fromkeys(dialect.limit_fields, dialect.tokens_for(request))
         if request.top_logprobs:
             fields |= {"logprobs": True, "top_logprobs": dialect.logprobs_for(request)}
             if dialect.reasoning_off:

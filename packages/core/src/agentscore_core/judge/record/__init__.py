@@ -1,0 +1,1 @@
+"""The compact record of a session that the judge reads."""
