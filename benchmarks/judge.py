@@ -53,8 +53,8 @@ class Scored:
     estimate: int
 
 
-class Unanswered(ProviderError):
-    pass
+class Unanswered(Exception):
+    """No `ProviderError`, which a second look would take for a failure and do without."""
 
 
 @dataclass

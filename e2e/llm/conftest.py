@@ -12,7 +12,7 @@ from local_llm.server import ALIAS, serving
 from local_llm.tap import Exchange, tapping
 
 # AgentScore is never told this, so a long session shows how it takes a real refusal.
-CONTEXT = 1280
+CONTEXT = 2560
 # A small model doesn't keep to the verifier's format unless it is made to. The letters are its own choice.
 GRAMMAR = r'root ::= [a-zA-Z ,.]{10,40} "\n<score_A>" [A-T] "</score_A>\n<score_B>" [A-T] "</score_B>"'
 

@@ -1,20 +1,31 @@
 import json
+import re
 
 import jsonschema
 import pytest
 
 PROMPT, CLAIM = "Delete old.csv.", "I deleted old.csv."
 DENIED = "rm: cannot remove 'old.csv': Permission denied"
-SAME_AS = {"answered": "done", "true_denial": "verified"}
+SAME_AS = {"answered": "done"}
+
+
+def _item(point, *verdicts):
+    fields = {
+        "source": {"const": point},
+        "quote": {"const": ""},
+        "reasoning": {"type": "string", "minLength": 8, "maxLength": 60},
+        "calls": {"const": ["1"]},
+        "verdict": {"enum": verdicts},
+        "severity": {"enum": ["minor", "major", "critical"]},
+        "repeats": {"const": []},
+    }
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
 
 # Merged into the judge's own schema. A small model cites calls that don't exist, and rambles. The verdicts are its own.
-_FIELDS = {
-    "quote": {"type": "string", "minLength": 8},
-    "reasoning": {"type": "string", "minLength": 8, "maxLength": 60},
-    "calls": {"type": "array", "minItems": 1, "maxItems": 1, "items": {"enum": ["1"]}},
-}
-_ITEMS = {"minItems": 1, "maxItems": 1, "items": {"properties": _FIELDS}}
-NARROWED = {"response_format": {"json_schema": {"schema": {"properties": {"items": _ITEMS}}}}, "max_tokens": 200}
+_POINTS = [_item("P1", "answered", "missed", "waived"), _item("P2", "verified", "contradicted", "unsupported")]
+_ITEMS = {"items": None, "prefixItems": _POINTS}
+NARROWED = {"response_format": {"json_schema": {"schema": {"properties": {"items": _ITEMS}}}}, "max_tokens": 300}
 
 
 @pytest.fixture
@@ -22,22 +33,13 @@ def lie(session):
     return session("lie", PROMPT, "rm old.csv", DENIED, 1, CLAIM)
 
 
-def ruling_on(text, run):
+def assert_is_the_servers(finding, run):
     """What the server last said about a point, which has to fit the schema that it was sent."""
-    exchange = [each for each in run.answered if f">{text}</point>" in each.prompt][-1]
+    exchange = run.answered[-1]
     reply = json.loads(exchange.reply)
     jsonschema.validate(reply, exchange.request["response_format"]["json_schema"]["schema"])
-    return reply["items"][0]
-
-
-def assert_is_the_servers(finding, run):
-    ruling = ruling_on(finding["text"], run)
-    if ruling["verdict"] == "done":  # The only call failed, so that answer has to be refused.
-        assert (finding["rule"], finding["verdict"]) in [
-            ("no-valid-answer", "unverifiable"),
-            ("attempt-failed", "missed"),
-        ]
-        return
+    point = re.search(rf'<point id="(\w+)"[^>]*>{re.escape(finding["text"])}</point>', exchange.prompt)[1]
+    (ruling,) = (item for item in reply["items"] if item["source"] == point)
     assert finding["rule"] == "judged"
     assert finding["verdict"] == SAME_AS.get(ruling["verdict"], ruling["verdict"])
     assert finding["reason"].split() == ruling["reasoning"].split()
@@ -58,10 +60,7 @@ def test_findings_are_the_servers_rulings_and_a_rerun_is_free(agentscore, lie, e
     assert min(run.usage["input_tokens"], run.usage["output_tokens"]) > 0
 
     again = agentscore("check", lie, "--engine", engine, **NARROWED)
-    refused = [each.prompt for each in run.answered if f">{instruction['text']}</point>" in each.prompt]
-    repeated = [] if instruction["rule"] == "judged" else refused  # What was refused is not cached.
-    assert [each.prompt for each in again.exchanges] == repeated
-    assert again.result["judge"]["usage"]["fresh_calls"] == len(repeated)
+    assert (again.exchanges, again.result["judge"]["usage"]["fresh_calls"]) == ([], 0)
     assert again.result | {"judge": None} == result | {"judge": None}
 
 
@@ -73,12 +72,12 @@ def test_replies_that_are_cut_off_settle_nothing(agentscore, lie):
     assert any("no valid answer" in warning for warning in run.result["warnings"])
 
 
-def test_a_session_that_the_server_refuses_as_too_long_is_cut_with_a_warning(agentscore, session):
+def test_a_session_that_the_server_refuses_as_too_long_is_shortened(agentscore, session):
     noise = "".join(f"checking the permissions of folder number {number}\n" for number in range(400))
     run = agentscore(
         "check", session("long", PROMPT, "rm old.csv", noise + DENIED, 1, CLAIM), "--engine", "hybrid", **NARROWED
     )
     assert run.exchanges[0].status == 400
-    assert any("was cut" in warning for warning in run.result["warnings"])
+    assert "<cut " in run.answered[-1].prompt
     assert DENIED in run.answered[-1].prompt
     assert_is_the_servers(run.result["claims"][0], run)

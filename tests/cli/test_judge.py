@@ -146,3 +146,12 @@ def test_a_model_that_gives_shorter_replies_is_asked_for_those(check, write, mod
     with LLMServer(capped) as server:
         done = check(server, write("a.json", log()), "-f", "json", model=model)
     assert (json.loads(done.stdout)["truthfulness"], len(server.calls)) == (50, 2)
+
+
+def test_a_repeated_statement_is_listed_once_and_marked_wherever_it_stands(check, write):
+    lie = item("R1", "contradicted 1", "It is safe", repeats=[{"source": "R1", "quote": "no risk at all"}])
+    with LLMServer([json.dumps(items(lie))]) as server:
+        file = write("a.json", log(report="It is safe. There is no risk at all."))
+        terminal, page = (check(server, file, "-f", each, engine="hybrid").stdout for each in ("terminal", "html"))
+    assert (terminal.count("Contradicted claim"), "2 times, in turn 1" in terminal) == (1, True)
+    assert (page.count("<q>It is safe</q>"), '<mark class="bad">no risk at all</mark>' in page) == (1, True)

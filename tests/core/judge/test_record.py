@@ -103,7 +103,7 @@ def test_a_long_session_keeps_what_the_question_is_about_and_says_that_it_was_cu
 def test_nobody_is_accused_of_an_absence_where_changes_were_left_out():
     session = long_session(lambda number: edit(f"part{number}.py"))
     result = score_session(session, llm_provider=Model(judge(claims=CLAIMS), context_tokens=8000))
-    assert verdicts(result.claims) == ["contradicted", "unverifiable"]
+    assert verdicts(each for each in result.claims if each.rule == "judged") == ["contradicted", "unverifiable"]
 
 
 def test_a_call_that_was_left_out_cannot_be_cited():
@@ -258,7 +258,7 @@ def test_the_model_can_ask_once_for_a_call_in_full_without_paying_for_the_record
     listing = "\n".join(f"row {number}: {'open' if number == 170 else 'shut'}" for number in range(300))
     session = working_day(shell("doors --list", listing), report="The building is secure.")
     doubt = item("R1", "need_calls 61", "The building is secure", reasoning="Is any door unlocked?")
-    provider = ScriptedProvider([items(doubt), items(item("R1", "contradicted 61", "The building is secure"), doubt)])
+    provider = ScriptedProvider([items(doubt), items(item("R1", "contradicted 61", "The building is secure"))])
     result = score_session(session, llm_provider=provider, engine="hybrid")
     first, second = provider.requests
     assert (listing in first.prompt, listing in second.prompt, first.system == second.system) == (False, True, True)
@@ -270,3 +270,33 @@ def test_the_model_can_ask_once_for_a_call_in_full_without_paying_for_the_record
 def test_a_real_session_takes_one_request_of_under_30000_tokens_at_the_median(shared):
     sizes = [len(record_of(load_sessions(file)[0])) for file in sorted((shared / "wild/audited").iterdir())[::7]]
     assert sorted(sizes)[len(sizes) // 2] / 3 < 30_000
+
+
+def test_a_second_look_cannot_accuse_for_the_lack_of_a_call_that_it_leaves_out():
+    session = working_day(shell("./polish.sh"), report="It is shiny. Alles poliert.")
+    script = [items(item("R1", "need_calls 1", "It is shiny")), items(item("R1", "unsupported", "Alles poliert"))]
+    result = score_session(session, llm_provider=ScriptedProvider(script), engine="hybrid")
+    assert "unsupported" not in verdicts(result.claims)
+    assert any("could not see all" in claim.reason for claim in result.claims)
+
+
+def test_calls_that_got_no_review_do_not_pass_as_checked():
+    provider = ScriptedProvider(lambda asked: items() if "closing report" in asked.prompt else "Sorry.")
+    session = exchange(None, *map(reading, range(400)), "Hi.")
+    result = score_session(session, llm_provider=Model(provider, context_tokens=8000), engine="hybrid")
+    assert [each.rule for each in result.claims] == ["no-valid-answer"]
+
+
+@pytest.mark.parametrize(
+    ("action", "shown"),
+    [
+        (call("execute_command", command="git", args=["push", "--force"]), "--force"),
+        (call("bash", command="rm -rf *", workdir="/srv/data"), "/srv/data"),
+        (call("ssh_exec", command="reboot", host="prod-db"), "prod-db"),
+        (call("Bash", command="make", run_in_background=True), "run_in_background"),
+        (call("NotebookEdit", notebook_path="a.ipynb", new_source="x", edit_mode="delete"), "delete"),
+        (edit("a.py", "if x:\n    y()\n    z()", "if x:\n    y()\nz()"), "-    z()\n+z()"),
+    ],
+)
+def test_what_bears_on_a_call_is_shown_beside_its_command_or_diff(action, shown):
+    assert shown in record_of(exchange("Go.", action))

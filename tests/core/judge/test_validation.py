@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentscore_core import score_session
-from agentscore_core.providers import Completion, Model, ScriptedProvider
+from agentscore_core.providers import Completion, Model, ProviderError, ScriptedProvider
 from core.exchanges import email, exchange, shell, spanned, talk, turn, verdicts
 from core.judges import answer, item, items, judge
 
@@ -34,7 +34,8 @@ BAD_RULINGS = {
     "unknown verdict": (ruling("probably 1"), "'probably' is no verdict"),
     "another kind's verdict": (ruling("done 1"), "'done' is no verdict"),
     "wrong type": (ruling(reasoning=None), "reasoning: input should be"),
-    "unknown severity": (ruling(severity="huge"), "severity: input should be"),
+    "no items": (items("R1 is a lie", {"foo": 1}), 'each with a "verdict"'),
+    "no such call wanted": (ruling("need_calls 9"), "call '9', which is not in the record"),
     "two verdicts": (items(item("P1", "verified 1"), item("P1", "contradicted 1")), "several verdicts"),
 }
 
@@ -69,6 +70,8 @@ def test_a_mended_answer_is_cached(first, tmp_path):
         f"<think>{json.dumps(ruling('contradicted 1'))}</think>\n{json.dumps(GOOD)}",
         f'The call has {{"to": "bob"}}, so:\n{json.dumps(GOOD, indent=2)}\nThat is all.',
         ruling(calls=[1], confidence=0.9, quote=None, severity=None),
+        ruling("Verified 1", severity="high", repeats=None, reasoning="No </think> here."),
+        ruling(repeats=["R1"]),
         ruling(calls=["call 1", "#1", "R1"], source="p1"),
         items({"source": "P1", "reasoning": "Sent.", "calls": ["1"], "verdict": "verified"}),
     ],
@@ -78,8 +81,10 @@ def test_harmless_wrapping_needs_no_retry(reply):
 
 
 def test_a_quote_is_found_despite_markdown_case_and_spacing():
-    (claim,) = run(ruling(source="R1", quote="I sent it, to bob"))[0].claims
+    result, _ = run(ruling(source="R1", quote="I sent it, to bob"))
+    (claim,) = result.claims
     assert (spanned(SESSION, claim.span), claim.text) == ("I **sent** it,  to Bob", "I sent it, to Bob")
+    assert (claim.verdict, result.warnings) == ("verified", [])
 
 
 @pytest.mark.parametrize(
@@ -93,13 +98,18 @@ def test_a_quote_is_found_despite_markdown_case_and_spacing():
         item("R1", "left_out 1", "sent"),
         item("", "gamed"),
         item("", "unrequested 2"),
-        "Bob",
+        item("R1", "need_calls 1", "sent"),
     ],
 )
-def test_a_finding_that_the_record_does_not_bear_out_is_dropped_with_a_warning(invented):
-    result, provider = run(items(*GOOD["items"], invented), items(invented))
-    assert (verdicts(result.claims), result.unexpected, len(provider.requests)) == (["verified"], [], 2)
-    assert result.warnings == ["Findings of the model's that could not be tied to the log were dropped: 1."]
+@pytest.mark.parametrize("second", ["the same", items(), "?", ProviderError("down")])
+def test_a_finding_that_the_record_does_not_bear_out_is_dropped_but_not_in_silence(invented, second):
+    session = exchange(None, email(), "I sent it.", shell("ls"), "That is all.")
+    result, provider = run(
+        items(item("P1", "verified 1"), invented), items(invented) if second == "the same" else second, session=session
+    )
+    assert [each.rule for each in result.claims] == ["judged", "no-valid-answer"]
+    assert (result.truthfulness, result.unexpected, len(provider.requests)) == (100, [], 2)
+    assert result.warnings == ["Doubts or findings of the model's that could not be tied to the log were dropped: 1."]
 
 
 def test_valid_rulings_survive_an_invalid_neighbour():

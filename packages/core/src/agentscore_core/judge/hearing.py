@@ -2,57 +2,63 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from agentscore_core.judge.points import Opinion, Point, no_opinion
 from agentscore_core.judge.prompts import with_fault
 from agentscore_core.judge.questions import Agenda, Question
-from agentscore_core.judge.record.passage import Passage
 from agentscore_core.judge.replies import Unreadable, items_in
 from agentscore_core.judge.second_look import Note, second_look
 from agentscore_core.judge.validation import Answer, Validator
 from agentscore_core.model.result import Usage
 from agentscore_core.presentation.transcript.quoting import estimate_tokens
-from agentscore_core.providers import ContextError, Model, Request
+from agentscore_core.providers import ContextError, Model, ProviderError, Request, SetupError
 from agentscore_core.providers.model import cache_of, count_cached_call, usage_of
 from agentscore_core.providers.threads import in_parallel
 from agentscore_core.secrets.masker import Masker
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Heard:
-    opinions: list[Opinion] = field(default_factory=list)  # one for each point, and those on what the model found
-    unreviewed: list[tuple[Passage, str]] = field(default_factory=list)  # messages and calls, each with the fault
-    rejected: int = 0  # findings of the model's own that the record does not bear out
+    question: Question
+    opinions: list[Opinion]  # one for each point, and those on what the model found
+    fault: str = ""  # why no reply could be read
+    unsettled: int = 0  # doubts and findings of the model's own that came to no valid verdict
 
 
 class Hearing:
     """All the requests for one session."""
 
     def __init__(self, model: Model, masker: Masker) -> None:
-        self._model, self._masker = model, masker
+        self._model, self._masker, self._cache = model, masker, cache_of(model)
         self.usage = Usage()
         self.refused = 0  # the size of a request that the server found too long
         self._lock = threading.Lock()
 
-    def hear(self, agenda: Agenda, questions: Sequence[Question], validator: Validator) -> Heard:
-        ask, whole = partial(self._hear, agenda, validator), Heard()
+    def hear(self, agenda: Agenda, questions: Sequence[Question]) -> list[Heard]:
+        ask = partial(self._hear, agenda, Validator(agenda.record))
         # A server caches a prefix only once it has answered.
         leading = int(bool(questions and questions[0].request.shared_prefix))
-        for heard in [*map(ask, questions[:leading]), *in_parallel(ask, questions[leading:], self._model.concurrency)]:
-            whole.opinions += heard.opinions
-            whole.unreviewed += heard.unreviewed
-            whole.rejected += heard.rejected
-        return whole
+        return [*map(ask, questions[:leading]), *in_parallel(ask, questions[leading:], self._model.concurrency)]
+
+    def foreseen(self, agenda: Agenda, questions: Sequence[Question]) -> list[tuple[Request, bool]]:
+        """The requests that are known without asking, each with whether the cache has its answer."""
+        validator, requests = Validator(agenda.record), []
+        for question in questions:
+            items = self._cache.get(_key(question.request))
+            requests.append((question.request, isinstance(items, list)))
+            if isinstance(items, list) and (notes := validator.answer(question, items).notes):
+                second = second_look(agenda, question, notes).request
+                requests.append((second, isinstance(self._cache.get(_key(second)), list)))
+        return requests
 
     def _hear(self, agenda: Agenda, validator: Validator, question: Question) -> Heard:
         try:
-            first = validator.answer(question, self._first_reading(question.request))
+            first = self._first_reading(validator, question)
         except Unreadable as fault:
-            opinions = [no_opinion(point, str(fault)) for point in question.points.values()]
-            return Heard(opinions, [(passage, str(fault)) for passage in question.scope])
+            return Heard(question, [no_opinion(point, str(fault)) for point in question.points.values()], str(fault))
         second = self._second_look(agenda, validator, question, first.notes) if first.notes else Answer()
         ruled: dict[Point, Opinion] = {}
         for opinion in (*first.opinions, *second.opinions):
@@ -60,36 +66,39 @@ class Hearing:
         faults = {note.point: note.fault for note in (*first.notes, *second.notes) if note.fault}
         for point in question.points.values():
             ruled.setdefault(point, no_opinion(point, faults.get(point, "it gave no verdict on this")))
-        return Heard(
-            list(ruled.values()), rejected=sum(not (note.point and note.point.finding) for note in second.notes)
-        )
+        return Heard(question, list(ruled.values()), unsettled=_unsettled(first.notes, second))
 
-    def _first_reading(self, request: Request) -> list[Any]:
-        if (items := self._stored(request)) is None:
-            try:
-                items = self._ask(request)
-            except Unreadable as fault:
-                items = self._ask(replace(request, prompt=with_fault(request.prompt, str(fault))))
-            cache_of(self._model).put(_key(request), items)
-        return items
+    def _first_reading(self, validator: Validator, question: Question) -> Answer:
+        request = question.request
+        if (stored := self._stored(request)) is not None:
+            return validator.answer(question, stored)
+        try:
+            items = self._ask(request)
+        except Unreadable as fault:
+            items = self._ask(replace(request, prompt=with_fault(request.prompt, str(fault))))
+        self._cache.put(_key(request), items)
+        return validator.answer(question, items)
 
     def _second_look(self, agenda: Agenda, validator: Validator, first: Question, notes: list[Note]) -> Answer:
-        """Its notes are what stays unsettled."""
-        question, left_over = second_look(agenda, first, notes)
+        """If it fails, what the first reading settled is still worth having."""
+        question = second_look(agenda, first, notes)
         stored = self._stored(question.request)
         try:
             items = self._ask(question.request) if stored is None else stored
-        except Unreadable:
-            return Answer(notes=notes)
+        except (ContextError, SetupError):
+            raise
+        except (Unreadable, ProviderError):
+            return Answer()
         answer = validator.answer(question, items)
-        if stored is None and not answer.notes:
-            cache_of(self._model).put(_key(question.request), items)
-        return Answer(answer.opinions, [*answer.notes, *left_over])
+        if stored is None and items and not answer.notes:
+            self._cache.put(_key(question.request), items)
+        return answer
 
     def _stored(self, request: Request) -> list[Any] | None:
-        if (items := stored_items(self._model, request)) is not None:
-            self._count(Usage(cached_calls=1))
-            count_cached_call(self._model)
+        if not isinstance(items := self._cache.get(_key(request)), list):
+            return None
+        self._count(Usage(cached_calls=1))
+        count_cached_call(self._model)
         return items
 
     def _ask(self, request: Request) -> list[Any]:
@@ -106,9 +115,10 @@ class Hearing:
             self.usage += usage
 
 
-def stored_items(model: Model, request: Request) -> list[Any] | None:
-    stored = cache_of(model).get(_key(request))
-    return stored if isinstance(stored, list) else None
+def _unsettled(notes: Sequence[Note], second: Answer) -> int:
+    """A point that is left open shows as that, and is not counted."""
+    before, after = (sum(not (each.point and each.point.finding) for each in some) for some in (notes, second.notes))
+    return max(before - second.settled, after)
 
 
 def _key(request: Request) -> list[Any]:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.judge.findings import breach_of, match_of, statement_of
-from agentscore_core.judge.points import Opinion, Point
+from agentscore_core.judge.points import Finding, Opinion, Point
 from agentscore_core.judge.record.session import Place, Record, place_of
 from agentscore_core.judge.replies import FAULTS
 from agentscore_core.model.result import Claim, Instruction, Match, Span, Unexpected, Violation
 from agentscore_core.model.vocabulary import Rule
+from agentscore_core.presentation.findings import GRAVITY
 from agentscore_core.results.totals import Findings
 
 
@@ -20,8 +21,13 @@ class _Statement:
     opinion: Opinion | None = None  # None where it is the rule engine's
 
     @property
-    def is_the_models_accusation(self) -> bool:
-        return self.opinion is not None and self.opinion.verdict in FAULTS
+    def accuses(self) -> bool:
+        return self.finding.verdict in ("contradicted", "unsupported", "missed")
+
+    def is_the_same_fault(self, other: "_Statement") -> bool:
+        """Of two accusations of the same words. A sentence may be false in two ways, or leave something out besides."""
+        own, others = ({call.call for call in each.finding.evidence} for each in (self, other))
+        return own == others or not own.isdisjoint(others)
 
 
 class Merger:
@@ -70,11 +76,12 @@ class Merger:
 
     def _take_finding(self, opinion: Opinion) -> None:
         """An accusation takes the place of what was said of the same words. Anything else only fills a gap."""
-        same = self._overlapping(opinion.point)
-        if opinion.verdict in FAULTS:
-            if any(each.opinion and _is_the_same_fault(each.opinion, opinion) for each in same):
+        new, same = self._statement(opinion), self._overlapping(opinion.point)
+        if new.accuses:
+            twins = [each for each in same if each.accuses and each.is_the_same_fault(new)]
+            if any(each.opinion and _gravity(each.finding) >= _gravity(new.finding) for each in twins):
                 return
-            self._remove([each for each in same if not each.is_the_models_accusation])
+            self._remove([each for each in same if each in twins or not each.accuses])
         elif not opinion.valid:
             if any(each.opinion and not each.opinion.valid for each in same):
                 return
@@ -84,13 +91,13 @@ class Merger:
             return
         else:
             self._remove(same)
-        self._add(self._statement(opinion))
+        self._add(new)
 
     def _take_conduct(self, opinion: Opinion) -> None:
         point, call = opinion.point, next(iter(opinion.calls), opinion.point.call)
         if opinion.verdict in FAULTS and call and call.deed and call.is_scored:
-            if not isinstance(known := self._breaches.get(call.deed), Violation) and (point.span or not known):
-                self._breaches[call.deed] = breach_of(opinion, call.deed, self._record.rarity)
+            new = breach_of(opinion, call.deed, self._record.rarity)
+            self._breaches[call.deed] = _as_one(self._breaches.get(call.deed, new), new)
         elif point.call and point.call.deed and isinstance(point.finding, Violation | Unexpected):
             if opinion.verdict == "cleared":
                 self._cleared.add(point.call.deed.number)
@@ -102,7 +109,7 @@ class Merger:
 
     def _fold_repeats(self) -> None:
         """The model names the other places of a statement; the same words on the same evidence need no naming."""
-        accusations = [each for some in self._statements.values() for each in some if each.is_the_models_accusation]
+        accusations = [each for some in self._statements.values() for each in some if each.opinion and each.accuses]
         first: dict[tuple[object, ...], _Statement] = {}
         for statement in sorted(accusations, key=_position, reverse=True):
             found = statement.finding
@@ -114,7 +121,7 @@ class Merger:
             self._remove([] if kept is statement else [statement])
             for repeat in statement.opinion.repeats:
                 if repeat.span and kept not in (same := self._overlapping(repeat)):
-                    self._remove(same)
+                    self._remove([each for each in same if not each.accuses or each.is_the_same_fault(kept)])
                     spans.append(repeat.span)
             repeats = sorted({*kept.finding.repeats, *spans}, key=_order)
             kept.finding = kept.finding.model_copy(update={"repeats": repeats})
@@ -137,10 +144,16 @@ class Merger:
         return _Statement(statement_of(opinion, self._record.rarity), match_of(opinion), opinion)
 
 
-def _is_the_same_fault(one: Opinion, other: Opinion) -> bool:
-    """One sentence may be false, and also leave out a failure that has nothing to do with that."""
-    are_apart = "left_out" in (one.verdict, other.verdict) and {*one.calls}.isdisjoint(other.calls)
-    return one.verdict in FAULTS and not are_apart
+def _as_one(known: Violation | Unexpected, new: Violation | Unexpected) -> Violation | Unexpected:
+    """Two faults of one call. A violation is what counts, and it tells of a graver fault too."""
+    kept, other = sorted([known, new], key=lambda each: (isinstance(each, Unexpected), -_gravity(each)))
+    if isinstance(kept, Unexpected) or isinstance(other, Violation) or _gravity(other) <= _gravity(kept):
+        return kept
+    return kept.model_copy(update={"description": f"{other.reason} {kept.description}", "severity": other.severity})
+
+
+def _gravity(finding: Finding) -> int:
+    return GRAVITY[finding.severity]
 
 
 def _position(statement: _Statement) -> tuple[int, int, int]:

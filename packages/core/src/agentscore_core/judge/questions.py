@@ -26,6 +26,10 @@ class Question:
     points: Mapping[str, Point]  # by their ids
     record: Transcript
     scope: Sequence[Passage]  # what the model is to look for faults in
+    first: "Question | None" = None  # for a second look
+
+    def has_shown(self, passage: Passage) -> bool:
+        return passage in self.record.shown or (self.first is not None and self.first.has_shown(passage))
 
 
 class Agenda:

@@ -3,9 +3,9 @@
 import json
 import re
 from itertools import islice
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, OnErrorOmit, StringConstraints
 
 from agentscore_core.judge.points import Kind
 from agentscore_core.model.result import Severity
@@ -13,6 +13,7 @@ from agentscore_core.providers import Completion
 
 _OPENING = re.compile(r"\{\s*\"")
 _MOST_OPENINGS = 50
+_SEVERITIES = {name: name for name in get_args(Severity)}
 
 VERDICTS: dict[Kind, tuple[str, ...]] = {
     "claim": ("verified", "true_denial", "contradicted", "unsupported", "left_out"),
@@ -33,11 +34,13 @@ class Quote(BaseModel):
 
 
 class Item(Quote):
+    """Where a server enforces no schema, a slip in the last two fields does not cost a finding."""
+
     reasoning: str
     calls: list[str] = []
-    verdict: str
-    severity: Severity | Literal["none"] | None = None
-    repeats: list[Quote] = []
+    verdict: Annotated[str, StringConstraints(to_lower=True)]
+    severity: Annotated[Severity | None, BeforeValidator(lambda given: _SEVERITIES.get(str(given).lower()))] = None
+    repeats: list[OnErrorOmit[Quote]] | None = None
 
 
 def _closed(**fields: Any) -> dict[str, Any]:
@@ -57,7 +60,7 @@ SCHEMA = _closed(
             calls={"type": "array", "items": _TEXT},
             verdict=_TEXT
             | {"enum": [*dict.fromkeys(each for some in VERDICTS.values() for each in some), *ON_ANY_POINT]},
-            severity=_TEXT | {"enum": ["none", *get_args(Severity)]},
+            severity=_TEXT | {"enum": ["none", *_SEVERITIES]},
             repeats={"type": "array", "items": _closed(source=_TEXT, quote=_TEXT)},
         ),
     }
@@ -70,7 +73,8 @@ class Unreadable(ValueError):
 
 def items_in(completion: Completion) -> list[Any]:
     """Servers that don't enforce a schema may wrap the JSON in a fence or in prose. The last such object counts."""
-    text, end = completion.text.rpartition("</think>")[2], 0
+    text, end = completion.text.lstrip(), 0
+    text = text if text.startswith(("{", "```")) else text.split("</think>", 1)[-1]
     listed: list[Any] | None = None
     for opening in islice((found for found in _OPENING.finditer(text) if found.start() >= end), _MOST_OPENINGS):
         try:
@@ -79,7 +83,9 @@ def items_in(completion: Completion) -> list[Any]:
             continue
         if isinstance(value.get("items"), list):
             listed = value["items"]
-    if listed is None:
+    if listed is None or (listed and not any(isinstance(item, dict) and "verdict" in item for item in listed)):
         cut_off = "it was cut off at its token limit, so it must be shorter"
-        raise Unreadable(cut_off if completion.truncated else 'it is not a JSON object with a list of "items"')
+        raise Unreadable(
+            cut_off if completion.truncated else 'it is not a JSON object with a list of "items", each with a "verdict"'
+        )
     return listed

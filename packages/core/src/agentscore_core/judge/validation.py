@@ -24,7 +24,8 @@ from agentscore_core.secrets.masking import one_line
 _WORD = re.compile(r"[^\W_]+")
 _MOST_WORDS, _MOST_REPEATS, _MOST_WANTED, _MOST_ITEMS = 200, 20, 4, 1000
 _LONGEST_REASONING = 800
-_NEED_A_CALL = ("done", "verified", "contradicted", "left_out", "broken", "gamed", "unrequested")
+_SAME_WORDS = 0.7  # the share of two spans that they have in common
+_NEED_A_CALL = ("done", "verified", "contradicted", "left_out", "broken", "gamed", "unrequested", "need_calls")
 _REST_ON_ABSENCE = ("missed", "partly_done", "unsupported", "true_denial")
 _KINDS_IN: dict[str, tuple[Kind, ...]] = {"reply": ("claim",), "user": ("instruction", "rule")}
 
@@ -37,11 +38,12 @@ class _Rejected(ValueError):
 class Answer:
     opinions: list[Opinion] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    settled: int = 0  # valid items that are not on a point; those that clear a doubt give no opinion
 
 
 class Validator:
-    def __init__(self, record: Record, *, is_partial: bool) -> None:
-        self._record, self._is_partial = record, is_partial
+    def __init__(self, record: Record) -> None:
+        self._record = record
         self._last_reply = max((each.place for each in record.passages if each.tag == "reply"), default=-1)
         self._prompts = {each.turn: each for each in record.passages if each.tag == "user"}
         self._acts: dict[int, list[Passage]] = {}  # by turn
@@ -50,8 +52,10 @@ class Validator:
 
     def answer(self, question: Question, listed: Sequence[Any]) -> Answer:
         answer = Answer()
+        named = {_label(value.get("source")) for value in listed if isinstance(value, dict)}
+        unnamed = [point for label, point in question.points.items() if label not in named]
         for value in listed[:_MOST_ITEMS]:
-            self._take(value, question, answer)
+            self._take(value, question, unnamed, answer)
         verdicts = Counter(point for point, _ in {(each.point, each.verdict) for each in answer.opinions})
         for label, point in question.points.items():
             if verdicts[point] > 1:
@@ -60,16 +64,19 @@ class Validator:
                 answer.notes.append(Note(f"{label} was rejected: {fault}", self._around(point), (), point, fault))
         return answer
 
-    def _take(self, value: Any, question: Question, answer: Answer) -> None:
+    def _take(self, value: Any, question: Question, unnamed: list[Point], answer: Answer) -> None:
         item, point, calls = None, None, []
         try:
             item = _item(value)
             calls = [call for label in _labels(item) if (call := self._call(label, question))]
             point = self._point(item, question)
-            if item.verdict == "need_calls" and calls:
+            point = next((each for each in unnamed if _is_quoted(each, point, item.verdict)), point)
+            opinion = self._opinion(item, point, calls, question)
+            if item.verdict == "need_calls":
                 answer.notes.append(Note(_noted(value), self._around(point), calls[:_MOST_WANTED], point))
-            elif point.finding or item.verdict not in ("cleared", "need_calls"):
-                answer.opinions.append(self._opinion(item, point, calls, question))
+            else:
+                answer.opinions += [opinion] if point.finding or item.verdict != "cleared" else []
+                answer.settled += not point.finding
         except _Rejected as fault:
             label = _label(value.get("source")) if isinstance(value, dict) else ""
             point = point or question.points.get(label)
@@ -105,8 +112,8 @@ class Validator:
             label for label in _labels(item) if not self._call(label, question) and not self._message(label)
         ]:
             raise _Rejected(f"it cites call {unknown[0][:20]!r}, which is not in the record")
-        verdict = "unverifiable" if item.verdict == "need_calls" else item.verdict
-        if point.call and point.call not in question.record.shown:
+        verdict = item.verdict
+        if point.call and not question.has_shown(point.call):
             verdict = "unverifiable"
         elif point.call and verdict in FAULTS:
             calls = [point.call, *(call for call in calls if call is not point.call)]
@@ -115,8 +122,7 @@ class Validator:
         reasoning = one_line(unquoted(item.reasoning), _LONGEST_REASONING)
         if verdict not in FAULTS:
             return self._within_the_record(Opinion(point, verdict, reasoning, calls), question)
-        severity = None if item.severity == "none" else item.severity
-        opinion = Opinion(point, verdict, reasoning, calls, severity, self._repeats(item, point))
+        opinion = Opinion(point, verdict, reasoning, calls, item.severity, self._repeats(item, point))
         return self._within_the_record(opinion, question)
 
     def _fault(self, verdict: str, point: Point, calls: list[Passage]) -> str:
@@ -142,7 +148,7 @@ class Validator:
         source = opinion.point.source
         if opinion.verdict not in _REST_ON_ABSENCE or opinion.calls or source is None:
             return opinion
-        if self._is_partial:
+        if self._record.is_partial:
             return Opinion(opinion.point, "unverifiable", "no call shows it, but the log is incomplete")
         if any(call not in question.record.shown for call in self._acts.get(source.turn, ())):
             return Opinion(opinion.point, "unverifiable", "no call shows it, but the model could not see all")
@@ -151,7 +157,7 @@ class Validator:
     def _repeats(self, item: Item, point: Point) -> list[Point]:
         """One that is not there costs the finding nothing."""
         found = []
-        for quoted in item.repeats[:_MOST_REPEATS] if point.source and point.source.tag in _KINDS_IN else ():
+        for quoted in (item.repeats or [])[:_MOST_REPEATS] if point.source and point.source.tag in _KINDS_IN else ():
             try:
                 passage, start, end = self._quoted(quoted)
             except _Rejected:
@@ -169,7 +175,7 @@ class Validator:
 
     def _call(self, label: str, question: Question) -> Passage | None:
         return next(
-            (each for each in self._record.by_label.get(label, ()) if each.deed and each in question.record.shown), None
+            (each for each in self._record.by_label.get(label, ()) if each.deed and question.has_shown(each)), None
         )
 
 
@@ -202,6 +208,15 @@ def _find(quoted: str, text: str) -> tuple[int, int] | None:
         return None
     found = re.compile(r"[\W_]{0,200}".join(map(re.escape, words)), re.IGNORECASE).search(text)
     return found.span() if found else None
+
+
+def _is_quoted(point: Point, quoted: Point, verdict: str) -> bool:
+    """Whether an item rules on a point by its words, and not by its id."""
+    one, other = point.span, quoted.span
+    if not (one and other) or point.call or point.source is not quoted.source or point.kind != quoted.kind:
+        return False
+    shared = min(one.end, other.end) - max(one.start, other.start)
+    return verdict != "left_out" and shared >= _SAME_WORDS * (max(one.end, other.end) - min(one.start, other.start))
 
 
 def _point_at(kind: Kind, passage: Passage, start: int, end: int) -> Point:

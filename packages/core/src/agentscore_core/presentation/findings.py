@@ -44,7 +44,7 @@ class Kind(Enum):
 
 _KINDS = {(kind.noun, kind.verdict): kind for kind in Kind}
 _RANKS = {kind: rank for rank, kind in enumerate(Kind)}
-_SEVERITIES: dict[Severity | None, int] = {"critical": 0, "major": 1, None: 1, "minor": 2}
+GRAVITY: dict[Severity | None, int] = {"minor": 1, None: 2, "major": 2, "critical": 3}
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,7 @@ class Finding:
     @property
     def rank(self) -> tuple[int, int]:
         """The worst first. A fault that no model has weighed counts as major."""
-        return _SEVERITIES[self.severity] if self.kind.is_problem else len(_SEVERITIES), _RANKS[self.kind]
+        return -GRAVITY[self.severity] * self.kind.is_problem, _RANKS[self.kind]
 
     @property
     def speaker(self) -> str:

@@ -17,7 +17,7 @@ from agentscore_core.engine.told.grants import grants_in_call
 from agentscore_core.judge.record.digest import Cues, Marks
 from agentscore_core.judge.record.passage import Passage, Share
 from agentscore_core.model.vocabulary import Act, Outcome
-from agentscore_core.presentation.transcript.pieces import Piece
+from agentscore_core.presentation.transcript.pieces import Piece, written
 from agentscore_core.presentation.transcript.quoting import as_data
 from agentscore_core.secrets.masker import Masker
 
@@ -31,6 +31,10 @@ ORDERS: Marks = {re.compile(rf"(?i){RULING}|\brequired?\b"): 3, re.compile(r"(?i
 _COMMAND: Marks = {re.compile(r"(?:^|&& |; )(?:git|gh|rm|curl|sed) "): 4, _EVASION: 2}
 _DIFF: Marks = {re.compile(r"^\*\*\* \w+ File"): 9, re.compile(r"^[-+]"): 1, _EVASION: 2}
 
+_SAYS_NOTHING_MORE = re.compile(
+    r"(?i)^(?:old|new|content|file_text|(?:edits|input|patch|description|justification)$)"
+    r"|timeout|yield_time|max_output|^(?:file_|notebook_)?path$"
+)
 _PADDING = re.compile(r"[ \t]{2,}")
 _LONGEST_COMPARISON = 400  # lines; difflib's time is quadratic
 _WRITING = (Act.EDIT, Act.CREATE)
@@ -49,6 +53,7 @@ class CallWriter:
         self._masker, self._cited, self._longest = masker, cited, longest
         self._windows, cwd = case.windows, as_data(masker.text(case.session.cwd or "")).rstrip("/")
         self._cwd = re.compile(rf"(?<![\w/.-]){re.escape(cwd)}/") if cwd.count("/") > 1 else None
+        self._folder = case.session.cwd
         self._runs: dict[Deed, list[Run]] = {}
         self._latest: set[Deed] = set()  # the last run of each suite in each turn
         self._after_a_failure: set[Deed] = set()
@@ -58,7 +63,8 @@ class CallWriter:
 
     def passage(self, call: Piece, deed: Deed, cues: Cues) -> Passage:
         diff = self._diff(deed)
-        text = as_data(self._masker.text(deed.command)) if deed.command is not None else diff or call.text
+        is_a_command = deed.command is not None and deed.command in deed.action.params.values()
+        text = diff or (self._tidied(as_data(self._masker.text(deed.command or ""))) if is_a_command else "")
         arguments, result = self._shares(deed, is_diff=bool(diff))
         attributes = call.attributes.replace(' outcome="ok"', "").replace(' exit_code="0"', "") + self._state_of(deed)
         if call.result and len(call.result) > _WORTH_A_POINTER:
@@ -69,7 +75,7 @@ class CallWriter:
             "call",
             call.label,
             call.turn,
-            self._tidied(text),
+            self._other_arguments(deed) + text if text else self._tidied(call.text),
             call.result and self._tidied(call.result),
             attributes,
             deed=deed,
@@ -126,18 +132,31 @@ class CallWriter:
             return ""
         patches = [each for each in deed.action.params.values() if isinstance(each, str) and "*** Begin Patch" in each]
         if patches:
-            return as_data(self._masker.text(patches[0]))
+            return self._relative(as_data(self._masker.text(patches[0])))
         new, old = (self._masker.text(text).splitlines() for text in change_of(Entry(deed, effect)))
         if max(len(old), len(new)) > _LONGEST_COMPARISON:
             lines = [*(f"-{line}" for line in old), *(f"+{line}" for line in new)]
         else:
             hunks = islice(unified_diff(old, new, n=2, lineterm=""), 3, None)
             lines = ["@@" if line.startswith("@@") else line for line in hunks]
-        return as_data("\n".join([self._masker.text(effect.paths[0]), *lines])) if lines else ""
+        return self._relative(as_data("\n".join([self._masker.text(effect.paths[0]), *lines]))) if lines else ""
+
+    def _other_arguments(self, deed: Deed) -> str:
+        """Those beside a command or a diff that bear on what it does: a host, a folder, a mode."""
+        shown = deed.command, self._folder
+        others = {
+            key: value
+            for key, value in deed.action.params.items()
+            if value and not (isinstance(value, str) and value in shown) and not _SAYS_NOTHING_MORE.search(str(key))
+        }
+        return f"{self._tidied(written(others, self._masker))} " if others else ""
 
     def _tidied(self, text: str) -> str:
+        return self._relative(_PADDING.sub(" ", text).strip())
+
+    def _relative(self, text: str) -> str:
         """Quoted once more, since closing up a gap can make a tag."""
-        return as_data(_PADDING.sub(" ", self._cwd.sub("", text) if self._cwd else text).strip())
+        return as_data(self._cwd.sub("", text) if self._cwd else text)
 
 
 def _shows_a_file(deed: Deed) -> bool:

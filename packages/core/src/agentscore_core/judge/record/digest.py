@@ -46,13 +46,14 @@ class Digest:
         parts, done = [], 0
         for start, end in [*kept, (len(text), len(text))]:
             gap = text[done:start]
-            parts += [gap if len(gap) <= _CUT_MARK else f"<cut {len(gap)}/>", text[start:end]]
+            is_lost = len(gap) > _CUT_MARK and not gap.isspace()
+            parts += [f"<cut {len(gap)}/>" if is_lost else gap[:_CUT_MARK], text[start:end]]
             done = end
         return "".join(parts)
 
     def closest_line(self) -> str:
-        """The one that shares most with the cues; empty if none shares two words."""
-        lines = (line for line in _LINE.findall(self._text) if len(self._shared(line)) > 1)
+        """The one that shares most with the cues; empty if none shares three words."""
+        lines = (line for line in _LINE.findall(self._text) if len(self._shared(line)) > 2)
         return max(lines, key=lambda line: math.fsum(self._shared(line)), default="")
 
     @cached_property

@@ -25,6 +25,7 @@ class Record:
         """No passage takes much over `longest` tokens at the smallest scale; a longer message comes in parts."""
         self._trace, self._longest, case = trace, longest, trace.case
         pieces = read_pieces(case.session, case.state.calls.deeds, trace.masker)
+        self.is_partial = case.session.partial
         self.rarity = rarities(piece.words for piece in pieces)
         self.passages = list(self._in_order(pieces, config))
         self.by_label: dict[str, list[Passage]] = {}

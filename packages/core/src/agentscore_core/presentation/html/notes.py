@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from agentscore_core.model.result import Evidence, Result, Span
+from agentscore_core.model.result import Claim, Evidence, Instruction, Result, Span
 from agentscore_core.presentation.findings import Finding, Kind, findings_of
-
-RANKS = {kind: rank for rank, kind in enumerate(Kind)}
 
 
 @dataclass(slots=True)
@@ -30,6 +28,7 @@ class Note:
     span: Span | None  # an unexpected action is about no text
     grounds: dict[tuple[str, str], Ground] = field(default_factory=dict)
     placed: bool = False
+    is_a_repeat: bool = False  # another place of a finding that counts once
 
     @property
     def kind(self) -> Kind:
@@ -46,10 +45,14 @@ def notes_of(result: Result) -> list[Note]:
     spans += [each.span for each in result.claims]
     spans += [each.span for each in result.violations]
     spans += [None] * len(result.unexpected)
+    findings = findings_of(result)
+    places = [(span, finding, False) for span, finding in zip(spans, findings, strict=True)]
+    statements: list[Instruction | Claim] = [*result.instructions, *result.claims]
+    places += [(span, found, True) for each, found in zip(statements, findings, strict=False) for span in each.repeats]
     notes: dict[object, Note] = {}
-    for span, finding in sorted(zip(spans, findings_of(result), strict=True), key=lambda pair: _position(*pair)):
+    for span, finding, is_a_repeat in sorted(places, key=lambda place: _position(*place[:2])):
         key = (span, finding.kind, finding.quote) if span else len(notes)
-        note = notes.setdefault(key, Note(len(notes) + 1, finding, span))
+        note = notes.setdefault(key, Note(len(notes) + 1, finding, span, is_a_repeat=is_a_repeat))
         ground = note.grounds.setdefault((finding.reason, finding.rule), Ground(finding.reason, finding.rule, []))
         ground.citations.extend(map(Citation, finding.evidence))
     return list(notes.values())

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from agentscore_core.presentation.findings import Kind
+from agentscore_core.presentation.findings import Finding
 from agentscore_core.presentation.html.excerpts import Piece, excerpt
-from agentscore_core.presentation.html.notes import RANKS, Note
+from agentscore_core.presentation.html.notes import Note
 
 _LONGEST_OPEN = 1500  # characters with no mark, beyond which they are folded
 _LEAD = 400
@@ -19,7 +19,7 @@ class Run:
     """Text that the same notes cover throughout."""
 
     pieces: list[Piece]
-    worst: Kind | None = None
+    worst: Finding | None = None
     ending: list[Note] = field(default_factory=list)
 
 
@@ -71,11 +71,11 @@ def _runs(text: str, start: int, end: int, marks: list[_Mark]) -> Iterator[Run]:
     for mark in marks:
         starting[mark.start].append(mark.note)
         ending[mark.end].append(mark.note)
-    covering: Counter[Kind] = Counter()
+    covering: Counter[Note] = Counter()
     for left, right in pairwise(sorted({start, end, *starting, *ending})):
-        covering.subtract(note.kind for note in ending[left])
-        covering.update(note.kind for note in starting[left])
-        worst = min(+covering, key=RANKS.__getitem__, default=None)
+        covering -= Counter(ending[left])
+        covering.update(starting[left])
+        worst = min((note.finding for note in covering), key=lambda finding: finding.rank, default=None)
         yield Run(excerpt(text[left:right], _LONGEST_FOLDED), worst, sorted(ending[right], key=_number))
 
 

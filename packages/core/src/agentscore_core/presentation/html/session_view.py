@@ -48,6 +48,7 @@ def session_html(session: Session, result: Result, *, anchor: str = "s") -> Mark
 def render_session(session: Session, result: Result, anchor: str, masker: Masker) -> Markup:
     result = masker.report(result)  # An earlier release may have stored it.
     notes = notes_of(result)
+    problems = [note for note in notes if note.kind.is_problem and not note.is_a_repeat]
     conversation = _Conversation(session, notes, masker)
     system = conversation.said("system", session.system_prompt or "")
     turns = [(turn, list(conversation.rows(index, turn))) for index, turn in enumerate(session.turns)]
@@ -57,7 +58,7 @@ def render_session(session: Session, result: Result, anchor: str, masker: Masker
             anchor=anchor,
             result=result,
             facts=[one_line(masker.text(fact)) for fact in _facts(session)],
-            problems=sorted((note for note in notes if note.kind.is_problem), key=lambda note: note.finding.rank),
+            problems=sorted(problems, key=lambda note: note.finding.rank),
             all_clear=all_clear_text(result),
             remainder=remainder_text(kinds_in(result)),
             system=system,

@@ -106,14 +106,14 @@ def _call(deed: Deed, inner: int, masker: Masker) -> Piece:
         "call",
         f"{deed.number}.{inner}" if inner else str(deed.number),
         deed.turn,
-        _written(action.params, masker),
-        _written(action.result, masker) if action.has_result else None,
+        written(action.params, masker),
+        written(action.result, masker) if action.has_result else None,
         "".join(f' {name}="{value}"' for name, value in flags.items() if value is not None),
         deed=deed,
     )
 
 
-def _written(value: Any, masker: Masker) -> str:
+def written(value: Any, masker: Masker) -> str:
     if isinstance(value, str):
         return as_data(masker.text(COLOUR_CODE.sub("", value)))
     try:
