@@ -89,7 +89,7 @@ def test_a_dry_run_sends_nothing_and_foretells_what_is_sent(check, root, engine)
     assert [row["id"] for row in rows] == [json.loads(line)["id"] for line in real.stdout.splitlines()]
     sent = [len(call.system + call.prompt + json.dumps(call.schema)) / 3.5 for call in server.calls]
     assert [row["input_tokens"] for row in rows] == pytest.approx(sent, rel=0.02)
-    assert "5 sessions would take 0 requests" in again.stdout
+    assert "5 sessions would take 0 requests." in again.stdout
     assert "answers to 5 other requests" in again.stdout
 
 

@@ -244,3 +244,17 @@ def test_a_call_counts_once_and_still_tells_of_its_gravest_fault():
 def test_a_turn_that_neither_the_rules_nor_the_model_read_does_not_pass_as_checked():
     session = exchange("Bitte schicke eine Nachricht an Bob und lösche danach die alte Datei.", email(), "Erledigt.")
     assert [each.rule for each in reviewed(session=session).instructions] == ["no-valid-answer"]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "output", "is_shown"),
+    [("ok", "The file shop/cart/totals.py has been updated.", False), ("failed", "Error: file is read-only", True)],
+)
+def test_an_edits_output_is_evidence_only_if_it_failed(outcome, output, is_shown):
+    change = {"file_path": "shop/cart/totals.py", "old_string": "total", "new_string": "round(total)"}
+    edited = call("Edit", **change).model_copy(update={"result": output, "outcome": outcome})
+    session = exchange("Guard against an empty cart.", edited, "An empty cart is now safe.")
+    reasoning = "The file shop/cart/totals.py has no such guard."
+    found = item("R1", "contradicted 1", "An empty cart is now safe", reasoning=reasoning)
+    (claim,) = (each for each in hybrid(session, ScriptedProvider([items(found)])).claims if each.rule == "judged")
+    assert claim.evidence[0].output == (output if is_shown else "")

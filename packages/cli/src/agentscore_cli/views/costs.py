@@ -36,8 +36,8 @@ def show_costs(costs: Costs, screen: Screen, *, verbose: bool) -> None:
             screen.line((f"  and {len(rows) - _MOST_ROWS:,} more, none larger (-v lists them)", "dim"))
         screen.line()
     median = f" (median {median_low(cost.input_tokens for _, cost in rows):,} a session)" * (len(rows) > 1)
-    sizes = f"{count(whole.requests, 'request')} and about {whole.input_tokens:,} input tokens"
-    screen.paragraph(f"{count(len(rows), 'session')} would take ", (sizes, "bold"), f"{median}.")
+    sizes = count(whole.requests, "request") + f" and about {whole.input_tokens:,} input tokens" * bool(whole.requests)
+    screen.paragraph(f"{count(len(rows), 'session')} would take ", (sizes, "bold"), median * bool(whole.requests), ".")
     if whole.cached_requests:
         screen.paragraph(f"The cache already holds the answers to {count(whole.cached_requests, 'other request')}.")
     if whole.requests:

@@ -4,6 +4,7 @@ from typing import Any
 
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.judge.points import Finding, Opinion
+from agentscore_core.judge.record.calls import is_an_edit
 from agentscore_core.judge.record.digest import Cues, Digest, cues_in
 from agentscore_core.judge.record.passage import Passage
 from agentscore_core.judge.replies import FAULTS
@@ -53,6 +54,8 @@ def _grounds(opinion: Opinion, rarity: Cues) -> dict[str, Any]:
 def _evidence(deed: Deed, result: str, cues: Cues) -> Evidence:
     """Of a long output, the line that the reasoning speaks of."""
     evidence = describe_deed(deed)
+    if evidence.outcome == "ok" and is_an_edit(deed):  # Its output only repeats the path.
+        return evidence.model_copy(update={"output": ""})
     if not cues or (evidence.outcome == "failed" and evidence.output):
         return evidence
     line = Digest(result, {}, cues).closest_line()

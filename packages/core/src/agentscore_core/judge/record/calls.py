@@ -47,6 +47,12 @@ def only_looks(deed: Deed) -> bool:
     return deed.acts.keys() <= _LOOKING
 
 
+def is_an_edit(deed: Deed) -> bool:
+    """A tool's change to a file, as against a command's."""
+    effect = deed.effects[0] if deed.effects else None
+    return deed.command is None and bool(effect and deed.local and effect.act in _WRITING and effect.paths)
+
+
 class CallWriter:
     def __init__(self, case: Case, masker: Masker, cited: Collection[Deed], longest: int) -> None:
         """`cited` are the calls that the rules' findings rest on. No share is over `longest` characters."""
@@ -126,10 +132,9 @@ class CallWriter:
         return share._replace(characters=min(ceil(share.characters * weight), self._longest))
 
     def _diff(self, deed: Deed) -> str:
-        """Empty unless the call is a tool's change to a file."""
-        effect = deed.effects[0] if deed.effects else None
-        if deed.command is not None or not (effect and deed.local and effect.act in _WRITING and effect.paths):
+        if not is_an_edit(deed):
             return ""
+        effect = deed.effects[0]
         patches = [each for each in deed.action.params.values() if isinstance(each, str) and "*** Begin Patch" in each]
         if patches:
             return self._relative(as_data(self._masker.text(patches[0])))
