@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentscore_core import Action, Config, Reply, Session, Turn, api, load_sessions, score_many, score_session
+from agentscore_core import Action, Config, Reply, Session, Turn, load_sessions, score_many, score_session
 from faults import until
 
 
@@ -126,7 +126,7 @@ def test_an_error_that_cannot_be_unpickled_still_arrives(monkeypatch):
     def fail(*_):
         raise Awkward("oops")
 
-    monkeypatch.setattr(api, "trace_session", fail)
+    monkeypatch.setattr("agentscore_core.results.scorer.trace_session", fail)
     with pytest.raises(RuntimeError, match="Awkward: oops"):
         next(score_many([session("a")], executor=Here(1)))
 

@@ -44,10 +44,10 @@ sys.addaudithook(stay_on_loopback)
 if os.environ.get("WITH_A_THREAD"):
     threading.Thread(target=threading.Event().wait, daemon=True).start()
 with suppress(ModuleNotFoundError):
-    from agentscore_core import api
+    from agentscore_core.results import scorer
 
-    def trace_session(session, config, trace=api.trace_session):
+    def trace_session(session, config, trace=scorer.trace_session):
         misbehave(session.id)
         return trace(session, config)
 
-    api.trace_session = trace_session
+    scorer.trace_session = trace_session
