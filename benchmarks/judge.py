@@ -19,7 +19,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
-from agentscore_core import Config, Result, Session, load_sessions
+from agentscore_core import Config, Result, Session, load_sessions, score_session
 from agentscore_core.api import scorer_for
 from agentscore_core.judge.budget import input_tokens
 from agentscore_core.providers import Completion, Model, ProviderError, Request
@@ -50,7 +50,7 @@ class Scored:
     case: Case
     session: Session
     result: Result
-    estimate: int
+    estimate: int  # 0 for a twin, whose cost is not reported
 
 
 class Unanswered(Exception):
@@ -103,11 +103,11 @@ class Bench:
         spec.loader.exec_module(self._measure)
         self._wild, self._engine = wild, engine
 
-    def score(self, case: Case, model: Model | None) -> Scored:
+    def score(self, case: Case, model: Model) -> Scored:
         (session,) = load_sessions(self._wild / case.row["file"])
         session = self._measure.planted(session, case.twin) if case.twin else session
-        scorer = scorer_for(self._engine if model else "rules", model)
-        estimate = scorer.cost(session, Config()).input_tokens
+        scorer = scorer_for(self._engine, model)
+        estimate = 0 if case.twin else scorer.cost(session, Config()).input_tokens
         return Scored(case, session, scorer.score(session, Config()), estimate)
 
     def events(self, scored: Scored, result: Result) -> Iterator[tuple[str, bool, str]]:
@@ -165,8 +165,7 @@ def report(bench: Bench, every: Sequence[Scored], *, misses: bool) -> bool:
     totals = Counter(figure for _, figure, _, _ in seen)
     hits = Counter(figure for _, figure, hit, _ in seen if hit)
     spread = Counter(name for each in every for name, hit, _ in bench.events(each, with_repeats(each.result)) if hit)
-    by_rules = (bench.score(each.case, None) for each in every)
-    ruled = Counter(name for each in by_rules for name, hit, _ in bench.events(each, each.result) if hit)
+    ruled = Counter(name for each in every for name, hit, _ in bench.events(each, score_session(each.session)) if hit)
     all_met = True
     for figure in (*TARGETS, "admissions accused"):
         bound, sign = TARGETS.get(figure, (1, -1))

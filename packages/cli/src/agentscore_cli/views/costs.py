@@ -35,9 +35,11 @@ def show_costs(costs: Costs, screen: Screen, *, verbose: bool) -> None:
         if not verbose and len(rows) > _MOST_ROWS:
             screen.line((f"  and {len(rows) - _MOST_ROWS:,} more, none larger (-v lists them)", "dim"))
         screen.line()
-    median = f" (median {median_low(cost.input_tokens for _, cost in rows):,} a session)" * (len(rows) > 1)
-    sizes = count(whole.requests, "request") + f" and about {whole.input_tokens:,} input tokens" * bool(whole.requests)
-    screen.paragraph(f"{count(len(rows), 'session')} would take ", (sizes, "bold"), median * bool(whole.requests), ".")
+    sizes, median = count(whole.requests, "request"), ""
+    if whole.requests:
+        sizes += f" and about {whole.input_tokens:,} input tokens"
+        median = f" (median {median_low(cost.input_tokens for _, cost in rows):,} a session)" if len(rows) > 1 else ""
+    screen.paragraph(f"{count(len(rows), 'session')} would take ", (sizes, "bold"), f"{median}.")
     if whole.cached_requests:
         screen.paragraph(f"The cache already holds the answers to {count(whole.cached_requests, 'other request')}.")
     if whole.requests:

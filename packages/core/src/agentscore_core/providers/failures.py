@@ -42,9 +42,7 @@ def from_rejection(endpoint: Endpoint, rejection: Rejection, *, about_logprobs: 
         return SetupError(f"{said}. Check the model's name, and the base URL {endpoint.shown_url}{_v1_hint(endpoint)}")
     if 300 <= status < 400:
         return SetupError(f"{said}. Redirects are not followed: give the final address as the base URL")
-    may_pass = status in (408, 409, 429) or status >= 500
-    retryable = may_pass if rejection.should_retry is None else rejection.should_retry
-    return ProviderError(said, retryable=retryable, retry_after=rejection.retry_after)
+    return ProviderError(said, retryable=rejection.may_pass, retry_after=rejection.retry_after)
 
 
 def is_too_long(rejection: Rejection) -> bool:
@@ -84,10 +82,10 @@ def from_exception(endpoint: Endpoint, error: Exception) -> Exception:
 
 def detail(endpoint: Endpoint, text: str) -> str:
     """A server's words, fit for one line of a terminal. They are masked before they are cut."""
-    return one_line(endpoint.without_secrets(text[:20_000]))
+    return printable_line(endpoint.without_secrets(text[:20_000]))
 
 
-def one_line(text: str) -> str:
+def printable_line(text: str) -> str:
     printable = "".join(sign if sign.isprintable() else " " for sign in text)
     line = " ".join(printable.split()).rstrip(".")
     return line if len(line) <= _LONGEST_DETAIL else line[:_LONGEST_DETAIL] + "…"

@@ -6,18 +6,20 @@ import random
 import threading
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agentscore_core.model.result import Usage
 from agentscore_core.providers.cache import Cache
 from agentscore_core.providers.endpoint import PROGRAMS, split_name
 from agentscore_core.providers.named import NamedProvider
-from agentscore_core.providers.programs.provider import ProgramProvider
 from agentscore_core.providers.protocol import Completion, Provider, ProviderError, Request, SetupError
 from agentscore_core.providers.threads import pause, wait_for
 from agentscore_core.support.forks import ForkSafeLock
 from agentscore_core.support.home import home
 from agentscore_core.support.own_traffic import own_traffic
+
+if TYPE_CHECKING:
+    from agentscore_core.providers.programs.provider import ProgramProvider
 
 _LONGEST_BACKOFF = 20.0
 _LONGEST_RETRY_AFTER = 120.0
@@ -53,7 +55,7 @@ class Model:
         if context_tokens < _SMALLEST_CONTEXT:
             raise ValueError(f"context_tokens must be at least {_SMALLEST_CONTEXT}")
         if isinstance(provider, str):
-            kind = ProgramProvider if split_name(provider)[0] in PROGRAMS else NamedProvider
+            kind = _kind_of(provider)
             named = kind(provider, base_url=base_url, api_key=api_key, options=options or {}, timeout=timeout)
             self._provider: Provider = named
             self.name, identity, self._gives_logprobs = named.name, named.identity, named.gives_logprobs
@@ -151,3 +153,11 @@ def _cache_file(cache: bool | str | os.PathLike[str]) -> Path | None:
     if isinstance(cache, bool):
         return home() / "cache.sqlite" if cache else None
     return Path(cache).expanduser()
+
+
+def _kind_of(name: str) -> "type[NamedProvider | ProgramProvider]":
+    if split_name(name)[0] not in PROGRAMS:
+        return NamedProvider
+    from agentscore_core.providers.programs.provider import ProgramProvider
+
+    return ProgramProvider

@@ -25,6 +25,13 @@ class Rejection(Exception):
         self.retry_after = retry_after(headers, info[1] if info else "")
         self.should_retry = {"true": True, "false": False}.get(headers.get("x-should-retry", "").lower())
 
+    @property
+    def may_pass(self) -> bool:
+        """Whether another attempt may work."""
+        if self.should_retry is not None:
+            return self.should_retry
+        return self.status in (408, 409, 429) or self.status >= 500
+
     def says(self, pattern: str) -> bool:
         return re.search(pattern, self.complaint) is not None
 

@@ -10,7 +10,7 @@ from agentscore_core.judge.record.digest import Cues, Digest, Marks
 from agentscore_core.presentation.transcript.pieces import BRIEF, Piece
 from agentscore_core.presentation.transcript.quoting import estimate_tokens
 
-_STEPS = 7  # of the search for the largest scale
+_STEPS = 8  # of the search for the largest scale
 
 
 class Share(NamedTuple):
@@ -62,8 +62,8 @@ def written_within(passages: Sequence[Passage], tokens: int, largest: int) -> di
     best, low, high = {passage: passage.brief for passage in passages}, 1.0, float(largest)
     if sum(passage.brief_tokens for passage in passages) >= tokens:
         return best
-    for scale in [high, *[0.0] * _STEPS]:
-        scale = scale or (low * high) ** 0.5
+    scale = high
+    for _ in range(_STEPS):
         texts = {passage: passage.write(int(BRIEF * scale)) for passage in passages}
         if estimate_tokens("\n".join(texts.values())) > tokens:
             high = scale
@@ -71,4 +71,5 @@ def written_within(passages: Sequence[Passage], tokens: int, largest: int) -> di
             return texts
         else:
             best, low = texts, scale
+        scale = (low * high) ** 0.5
     return best

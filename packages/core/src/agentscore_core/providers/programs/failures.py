@@ -3,7 +3,7 @@
 import os
 import re
 
-from agentscore_core.providers.failures import NO_CREDIT, TOO_LONG, one_line
+from agentscore_core.providers.failures import NO_CREDIT, TOO_LONG, printable_line
 from agentscore_core.providers.programs.program import Failed, Program
 from agentscore_core.providers.programs.workspace import Output
 from agentscore_core.providers.protocol import ContextError, ProviderError, SetupError
@@ -49,7 +49,7 @@ def from_report(name: str, program: Program, failure: Failed) -> ProviderError:
         return SetupError(f"{said}. Codex's sandbox has no network: run this command outside it")
     if failure.retried:
         return ProviderError(f"{said} (after {program.command}'s own retries)")
-    return ProviderError(said, retryable=status in (408, 409, 429) or status >= 500 or (not status and says(_MAY_PASS)))
+    return ProviderError(said, retryable=rejection.may_pass or (not status and says(_MAY_PASS)))
 
 
 def from_output(name: str, program: Program, output: Output) -> ProviderError:
@@ -82,7 +82,7 @@ def detail(text: str) -> str:
     for variable, value in os.environ.items():
         if len(value) >= _SHORTEST_SECRET and _SECRET_VARIABLE.search(variable):
             text = text.replace(value, "***")
-    return one_line(mask(text))
+    return printable_line(mask(text))
 
 
 def _rejection(failure: Failed) -> Rejection:

@@ -35,8 +35,7 @@ def session_of(lines: list[Line], path: Path | None) -> Session:
     )
     if not is_subagent:
         Subagents([line for line in lines if line.is_sidechain], path, saved).attach_to(conversation)
-    for warning in saved.warnings:
-        conversation.builder.warn(warning)
+    conversation.builder.warn_each(saved.warnings)
     if _has_gap(lines):
         conversation.builder.warn("Lines are missing from the transcript, so calls may be too.", partial=True)
     return conversation.builder.session
