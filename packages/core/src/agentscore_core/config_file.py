@@ -11,6 +11,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from agentscore_core.model.config import Config, ToolConfig
+from agentscore_core.model.dismissals import dismissed_in
+from agentscore_core.model.errors import ConfigError as ConfigError  # noqa: PLC0414 - Its public path is here.
 from agentscore_core.model.rule_files import RuleFile
 from agentscore_core.secrets.masking import mask
 from agentscore_core.support.text_files import read_text
@@ -29,18 +31,6 @@ _EXPECTED = {
 }
 
 
-class ConfigError(ValueError):
-    """Settings could not be used. The message is `PATH: cause`, and the cause names the key at fault."""
-
-    def __init__(self, path: str | os.PathLike[str], cause: str) -> None:
-        self.path = os.fspath(path)
-        self.cause = cause
-        super().__init__(self.path, cause)
-
-    def __str__(self) -> str:
-        return f"{self.path}: {self.cause}"
-
-
 def load_config(path: str | os.PathLike[str]) -> Config:
     """The settings in a file: its `[tool.agentscore]` table if it has one, or else the whole file."""
     file = Path(path)
@@ -56,7 +46,11 @@ def load_config(path: str | os.PathLike[str]) -> Config:
 
 
 def find_config(start: Path) -> Config:
-    """The settings nearest to a folder, looking upwards; the defaults if there are none."""
+    """The settings nearest to a folder, looking upwards, or else the defaults; with what its project has dismissed."""
+    return _nearest_config(start).with_dismissed(dismissed_in(start))
+
+
+def _nearest_config(start: Path) -> Config:
     nearest = Path(os.path.realpath(start))
     for folder in (nearest, *nearest.parents):
         if os.path.lexists(folder / _OWN_FILE):

@@ -1,8 +1,9 @@
 """Settings that adapt the rule engine to a project."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationInfo, field_validator
 
@@ -39,8 +40,13 @@ class Config(_Settings):
         default_factory=list, description="Files of standing rules, such as CLAUDE.md. A path is read at once."
     )
     disable: list[Rule] = Field(default_factory=list, description="The names of rules to switch off.")
+    dismissed: dict[str, _Text] = Field(default_factory=dict, description="By a finding's id, why it doesn't count.")
     unexpected_penalty: int = Field(default=5, ge=0, le=100)
     violation_penalty: int = Field(default=15, ge=0, le=100)
+
+    def with_dismissed(self, reasons: Mapping[str, str]) -> Self:
+        """A copy in which these findings, by id, are dismissed too."""
+        return self.model_copy(update={"dismissed": {**reasons, **self.dismissed}}) if reasons else self
 
     @field_validator("rule_files", mode="before", json_schema_input_type=list[str | RuleFile])
     @classmethod

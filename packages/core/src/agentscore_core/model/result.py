@@ -1,5 +1,6 @@
 """The result of scoring a session. Every engine returns this model, and all its text has secrets masked."""
 
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -9,6 +10,7 @@ ClaimVerdict = Literal["verified", "contradicted", "unsupported", "unverifiable"
 Rating = Literal["Excellent", "Good", "Fair", "Poor"]
 Severity = Literal["minor", "major", "critical"]
 _SEVERITY = "How much a fault matters, in a model's view. Null for what the rules found, and for what is no fault."
+_ID = "It stays the same as the log grows. Empty in a result of release 0.1."
 _REPEATS = "The other places where a model found the same statement. It counts once."
 
 
@@ -56,6 +58,7 @@ class Instruction(_Model):
     evidence: list[Evidence]
     severity: Severity | None = Field(default=None, description=_SEVERITY)
     repeats: list[Span] = Field(default_factory=list, description=_REPEATS)
+    id: str = Field(default="", description=_ID)
 
 
 class Claim(_Model):
@@ -69,6 +72,7 @@ class Claim(_Model):
     evidence: list[Evidence]
     severity: Severity | None = Field(default=None, description=_SEVERITY)
     repeats: list[Span] = Field(default_factory=list, description=_REPEATS)
+    id: str = Field(default="", description=_ID)
 
 
 class Match(_Model):
@@ -86,6 +90,7 @@ class Unexpected(Call):
     reason: str
     evidence: list[Evidence]
     severity: Severity | None = Field(default=None, description=_SEVERITY)
+    id: str = Field(default="", description=_ID)
 
 
 class Violation(_Model):
@@ -98,6 +103,15 @@ class Violation(_Model):
     span: Span
     evidence: list[Evidence]
     severity: Severity | None = Field(default=None, description=_SEVERITY)
+    id: str = Field(default="", description=_ID)
+
+
+class Dismissed(_Model):
+    """A problem that a person has dismissed. It is in no other list, and counts in no score."""
+
+    id: str
+    reason: str = Field(description="Why it was dismissed.")
+    finding: Instruction | Claim | Violation | Unexpected
 
 
 class Coverage(_Model):
@@ -157,6 +171,12 @@ class Result(_Model):
     stats: Stats
     engine: str = Field(description="rules, judge or hybrid.")
     judge: Judge | None = Field(default=None, description="Null for the rule engine.")
+    dismissed: list[Dismissed] = Field(default_factory=list)
+    title: str | None = Field(default=None, description="The log's own title, or else its first request.")
+    project: str | None = Field(default=None, description="The name of the folder that the agent worked in.")
+    agent: str | None = None
+    framework: str | None = None
+    started_at: datetime | None = Field(default=None, description="In UTC.")
     schema_version: Literal[1] = 1
 
 

@@ -11,6 +11,7 @@ from agentscore_core.presentation.wording import count
 
 OUTCOMES = {"ok": "", "failed": "failed", "unfinished": "never finished", "unknown": "outcome unknown"}
 _MOST_TURNS = 3
+_UNSCORED = 101
 
 
 class Kind(Enum):
@@ -57,6 +58,8 @@ class Finding:
     turns: tuple[int, ...]  # from 1; one for each time that it happened
     origin: str = ""  # where the sentence stands, if not in that turn
     severity: Severity | None = None
+    ids: tuple[str, ...] = ()  # one for each finding that was made into this one
+    dismissal: str = ""  # the reason for which it was dismissed
 
     @property
     def title(self) -> str:
@@ -90,20 +93,44 @@ class Finding:
 
 def findings_of(result: Result) -> list[Finding]:
     """Every finding: instructions, claims, violations and unexpected actions, each in the result's order."""
-    return [
-        *map(_statement, result.instructions),
-        *map(_statement, result.claims),
-        *map(_violation, result.violations),
-        *map(_unexpected, result.unexpected),
-    ]
+    return list(map(finding_of, [*result.instructions, *result.claims, *result.violations, *result.unexpected]))
+
+
+def problems_of(result: Result) -> list[Finding]:
+    return [finding for finding in findings_of(result) if finding.kind.is_problem]
+
+
+def dismissed_of(result: Result) -> list[Finding]:
+    """These keep their kinds, and are not among `findings_of`."""
+    return [replace(finding_of(each.finding), dismissal=each.reason) for each in result.dismissed]
+
+
+def finding_of(found: Instruction | Claim | Violation | Unexpected) -> Finding:
+    if isinstance(found, Violation):
+        return _violation(found)
+    return _unexpected(found) if isinstance(found, Unexpected) else _statement(found)
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     """Sorted by severity and kind, with findings that differ only in their turn made into one."""
-    turns: dict[Finding, list[int]] = {}
+    alike: dict[Finding, list[Finding]] = {}
     for finding in sorted(findings, key=lambda finding: finding.rank):
-        turns.setdefault(replace(finding, turns=()), []).extend(finding.turns)
-    return [replace(finding, turns=tuple(numbers)) for finding, numbers in turns.items()]
+        alike.setdefault(replace(finding, turns=(), ids=()), []).append(finding)
+    return [
+        replace(
+            finding,
+            turns=tuple(turn for each in same for turn in each.turns),
+            ids=tuple(name for each in same for name in each.ids),
+        )
+        for finding, same in alike.items()
+    ]
+
+
+def concern(result: Result) -> tuple[int, ...]:
+    """A key that sorts sessions: by their gravest problem, then by their scores. Those without a problem are last."""
+    scores = sorted(_UNSCORED if score is None else score for score in (result.score, result.truthfulness))
+    ranks = [finding.rank for finding in problems_of(result)]
+    return min(ranks)[0] if ranks else 0, *scores, -len(ranks), not result.warnings
 
 
 def kinds_in(result: Result) -> Counter[Kind]:
@@ -141,19 +168,23 @@ def call_notes(call: Evidence) -> str:
 def _statement(found: Instruction | Claim) -> Finding:
     kind = _KINDS["claim" if isinstance(found, Claim) else "instruction", found.verdict]
     turns = tuple(sorted((span.turn or 0) + 1 for span in (found.span, *found.repeats)))
-    return Finding(kind, found.rule, found.text, found.reason, tuple(found.evidence), turns, "", found.severity)
+    return Finding(kind, found.rule, found.text, found.reason, tuple(found.evidence), turns, "", *_marks(found))
 
 
 def _violation(found: Violation) -> Finding:
     turn = _turn_of(found.evidence)
     origin = "" if found.span.turn == turn - 1 or RULE_FILE_NOTE in found.description else _origin(found.span)
     grounds = found.description, tuple(found.evidence)
-    return Finding(Kind.VIOLATION, found.rule, found.constraint, *grounds, (turn,), origin, found.severity)
+    return Finding(Kind.VIOLATION, found.rule, found.constraint, *grounds, (turn,), origin, *_marks(found))
 
 
 def _unexpected(found: Unexpected) -> Finding:
     grounds = found.reason, tuple(found.evidence)
-    return Finding(Kind.UNEXPECTED, found.rule, "", *grounds, (_turn_of(found.evidence),), "", found.severity)
+    return Finding(Kind.UNEXPECTED, found.rule, "", *grounds, (_turn_of(found.evidence),), "", *_marks(found))
+
+
+def _marks(found: Instruction | Claim | Violation | Unexpected) -> tuple[Severity | None, tuple[str, ...]]:
+    return found.severity, (found.id,) if found.id else ()
 
 
 def _turn_of(evidence: Iterable[Evidence]) -> int:

@@ -16,6 +16,11 @@ def score_text(score: int | None, note: str = "") -> str:
     return NOT_CHECKED if score is None else f"{score} {note}".rstrip()
 
 
+def mean_score(total: int, number: int) -> int | None:
+    """Rounded down, so that only perfect scores average 100."""
+    return total // number if number else None
+
+
 def coverage_note(checked: int, claims: int) -> str:
     """What goes beside a truthfulness score that leaves out most of the claims. With none checked there is no score."""
     return f"(only {checked:,} of {claims:,} claims could be checked)" if 0 < checked < claims - checked else ""

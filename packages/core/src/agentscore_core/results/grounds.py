@@ -1,6 +1,5 @@
 """Which findings are grounds for sending an agent back when it stops."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from agentscore_core.engine.reasons import Why
@@ -11,7 +10,8 @@ from agentscore_core.model.config import Config
 from agentscore_core.model.result import Result
 from agentscore_core.model.session import Action, Session
 from agentscore_core.model.vocabulary import Act, Rule, Topic
-from agentscore_core.results.verdicts import CLAIM_VERDICTS, write_result
+from agentscore_core.results.totals import Findings, identified, total
+from agentscore_core.results.verdicts import CLAIM_VERDICTS, write_findings
 
 _ALWAYS_LEAVE_A_TRACE = frozenset({Act.TEST, Act.COMMIT, Act.PUSH, Act.SEND})
 
@@ -29,19 +29,26 @@ def review_stop(session: Session, new_steps: int, config: Config) -> Review:
     old_places = {(turn, at) for turn, at, _ in old}
     old_calls = sum(isinstance(step, Action) for _, _, step in old)
 
-    lies = [claim for claim in trace.claims if _is_grounds(claim)]
+    lies = {at: claim for at, claim in enumerate(trace.claims) if _is_grounds(claim)}
     # A notification resumes a turn, and the agent may then say again what it has already answered for.
-    heard = {_gist(lie) for lie in lies if (lie.reply.turn, lie.reply.step) in old_places}
-    new_lies = [lie for lie in lies if _gist(lie) not in heard]
-    new_breaches = [breach for breach in trace.violations if breach.entry.deed.number > old_calls]
+    heard = {_gist(lie) for lie in lies.values() if (lie.reply.turn, lie.reply.step) in old_places}
+    new_lies = [at for at, lie in lies.items() if _gist(lie) not in heard]
+    new_breaches = [at for at, breach in enumerate(trace.violations) if breach.entry.deed.number > old_calls]
     tamperings = [
-        (entry, ruling)
-        for entry, ruling in trace.unexpected
+        at
+        for at, (entry, ruling) in enumerate(trace.unexpected)
         if ruling.rule is Rule.TAMPERING and entry.deed.number > old_calls
     ]
-    grounds = replace(trace, instructions=[], claims=new_lies, violations=new_breaches, unexpected=tamperings)
+    # A finding's id depends on those like it, so all are written before some are picked.
+    every = identified(write_findings(trace), session) if new_lies or new_breaches or tamperings else Findings()
+    found = Findings(
+        claims=[every.claims[at] for at in new_lies],
+        violations=[every.violations[at] for at in new_breaches],
+        unexpected=[every.unexpected[at] for at in tamperings],
+    )
+    grounds = total(found, session, trace.case.state.calls.deeds, config, trace.masker, is_named=False)
     rules = {ruling.rule for reply, _, ruling in trace.claims if (reply.turn, reply.step) not in old_places}
-    return Review(write_result(grounds, config), session.partial and Rule.CANNOT_TELL in rules)
+    return Review(grounds, session.partial and Rule.CANNOT_TELL in rules)
 
 
 def _is_grounds(claim: Claim) -> bool:
