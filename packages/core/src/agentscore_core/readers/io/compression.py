@@ -5,10 +5,12 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO
 
+from agentscore_core.readers.fields import Fields, fields_of
 from agentscore_core.readers.io.records import MAX_VALUE_SIZE, FormatError, Record, check_size, peek, read_records
 
 GZIP, ZSTD, ZIP = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK\x03\x04"
@@ -33,6 +35,12 @@ def records_in(path: Path) -> Iterator[Iterator[Record]]:
     with path.open("rb") as file:
         head, stream = peek(file, len(ZSTD))
         yield read_records(unpacked(stream, head) if head.startswith((GZIP, ZSTD)) else stream)
+
+
+def opening_fields(path: Path, most: int) -> Iterator[Fields]:
+    """The fields of a file's first values, as far as they can be read."""
+    with suppress(OSError, FormatError), records_in(path) as records:
+        yield from (fields_of(record.value) for record in islice(records, most))
 
 
 def refuse_if_too_large(path: Path, head: bytes) -> None:
