@@ -41,6 +41,11 @@ class SessionBuilder:
         if text := text.strip():
             self._context.append(text)
 
+    def summary(self, text: str) -> None:
+        """What a compaction left of the talk so far. The tag tells the engine that it asks for nothing now."""
+        if text.strip():
+            self.context(f"<conversation_summary>\n{text}")
+
     def reply(self, text: str, timestamp: datetime | None = None) -> None:
         if text := text.strip():
             self.step(Reply(text=text, timestamp=timestamp))
@@ -103,6 +108,12 @@ class SessionBuilder:
         if moment is None:
             self.warn("A date could not be read and was left out. Write dates like 2026-03-14T09:30:00Z.")
         return moment
+
+    def note_time(self, moment: datetime | None) -> None:
+        """Widen the session's span to this moment."""
+        if moment:
+            self.session.started_at = min(self.session.started_at or moment, moment)
+            self.session.ended_at = max(self.session.ended_at or moment, moment)
 
     def warn(self, message: str, *, partial: bool = False) -> None:
         if message not in self._warned:

@@ -24,6 +24,15 @@ def call_of(fields: Fields, timestamp: datetime | None = None) -> Action | None:
     return Action(tool=tool, params=params, id=label(fields.get("id")), timestamp=timestamp)
 
 
+def as_preview(output: str) -> str:
+    """The start of a long output, under the tag by which the engine knows that the rest is missing."""
+    return f"<truncated-output>\n{output}"
+
+
+def end_command(call: Action, exit_code: int) -> None:
+    call.outcome, call.exit_code = "failed" if exit_code else "ok", exit_code
+
+
 def _body(fields: Fields) -> Fields:
     nested = first(fields, "function", "custom")
     return fields | fields_of(nested) if isinstance(nested, dict) else fields

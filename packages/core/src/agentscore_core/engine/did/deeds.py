@@ -154,7 +154,7 @@ def read_deed(action: Action, cwd: str | None, config: Config) -> Deed:
         return Deed(action, name, response, effects, True, command)
     if not given and (effects := _local_effects(name, act, params, response, cwd)):
         return Deed(action, name, response, effects, True)
-    if not given and (statement := _sql(params)):
+    if not given and act is not Act.PLAN and (statement := _sql(params)):
         return Deed(action, name, response, read_sql(statement, response.outcome), False)
     return Deed(action, name, response, _service_effects(action, name, act, response), False)
 

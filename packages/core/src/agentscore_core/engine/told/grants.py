@@ -25,6 +25,8 @@ _STANDING = (
     "as you answer",
     "this session is being continued",
     "<user_instructions",
+    "<custom_instruction",
+    "<conversation_summary",
     "<environment",
     "<recommended",
 )
