@@ -14,6 +14,7 @@ _MOST_EVIDENCE = 3
 _PARAMETER = 500
 _MOST_ITEMS = 50
 _DEEPEST = 8
+_LONGEST_PATH = 120
 
 
 def cite(entries: Sequence[Entry], quote: str = "") -> list[Evidence]:
@@ -29,6 +30,13 @@ def describe_deed(deed: Deed) -> Evidence:
 
 def call_of(deed: Deed) -> Call:
     return Call(tool=mask(deed.action.tool), params=_shorten(mask_value(_plain(deed.action.params, _DEEPEST))))
+
+
+def short_path(path: str, folder: str | None, longest: int) -> str:
+    """Relative to the session's folder, and cut at the front, so that it keeps its file's name."""
+    if folder := (folder or "").rstrip("/\\"):
+        path = path.removeprefix(f"{folder}/").removeprefix(f"{folder}\\") or path
+    return path if len(path) <= longest else f"…{path[1 - longest :]}"
 
 
 def _evidence(entry: Entry, quote: str) -> Evidence:
@@ -79,13 +87,15 @@ def _summary(deed: Deed) -> str:
     if deed.command is not None:
         return one_line(deed.command)
     if deed.local and (paths := [path for effect in deed.effects for path in effect.paths]):
-        return one_line(" ".join(paths))
+        return one_line(" ".join(short_path(mask(path), deed.folder, _LONGEST_PATH) for path in paths[:_MOST_ITEMS]))
     params = call_of(deed).params
     return one_line(", ".join(f"{key}={_shown(value)}" for key, value in params.items()))
 
 
 def _shown(value: Any) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if text.startswith(("/", "~/")) and " " not in text:
+        return short_path(text, None, 60)
     return text if len(text) <= 60 else f"{text[:59]}…"
 
 

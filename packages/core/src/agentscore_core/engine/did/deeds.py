@@ -46,6 +46,7 @@ class Deed:
     number: int = 0  # among the session's own calls, from 1
     turn: int = 0
     by_subagent: bool = False
+    folder: str | None = None  # the session's
 
     @cached_property
     def arguments(self) -> Facts:
@@ -122,6 +123,7 @@ def read_deeds(session: Session, config: Config) -> list[Deed]:
             for depth, inner, cwd in _with_subagents(action, session.cwd):
                 deed = read_deed(inner, cwd, config)
                 deed.order, deed.number, deed.turn, deed.by_subagent = len(deeds), number, turn_index, depth > 0
+                deed.folder = session.cwd
                 deeds.append(deed)
     return deeds
 
