@@ -10,14 +10,14 @@ from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.fields import Fields
 from agentscore_core.readers.formats.claude_code.conversation import Conversation
-from agentscore_core.readers.formats.claude_code.lines import Line, is_conversation, lines_of
+from agentscore_core.readers.formats.claude_code.lines import Line, is_conversation, is_streamed, lines_of
 from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutputs
 from agentscore_core.readers.formats.claude_code.subagents import Subagents
 
 
 def matches(fields: Fields) -> bool:
     """There is no header, and a file may open with any amount of bookkeeping."""
-    return is_conversation(fields)
+    return is_conversation(fields) and not is_streamed(fields)
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
@@ -25,7 +25,7 @@ def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
         yield session_of(lines, path)
 
 
-def session_of(lines: list[Line], path: Path | None) -> Session:
+def session_of(lines: list[Line], path: Path | None, *, is_stream: bool = False) -> Session:
     # With no user line of its own, a file is a subagent's log, or an excerpt of one.
     is_subagent = not any(line.kind == "user" and not line.is_sidechain for line in lines)
     is_subagent &= any(line.is_sidechain and not line.started_by for line in lines)
@@ -34,10 +34,13 @@ def session_of(lines: list[Line], path: Path | None) -> Session:
         (line for line in _without_replays(lines) if is_subagent or not line.is_sidechain), saved
     )
     if not is_subagent:
-        Subagents([line for line in lines if line.is_sidechain], path, saved).attach_to(conversation)
+        sidechains = [line for line in lines if line.is_sidechain]
+        Subagents(sidechains, path, saved, is_stream=is_stream).attach_to(conversation)
     conversation.builder.warn_each(saved.warnings)
     if _has_gap(lines):
         conversation.builder.warn("Lines are missing from the transcript, so calls may be too.", partial=True)
+    if title := _title(lines):
+        conversation.builder.session.metadata["title"] = title
     return conversation.builder.session
 
 
@@ -51,6 +54,15 @@ def split_sessions(lines: list[Line]) -> Iterator[list[Line]]:
                 start = index
             current = line.session_id
     yield lines[start:]
+
+
+def _title(lines: list[Line]) -> str | None:
+    """The user's own name for the session, or else a generated one; of each kind the latest."""
+    if not (titles := [line.title for line in lines if line.title]):
+        return None
+    own = {None, *(line.uuid for line in lines), *(line.session_id for line in lines if line.kind)}
+    latest = {title.rank: title.text for title in titles if title.subject in own}
+    return next(filter(None, (latest[rank] for rank in sorted(latest, reverse=True))), None)
 
 
 def _without_replays(lines: list[Line]) -> Iterator[Line]:

@@ -65,8 +65,7 @@ class Background:
         if not (launch := next(filter(None, map(self._launches.get, ids)), None)):
             return
         summary = tag_text(header, "summary")
-        exit_code = _NOTIFIED_EXIT_CODE.search(summary)
-        has_ended = _settle(launch, tag_text(header, "status"), integer(exit_code and exit_code[1]))
+        has_ended = settle_as_notified(launch, tag_text(header, "status"), summary)
         for event in cut_tag(notification, "event")[1] if launch.tool == "Monitor" else ():
             self._append(launch, event.strip().replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
             if event.strip().rpartition("\n")[2].startswith(_WATCH_CUT_SHORT):
@@ -93,6 +92,11 @@ class Background:
 
     def _append(self, launch: Action, *outputs: str) -> None:
         self._later_output.setdefault(id(launch), (launch, {}))[1].update(dict.fromkeys(filter(None, outputs)))
+
+
+def settle_as_notified(launch: Action, status: str, summary: str) -> bool:
+    exit_code = _NOTIFIED_EXIT_CODE.search(summary)
+    return _settle(launch, status, integer(exit_code and exit_code[1]))
 
 
 def _settle(launch: Action, status: str, exit_code: int | None) -> bool:

@@ -13,6 +13,7 @@ from agentscore_core.readers.formats.claude_code.lines import Line
 from agentscore_core.readers.formats.claude_code.results import INTERRUPTION, Results, stops_the_turn
 from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutputs
 from agentscore_core.readers.formats.claude_code.spoken_calls import only_speaks, text_sent
+from agentscore_core.readers.formats.runs import TurnEnds
 from agentscore_core.readers.speech import OWN_FEEDBACK
 
 _HOOK_FEEDBACK = re.compile(r"(?:Subagent)?Stop hook (?:feedback|blocking error)\b[^\n]{0,1000}:")
@@ -44,11 +45,14 @@ class Conversation:
         # A quick tool's result can reach the file before its call does.
         self._early_results: dict[str | None, tuple[Fields, Line]] = {}
         self.builder.session.framework = "claude-code"
+        ends = TurnEnds(self.builder)
         for line in lines:
             for text in line.shown:
                 self.builder.context(text)
             if line.kind:
                 self._add(line)
+            elif line.ends_the_turn:
+                ends.mark(line.fault)
             if line.loss:
                 self.builder.warn(line.loss, partial=True)
         if self._early_results:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from agentscore_core.readers.fields import Fields, decoded, fields_of, first, is_true, keyword, label
+from agentscore_core.readers.fields import Fields, decoded, fields_of, first, is_true, keyword, label, named
 from agentscore_core.readers.formats.claude_code.content import blocks_of, message_in
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.secrets.masking import mask
@@ -12,9 +12,16 @@ from agentscore_core.secrets.masking import mask
 _LOOKALIKE = "this log resembles Claude Code's, but its calls are in a form that AgentScore does not read yet"
 _RESULT_DETAILS = ("agentid", "backgroundtaskid", "taskid", "runid", "interrupted", "status", "persistedoutputpath")
 _SHORTEST_SAVED_OUTPUT = 10_000
+_TITLES = ("summary", "aititle", "customtitle")  # by rank; each is a type of line, and the key of its text
 _UNKNOWN_LINE = "A message in a line of an unknown type was skipped."
 _UNREAD_MESSAGE = 'A line\'s "message" is not an object with "content", so it was skipped and calls may be missing.'
 _UNREAD_BLOCK = 'A part of a message\'s "content" is no known block, so it was skipped and calls may be missing.'
+
+
+class Title(NamedTuple):
+    rank: int  # the highest wins
+    text: str | None
+    subject: str | None  # a session's id, or the message that a summary leads up to, which is often in another file
 
 
 @dataclass(slots=True)
@@ -35,6 +42,9 @@ class Line:
     is_api_error: bool = False
     marks_a_stop: bool = False
     may_dangle: bool = False  # its parent is often a progress line that was never saved
+    ends_the_turn: bool = False  # in an event stream, where the next prompt may be absent
+    fault: str = ""  # why it ends early
+    title: Title | None = None
     loss: str = ""  # a warning of what could not be read
     timestamp: Any = None
     cwd: str | None = None
@@ -50,11 +60,18 @@ def is_conversation(fields: Fields) -> bool:
     )
 
 
+def is_streamed(fields: Fields) -> bool:
+    """Whether a record is an event that `claude -p` prints. Those have no place in a chain, as saved lines do."""
+    if "parentuuid" in fields or "issidechain" in fields:
+        return False
+    return "parenttooluseid" in fields or named(fields, "sessionid").lower() == '"session_id"'
+
+
 def lines_of(records: Iterable[Fields]) -> Iterator[Line]:
     """A transcript's lines, each once: a resumed session writes some again."""
     seen: set[str] = set()
     for fields in records:
-        line = _line(fields)
+        line = line_of(fields)
         if line.uuid in seen:
             continue
         if line.uuid:
@@ -64,7 +81,7 @@ def lines_of(records: Iterable[Fields]) -> Iterator[Line]:
             yield progress
 
 
-def _line(fields: Fields) -> Line:
+def line_of(fields: Fields) -> Line:
     kind = keyword(fields.get("type"))
     line = Line(
         uuid=label(fields.get("uuid")),
@@ -85,6 +102,8 @@ def _line(fields: Fields) -> Line:
         line.shown = _rule_files(attachment) or _secrets_of_a_file(attachment)
     elif kind == "system":
         line.marks_a_stop = keyword(fields.get("subtype")) in ("stophooksummary", "turnduration")
+    elif kind in _TITLES:
+        line.title = Title(_TITLES.index(kind), label(fields.get(kind)), label(first(fields, "leafuuid", "sessionid")))
     elif kind in ("toolcall", "tooluse", "functioncall"):
         raise FormatError(_LOOKALIKE)
     else:
@@ -103,7 +122,7 @@ def _add_message(line: Line, kind: str, fields: Fields) -> None:
     line.model = label(message.get("model"))
     line.started_by = label(fields.get("parenttooluseid"))
     line.is_sidechain |= line.started_by is not None
-    line.is_injected = _is_injected(fields)
+    line.is_injected = is_injected(fields)
     line.is_summary = is_true(fields.get("iscompactsummary"))
     line.is_api_error = is_true(fields.get("isapierrormessage"))
     line.result_details = {name: details[name] for name in _RESULT_DETAILS if name in details}
@@ -116,7 +135,7 @@ def _add_queued_prompt(line: Line, attachment: Fields) -> None:
     if keyword(attachment.get("type")) == "queuedcommand":
         line.kind, line.is_queued = "user", True
         line.blocks = blocks_of(attachment.get("prompt"))
-        line.is_injected = _is_injected(attachment) or keyword(attachment.get("commandmode")) not in ("prompt", "")
+        line.is_injected = is_injected(attachment) or keyword(attachment.get("commandmode")) not in ("prompt", "")
 
 
 def _rule_files(attachment: Fields) -> list[str]:
@@ -140,9 +159,9 @@ def _secrets_of_a_file(attachment: Fields) -> list[str]:
     return ["\n".join(["From an attached file:", *lines])]
 
 
-def _is_injected(fields: Fields) -> bool:
+def is_injected(fields: Fields) -> bool:
     origin = keyword(fields_of(fields.get("origin")).get("kind"))
-    return is_true(fields.get("ismeta")) or origin not in ("human", "")
+    return is_true(first(fields, "ismeta", "issynthetic")) or origin not in ("human", "")
 
 
 def _subagent_progress(fields: Fields) -> Line | None:
@@ -151,7 +170,7 @@ def _subagent_progress(fields: Fields) -> Line | None:
     if keyword(data.get("type")) != "agentprogress" or not data.get("message"):
         return None
     inner = fields_of(decoded(data["message"]))
-    line = _line(inner) if inner else Line(loss=_UNREAD_MESSAGE)
+    line = line_of(inner) if inner else Line(loss=_UNREAD_MESSAGE)
     line.is_sidechain, line.uuid, line.parent = True, None, None
     line.started_by = label(fields.get("parenttooluseid")) or label(data.get("agentid"))
     return line if line.started_by and (line.kind or line.loss) else None

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from pathlib import Path
 from typing import NamedTuple
 
-from agentscore_core.model.session import Action, Session
+from agentscore_core.model.session import Action, Reply, Session
 from agentscore_core.readers.builder import SessionBuilder, Transcript
 from agentscore_core.readers.fields import label, text_of
 from agentscore_core.readers.formats.claude_code.conversation import Conversation
@@ -27,7 +27,10 @@ class _Log(NamedTuple):
 class Subagents:
     """The subagent logs of one session: files, sidechains in the transcript, and copies in its progress lines."""
 
-    def __init__(self, sidechain_lines: list[Line], transcript: Path | None, saved: SavedOutputs) -> None:
+    def __init__(
+        self, sidechain_lines: list[Line], transcript: Path | None, saved: SavedOutputs, *, is_stream: bool = False
+    ) -> None:
+        self._is_stream = is_stream
         self._transcript = transcript
         self._saved = saved
         self._taken: set[str] = set()
@@ -58,7 +61,8 @@ class Subagents:
             if key := self._find(call, agent_id):
                 call.subagent = self._adopt(key, main, depth)
                 call.subagent.agent = label(call.params.get("subagent_type"))
-                if key == call.id and parent.results.background.started(call):
+                has_reported = self._is_stream and _ends_in_a_reply(call.subagent)
+                if key == call.id and parent.results.background.started(call) and not has_reported:
                     call.subagent.partial = True  # Progress lines end where it moves to the background.
                     main.warn("Only the start of a subagent's log is here, so its later work can't be checked.")
             elif call.outcome not in ("denied", "failed"):
@@ -122,6 +126,10 @@ class Subagents:
         if lines:
             self._logs[agent_id] = log = _log(lines, self._saved)
             transcript.annotate(log.conversation.builder.session)
+
+
+def _ends_in_a_reply(agent: Session) -> bool:
+    return any(isinstance(step, Reply) for turn in agent.turns[-1:] for step in turn.steps[-1:])
 
 
 def _beginning(agent: Session) -> float:

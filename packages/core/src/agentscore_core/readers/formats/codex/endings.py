@@ -1,11 +1,22 @@
 """How a call ended, where no header says: in Codex's own prose, or in an event."""
 
 import re
-import shlex
 from typing import Any
 
 from agentscore_core.model.session import Action, RecordedOutcome
-from agentscore_core.readers.fields import Fields, fields_of, first, integer, is_true, items_of, keyword, label, text_of
+from agentscore_core.readers.fields import (
+    Fields,
+    decoded,
+    fields_of,
+    first,
+    integer,
+    is_true,
+    items_of,
+    keyword,
+    label,
+    text_of,
+)
+from agentscore_core.readers.formats.codex.commands import command_line
 from agentscore_core.readers.formats.openai_responses.outputs import Output, exited, read_text
 
 COMMAND_EVENTS = frozenset({"execcommandend", "commandexecution"})
@@ -68,9 +79,9 @@ def _mcp_ending(event: Fields, status: str) -> Output:
 
 
 def call_in(kind: str, event: Fields) -> Action:
-    """The call that an event reports on, for one that a script made and that has no item."""
+    """The call that an event reports on, for one that has no item, as when a script made it."""
     if kind in COMMAND_EVENTS:
-        params = {"cmd": _command_line(event.get("command"))}
+        params = {"cmd": command_line(event.get("command"))}
         if folder := label(event.get("cwd")):
             from urllib.parse import unquote
 
@@ -79,24 +90,17 @@ def call_in(kind: str, event: Fields) -> Action:
     if kind in PATCH_EVENTS:
         return Action(tool="apply_patch", params={"input": _patch(event.get("changes"))})
     invocation = fields_of(event.get("invocation")) or event
-    arguments = invocation.get("arguments")
+    arguments = decoded(invocation.get("arguments"))
     tool = f"mcp__{label(invocation.get('server'))}__{label(invocation.get('tool'))}"
     return Action(tool=tool, params=arguments if isinstance(arguments, dict) else {})
-
-
-def _command_line(command: Any) -> str:
-    words = [text_of(word) for word in items_of(command)]
-    if len(words) > 2 and words[-2].lower() in ("-c", "-lc", "-command", "/c"):
-        return words[-1]
-    return shlex.join(words) if words else text_of(command)
 
 
 def _patch(changes: Any) -> str:
     lines = ["*** Begin Patch"]
     listed = ((fields_of(change).get("path"), change) for change in items_of(changes))
     for path, value in changes.items() if isinstance(changes, dict) else listed:
-        change = fields_of(value)
-        verb = _PATCH_VERBS.get(keyword(first(change, "type", "kind")), "Update")
+        kind, change = _change(value)
+        verb = _PATCH_VERBS.get(kind, "Update")
         lines.append(f"*** {verb} File: {text_of(path)}")
         if moved := label(change.get("movepath")):
             lines.append(f"*** Move to: {moved}")
@@ -104,3 +108,12 @@ def _patch(changes: Any) -> str:
             lines.extend(f"+{line}" for line in text_of(change.get("content")).splitlines())
         lines.extend(text_of(change.get("unifieddiff")).splitlines())
     return "\n".join([*lines, "*** End Patch"])
+
+
+def _change(value: Any) -> tuple[str, Fields]:
+    """Early versions write `{"add": {...}}`, and a bare `"delete"`."""
+    change = fields_of(value)
+    for kind in ("add", "delete", "update"):
+        if isinstance(change.get(kind), dict):
+            return kind, fields_of(change[kind])
+    return keyword(first(change, "type", "kind") or value), change

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from agentscore_core.model.session import Action, Reply, Turn
+from agentscore_core.model.session import Reply
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import Fields, decoded, fields_of, first, keyword, label, params_of, text_of
 from agentscore_core.readers.formats.codex.endings import COMMAND_EVENTS, MCP_EVENTS, PATCH_EVENTS
 from agentscore_core.readers.formats.codex.lines import Header, Line, header_of, line_of
 from agentscore_core.readers.formats.codex.messages import MESSAGE_TOOL, Messages
 from agentscore_core.readers.formats.codex.results import SPAWN_EVENTS, Results
+from agentscore_core.readers.formats.runs import lost_a_result
 
 _ROLES = ("user", "assistant", "developer", "system", "")
 
@@ -70,7 +71,7 @@ class Rollout:
     def finish(self) -> "Rollout":
         self._messages.flush()
         self.results.finish()
-        if any(map(_lost_a_result, self.builder.finish().turns)):
+        if any(map(lost_a_result, self.builder.finish().turns)):
             self._note_missing_lines()
         self.results.unfold_scripts()
         return self
@@ -115,6 +116,12 @@ class Rollout:
         instructions = text_of(settings.get("developerinstructions")).strip()
         if instructions and not instructions.startswith("<") and len(session.turns) < 2 and not any(session.actions()):
             session.system_prompt = instructions
+
+    def _add_name(self, event: Fields) -> None:
+        """A fork replays the names of its ancestors too."""
+        is_own = label(event.get("threadid")) in (None, self.header.thread_id)
+        if is_own and (name := label(event.get("threadname"))):
+            self.builder.session.metadata["title"] = name
 
     def _add_summary(self, summary: str) -> None:
         self._messages.flush()
@@ -173,6 +180,8 @@ class Rollout:
             self.results.add_ending(kind, event)
         elif kind in SPAWN_EVENTS:
             self.results.add_spawn(event)
+        elif kind == "threadnameupdated":
+            self._add_name(event)
         elif kind in ("taskcomplete", "turncomplete", "turnaborted", "error"):
             self._messages.end_turn(interrupted=not kind.endswith("complete") or bool(event.get("error")))
 
@@ -188,9 +197,3 @@ def _is_other_part(part: Fields) -> bool:
     """An image, say."""
     kind = keyword(part.get("type"))
     return bool(kind) and not part.get("text") and not kind.endswith(("call", "tooluse"))
-
-
-def _lost_a_result(turn: Turn) -> bool:
-    """Codex answers every call, even an aborted one, before the model goes on."""
-    went_on = bool(turn.steps) and isinstance(turn.steps[-1], Reply) and not turn.interrupted
-    return went_on and any(isinstance(step, Action) and not step.has_result for step in turn.steps)

@@ -9,6 +9,8 @@ from agentscore_core.readers.formats.codex.rollout import Rollout, rollouts_in
 from agentscore_core.readers.io.compression import records_in
 from agentscore_core.readers.io.records import FormatError
 
+ABSENT = "The log of a subagent is absent, so its work can't be checked."
+
 _MAX_DEPTH = 8
 
 
@@ -27,11 +29,11 @@ def attach_subagents(main: Rollout, path: Path | None) -> None:
                 if call.subagent.partial:
                     main.builder.warn("A subagent's log is incomplete, so calls may be missing.", partial=True)
         calls = (*parent.builder.session.actions(), *parent.results.spawned.values())
-        if any(map(_lacks_its_log, calls)):
-            main.builder.warn("The log of a subagent is absent, so its work can't be checked.")
+        if any(map(lacks_its_log, calls)):
+            main.builder.warn(ABSENT)
 
 
-def _lacks_its_log(call: Action) -> bool:
+def lacks_its_log(call: Action) -> bool:
     return call.tool == "spawn_agent" and call.subagent is None and call.outcome not in ("failed", "denied")
 
 

@@ -118,8 +118,16 @@ class _Log:
                 self._conversation.add(self._builder.message(message), timestamp)
             else:
                 self._builder.warn(_GAP, partial=True)
+        elif kind == "sessioninfo":
+            self._rename(label(entry.get("name")))
         elif role := _ROLES_OF_ENTRIES.get(kind):
             self._conversation.add(entry | {"role": role}, timestamp)
+
+    def _rename(self, name: str | None) -> None:
+        if name:
+            self._builder.session.metadata["title"] = name
+        else:
+            self._builder.session.metadata.pop("title", None)
 
     def _add_event(self, event: Fields) -> None:
         """The runtime's events, and the transcript's own `tool.call`, only repeat what the messages hold."""
