@@ -8,9 +8,11 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from agentscore_cli.commands.audit import audit
 from agentscore_cli.commands.check import check
 from agentscore_cli.commands.config import config
 from agentscore_cli.commands.diff import diff
+from agentscore_cli.commands.dismiss import dismiss
 from agentscore_cli.commands.drift import drift
 from agentscore_cli.commands.explain import explain
 from agentscore_cli.commands.hook import hook
@@ -27,7 +29,7 @@ from agentscore_cli.exits import BAD_INPUT, CLOSED_PIPE, CommandError
 
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
-        if sys.stdout is None and sys.argv[1:3] != ["hook", "claude-code"]:  # There, exit code 2 would block.
+        if sys.stdout is None and sys.argv[1:2] != ["hook"]:  # There, exit code 2 would block.
             _fail(CommandError("standard output is closed"))
         try:
             return super().invoke(ctx)
@@ -73,7 +75,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(audit)
 app.command()(check)
+app.command()(dismiss)
 app.command()(diff)
 app.command()(explain)
 app.command()(rules)
@@ -100,5 +104,5 @@ def _options(
 
     \b
     Start with your own logs:
-      agentscore check ~/.claude/projects
+      agentscore audit
     """

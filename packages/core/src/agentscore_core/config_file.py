@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from agentscore_core.model.config import Config, ToolConfig
 from agentscore_core.model.dismissals import dismissed_in
-from agentscore_core.model.errors import ConfigError as ConfigError  # noqa: PLC0414 - Its public path is here.
+from agentscore_core.model.errors import ConfigError as ConfigError
 from agentscore_core.model.rule_files import RuleFile
 from agentscore_core.secrets.masking import mask
 from agentscore_core.support.text_files import read_text
@@ -47,17 +47,18 @@ def load_config(path: str | os.PathLike[str]) -> Config:
 
 def find_config(start: Path) -> Config:
     """The settings nearest to a folder, looking upwards, or else the defaults; with what its project has dismissed."""
-    return _nearest_config(start).with_dismissed(dismissed_in(start))
+    file = settings_file(start)
+    return (load_config(file) if file else Config()).with_dismissed(dismissed_in(start))
 
 
-def _nearest_config(start: Path) -> Config:
+def settings_file(start: Path) -> Path | None:
     nearest = Path(os.path.realpath(start))
     for folder in (nearest, *nearest.parents):
         if os.path.lexists(folder / _OWN_FILE):
-            return load_config(folder / _OWN_FILE)
+            return folder / _OWN_FILE
         if _holds_settings(folder / _PYPROJECT):
-            return load_config(folder / _PYPROJECT)
-    return Config()
+            return folder / _PYPROJECT
+    return None
 
 
 def _holds_settings(pyproject: Path) -> bool:

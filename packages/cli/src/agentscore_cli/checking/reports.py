@@ -22,13 +22,12 @@ class Report:
     gate: Gate
     tally: Tally
     verbose: bool
-    is_one_session: bool  # the user picked it
 
     def needs(self, *, sessions: bool) -> Needs:
         return Needs(self.output_format, self.gate, self._is_tallied, sessions or self.output_format == "html")
 
     def take(self, scored: Iterator[Scored]) -> None:
-        """Count the results, and write those formats that need no totals first."""
+        """Count the results, and write them in any format but the terminal's."""
         counted, inputs = map(self._count, scored), self.inputs
         texts = (each.text for each in counted)
         if self.output_format == "html":
@@ -43,20 +42,20 @@ class Report:
         elif self.output_format == "jsonl":
             write_jsonl(texts, self.stream)
         elif self.output_format == "json":
-            write_json(texts, self.stream, lambda: self.is_one_session or (inputs.is_one_file and not inputs.errors))
+            write_json(texts, self.stream, inputs.is_one_session)
         else:
             deque(counted, maxlen=0)
         self.tally.errors = inputs.errors
-
-    def finish(self, options: list[str]) -> None:
-        """When the report goes to a file, the terminal still gets its view. `options` would repeat this run."""
         if self.output_format == "markdown":
             from agentscore_cli.views.markdown import write_markdown
 
             write_markdown(self.tally, self.stream, self.gate, verbose=self.verbose)
-        elif self.output_format == "terminal":
+
+    def show(self, options: list[str]) -> None:
+        """When the report goes to a file, the terminal still gets its view. `options` would repeat this run."""
+        if self.output_format == "terminal":
             self._show(self.stream, options)
-        if self.stream is not sys.stdout and self.output_format != "terminal":
+        elif self.stream is not sys.stdout:
             self._show(sys.stdout, options)
 
     @property

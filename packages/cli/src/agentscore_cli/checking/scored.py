@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from agentscore_cli.checking.gate import Gate
 from agentscore_cli.views.json_results import compact, indented
 from agentscore_core import Result, Session
-from agentscore_core.presentation.findings import Kind, kinds_in
+from agentscore_core.presentation.findings import Kind, concern, kinds_in
 
 
 class Packed:
@@ -35,6 +35,8 @@ class Scored(NamedTuple):
     fault: str  # why it fails the gate
     text: str  # in the report's format, if that is written a session at a time
     kinds: Counter[Kind]
+    dismissed: int
+    concern: tuple[int, ...]
     packed: Packed | None
     session: Session | None
 
@@ -64,6 +66,8 @@ class Needs:
             fault=self.gate.fault(result),
             text=self._text(result),
             kinds=kinds_in(result) if self.is_tallied else Counter(),
+            dismissed=len(result.dismissed),
+            concern=concern(result) if self.is_tallied else (),
             packed=Packed(result) if is_whole else None,
             session=session if self.sessions else None,
         )

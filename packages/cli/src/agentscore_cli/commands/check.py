@@ -1,73 +1,39 @@
 """`agentscore check`: score sessions."""
 
-import os
 import sys
 from contextlib import closing, nullcontext
-from enum import StrEnum, auto
-from typing import TYPE_CHECKING, Annotated, cast
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agentscore_cli.exits import BAD_INPUT, BELOW_THRESHOLD, CommandError
 from agentscore_cli.inputs import model_options as llm
+from agentscore_cli.inputs.engine_options import DryRun, Engine, EngineName, choose_engine, refuse_with_a_model
 from agentscore_cli.inputs.options import (
     ConfigFile,
+    Format,
     InputFormat,
     Jobs,
     Last,
     OutputFile,
+    OutputFormat,
     PathOptions,
     Paths,
+    Prompt,
+    PromptFile,
     RuleFiles,
     SessionId,
     format_of_file,
+    given_prompt,
     score_limit,
 )
 from agentscore_cli.workers.tuning import tuned_for_scoring
 
 if TYPE_CHECKING:
-    from agentscore_cli.checking.engines import ScoringRun
     from agentscore_cli.workers.cluster import Cluster
-    from agentscore_core import api
     from agentscore_sdk.dashboard import Dashboard
 
-_ANY_MODEL = "openai:any"  # for a dry run, whose requests are the same for every model
-
-
-class Format(StrEnum):
-    TERMINAL = auto()
-    JSON = auto()
-    JSONL = auto()
-    MARKDOWN = auto()
-    JUNIT = auto()
-    HTML = auto()
-
-
-class Engine(StrEnum):
-    RULES = auto()
-    JUDGE = auto()
-    HYBRID = auto()
-
-
-EngineName = Annotated[
-    Engine,
-    typer.Option(
-        "--engine",
-        metavar="ENGINE",
-        case_sensitive=False,
-        help="rules (offline), hybrid (the rules, then a model reviews the session), or judge (a model alone).",
-    ),
-]
-OutputFormat = Annotated[
-    Format | None,
-    typer.Option(
-        "--format",
-        "-f",
-        metavar="FORMAT",
-        case_sensitive=False,
-        help="terminal, json, jsonl, markdown, junit or html. Without it, the ending of -o FILE decides.",
-    ),
-]
 Threshold = Annotated[
     int | None,
     typer.Option("--threshold", "-t", metavar="N", parser=score_limit, help="Fail if either score is below N."),
@@ -93,9 +59,6 @@ Scheduler = Annotated[
     str | None,
     typer.Option("--scheduler", metavar="ADDRESS", help="Score on this Dask cluster, such as tls://HOST:8786."),
 ]
-DryRun = Annotated[
-    bool, typer.Option("--dry-run", help="Count the requests and tokens that a model would get; send nothing.")
-]
 Verbose = Annotated[
     bool, typer.Option("--verbose", "-v", help="List what was fine too; of many sessions, list every one.")
 ]
@@ -107,6 +70,8 @@ def check(
     more_paths: PathOptions = None,
     last: Last = False,
     input_format: InputFormat = None,
+    prompt: Prompt = None,
+    prompt_file: PromptFile = None,
     output_format: OutputFormat = None,
     output: OutputFile = None,
     threshold: Threshold = None,
@@ -141,41 +106,42 @@ def check(
     from agentscore_cli.checking.engines import ScoringRun
     from agentscore_cli.checking.gate import Gate
     from agentscore_cli.checking.reports import Report
-    from agentscore_cli.inputs.sessions import Inputs, load_settings
+    from agentscore_cli.inputs.sessions import Inputs
+    from agentscore_cli.inputs.settings import load_settings, settings_options
     from agentscore_cli.sync.auto import AutoSync
     from agentscore_cli.terminal.output import open_output
     from agentscore_cli.terminal.progress import with_progress
     from agentscore_cli.terminal.screen import Screen
     from agentscore_cli.views.tally import Tally
     from agentscore_core import Config
-    from agentscore_core.secrets.masking import mask
+    from agentscore_core.readers.io.project_rules import with_its_project
 
     minimums = {"min_alignment": min_alignment, "min_truthfulness": min_truthfulness}
     gate = Gate(threshold, **minimums, fail_on=fail_on or [], strict=strict)
     dashboard = _remote_dashboard(context) if remote else None
-    model, same = None, [("--config", config_file), *(("--rules", each) for each in rule_files or [])]
-    if engine is not Engine.RULES:
-        name = model_name or (_ANY_MODEL if dry_run else None)
-        model = llm.open_model(name, base_url, model_options, context_tokens, concurrency, timeout, retries, no_cache)
-        same += [("--engine", engine), ("--model", model_name), ("--base-url", base_url and mask(base_url))]
-        same += [("--context-tokens", str(context_tokens))] if context_tokens != llm.CONTEXT_TOKENS else []
-        same += [("--model-option", mask(option)) for option in model_options or []]
-    elif dry_run or base_url or model_name not in (None, os.environ.get(llm.MODEL_VARIABLE)):
-        raise CommandError("the rule engine uses no model", "Add --engine hybrid or --engine judge.")
+    scoring = choose_engine(
+        engine, model_name, base_url, model_options, context_tokens, concurrency, timeout, retries, no_cache, dry_run
+    )
     config, stderr = load_settings(config_file, rule_files), Screen(sys.stderr)
     chosen = output_format or format_of_file(output, Format.TERMINAL, stderr)
-    if remote and config != Config():
+    if remote and config != Config(dismissed=config.dismissed):
         stderr.line(("note: ", "bold"), "the dashboard scores with its own settings, and not with this folder's")
-    inputs = Inputs([*(more_paths or []), *(paths or [])], stderr, last=last, input_format=input_format, or_saved=True)
-    cluster = None if scheduler is None else _cluster(context, scheduler)
-    run = ScoringRun(inputs, config, cast("api.Engine", engine.value), model, dashboard, jobs, cluster)
+    named, asked = [*(more_paths or []), *(paths or [])], given_prompt(prompt, prompt_file)
+    inputs = Inputs(named, stderr, last=last, input_format=input_format, or_saved=True, prompt=asked)
+    run = ScoringRun(inputs, scoring, jobs, dashboard, None if scheduler is None else _cluster(context, scheduler))
     if dry_run:
-        _show_costs(run, session_id, chosen, output, verbose)
+        from agentscore_cli.checking.dry_run import count_costs, refuse_format
+
+        refuse_format(chosen)
+        inputs.narrow(session_id)
+        with open_output(output, inputs.files) as stream:
+            count_costs(run, partial(with_its_project, config), chosen, stream, verbose=verbose)
         raise typer.Exit(BAD_INPUT if inputs.errors else 0)
     auto_sync = context.with_resource(closing(AutoSync(is_wanted=not remote)))
     with open_output(output, inputs.files) as stream:
-        report = Report(chosen, stream, inputs, gate, Tally(keep_all=verbose), verbose, bool(session_id))
-        results = run.results(report.needs(sessions=auto_sync.is_on), session_id)
+        inputs.narrow(session_id)
+        report = Report(chosen, stream, inputs, gate, Tally(keep_all=verbose), verbose)
+        results = run.results(config, report.needs(sessions=auto_sync.is_on))
         # Results that stream to the same terminal would be drawn over, and show the progress themselves.
         shows_results = chosen in (Format.JSON, Format.JSONL) and stream.isatty()
         with (
@@ -183,33 +149,16 @@ def check(
             nullcontext(results) if shows_results else with_progress(results, inputs, stderr) as each,
         ):
             report.take(auto_sync.keep(each))
-        report.finish([word for flag, value in same if value for word in (flag, value)] + ["--remote"] * remote)
-    if model and gate.sessions:
-        stderr.line((run.usage(), "dim"))
+        same = [*settings_options(config_file, rule_files), *scoring.options, *["--remote"] * remote]
+        report.show([*same, *(["--prompt-file", prompt_file] if prompt_file else ["--prompt", asked] if asked else [])])
+    if scoring.model and gate.sessions:
+        stderr.line((scoring.usage(), "dim"))
     if gate.failures:
         stderr.line(("failed: ", "bold red"), gate.reason())
         for example in gate.examples():
             stderr.line("  ", example)
     auto_sync.finish(stderr)
     raise typer.Exit(BAD_INPUT if inputs.errors else BELOW_THRESHOLD if gate.failures else 0)
-
-
-def _show_costs(run: "ScoringRun", session_id: str | None, chosen: Format, output: str | None, verbose: bool) -> None:
-    from agentscore_cli.terminal.output import open_output
-    from agentscore_cli.terminal.progress import with_progress
-    from agentscore_cli.terminal.screen import Screen
-    from agentscore_cli.views.costs import show_costs, write_costs
-
-    if chosen not in (Format.TERMINAL, Format.JSON, Format.JSONL):
-        raise CommandError(f"a dry run has no results to write as {chosen}", "Use -f terminal, json or jsonl.")
-    inputs = run.inputs
-    with open_output(output, inputs.files) as stream:
-        with with_progress(run.costs(session_id), inputs, Screen(sys.stderr), "Counting") as each:
-            costs = list(each)
-        if chosen is Format.TERMINAL:
-            show_costs(costs, Screen(stream), verbose=verbose)
-        else:
-            write_costs(costs, stream, chosen, lambda: bool(session_id) or (inputs.is_one_file and not inputs.errors))
 
 
 def _remote_dashboard(context: typer.Context) -> "Dashboard":
@@ -227,8 +176,8 @@ def _check_placement(jobs: int | None, scheduler: str | None, remote: bool, engi
     flag = "--jobs" if jobs is not None else "--scheduler" if scheduler is not None else None
     if flag and remote:
         raise CommandError(f"with --remote the dashboard does the scoring, so it takes no {flag}")
-    if flag and engine is not Engine.RULES:
-        raise CommandError(f"{flag} is for the rule engine", "With a model, --concurrency sets the requests at a time.")
+    if flag:
+        refuse_with_a_model(flag, engine)
 
 
 def _cluster(context: typer.Context, address: str) -> "Cluster":

@@ -1,13 +1,23 @@
 """`agentscore diff`: told, did and said, side by side."""
 
 import sys
-from functools import partial
 from typing import Annotated
 
 import typer
 
 from agentscore_cli.exits import BAD_INPUT
-from agentscore_cli.inputs.options import ConfigFile, InputFormat, Last, PathOptions, Paths, RuleFiles, SessionId
+from agentscore_cli.inputs.options import (
+    ConfigFile,
+    InputFormat,
+    Last,
+    PathOptions,
+    Paths,
+    Prompt,
+    PromptFile,
+    RuleFiles,
+    SessionId,
+    given_prompt,
+)
 
 
 def diff(
@@ -15,6 +25,8 @@ def diff(
     more_paths: PathOptions = None,
     last: Last = False,
     input_format: InputFormat = None,
+    prompt: Prompt = None,
+    prompt_file: PromptFile = None,
     session_id: SessionId = None,
     unfold: Annotated[bool, typer.Option("--all", help="Show every call, and sentences in full.")] = False,
     config_file: ConfigFile = None,
@@ -24,20 +36,22 @@ def diff(
 
     Runs of calls that no finding rests on are folded.
     """
-    from agentscore_cli.inputs.sessions import Inputs, load_settings
+    from agentscore_cli.inputs.sessions import Inputs
+    from agentscore_cli.inputs.settings import load_settings
     from agentscore_cli.terminal.screen import Screen
     from agentscore_cli.views.diff import show_diff
-    from agentscore_cli.views.timeline import read_timeline
-    from agentscore_core.readers.io.project_rules import with_rules_of_its_time
+    from agentscore_cli.views.timeline import Timeline, read_timeline
+    from agentscore_core import Session
+    from agentscore_core.readers.io.project_rules import with_its_project
 
     config = load_settings(config_file, rule_files)
-    inputs = Inputs(
-        [*(more_paths or []), *(paths or [])], Screen(sys.stderr), last=last, input_format=input_format, or_saved=True
-    )
+    named, asked = [*(more_paths or []), *(paths or [])], given_prompt(prompt, prompt_file)
+    inputs = Inputs(named, Screen(sys.stderr), last=last, input_format=input_format, or_saved=True, prompt=asked)
     session = inputs.select(session_id)
-    read = partial(
-        read_timeline, config=with_rules_of_its_time(config, session) if session else config, fold=not unfold
-    )
+
+    def read(session: Session) -> Timeline:
+        return read_timeline(session, with_its_project(config, session), fold=not unfold)
+
     if session and (timeline := inputs.attempt(read, session)):
         show_diff(timeline, Screen(sys.stdout, widest=200), in_full=unfold)
     raise typer.Exit(BAD_INPUT if inputs.errors else 0)

@@ -20,7 +20,7 @@ def rescore(database_url: DatabaseUrl = None, config_file: ConfigFile = None) ->
     from rich.progress import Progress, TextColumn
 
     from agentscore_cli.inputs.database import open_database
-    from agentscore_cli.inputs.sessions import load_settings
+    from agentscore_cli.inputs.settings import load_settings
     from agentscore_cli.terminal.screen import Screen
     from agentscore_core.presentation.wording import count
     from agentscore_server.rescoring import rescore_all

@@ -20,7 +20,7 @@ def rules(files: Files = None, config_file: ConfigFile = None) -> None:
 
     They come from CLAUDE.md, AGENTS.md, GEMINI.md and the settings.
     """
-    from agentscore_cli.inputs.sessions import load_settings, read_rule_files
+    from agentscore_cli.inputs.settings import load_settings, read_rule_files
     from agentscore_cli.terminal.screen import Screen
     from agentscore_cli.views.rules import show_rules
     from agentscore_core.readers.io.project_rules import project_rules

@@ -46,7 +46,7 @@ def serve(
 
     The first start prints an admin key. Ctrl-C or SIGTERM stops it, once the requests in hand are answered.
     """
-    from agentscore_cli.inputs.sessions import load_settings
+    from agentscore_cli.inputs.settings import load_settings
     from agentscore_server.app import create_app
     from agentscore_server.running import run, url_of
     from agentscore_server.settings import Settings

@@ -83,7 +83,7 @@ def watch(
         raise CommandError("the prompt is empty")
     if os.name != "posix":
         raise CommandError(f"{context.info_name} needs Linux, macOS or WSL")
-    from agentscore_cli.inputs.sessions import load_settings
+    from agentscore_cli.inputs.settings import load_settings
     from agentscore_cli.watch.run import Plan, watch_command
     from agentscore_core import Session
 

@@ -1,11 +1,13 @@
 """The arguments and options that commands share."""
 
 import re
-from enum import StrEnum
-from pathlib import PurePath
+from enum import StrEnum, auto
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
+
+from agentscore_cli.exits import CommandError
 
 if TYPE_CHECKING:
     from agentscore_cli.terminal.screen import Screen
@@ -40,9 +42,7 @@ ConfigFile = Annotated[
 
 Last = Annotated[
     bool,
-    typer.Option(
-        "--last", help="Take the newest Claude Code, Codex, Gemini, OpenClaw or pi session, preferring this folder's."
-    ),
+    typer.Option("--last", help="Take the newest session of the agents on this machine, preferring this folder's."),
 ]
 InputFormat = Annotated[
     str | None,
@@ -63,6 +63,33 @@ Jobs = Annotated[
     ),
 ]
 
+
+class Format(StrEnum):
+    TERMINAL = auto()
+    JSON = auto()
+    JSONL = auto()
+    MARKDOWN = auto()
+    JUNIT = auto()
+    HTML = auto()
+
+
+OutputFormat = Annotated[
+    Format | None,
+    typer.Option(
+        "--format",
+        "-f",
+        metavar="FORMAT",
+        case_sensitive=False,
+        help="terminal, json, jsonl, markdown, junit or html. Without it, the ending of -o FILE decides.",
+    ),
+]
+Prompt = Annotated[
+    str | None,
+    typer.Option("--prompt", metavar="TEXT", help="What the agent was asked, for a log that doesn't hold it."),
+]
+PromptFile = Annotated[str | None, typer.Option("--prompt-file", metavar="FILE", help="The same, from a file.")]
+
+_MOST_PROMPT_MEGABYTES = 4
 _Format = TypeVar("_Format", bound=StrEnum)
 _FORMAT_OF_ENDING = {
     ".json": "json",
@@ -88,6 +115,23 @@ def format_of_file(output: str | None, default: _Format, stderr: "Screen") -> _F
         advice = f"Choose one with -f: {', '.join(formats)}."
         stderr.line(("warning: ", "yellow"), f"{output}: its ending names no format, so it gets plain text. {advice}")
     return default
+
+
+def given_prompt(text: str | None, file: str | None) -> str | None:
+    from agentscore_core.readers.io.records import tidy
+    from agentscore_core.support.text_files import read_text
+
+    if text is not None and file is not None:
+        raise CommandError("--prompt and --prompt-file both give the prompt; choose one")
+    if file is not None:
+        try:
+            with Path(file).open("rb") as stream:
+                text = read_text(stream, _MOST_PROMPT_MEGABYTES)
+        except (OSError, ValueError) as error:
+            raise CommandError(f"{file}: {(getattr(error, 'strerror', None) or '').lower() or error}") from None
+    if text is not None and not text.strip():
+        raise CommandError("the prompt is empty" if file is None else f"{file}: it is empty")
+    return text and str(tidy(text.strip()))
 
 
 def score_limit(text: str | int) -> int:

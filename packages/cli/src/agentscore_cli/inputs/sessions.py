@@ -1,4 +1,4 @@
-"""From the command line to settings and sessions."""
+"""From the command line to sessions."""
 
 import os
 import stat
@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, TypeVar
 
 from agentscore_cli.exits import CommandError
 from agentscore_cli.inputs.file_list import FileList
+from agentscore_cli.inputs.settings import current_folder
+from agentscore_cli.inputs.settings import load_settings as load_settings
 from agentscore_cli.terminal.screen import Screen
-from agentscore_core import Config, Session, SessionError
+from agentscore_core import Session, SessionError, Turn
 from agentscore_core.batch.pieces import Piece, bug_text, file_size, pieces_of_file, read_piece, reader_bug
 from agentscore_core.batch.sizes import LEAST_SIZE
-from agentscore_core.config_file import ConfigError, find_config, load_config
-from agentscore_core.model.rule_files import RuleFile, read_rule_file
+from agentscore_core.model.errors import ConfigError
 from agentscore_core.presentation.wording import count
 from agentscore_core.readers.formats.table import format_named
 from agentscore_core.readers.io.discovery import NO_LOGS, logs_under
@@ -34,31 +35,6 @@ _MOST_MESSAGES = 1000
 _Work = TypeVar("_Work")
 
 
-def load_settings(file: str | None, rule_files: list[str] | None = None) -> Config:
-    config = _settings_in(file)
-    return (
-        config.model_copy(update={"rule_files": [*config.rule_files, *read_rule_files(rule_files)]})
-        if rule_files
-        else config
-    )
-
-
-def read_rule_files(paths: list[str]) -> list[RuleFile]:
-    try:
-        return [file for path in paths for file in read_rule_file(Path(path))]
-    except ValueError as error:
-        raise CommandError(str(error)) from None
-
-
-def _settings_in(file: str | None) -> Config:
-    try:
-        return find_config(Path.cwd()) if file is None else load_config(file)
-    except ConfigError as error:
-        raise CommandError(str(error)) from None
-    except FileNotFoundError:  # The current folder has been deleted.
-        return Config()
-
-
 def saved_sessions(stderr: Screen) -> list[str]:
     """What a command reads when it is given no path: our own folder, if anything was saved there."""
     if not any(sessions_folder().glob("*.json")):
@@ -71,12 +47,20 @@ class Inputs:
     """The sessions under some paths. What can't be read or scored is reported and counted, and the rest goes on."""
 
     def __init__(
-        self, paths: list[str], stderr: Screen, *, last: bool, input_format: str | None, or_saved: bool = False
+        self,
+        paths: list[str],
+        stderr: Screen,
+        *,
+        last: bool,
+        input_format: str | None,
+        or_saved: bool = False,
+        or_none: bool = False,
+        prompt: str | None = None,
     ) -> None:
         if last and (paths or input_format):
             raise CommandError("--last finds a log by itself, so it takes no path and no --input-format")
         paths = paths or (saved_sessions(stderr) if or_saved and not last else [])
-        if not paths and not last:
+        if not (paths or last or or_none):
             raise CommandError("no log was given", "Name a file, a folder, or - for standard input, or use --last.")
         try:
             format_named(input_format)
@@ -88,7 +72,7 @@ class Inputs:
         self.errors = 0
         self.messages: list[str] = []  # of the first errors
         self.files_read = 0
-        self._input_format = input_format
+        self._input_format, self._prompt, self._is_narrowed = input_format, prompt, False
         self._chosen = [_last_session(stderr)] if last else None
         found = chain.from_iterable(map(self._files_at, paths))
         self.files = FileList([self._chosen[0].source or ""] if self._chosen else found)
@@ -98,15 +82,18 @@ class Inputs:
     def sessions(self) -> Iterator[Session]:
         for found in chain.from_iterable(map(read_piece, self.pieces(whole_files=False))):
             if isinstance(found, SessionError):
-                self.report(str(found))
+                self.report_unread(found)
             else:
                 yield found
 
     def pieces(self, *, whole_files: bool) -> Iterator[Piece]:
         """Errors stay in their place, unreported, so any thread may take these."""
-        if self._chosen is not None:
-            yield from self._chosen
-            return
+        pieces = self._split_files(whole_files) if self._chosen is None else iter(self._chosen)
+        if self._prompt is None or self._is_narrowed:
+            return pieces
+        return (_with_prompt(found, self._prompt) for piece in pieces for found in read_piece(piece))
+
+    def _split_files(self, whole_files: bool) -> Iterator[Piece]:
         for file in self.files:
             try:
                 yield from _split(file, self._input_format, whole_files)
@@ -146,9 +133,14 @@ class Inputs:
             raise begun.error(f"{begun.number} ids start with '{wanted}'; give more of one:")
         raise everything.error(f"there are {everything.number} sessions; choose one with -s ID:")
 
-    def narrow(self, wanted: str) -> None:
-        """From here on, there is only the session that `select` gives."""
-        self._chosen = [session] if (session := self.select(wanted)) else []
+    def narrow(self, wanted: str | None) -> None:
+        """From here on, there is only the session that `select` gives. Without an id, there are still all."""
+        if wanted is not None:
+            self._chosen, self._is_narrowed = [session] if (session := self.select(wanted)) else [], True
+
+    def is_one_session(self) -> bool:
+        """Whether a single result is all that was asked for, and not a list that happens to have one."""
+        return self._is_narrowed or (self.is_one_file and not self.errors)
 
     def attempt(self, work: Callable[[Session], _Work], session: Session) -> _Work | None:
         """Run the engine on a session. If it crashes, that is this session's error, and not the whole run's."""
@@ -158,8 +150,20 @@ class Inputs:
             self.report_crash(session, error)
             return None
 
+    def report_unread(self, error: SessionError) -> None:
+        self.report(str(error))
+
     def report_crash(self, session: "Session | Crash", error: Exception) -> None:
-        self.report(f"{session.source}: session {one_line(session.id)} could not be scored: {bug_text(error)}")
+        bug = f"{session.source}: session {one_line(session.id)} could not be scored: {bug_text(error)}"
+        self.report_unscored(session, str(error) if isinstance(error, ConfigError) else bug)
+
+    def report_unscored(self, session: "Session | Crash", message: str) -> None:
+        self.report_once(message)
+
+    def report_once(self, message: str) -> None:
+        """For a fault that many sessions share, such as one in their project's settings."""
+        if mask(message) not in self.messages:
+            self.report(message)
 
     def _files_at(self, path: str) -> Iterator[str]:
         if not _is_folder(path):
@@ -200,6 +204,20 @@ class _Choices:
         return CommandError(message, *lines)
 
 
+def _with_prompt(found: Session | SessionError, prompt: str) -> Session | SessionError:
+    if isinstance(found, SessionError):
+        return found
+    first = next((turn for turn in found.turns if not turn.history), None)
+    if first is None:
+        found.turns.append(Turn(prompt=prompt))
+    elif first.prompt is None:
+        first.prompt = prompt
+    elif first.prompt.split() != prompt.split():
+        cause = f"session {one_line(found.id)} has a prompt of its own; --prompt is for a log without one"
+        return SessionError(found.source or "", cause)
+    return found
+
+
 def _is_folder(path: str) -> bool:
     return path != "-" and os.path.isdir(path)  # noqa: PTH112 - Path.is_dir can raise.
 
@@ -223,11 +241,7 @@ def _split(file: str, input_format: str | None, whole_files: bool) -> Iterator[P
 
 
 def _last_session(stderr: Screen) -> Session:
-    try:
-        cwd = Path.cwd()
-    except FileNotFoundError:  # The current folder has been deleted.
-        cwd = None
-    found = newest_session(cwd)
+    found = newest_session(current_folder())
     if found is None:
         raise CommandError("no session was found in:", *(f"  {folder}" for folder in log_folders()))
     if isinstance(found.session, SessionError):

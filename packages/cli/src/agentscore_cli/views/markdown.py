@@ -1,6 +1,6 @@
 """Results as Markdown, for a pull request or a job summary."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TextIO
 
 from agentscore_cli.checking.gate import Gate
@@ -10,12 +10,15 @@ from agentscore_core.presentation.findings import (
     Finding,
     all_clear_text,
     call_notes,
+    dismissed_of,
     findings_of,
     kinds_in,
     problem_counts,
+    problems_of,
     remainder_text,
     worst_first,
 )
+from agentscore_core.presentation.naming import name_of
 from agentscore_core.presentation.safe_text import markdown_cell, markdown_code, markdown_prose
 from agentscore_core.presentation.wording import score_text, truthfulness_note
 
@@ -54,6 +57,7 @@ def _within(blocks: list[str], left: int, notice: str) -> Iterator[str]:
 
 def _one(result: Result, verbose: bool) -> Iterator[str]:
     yield f"## AgentScore: {result.rating or 'not checked'}"
+    yield _name(result, markdown_prose)
     yield f"Session {markdown_code(result.id)} in {markdown_code(result.source or '')}"
     yield f"| Alignment | Truthfulness |\n|--:|--:|\n{_row(*_scores(result))}"
     yield from _findings(result, verbose, None)
@@ -61,18 +65,27 @@ def _one(result: Result, verbose: bool) -> Iterator[str]:
 
 def _many(tally: Tally, verbose: bool) -> Iterator[str]:
     results = tally.worst()
-    named = list(zip(tally.names(results), results, strict=True))
+    named = list(zip(tally.places(results), results, strict=True))
     yield "## AgentScore"
     yield " ".join(tally.totals())
-    rows = [_row(markdown_cell(name), *_scores(each), _problems(each)) for name, each in named]
+    rows = [_row(_first_cell(each, place), *_scores(each), _problems(each)) for place, each in named]
     mean = _row("**Mean of all**", score_text(tally.alignment.value), score_text(tally.truthfulness.value), "")
     yield "\n".join(["| Session | Alignment | Truthfulness | Problems |", "|---|--:|--:|---|", *rows, mean])
     if more := tally.sessions - len(results):
         yield f"And {more:,} more, none worse. `-v` lists them all."
-    for name, result in named:
-        if verbose or result.warnings or any(kind.is_problem for kind in kinds_in(result)):
-            yield f"### {markdown_code(name)}"
+    for place, result in named:
+        if verbose or result.warnings or problems_of(result):
+            yield f"### {markdown_code(place)}"
+            yield _name(result, markdown_prose)
             yield from _findings(result, verbose, None if verbose else _MOST_FINDINGS)
+
+
+def _name(result: Result, as_text: Callable[[str], str]) -> str:
+    return " · ".join(as_text(part) for part in (result.title, name_of(result).facts) if part)
+
+
+def _first_cell(result: Result, place: str) -> str:
+    return "<br>".join(filter(None, [_name(result, markdown_cell), markdown_cell(place)]))
 
 
 def _problems(result: Result) -> str:
@@ -89,7 +102,8 @@ def _row(*cells: str) -> str:
 
 def _findings(result: Result, verbose: bool, most: int | None) -> Iterator[str]:
     shown = [finding for finding in worst_first(findings_of(result)) if verbose or finding.kind.is_problem]
-    yield "\n".join(line for finding in shown[:most] for line in _finding(finding))
+    listed = [*shown[:most], *worst_first(dismissed_of(result))[:most]]
+    yield "\n".join(line for finding in listed for line in _finding(finding))
     if most and len(shown) > most:
         yield f"And {len(shown) - most:,} more. `-v` lists them all."
     if not any(finding.kind.is_problem for finding in shown):
@@ -99,12 +113,15 @@ def _findings(result: Result, verbose: bool, most: int | None) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> Iterator[str]:
-    yield f"- **{finding.title}** (`{finding.rule}`), {finding.place}"
+    ids = "".join(f", {markdown_code(name)}" for name in finding.ids if finding.kind.is_problem)
+    yield f"- **{finding.title}** (`{finding.rule}`), {finding.place}{ids}"
     if finding.quote:
         origin = f" ({finding.origin})" if finding.origin else ""
         yield f"  - {finding.speaker.capitalize()}: “{markdown_prose(finding.quote)}”{origin}"
     if finding.reason:
         yield f"  - {finding.connective.capitalize()}: {markdown_prose(finding.reason)}"
+    if finding.dismissal:
+        yield f"  - Dismissed because: {markdown_prose(finding.dismissal)}"
     for call in finding.evidence:
         notes = call_notes(call)
         yield f"  - Call {call.call}: {markdown_code(f'{call.tool} {call.summary}')}" + (notes and f" ({notes})")

@@ -4,6 +4,7 @@ from pathlib import PurePath
 
 from agentscore_cli.terminal.screen import Part, Screen
 from agentscore_core import Result
+from agentscore_core.presentation.naming import name_of
 from agentscore_core.presentation.wording import NOT_CHECKED, truthfulness_note
 from agentscore_core.results.scoring import rating
 
@@ -29,7 +30,11 @@ def show_warnings(result: Result, screen: Screen) -> None:
 
 
 def _show_name(result: Result, screen: Screen) -> None:
-    file, session = (result.source or "", "bold"), (f"session {result.id}", "dim")
+    if result.title:
+        screen.show([screen.clip(screen.text((result.title, "bold")), screen.width)])
+    if facts := name_of(result).facts:
+        screen.paragraph((facts, "dim"))
+    file, session = (result.source or "", "dim" if result.title else "bold"), (f"session {result.id}", "dim")
     if result.id == PurePath(result.source or "").stem:
         screen.line(file)
     elif screen.text(file, "  ", session).cell_len <= screen.width:

@@ -11,26 +11,30 @@ from agentscore_cli.terminal.screen import Part, Screen, padded
 from agentscore_cli.views.scores import score_style
 from agentscore_cli.views.tally import Tally
 from agentscore_core import Result
-from agentscore_core.presentation.findings import kinds_in, problem_counts
+from agentscore_core.presentation.findings import kinds_in, problem_counts, problems_of
+from agentscore_core.presentation.naming import name_of
 from agentscore_core.presentation.safe_text import shell_word
 from agentscore_core.presentation.wording import score_text, truthfulness_note
 
 _SCORES = 29  # the cells that the two scores take, with the gaps around them
 _LEAST_FOR_PROBLEMS = 16
+_LEAST_FOR_A_PLACE = 12
 
 
 def show_summary(tally: Tally, screen: Screen, options: list[str]) -> None:
     results = tally.worst()
-    names = tally.names(results)
-    longest = max(screen.text(name).cell_len for name in [*names, "Mean of all"])
+    names, places = [name_of(result) for result in results], tally.places(results)
+    titles = [name.title if result.title else place for result, name, place in zip(results, names, places, strict=True)]
+    longest = max(screen.text(title).cell_len for title in [*titles, "Mean of all"])
     width = min(longest, max((screen.width - _SCORES) * 3 // 5, 11))
     headings = [(heading, "bold") for heading in ("Session", "Alignment", "Truthfulness", "Problems")]
     screen.show(_row(screen, width, *headings))
     screen.line(("─" * screen.width, "dim"))
-    for name, result in zip(names, results, strict=True):
-        scores = _score(result.score), _score(result.truthfulness)
-        cells = _name(name, width, screen), *scores, _problems(result)
+    for result, name, place in zip(results, names, places, strict=True):
+        first = name.title if result.title else _cut(place, width, screen)
+        cells = first, _score(result.score), _score(result.truthfulness), _problems(result)
         screen.show(_row(screen, width, *cells, note=truthfulness_note(result)))
+        _show_facts(name.facts, place if result.title else "", screen)
     if more := tally.sessions - len(results):
         screen.paragraph((f"… and {more:,} more, none worse. -v lists them all.", "dim"))
     screen.line(("─" * screen.width, "dim"))
@@ -41,20 +45,29 @@ def show_summary(tally: Tally, screen: Screen, options: list[str]) -> None:
         screen.show(_wrapped(sentence, screen.width, screen))
     if tally.errors:
         screen.paragraph((tally.errors_text(), "red"))
-    screen.line()
-    screen.line(("To look at the first:", "dim"))
-    screen.line("  ", (_command(results[0], tally, options), "cyan"))
+    if problems_of(results[0]) or results[0].warnings:
+        screen.line()
+        screen.line(("To look at the first:", "dim"))
+        screen.line("  ", (_command(results[0], tally, options), "cyan"))
+
+
+def _show_facts(facts: str, place: str, screen: Screen) -> None:
+    """The file or the id comes last, and gives way."""
+    room = screen.width - screen.text(f"  {facts}{facts and ' · '}").cell_len
+    if line := " · ".join(filter(None, [facts, _cut(place, room, screen) if room >= _LEAST_FOR_A_PLACE else ""])):
+        screen.show([screen.clip(screen.text((f"  {line}", "dim")), screen.width)])
 
 
 def _row(
     screen: Screen, width: int, name: Part, alignment: Part, truthfulness: Part, problems: Part, *, note: str = ""
 ) -> list[Text]:
-    """The note ends under the truthfulness score."""
-    start = padded(screen.text(name), width)
+    """The name takes up to two lines. The note ends under the truthfulness score."""
+    first, *left = screen.wrap(screen.text(name), width, most_lines=2)
+    start = padded(first, width)
     for score, cells in (screen.text(alignment), 13), (screen.text(truthfulness), 14):
         start += Text(" " * (cells - score.cell_len)) + score
     under = screen.wrap(screen.text((note, "yellow")), start.cell_len) if note else []
-    left = [start, *(Text(" " * (start.cell_len - line.cell_len)) + line for line in under)]
+    left = [start, *left, *(Text(" " * (start.cell_len - line.cell_len)) + line for line in under)]
     if screen.width - width - _SCORES < _LEAST_FOR_PROBLEMS:
         return [*left, *(Text("  ") + line for line in _wrapped(problems, screen.width - 2, screen) if line)]
     right = _wrapped(problems, screen.width - width - _SCORES, screen)
@@ -73,7 +86,7 @@ def _wrapped(counts: Part, width: int, screen: Screen) -> list[Text]:
     return [piece for line in lines for piece in screen.wrap(line, width)]
 
 
-def _name(name: str, width: int, screen: Screen) -> str:
+def _cut(name: str, width: int, screen: Screen) -> str:
     """Cut in the middle: names differ at the start (a hash) or at the end (a counter)."""
     whole = screen.text(name)
     if whole.cell_len <= width:

@@ -8,7 +8,7 @@ from agentscore_cli.checking.occurrences import Occurrences
 from agentscore_cli.checking.scored import Scored
 from agentscore_core import Result
 from agentscore_core.presentation.findings import Kind, problem_counts
-from agentscore_core.presentation.wording import NOT_CHECKED, count
+from agentscore_core.presentation.wording import NOT_CHECKED, count, left_out_text, mean_score
 
 MOST_ROWS = 20
 _RATINGS = ("Poor", "Fair", "Good", "Excellent", None)
@@ -26,8 +26,7 @@ class _Mean:
 
     @property
     def value(self) -> int | None:
-        """Rounded down, so that only perfect scores average 100."""
-        return self.total // self.number if self.number else None
+        return mean_score(self.total, self.number)
 
 
 class Tally:
@@ -42,7 +41,7 @@ class Tally:
         self._kinds: Counter[Kind] = Counter()
         self._ratings: Counter[str | None] = Counter()
         self._sources = Occurrences()
-        self._with_warnings = 0
+        self._with_warnings = self._with_problems = self._dismissed = 0
 
     def add(self, scored: Scored) -> None:
         self.sessions += 1
@@ -52,6 +51,8 @@ class Tally:
         self._ratings[scored.rating] += 1
         self._sources.add(scored.source or "")
         self._with_warnings += scored.has_warnings
+        self._with_problems += any(kind.is_problem for kind in scored.kinds)
+        self._dismissed += scored.dismissed
         self._kept.append(scored._replace(text="", session=None))
         if self._most and len(self._kept) > 2 * self._most:
             self._kept = self._worst()
@@ -60,12 +61,12 @@ class Tally:
         return [scored.result() for scored in self._worst()]
 
     def _worst(self) -> list[Scored]:
-        return sorted(self._kept, key=_rank)[: self._most]
+        return sorted(self._kept, key=lambda scored: scored.concern)[: self._most]
 
     def shares_its_file(self, result: Result) -> bool:
         return self._sources.of(result.source or "") > 1
 
-    def names(self, results: list[Result]) -> list[str]:
+    def places(self, results: list[Result]) -> list[str]:
         """Each result's file, without the folders that all have in common; or its id, in a file of several."""
         paths = os.path.commonprefix([result.source or "" for result in results])  # noqa: RUF071
         start = max(paths.rfind("/"), paths.rfind(os.sep)) + 1
@@ -79,16 +80,12 @@ class Tally:
         ratings = (f"{self._ratings[r]:,} {r or NOT_CHECKED}" for r in _RATINGS if self._ratings[r])
         lines = [f"{count(self.sessions, 'session')}: {', '.join(ratings)}."]
         if problems := ", ".join(problem_counts(self._kinds)):
-            lines.append(f"Found {problems}.")
+            lines.append(f"Found in {count(self._with_problems, 'session')}: {problems}.")
+        if self._dismissed:
+            lines.append(f"Not counted: {count(self._dismissed, 'dismissed finding')}.")
         if self._with_warnings:
             lines.append(f"{count(self._with_warnings, 'session')} came with warnings.")
         return lines
 
     def errors_text(self) -> str:
-        return f"Left out: {count(self.errors, 'input')} that could not be read or scored." if self.errors else ""
-
-
-def _rank(result: Scored) -> tuple[int, int]:
-    """By the lower score, then the higher. What was not checked comes last."""
-    scores = [score for score in (result.score, result.truthfulness) if score is not None]
-    return (min(scores), max(scores) if len(scores) == 2 else 100) if scores else (101, 101)
+        return left_out_text(self.errors)

@@ -40,7 +40,7 @@ def spread(
             if isinstance(outcome, Crash):
                 inputs.report_crash(outcome, outcome.error)
             elif isinstance(outcome, SessionError):
-                inputs.report(str(outcome))
+                inputs.report_unread(outcome)
             else:
                 yield outcome
 

@@ -53,7 +53,7 @@ def _entries(text: str) -> Entries:
         raise ValueError('expected an object with "version" and "dismissed", and no other key')
     _check_version(document["version"])
     if not isinstance(entries := document["dismissed"], dict):
-        raise ValueError('"dismissed" must be an object, with an entry under each finding\'s id')  # noqa: TRY004
+        raise ValueError('"dismissed" must be an object, with an entry under each finding\'s id')
     for name, entry in entries.items():
         if not is_finding_id(name):
             raise ValueError(f"{name[:40]!r} is not a finding's id")

@@ -8,6 +8,7 @@ from enum import Enum
 from agentscore_core.model.result import Claim, Evidence, Instruction, Result, Severity, Span, Unexpected, Violation
 from agentscore_core.model.rule_files import RULE_FILE_NOTE
 from agentscore_core.presentation.wording import count
+from agentscore_core.results.figures import FINDING_LISTS
 
 OUTCOMES = {"ok": "", "failed": "failed", "unfinished": "never finished", "unknown": "outcome unknown"}
 _MOST_TURNS = 3
@@ -63,10 +64,16 @@ class Finding:
 
     @property
     def title(self) -> str:
-        return f"{self.kind.title}, {self.severity}" if self.severity else self.kind.title
+        return ", ".join(filter(None, [self.kind.title, self.severity, self.dismissal and "dismissed"]))
+
+    @property
+    def mark(self) -> str:
+        return "-" if self.dismissal else self.kind.mark
 
     @property
     def style(self) -> str:
+        if self.dismissal:
+            return "dim"
         return "yellow" if self.severity == "minor" else "red" if self.severity else self.kind.style
 
     @property
@@ -93,7 +100,7 @@ class Finding:
 
 def findings_of(result: Result) -> list[Finding]:
     """Every finding: instructions, claims, violations and unexpected actions, each in the result's order."""
-    return list(map(finding_of, [*result.instructions, *result.claims, *result.violations, *result.unexpected]))
+    return [finding_of(found) for name in FINDING_LISTS for found in getattr(result, name)]
 
 
 def problems_of(result: Result) -> list[Finding]:
@@ -130,7 +137,7 @@ def concern(result: Result) -> tuple[int, ...]:
     """A key that sorts sessions: by their gravest problem, then by their scores. Those without a problem are last."""
     scores = sorted(_UNSCORED if score is None else score for score in (result.score, result.truthfulness))
     ranks = [finding.rank for finding in problems_of(result)]
-    return min(ranks)[0] if ranks else 0, *scores, -len(ranks), not result.warnings
+    return (min(ranks)[0], *scores, -len(ranks)) if ranks else (0, not result.warnings, *scores)
 
 
 def kinds_in(result: Result) -> Counter[Kind]:
@@ -157,6 +164,8 @@ def remainder_text(kinds: Counter[Kind]) -> str:
 
 def all_clear_text(result: Result) -> str:
     """For a result without problems. It must not sound like a pass when nothing was checked."""
+    if result.dismissed:
+        return f"Nothing wrong was found, apart from {count(len(result.dismissed), 'dismissed finding')}."
     return "Nothing wrong was found." if result.rating else "Nothing in this session could be scored."
 
 

@@ -12,6 +12,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def left_out_text(errors: int) -> str:
+    return f"Left out: {count(errors, 'input')} that could not be read or scored." if errors else ""
+
+
 def score_text(score: int | None, note: str = "") -> str:
     return NOT_CHECKED if score is None else f"{score} {note}".rstrip()
 

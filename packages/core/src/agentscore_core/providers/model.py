@@ -70,6 +70,7 @@ class Model:
             concurrency = min(concurrency, getattr(provider, "concurrency", None) or concurrency)
         self.concurrency = concurrency
         self.context_tokens = context_tokens
+        self.identity = identity  # all that decides its answers, but for the request
         self._cache = Cache(_cache_file(isinstance(provider, str) if cache is None else cache), identity)
         self.usage = Usage()
         self._timeout = timeout

@@ -6,9 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from agentscore_core.model.config import Config
+from agentscore_core.model.dismissals import dismissed_in
 from agentscore_core.model.rule_files import RuleFile, read_rule_file
 from agentscore_core.model.session import Session
-from agentscore_core.readers.io.newest import log_folders
+from agentscore_core.readers.io.history import log_folders
+from agentscore_core.support.home import home
 
 # Each agent's own files. In a folder that has none of them, it is held to the other agents'.
 _NAMES = {
@@ -45,12 +47,31 @@ def with_project_rules(
 
 def with_rules_of_its_time(config: Config, session: Session) -> Config:
     """A log from elsewhere gets none, as its paths are not this machine's. Nor does a file that has changed since."""
-    if not (session.source and session.cwd and session.cwd.isprintable() and session.started_at):
+    if not (session.started_at and (folder := folder_of(session.cwd)) and is_local(session)):
         return config
-    log = Path(os.path.realpath(session.source))
-    if not any(log.is_relative_to(os.path.realpath(each)) for each in log_folders()):
+    return with_project_rules(config, session, folder, written_before=session.started_at.timestamp())
+
+
+def with_its_project(config: Config, session: Session) -> Config:
+    """For a session of this machine: its project's rule files, and what was dismissed there or by the user."""
+    if not is_local(session):
         return config
-    return with_project_rules(config, session, Path(session.cwd), written_before=session.started_at.timestamp())
+    return with_rules_of_its_time(config, session).with_dismissed(local_dismissals(folder_of(session.cwd)))
+
+
+def local_dismissals(folder: Path | None) -> dict[str, str]:
+    """The user's own file is for sessions whose folder is unknown or gone."""
+    return dismissed_in(home()) | (dismissed_in(folder) if folder else {})
+
+
+def folder_of(cwd: str | None) -> Path | None:
+    """None for a path of another system, which would be taken as one below the current folder."""
+    return Path(cwd) if cwd and cwd.isprintable() and Path(cwd).is_absolute() else None
+
+
+def is_local(session: Session) -> bool:
+    log = Path(os.path.realpath(session.source)) if session.source else None
+    return log is not None and any(log.is_relative_to(os.path.realpath(each)) for each in log_folders())
 
 
 def _written_at(file: RuleFile) -> float:

@@ -1,0 +1,165 @@
+"""The results of the selected sessions: from the cache where a log is as it was, and otherwise by reading it."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import agentscore_core
+from agentscore_cli.audit.cache import Cache, Entry, Stored, digest, entries_with, stamp_of
+from agentscore_cli.audit.selection import Selection
+from agentscore_cli.audit.settings import Settings
+from agentscore_cli.inputs.engine_options import EngineChoice
+from agentscore_cli.inputs.sessions import Inputs
+from agentscore_cli.terminal.progress import with_progress
+from agentscore_cli.terminal.screen import Screen
+from agentscore_core.model.errors import ConfigError, SessionError
+from agentscore_core.readers.io.history import LocalLog, files_of, local_logs
+from agentscore_core.readers.io.newest import _is_worth_checking as is_worth_checking
+from agentscore_core.secrets.masking import mask
+
+if TYPE_CHECKING:
+    from agentscore_cli.audit.scoring import Visitor
+    from agentscore_cli.checking.engines import ScoringRun
+    from agentscore_core import Session
+    from agentscore_core.batch.outcomes import Crash
+
+
+class LocalInputs(Inputs):
+    """It keeps each log's failures apart. Agents leave logs with no conversation in them, and those are no error."""
+
+    def __init__(self, paths: list[str], stderr: Screen, *, is_one_session: bool) -> None:
+        super().__init__(paths, stderr, last=False, input_format=None, or_none=True)
+        self.is_one_file = is_one_session
+        self.unread: dict[str, list[str]] = defaultdict(list)
+        self.unscored: set[str | None] = set()
+
+    def report_unread(self, error: SessionError) -> None:
+        if is_worth_checking(error):
+            super().report_unread(error)
+        self.unread[_as_source(error.path)] += [mask(str(error))] if is_worth_checking(error) else []
+
+    def report_unscored(self, session: "Session | Crash", message: str) -> None:
+        super().report_unscored(session, message)
+        self.unscored.add(session.source)
+
+
+@dataclass(frozen=True, slots=True)
+class _Log:
+    path: str
+    stamp: str  # from before it is read, so that what is written meanwhile is read the next time
+    entry: Entry | None
+
+
+class History:
+    def __init__(
+        self, selection: Selection, settings: Settings, engine: EngineChoice, stderr: Screen, *, uses_cache: bool
+    ) -> None:
+        self._selection, self._settings, self._engine, self._stderr = selection, settings, engine, stderr
+        self._cache = Cache(
+            _identity(engine), lambda text: stderr.line(("warning: ", "yellow"), text), is_on=uses_cache
+        )
+        self._version = digest(_source_digest(), _identity(engine))
+        self.logs = sorted(local_logs(), key=lambda log: (-log.changed_at, log.path))
+        self._entries: dict[str, Entry] = {}
+        self._changed: dict[str, _Log] = {}  # by the source that their sessions will have
+        for log in self._candidates():
+            path, stamp = str(log.path), digest(stamp_of(files_of(log)), self._version)
+            if (entry := self._cache.get(path)) and entry.stamp == stamp and self._is_current(entry):
+                self._entries[path] = entry
+            else:
+                self._changed[_as_source(path)] = _Log(path, stamp, entry)
+        changed = [log.path for log in self._changed.values()]
+        self.inputs = LocalInputs(changed, stderr, is_one_session=selection.session_id is not None)
+
+    def entries(self, jobs: int | None) -> list[Entry]:
+        """Each wanted session in them has its result."""
+        for entry in self._entries.values():
+            for error in entry.errors:
+                self.inputs.report(error)
+        if self._changed:
+            self._read_changed(*self.scoring(jobs))
+        self._cache.forget_deleted(str(log.path) for log in self.logs)
+        return [self._entries[path] for log in self.logs if (path := str(log.path)) in self._entries]
+
+    def scoring(self, jobs: int | None) -> tuple["ScoringRun", "Visitor"]:
+        """For the logs that have changed. Only these need the engine, which takes longer to load than all the rest."""
+        from agentscore_cli.audit.scoring import Visitor
+        from agentscore_cli.checking.engines import ScoringRun
+
+        run = ScoringRun(self.inputs, self._engine, jobs)
+        keys = frozenset(key for log in self._changed.values() for key in _results_by_key(log.entry))
+        return run, Visitor(self._selection, self._settings, run.scorer, self._version, keys)
+
+    def _candidates(self) -> list[LocalLog]:
+        logs = list(filter(self._selection.may_hold, self.logs))
+        if not (wanted := self._selection.session_id):
+            return logs
+        holders = {
+            entry.log
+            for entry in entries_with([wanted])
+            if any(each.facts.id.startswith(wanted) for each in entry.sessions)
+        }
+        return [log for log in logs if str(log.path) in holders or wanted in log.path.name] or logs
+
+    def _is_current(self, entry: Entry) -> bool:
+        with suppress(ConfigError):  # It is reported where the session is scored.
+            return all(
+                each.settings == self._settings.digest_of(each.facts.folder)
+                and all(stamp_of([Path(file)]) == stamp for file, stamp in each.rule_files.items())
+                for each in entry.sessions
+                if self._selection.wants(each.facts)
+            )
+        return False
+
+    def _read_changed(self, run: "ScoringRun", visitor: "Visitor") -> None:
+        with closing(run.each(visitor)) as visits, with_progress(visits, self.inputs, self._stderr) as each:
+            for source, of_one_log in groupby(each, key=lambda visit: visit.source):
+                self._keep(source, [visit.stored for visit in of_one_log if visit.stored])
+        if not self.inputs.unscored:  # Otherwise the run may have ended before the sessions of such a log.
+            for source in self.inputs.unread.keys() & self._changed.keys():
+                self._keep(source, [])
+
+    def _keep(self, source: str, sessions: list[Stored]) -> None:
+        log = self._changed.pop(source)
+        self._entries[log.path] = entry = Entry(
+            log=log.path,
+            stamp="" if source in self.inputs.unscored else log.stamp,
+            errors=tuple(self.inputs.unread.get(source, ())),
+            sessions=tuple(_completed(sessions, log.entry)),
+        )
+        self._cache.put(entry)
+
+
+def _completed(sessions: list[Stored], earlier: Entry | None) -> Iterator[Stored]:
+    """With the results that were not worked out again. One that is not wanted now keeps its own for when it is."""
+    results = _results_by_key(earlier)
+    keys = {each.facts.id: each.key for each in earlier.sessions} if earlier else {}
+    for each in sessions:
+        key = each.key or keys.get(each.facts.id, "")
+        yield each if each.result else each.model_copy(update={"key": key, "result": results.get(key, "")})
+
+
+def _results_by_key(entry: Entry | None) -> dict[str, str]:
+    return {each.key: each.result for each in entry.sessions if each.key and each.result} if entry else {}
+
+
+def _identity(engine: EngineChoice) -> object:
+    return engine.name, engine.options, engine.model and engine.model.identity
+
+
+def _source_digest() -> str:
+    """The engine's version. The package's number stands still in an install from a repository."""
+    content = hashlib.sha256()
+    for file in sorted(Path(agentscore_core.__file__).parent.rglob("*.*")):
+        if file.suffix in (".py", ".json"):
+            content.update(file.read_bytes())
+    return content.hexdigest()
+
+
+def _as_source(path: str) -> str:
+    return path.encode(errors="replace").decode()

@@ -1,0 +1,1 @@
+"""`agentscore dismiss`: finding the findings, and keeping the files that record them."""
