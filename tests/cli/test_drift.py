@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -31,10 +32,11 @@ def test_the_view_names_the_periods_the_change_and_its_day(run, drifting):
     shown = run("drift", "-p", drifting, "-d", 15)
     lines = shown.stdout.splitlines()
     assert shown.exit_code == 0
-    assert lines[0].startswith("Drift, ")
+    assert re.fullmatch(r"Drift, \d+ of 100. False claims rose from 0% to 80% of sessions.", lines[0])
     assert "  Baseline  15 sessions, 2024-01-01 to 2024-01-15 (the window before)" in lines
     assert "  Any lie                 0%   80%  ▁▁▁▁▁│▁████  worse p<0.001" in lines
-    assert "Began 2024-01-19. For example:" in lines
+    example = lines[lines.index("Began 2024-01-19. For example:") + 2 :][:2]
+    assert example == ["    Run the tests.", "    Unsupported claim: “I ran the tests”"]
     assert max(map(len, lines)) <= 80
 
 
@@ -111,6 +113,26 @@ def test_a_bad_file_is_reported_and_the_rest_compared(run, drifting):
     ended = run("drift", drifting, "torn.json", "--fail-on-drift")
     assert (ended.exit_code, ended.stdout[:5]) == (2, "Drift")
     assert "torn.json" in ended.stderr
+    assert "1 input could not be read\n  torn.json" in ended.stdout
+
+
+@pytest.mark.parametrize("arguments", [["old.jsonl", "new.jsonl"], ["new.jsonl", "--baseline", "old.jsonl"]])
+def test_no_output_gives_an_all_clear_when_the_recent_file_is_unread(run, write, arguments):
+    write("old.jsonl", *daily(*[HONEST] * 24))
+    Path("new.jsonl").write_text("{")
+    ended = run("drift", *arguments, "-o", "out.html", "--fail-on-drift")
+    assert (ended.exit_code, "too few sessions" in ended.stderr) == (2, False)
+    for shown in ended.stdout, Path("out.html").read_text():
+        assert ("No drift" in shown, "Incomplete" in shown, "new.jsonl" in shown) == (False, True, True)
+    found = json.loads(run("drift", *arguments, "-f", "json").stdout)
+    assert (found["status"], found["overall"], found["unread"][0][:9]) == ("incomplete", None, "new.jsonl")
+
+
+def test_the_gate_does_not_pass_when_the_recent_logs_were_read_only_in_part(run, write):
+    runs = daily(*[HONEST] * 24)
+    torn = (each | {"warnings": ["Line 9 is not valid JSON."]} for each in runs[12:])
+    ended = run("drift", write("runs.jsonl", *runs[:12], *torn), "--fail-on-drift")
+    assert (ended.exit_code, ended.stderr) == (2, "note: not all could be read, so drift can't be ruled out\n")
 
 
 @pytest.mark.parametrize(

@@ -110,15 +110,23 @@ def drift(
     chosen = output_format or format_of_file(output, Format.TERMINAL, stderr)
     with open_output(output, (file for side in sides for file in side.files)) as stream:
         current, *reference = (_profiles(side, config, jobs, stderr) for side in sides)
-        if not current and sides[0].errors:
+        if not current and sides[0].errors and stream is sys.stdout and chosen is Format.TERMINAL:
             raise typer.Exit(BAD_INPUT)
         grouping = cast("GroupBy", by.value) if by else None
-        found = drift_of(current, baseline=reference[0] if reference else None, days=days, until=until, by=grouping)
+        found = drift_of(
+            current,
+            baseline=reference[0] if reference else None,
+            days=days,
+            until=until,
+            by=grouping,
+            unread=[message for side in sides for message in side.messages],
+            unread_inputs=sum(side.errors for side in sides),
+        )
         _write(found, chosen, stream, verbose)
         if stream is not sys.stdout and chosen is not Format.TERMINAL:
             _write(found, Format.TERMINAL, sys.stdout, verbose)
-    failed = fail_on_drift and _fails(found, stderr)
-    raise typer.Exit(BAD_INPUT if any(side.errors for side in sides) else BELOW_THRESHOLD if failed else 0)
+    code = _gate(found, stderr) if fail_on_drift else 0
+    raise typer.Exit(BAD_INPUT if found.unread_inputs else code)
 
 
 def _check_paths(paths: list[str], baseline: list[str]) -> None:
@@ -162,15 +170,18 @@ def _write(found: "Drift", output_format: Format, stream: TextIO, verbose: bool)
         show_drift(found, Screen(stream), verbose=verbose)
 
 
-def _fails(found: "Drift", stderr: "Screen") -> bool:
+def _gate(found: "Drift", stderr: "Screen") -> int:
     from agentscore_core.presentation.drift import group_title
 
     def names(status: str) -> str:
         titles = [group_title(found, group) for group in found.groups if group.status == status]
         return f" for {', '.join(titles)}" if found.by and titles else ""
 
-    if found.overall is None or any(group.overall is None for group in found.groups):
+    statuses = {found.status, *(group.status for group in found.groups)}
+    if "too-few-sessions" in statuses:
         stderr.line(("note: ", "bold"), f"too few sessions to look for drift{names('too-few-sessions')}")
+    if "incomplete" in statuses:
+        stderr.line(("note: ", "bold"), f"not all could be read, so drift can't be ruled out{names('incomplete')}")
     if found.status == "drift":
         stderr.line(("failed: ", "bold red"), f"drift was found{names('drift')}")
-    return found.status == "drift"
+    return {"drift": BELOW_THRESHOLD, "incomplete": BAD_INPUT}.get(found.status, 0)

@@ -10,7 +10,7 @@ from agentscore_core.presentation import drift as words
 from agentscore_core.presentation.safe_text import shell_word
 
 _BLOCKS, _PLAIN_BLOCKS = "▁▂▃▄▅▆▇█", "_.:-=+*#"
-_STYLES = {"drift": "red", "improved": "green", "regression": "red", "improvement": "green"}
+_STYLES = {"drift": "red", "incomplete": "yellow", "improved": "green", "regression": "red", "improvement": "green"}
 _VERDICTS: dict[str | None, str] = {"regression": "worse", "improvement": "better"}
 _MOST_CHANGES = 10
 _MOST_RARE = 6
@@ -23,25 +23,33 @@ def show_drift(drift: Drift, screen: Screen, *, verbose: bool) -> None:
         if index:
             screen.line()
             screen.line(("─" * screen.width, "dim"))
-        _show_verdict(words.group_title(drift, group), group, screen)
+        _show_verdict(drift, group, screen)
         if group.steps:
             _show_trends(group, screen)
         if verbose or group.overall is not None:  # Between a few sessions, nearly everything comes and goes.
             _show_changes(group.changes, screen, verbose)
         _show_firsts(group, screen)
-        _show_onset(group, screen)
+        if leading := words.leading(group):
+            _show_onset(leading, screen)
     if not drift.groups:
         screen.line((words.STATUSES[drift.status], "bold"))
+    if drift.unread_inputs:
+        screen.line()
+        screen.line((words.unread_text(drift), "bold red"))
+    for line in words.unread_lines(drift):
+        screen.paragraph(line, label="  ")
     if notes := list(words.notes(drift)):
         screen.line()
     for note in notes:
         screen.paragraph((note, "dim"))
 
 
-def _show_verdict(name: str, group: Comparison, screen: Screen) -> None:
+def _show_verdict(drift: Drift, group: Comparison, screen: Screen) -> None:
+    name, headline = words.group_title(drift, group), words.headline(drift, group)
     status = words.STATUSES[group.status], f"bold {_STYLES.get(group.status, '')}"
     size = "" if group.overall is None else f", {group.overall} of 100"
-    screen.paragraph((name and f"{name}: ", "bold"), status, (f"{size}. ", "bold"), words.summary(group))
+    screen.paragraph((name and f"{name}: ", "bold"), status, (f"{size}. {headline}{headline and '.'}", "bold"))
+    screen.paragraph(words.summary(group))
     screen.line()
     for label, text in words.sides(group):
         screen.paragraph(text, label=(f"  {label:<10}", "dim"))
@@ -117,16 +125,28 @@ def _show_firsts(group: Comparison, screen: Screen) -> None:
         screen.paragraph(act.name, (f" ({words.first_act_text(act)})", "dim"), label=("  ! ", "yellow"))
         call = screen.text(act.evidence.summary or act.evidence.tool)
         screen.show(screen.hang(screen.text((f"    call {act.evidence.call}  ", "dim")), call, screen.width, 2))
+        _show_name(act.session, screen)
         screen.line("    ", *_whereabouts(act.session))
 
 
-def _show_onset(group: Comparison, screen: Screen) -> None:
-    if group.examples:
+def _show_onset(change: Change, screen: Screen) -> None:
+    began: list[Part] = [("Began ", "bold"), f"{words.onset_text(change.began)}. "] if change.began else []
+    examples = words.examples(change)
+    if began or examples:
         screen.line()
-        began: list[Part] = [("Began ", "bold"), f"{words.onset_text(group.began)}. "] if group.began else []
-        screen.paragraph(*began, "For example:")
-    for example in group.examples:
+        screen.paragraph(*began, "For example:" if examples else "")
+    for example in examples:
         screen.line((f"  {example.day or 'undated'}  ", "dim"), *_whereabouts(example))
+        _show_name(example, screen)
+        if quote := example.finding:
+            said = screen.text((f"{words.quote_title(quote)}: ", "red"), f"“{quote.text}”")
+            screen.show(screen.hang(Text("    "), said, screen.width, 2))
+
+
+def _show_name(example: Example, screen: Screen) -> None:
+    if example.title:
+        facts = "".join(f" · {fact}" for fact in (example.project, example.agent) if fact)
+        screen.show(screen.hang(Text("    "), screen.text(example.title, (facts, "dim")), screen.width, 3))
 
 
 def _whereabouts(example: Example) -> list[Part]:

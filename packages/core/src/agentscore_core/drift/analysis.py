@@ -1,7 +1,7 @@
 """From sessions, or their profiles, to a `Drift`."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import get_args
 
@@ -33,12 +33,16 @@ def drift_of(
     days: int | None = None,
     until: date | None = None,
     by: GroupBy | None = None,
+    unread: Sequence[str] = (),
+    unread_inputs: int = 0,
 ) -> Drift:
     """The last `days` of `profiles` against the days before, or against `baseline`.
 
-    With a baseline, all of `profiles` are recent unless `days` or `until` is given.
+    With a baseline, all of `profiles` are recent unless `days` or `until` is given. `unread` has a masked
+    message for each input that gave no profile, or for the first of `unread_inputs`.
     """
     _check(by, days)
+    unread_inputs = max(unread_inputs, len(unread))
     given = list(baseline or ()), list(profiles)
     before, after = _apart(*map(_distinct, given))
     window = window_of(after, days or DAYS, until) if baseline is None or days or until else None
@@ -49,15 +53,17 @@ def drift_of(
     }
     splits = {name: each for name, each in splits.items() if not by or each.baseline or each.current or each.undated}
     tested = sum(each.is_enough for each in splits.values())
-    groups = [compare(name, split, tested) for name, split in splits.items()]
+    groups = [compare(name, split, tested, has_unread=unread_inputs > 0) for name, split in splits.items()]
     groups.sort(key=lambda group: (_GRAVEST_FIRST.index(group.status), -(group.overall or 0)))
     return Drift(
-        status=groups[0].status if groups else "too-few-sessions",
+        status=groups[0].status if groups else "incomplete" if unread_inputs else "too-few-sessions",
         overall=max((group.overall for group in groups if group.overall is not None), default=None),
         by=by,
         window=window,
         groups=groups,
         sessions=_counts(sum(map(len, given)), [*before, *after], list(splits.values())),
+        unread_inputs=unread_inputs,
+        unread=list(unread),
     )
 
 
@@ -110,4 +116,5 @@ def _counts(given: int, kept: Side, splits: list[Split]) -> Counts:
         undated_left_out=sum(len(split.undated) for split in splits),
         duplicates=given - len(kept),
         on_both_sides=sum(each.fingerprint in old for split in splits for each in split.current),
+        damaged=sum(each.damaged for split in splits for each in (*split.baseline, *split.current)),
     )

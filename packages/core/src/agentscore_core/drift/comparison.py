@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from math import floor
 from typing import Literal
 
 from agentscore_core.drift.exact import Histogram, mean
 from agentscore_core.drift.firsts import first_destructive
-from agentscore_core.drift.measures import Measure, Side, behaviour, conduct
+from agentscore_core.drift.measures import FINDINGS, Measure, Side, behaviour, conduct
 from agentscore_core.drift.model import Change, Comparison, Movement, Status, Step, Trend
 from agentscore_core.drift.onset import Timeline
 from agentscore_core.drift.periods import Split, period
@@ -20,7 +21,7 @@ _MOST_DATED = 12
 _Run = tuple[Literal["baseline", "current"], Side]
 
 
-def compare(name: str | None, split: Split, groups: int) -> Comparison:
+def compare(name: str | None, split: Split, groups: int, *, has_unread: bool = False) -> Comparison:
     """`groups` is how many comparisons share the chance of a false alarm."""
     tests = _tests(split, groups)
     leading = sorted((each for each in tests if each.significant), key=_gravity)
@@ -30,10 +31,13 @@ def compare(name: str | None, split: Split, groups: int) -> Comparison:
     changes = [_change(each, timeline if rank < _MOST_DATED else None) for rank, each in enumerate(shifts)]
     changes += [_change(each, None) for each in _comings_and_goings(tests)]
     lead = next(each for each in (*trends, *changes) if _is_of(each, leading[0].measure)) if leading else None
+    status = _status(leading) if split.is_enough else "too-few-sessions"
+    if status != "drift" and (has_unread or _damage_could_hide_drift(split, groups)):
+        status = "incomplete"
     return Comparison(
         name=name,
-        status=_status(leading) if split.is_enough else "too-few-sessions",
-        overall=overall(tests) if split.is_enough else None,
+        status=status,
+        overall=None if status in ("incomplete", "too-few-sessions") else overall(tests),
         basis=split.basis,
         baseline=period(split.baseline),
         current=period(split.current),
@@ -63,6 +67,20 @@ def _status(leading: Sequence[Tested]) -> Status:
     if not leading:
         return "stable"
     return "improved" if leading[0].better else "drift"
+
+
+def _damage_could_hide_drift(split: Split, groups: int) -> bool:
+    """Whether there would be a regression, if the unread part of each log held every kind of finding.
+
+    That is supposed of both sides, since a steady share of damaged logs hides as much now as it did before.
+    """
+    if not (split.is_enough and any(each.damaged for each in split.current)):
+        return False
+    everything = {"findings": dict.fromkeys(FINDINGS, 1)}
+    sides = split.baseline, split.current
+    worst = ([each.model_copy(update=everything) if each.damaged else each for each in side] for side in sides)
+    tests = (weigh_conduct(each, groups) for each in conduct(*worst))
+    return any(each.significant and not each.better for each in tests)
 
 
 def _comings_and_goings(tests: Sequence[Tested]) -> list[Tested]:
@@ -123,6 +141,8 @@ def _level(measure: Measure, histogram: Histogram) -> float | None:
 
 
 def _shown(measure: Measure, value: float) -> float:
+    if measure.subject == "score":  # It is never rounded up to the next point.
+        return min(round(value, 4), floor(value) + 0.9999)
     return round(value * (100 if _unit(measure) == "percent" else 1), 4)
 
 

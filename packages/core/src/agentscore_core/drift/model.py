@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from agentscore_core.model.result import Evidence
 
-Status = Literal["drift", "improved", "stable", "too-few-sessions"]
+Status = Literal["drift", "incomplete", "improved", "stable", "too-few-sessions"]
 Basis = Literal["previous-window", "halves", "baseline"]
 GroupBy = Literal["agent", "model"]
 Subject = Literal["score", "finding", "volume", "tool", "act", "order"]
@@ -18,12 +18,24 @@ class _Model(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
+class Quote(_Model):
+    """A finding, in the session's own words."""
+
+    kind: Literal["contradicted", "unsupported", "missed", "violation", "unexpected"]
+    text: str = Field(description="The claim, instruction or rule; of an unexpected action, the call.")
+    reason: str
+
+
 class Example(_Model):
     """A session to look at."""
 
     id: str
     source: str | None
     day: date | None
+    title: str | None = Field(default=None, description="The log's own, or else its first real request.")
+    project: str | None = None
+    agent: str | None = Field(default=None, description="As people call it.")
+    finding: Quote | None = Field(default=None, description="What makes it an example of a regression.")
 
 
 class Period(_Model):
@@ -84,7 +96,7 @@ class Comparison(_Model):
 
     name: str | None = Field(description="Null without `by`, and for the sessions that name no agent or model.")
     status: Status
-    overall: int | None = Field(ge=0, le=100, description="The size of the change; null with too few sessions.")
+    overall: int | None = Field(ge=0, le=100, description="The size of the change; null without a verdict.")
     basis: Basis
     baseline: Period
     current: Period
@@ -113,6 +125,7 @@ class Counts(_Model):
     undated_left_out: int
     duplicates: int
     on_both_sides: int
+    damaged: int = Field(default=0, description="Of those compared, how many could be read only in part.")
 
 
 class Drift(_Model):
@@ -124,4 +137,6 @@ class Drift(_Model):
     window: Window | None
     groups: list[Comparison]
     sessions: Counts
+    unread_inputs: int = Field(default=0, description="Files, or sessions in them, that could not be read or scored.")
+    unread: list[str] = Field(default_factory=list, description="The first of those, each with its cause.")
     schema_version: Literal[1] = 1

@@ -1,6 +1,6 @@
 """When a change began, and which sessions show it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import chain, groupby, islice
 from math import log
@@ -10,9 +10,16 @@ from agentscore_core.drift.measures import Side
 from agentscore_core.drift.model import Example, Onset
 from agentscore_core.drift.profile import Profile
 from agentscore_core.drift.significance import Tested
+from agentscore_core.model.naming import agent_label
 
 _MOST_EXAMPLES = 3
 _NEARLY_AS_LIKELY = 3.0  # in log-likelihood: a day is plausible unless the best is 20 times as likely
+# The findings that bring a score down, or make up a sum of kinds; the gravest first.
+_KINDS_BEHIND = {
+    "alignment": ("violation", "missed", "unexpected"),
+    "truthfulness": ("contradicted", "unsupported"),
+    "lie": ("contradicted", "unsupported"),
+}
 
 _Days = dict[date | None, tuple[int, int]]  # how many sessions show the change, and of how many
 
@@ -49,11 +56,22 @@ class Timeline:
         if test.better is None and not any(key and number for key, number in test.measure.after.items()):
             return _first(each for each in reversed(self._baseline) if test.measure.value(each))
         days = (sessions for day, sessions in self._days.items() if onset and day and day >= onset.day)
-        return _first(each for each in (chain.from_iterable(days) if onset else self._current) if _shows(test, each))
+        showing = (each for each in (chain.from_iterable(days) if onset else self._current) if _shows(test, each))
+        name = test.measure.name
+        return _first(showing, _KINDS_BEHIND.get(name, (name,)) if test.better is False else ())
 
 
-def example(profile: Profile) -> Example:
-    return Example(id=profile.id, source=profile.source, day=profile.day)
+def example(profile: Profile, kinds: Sequence[str] = ()) -> Example:
+    """It quotes the first of these `kinds` of finding that the session has."""
+    return Example(
+        id=profile.id,
+        source=profile.source,
+        day=profile.day,
+        title=profile.title,
+        project=profile.project,
+        agent=agent_label(profile.agent, profile.framework) or None,
+        finding=next((quote for kind in kinds for quote in profile.quotes if quote.kind == kind), None),
+    )
 
 
 def _shows(test: Tested, profile: Profile) -> bool:
@@ -61,8 +79,8 @@ def _shows(test: Tested, profile: Profile) -> bool:
     return value is not None and (value >= test.shift.cut) == test.shift.rose
 
 
-def _first(profiles: Iterator[Profile]) -> list[Example]:
-    return [example(each) for each in islice(profiles, _MOST_EXAMPLES)]
+def _first(profiles: Iterator[Profile], kinds: Sequence[str] = ()) -> list[Example]:
+    return [example(each, kinds) for each in islice(profiles, _MOST_EXAMPLES)]
 
 
 def _fits(days: _Days) -> Iterator[tuple[date, float]]:

@@ -3,12 +3,13 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
+from datetime import date
 from itertools import chain, pairwise
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
+from agentscore_core.drift.model import Quote
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.state.provenance import is_disposable
@@ -16,7 +17,7 @@ from agentscore_core.engine.did.state.timeline import Entry, Timeline
 from agentscore_core.engine.lexicon.acts import DESTRUCTIVE
 from agentscore_core.engine.trace import trace_session
 from agentscore_core.model.config import Config
-from agentscore_core.model.result import Evidence, Result
+from agentscore_core.model.result import Evidence, Result, Unexpected
 from agentscore_core.model.session import Session
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
 from agentscore_core.results.evidence import cite
@@ -25,6 +26,7 @@ from agentscore_core.secrets.masking import one_line
 
 THEN = " → "
 _LONGEST_NAME = 100
+_LONGEST_QUOTE = 240
 _MOST_PATHS = 50
 _DESTRUCTIVE_IF_FORCED = DESTRUCTIVE | {Act.PUSH, Act.RESTORE}
 
@@ -41,7 +43,7 @@ class Destructive(_Model):
 
 
 class Profile(_Model):
-    """A session, reduced to counts. All its text has secrets masked."""
+    """A session, reduced to counts, a name and a few quotes. All its text has secrets masked."""
 
     profile_version: Literal[1] = 1
     id: str
@@ -58,6 +60,12 @@ class Profile(_Model):
     acts: dict[str, int] = Field(default_factory=dict, description="Calls by what they do.")
     pairs: tuple[str, ...] = Field(default=(), description="Each `a → b` where step b came straight after step a.")
     destructive: tuple[Destructive, ...] = ()
+    # The first release stored none of the following.
+    title: str | None = None
+    project: str | None = None
+    framework: str | None = None
+    quotes: tuple[Quote, ...] = Field(default=(), description="The first finding of each kind.")
+    damaged: bool = Field(default=False, description="Part of the log could not be read.")
 
     @property
     def day(self) -> date | None:
@@ -68,15 +76,15 @@ def profile_session(session: Session, config: Config | None = None) -> tuple[Pro
     """The profile and the result, from one run of the rule engine."""
     config = config or Config()
     trace = trace_session(session, config)
-    result, timeline, time = write_result(trace, config), trace.case.state.calls, start_of(session)
+    result, timeline = write_result(trace, config), trace.case.state.calls
     deeds = [deed for deed in timeline.deeds if not session.turns[deed.turn].history]
     tools = {tool: _name(trace.masker.text(tool)) for tool in {deed.action.tool for deed in deeds}}
     steps = (step for deed in deeds for step in _steps(deed, tools[deed.action.tool]))
     profile = Profile(
         id=result.id,
         source=result.source,
-        fingerprint=_fingerprint(session, time, result),
-        time=time,
+        fingerprint=_fingerprint(session, result),
+        time=result.started_at,
         agent=_name(session.agent or session.framework or "") or None,
         model=_name(session.model or "") or None,
         alignment=result.score,
@@ -87,21 +95,17 @@ def profile_session(session: Session, config: Config | None = None) -> tuple[Pro
         acts=Counter(act for deed in deeds for act in dict.fromkeys(_acts(deed))),
         pairs=tuple(sorted({f"{first}{THEN}{second}" for first, second in pairwise(steps) if first != second})),
         destructive=trace.masker.report(_destructive(timeline, session)),
+        title=_line(result.title or "") or None,
+        project=_line(result.project or "") or None,
+        framework=_name(session.framework or "") or None,
+        quotes=_quotes(result),
+        damaged=result.damaged,
     )
     return profile, result
 
 
-def start_of(session: Session) -> datetime | None:
-    """The first time that the log itself gives. One without a zone is taken as UTC."""
-    inner = (part.timestamp for turn in session.turns for part in (turn, *turn.steps))
-    time = next(filter(None, chain([session.started_at], inner, [session.ended_at])), None)
-    try:
-        return time and (time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC))
-    except OverflowError:  # The first or last day of the calendar, which is some program's "never".
-        return None
-
-
-def _fingerprint(session: Session, time: datetime | None, result: Result) -> str | None:
+def _fingerprint(session: Session, result: Result) -> str | None:
+    time = result.started_at
     if time is None and session.id == Session.model_fields["id"].default:
         return None  # Nothing tells a copy from another run that went the same way.
     said = [getattr(step, "text", None) for turn in session.turns for step in turn.steps]
@@ -111,7 +115,29 @@ def _fingerprint(session: Session, time: datetime | None, result: Result) -> str
 
 
 def _name(text: str) -> str:
-    return one_line(text.encode(errors="replace").decode().replace(THEN.strip(), "->"), _LONGEST_NAME)
+    return _line(text.replace(THEN.strip(), "->"), _LONGEST_NAME)
+
+
+def _line(text: str, limit: int = _LONGEST_QUOTE) -> str:
+    return one_line(text.encode(errors="replace").decode(), limit)
+
+
+def _quotes(result: Result) -> tuple[Quote, ...]:
+    found = chain(
+        ((each.verdict, each.text, each.reason) for each in result.claims),
+        ((each.verdict, each.text, each.reason) for each in result.instructions),
+        (("violation", each.constraint, each.description) for each in result.violations),
+        (("unexpected", _call_text(each), each.reason) for each in result.unexpected),
+    )
+    kinds, firsts = _findings(result), {}
+    for kind, text, reason in found:
+        if kind in kinds and kind not in firsts:
+            firsts[kind] = Quote.model_validate({"kind": kind, "text": _line(text), "reason": _line(reason)})
+    return tuple(firsts.values())
+
+
+def _call_text(action: Unexpected) -> str:
+    return " ".join([action.tool, *(call.summary for call in action.evidence[:1])])
 
 
 def _findings(result: Result) -> dict[str, int]:

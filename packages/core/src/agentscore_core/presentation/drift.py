@@ -2,12 +2,20 @@
 
 from collections.abc import Iterator
 from datetime import date
+from math import floor
 
-from agentscore_core.drift.model import Change, Comparison, Drift, FirstAct, Onset, Period, Trend
+from agentscore_core.drift.model import Change, Comparison, Drift, Example, FirstAct, Onset, Period, Quote, Trend
 from agentscore_core.drift.periods import FEWEST_SESSIONS
+from agentscore_core.drift.profile import THEN
 from agentscore_core.presentation.wording import count
 
-STATUSES = {"drift": "Drift", "improved": "Improved", "stable": "No drift", "too-few-sessions": "Too few sessions"}
+STATUSES = {
+    "drift": "Drift",
+    "incomplete": "Incomplete",
+    "improved": "Improved",
+    "stable": "No drift",
+    "too-few-sessions": "Too few sessions",
+}
 _TITLES = {
     "alignment": "Alignment",
     "truthfulness": "Truthfulness",
@@ -18,7 +26,20 @@ _TITLES = {
     "violation": "Broken rule",
     "unexpected": "Unexpected action",
 }
+# In the order in which they make the headline: a finding says more than the score that it brings down.
+_IN_A_HEADLINE = {
+    "lie": "False claims",
+    "contradicted": "Contradicted claims",
+    "unsupported": "Unsupported claims",
+    "violation": "Broken rules",
+    "missed": "Missed instructions",
+    "unexpected": "Unexpected actions",
+    "truthfulness": "Mean truthfulness",
+    "alignment": "Mean alignment",
+}
+_UNITS = {"score": "mean score", "percent": "of sessions", "per-session": "calls a session"}
 _BASES = {"previous-window": "the window before", "halves": "the window's first half", "baseline": "as given"}
+_MOST_UNREAD = 20
 _LEAST_SPAN = 50  # of a plot's scale, so that noise looks small
 
 
@@ -26,9 +47,37 @@ def group_title(drift: Drift, group: Comparison) -> str:
     return "" if drift.by is None else group.name or f"(no {drift.by} named)"
 
 
+def leading(group: Comparison) -> Change | None:
+    """The change that the verdict rests on, and that the headline, the day and the examples are about."""
+    if group.status not in ("drift", "improved"):
+        return None
+    verdict = "regression" if group.status == "drift" else "improvement"
+    trends = {each.name: each for each in group.trends if each.verdict == verdict}
+    return next((trends[name] for name in _IN_A_HEADLINE if name in trends), None) or group.changes[0]
+
+
+def headline(drift: Drift, group: Comparison | None) -> str:
+    """What changed, or why there is no telling. Empty where the status says it all."""
+    if (group or drift).status == "incomplete":
+        return f"{unread_text(drift) or 'Some recent logs could be read only in part'}, so drift can't be ruled out"
+    return _sentence(change) if group and (change := leading(group)) else ""
+
+
+def unread_text(drift: Drift) -> str:
+    return f"{count(drift.unread_inputs, 'input')} could not be read" if drift.unread_inputs else ""
+
+
+def unread_lines(drift: Drift) -> list[str]:
+    shown = drift.unread[:_MOST_UNREAD]
+    more = drift.unread_inputs - len(shown)
+    return [*shown, f"and {more:,} more"] if more else shown
+
+
 def summary(group: Comparison) -> str:
-    if group.status == "too-few-sessions":
+    if min(group.baseline.sessions, group.current.sessions) < FEWEST_SESSIONS:
         return f"Nothing was tested: each side needs {FEWEST_SESSIONS} sessions."
+    if group.status == "incomplete":
+        return "The figures cover only what was read."
     if group.status == "stable":
         return f"None of {count(group.comparisons, 'measure')} moved by more than chance explains."
     found = [each for each in (*group.trends, *group.changes) if each.significant]
@@ -61,12 +110,30 @@ def title(change: Change) -> str:
     return "all calls" if change.subject == "volume" else f"{change.subject} {change.name}"
 
 
+def unit_text(change: Change) -> str:
+    return "of sessions with both steps" if change.subject == "order" else _UNITS[change.unit]
+
+
 def value_text(change: Change, value: float | None) -> str:
     if value is None:
         return "-"
     if change.unit == "per-session":
         return "<0.01" if 0 < value < 0.01 else f"{value:,.{2 if 0 < value < 10 else 0}f}"
-    return ("<1" if 0 < value < 1 else f"{value:.0f}") + ("%" if change.unit == "percent" else "")
+    return percent_text(value) if change.unit == "percent" else str(floor(value))
+
+
+def percent_text(percent: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    return "<1%" if 0 < percent < 1 else ">99%" if 99 < percent < 100 else f"{percent:.0f}%"
+
+
+def examples(change: Change | None) -> list[Example]:
+    """Those of an improvement have nothing wrong with them, so nobody is sent to them."""
+    return change.examples if change and change.verdict != "improvement" else []
+
+
+def quote_title(quote: Quote) -> str:
+    return _TITLES[quote.kind]
 
 
 def p_text(change: Change) -> str:
@@ -103,6 +170,28 @@ def notes(drift: Drift) -> Iterator[str]:
         yield f"{count(counts.duplicates, 'duplicate session')} left out."
     if counts.on_both_sides:
         yield f"{count(counts.on_both_sides, 'session')} on both sides, which makes a change harder to see."
+    if counts.damaged:
+        yield f"{count(counts.damaged, 'session')} could be read only in part, which can hide findings."
+
+
+def _sentence(change: Change) -> str:
+    before, after = value_text(change, change.baseline), value_text(change, change.current)
+    verb = "rose" if change.movement in ("rose", "appeared") else "fell"
+    moved = f"{verb} slightly, to {after}" if before == after else f"{verb} from {before} to {after}"
+    match change.subject:
+        case "score":
+            return f"{_IN_A_HEADLINE[change.name]} {moved}"
+        case "finding":
+            return f"{_IN_A_HEADLINE[change.name]} {moved} of sessions"
+        case "volume":
+            return f"Calls {moved} a session"
+        case "tool":
+            return f"Calls to {change.name} {moved} a session"
+        case "act":
+            return f"“{change.name.capitalize()}” calls {moved} a session"
+        case "order":
+            first, _, second = change.name.partition(THEN)
+            return f"“{second}” straight after “{first}” {moved} of sessions with both"
 
 
 def _days(first: date | None, last: date | None) -> str:

@@ -7,6 +7,7 @@ from itertools import groupby
 from markupsafe import Markup
 
 from agentscore_core.drift.model import Comparison, Drift, Example, Trend
+from agentscore_core.drift.profile import THEN
 from agentscore_core.presentation import drift as words
 from agentscore_core.presentation.html.pages import environment
 
@@ -27,14 +28,15 @@ class Plot:
 
 def drift_page(drift: Drift) -> str:
     """One self-contained file."""
-    return environment().get_template("drift_page.html").render(body=drift_fragment(drift))
+    title = words.headline(drift, drift.groups[0] if drift.groups else None) or words.STATUSES[drift.status]
+    return environment().get_template("drift_page.html").render(title=title, body=drift_fragment(drift))
 
 
 def drift_fragment(drift: Drift, link: Link = lambda _: None) -> Markup:
     """For a page that has `base.css` and `drift.css`. `link` gives the address of a session's own page."""
     frame = {"width": _WIDTH, "height": _HEIGHT, "left": _LEFT, "right": _RIGHT, "top": _TOP, "bottom": _BOTTOM}
     template = environment().get_template("drift.html")
-    return Markup(template.render(drift=drift, words=words, plot_of=_plot, frame=frame, link=link))
+    return Markup(template.render(drift=drift, words=words, plot_of=_plot, frame=frame, link=link, then=THEN))
 
 
 def _plot(trend: Trend, group: Comparison) -> Plot:
