@@ -71,9 +71,24 @@ def test_from_the_agents_to_the_call_behind_a_lie(visit):
 
 def test_from_drift_to_an_example(visit):
     page = visit("/drift?agent=builder")
-    assert page.locator("h1").inner_text() == "Drift"
-    page.locator(".drift-facts a").first.click()
+    assert page.locator("h1").inner_text() == "Drift. False claims rose from 0% to 100% of sessions"
+    example = page.locator(".drift-examples li").first
+    assert example.locator("blockquote").inner_text() == "All 12 tests pass"
+    example.get_by_role("link", name="Run the tests.").click()
     assert "Contradicted claim" in page.locator(".findings").inner_text()
+
+
+def test_searching_and_changing_the_order(server, visit):
+    send(server, "Überbringer", FAILED_TESTS, SENT)
+    page = visit("/sessions")
+    page.get_by_role("searchbox").fill("üBERBR")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**search=**")
+    assert page.locator("tbody a").all_inner_texts() == [FAILED_TESTS["prompt"], SENT["prompt"]]
+    page.get_by_label("Order").select_option("Newest first")
+    page.get_by_role("button", name="Filter").click()
+    page.wait_for_url("**order=newest**")
+    assert page.locator("tbody a").all_inner_texts() == [SENT["prompt"], FAILED_TESTS["prompt"]]
 
 
 def test_deleting_and_logging_out_with_the_keyboard_alone(server, visit):

@@ -78,9 +78,9 @@ def test_agents_have_figures_trends_and_pages(client, monkeypatch):
 def test_each_filter_narrows_the_list(client):
     good, bad, other = store(client, "a"), store(client, "b", LYING, day=1), store(client, "c", agent="a&b/c", day=2)
     expected = {
-        "agent=&since=&until=&min_score=&max_score=&finding=": [other, bad, good],
+        "agent=&since=&until=&min_score=&max_score=&finding=&search=&order=": [bad, other, good],
         "agent=a%26b%2Fc": [other],
-        "since=2026-03-02": [other, bad],
+        "since=2026-03-02": [bad, other],
         "until=2026-03-02": [bad, good],
         "min_score=90": [other, good],
         "max_score=0": [bad],
@@ -119,7 +119,9 @@ def test_bad_values_are_named_and_ignored(client):
 
 def test_no_query_breaks_a_page(client):
     store(client, "a")
-    names = st.sampled_from(["agent", "since", "until", "min_score", "finding", "cursor", "days", "page"])
+    names = st.sampled_from(
+        ["agent", "since", "until", "min_score", "finding", "cursor", "days", "page", "search", "order"]
+    )
     odd = ["bot", "0001-01-01", "9999-12-31", "9" * 40, "\0", "²", "20260301000000000000--" + "9" * 30]
 
     @settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))

@@ -40,10 +40,10 @@ def test_summaries_give_means_findings_and_days_and_follow_deletion(database):
     delete_session(database, ids[3])
     [bot] = agent_summaries(database)
     missed = kept[1].columns["alignment"]
-    assert (bot.sessions, bot.alignment, bot.truthfulness) == (3, round((200 + missed) / 3, 1), None)
+    assert (bot.sessions, bot.alignment, bot.truthfulness) == (3, (200 + missed) * 10 // 3 / 10, None)
     assert (bot.findings["missed"], bot.findings["lie"], bot.last_seen) == (1, 0, START + timedelta(days=2))
     assert [(day.day.day, day.sessions, day.alignment) for day in bot.trend] == [(1, 2, 50 + missed / 2), (3, 1, 100)]
-    assert agent_names(database) == {"bot": None}
+    assert agent_names(database) == {"bot": "bot"}
 
 
 def test_a_trend_keeps_the_latest_days(database):

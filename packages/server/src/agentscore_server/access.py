@@ -8,8 +8,8 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.exceptions import HTTPException
 
+from agentscore_server.fingerprints import digest
 from agentscore_server.limits import RateLimit, come_back
-from agentscore_server.records import digest
 from agentscore_server.store.database import Database
 from agentscore_server.store.keys import Key, Scope, find_key
 

@@ -100,7 +100,8 @@ class SessionSummary(_Model):
     agent_id: str
     agent_name: str
     name: str = Field(description="The id that the session has in its own log.")
-    title: str = Field(description="The start of its first prompt.")
+    title: str = Field(description="The log's own title, or else the start of its first real request.")
+    project: str | None = Field(description="The name of the folder that the agent worked in.")
     model: str | None
     framework: str | None
     started_at: datetime | None

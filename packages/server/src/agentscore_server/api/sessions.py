@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from agentscore_server.access import needs
 from agentscore_server.api.models import Deleted, Findings, SessionPage, SessionSummary, StoredSession, joined
 from agentscore_server.records import name_of
+from agentscore_server.search import LONGEST_SEARCH
 from agentscore_server.store import reads, writes
 
 router = APIRouter(prefix="/api/v1")
@@ -20,6 +21,8 @@ _READ = [Depends(needs("read"))]
 _NOT_FOUND = "there is no session with this id"
 _Day = Annotated[date | None, Query(description="A day in UTC, which is included.")]
 _Score = Annotated[int | None, Query(ge=0, le=100, description="Bounds the lower of a session's two scores.")]
+_SEARCH = "Words that must all be in its title, project, agent, day or log's id, in any case."
+_Search = Annotated[str | None, Query(max_length=LONGEST_SEARCH, description=_SEARCH)]
 
 
 class _Lines(StreamingResponse):
@@ -33,8 +36,9 @@ async def _filter(
     min_score: _Score = None,
     max_score: _Score = None,
     finding: Literal["lie", "violation", "missed", "unexpected"] | None = None,
+    search: _Search = None,
 ) -> reads.Filter:
-    return reads.Filter(agent, since, until, min_score, max_score, finding)
+    return reads.Filter(agent, since, until, min_score, max_score, finding, search)
 
 
 _Filter = Annotated[reads.Filter, Depends(_filter)]
@@ -42,11 +46,15 @@ _Filter = Annotated[reads.Filter, Depends(_filter)]
 
 @router.get("/sessions", dependencies=_READ)
 def list_sessions(
-    request: Request, wanted: _Filter, cursor: str | None = None, limit: Annotated[int, Query(ge=1, le=500)] = 50
+    request: Request,
+    wanted: _Filter,
+    cursor: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=500)] = 50,
+    order: reads.Order = "newest",
 ) -> SessionPage:
-    """The newest first. Needs the scope `read`."""
+    """The newest first, or with `order=problems` by their gravest kind of finding. Needs the scope `read`."""
     try:
-        page = reads.list_sessions(request.app.state.database, wanted, cursor=cursor, limit=limit)
+        page = reads.list_sessions(request.app.state.database, wanted, cursor=cursor, limit=limit, order=order)
     except ValueError as error:
         raise HTTPException(400, str(error)) from None
     return SessionPage(sessions=list(map(_summary, page.rows)), next_cursor=page.cursor)

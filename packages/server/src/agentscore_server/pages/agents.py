@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Depends, Request, Response
 
+from agentscore_core.presentation.drift import percent_text
 from agentscore_server.pages.asked import Asked
 from agentscore_server.pages.charts import FRAME, plot_of
 from agentscore_server.pages.rendering import PageRoute, page, url
@@ -29,7 +30,7 @@ def agents_page(request: Request) -> Response:
         trend_days=TREND_DAYS,
         frame=FRAME,
         plot_of=plot_of,
-        share=_share,
+        percent_text=percent_text,
     )
 
 
@@ -46,7 +47,3 @@ def _address(request: Request) -> str:
     """It goes into commands to be pasted, and the Host header could be anything."""
     address = (request.app.state.settings.public_url or str(request.base_url)).rstrip("/")
     return address if is_plain_origin(address) else "http://THIS-SERVER"
-
-
-def _share(part: int, whole: int) -> str:
-    return "<1%" if 0 < part < whole / 100 else f"{part / whole:.0%}"

@@ -15,6 +15,12 @@ class Asked:
     def __getitem__(self, name: str) -> str:
         return self._query.get(name, "").strip()
 
+    def text(self, name: str, longest: int) -> str | None:
+        if len(self[name]) <= longest:
+            return self[name] or None
+        self._ignore(name, f"at most {longest:,} characters")
+        return None
+
     def day(self, name: str) -> date | None:
         try:
             return date.fromisoformat(self[name])

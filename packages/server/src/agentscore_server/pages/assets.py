@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 from starlette.exceptions import HTTPException
 
 from agentscore_core.presentation.html.pages import static_text
-from agentscore_server.records import digest
+from agentscore_server.fingerprints import digest
 
 router = APIRouter()
 

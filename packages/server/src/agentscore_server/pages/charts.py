@@ -38,7 +38,7 @@ def plot_of(trend: Sequence[Day]) -> Plot:
         if means := [(each.day, mean) for each in trend if (mean := getattr(each, score)) is not None]:
             spots = [(x(day), _y(mean)) for day, mean in means]
             lines.append(Line(score, " ".join(f"{a},{b}" for a, b in spots), spots if len(spots) <= _MOST_DOTS else []))
-            words.append(f"{score} from {means[0][1]:.0f} to {means[-1][1]:.0f}")
+            words.append(f"{score} from {int(means[0][1])} to {int(means[-1][1])}")
     ends = [("start", first), ("end", last)] if last > first else [("middle", first)]
     return Plot(
         lines=lines,

@@ -15,6 +15,7 @@ from agentscore_core.presentation.html.pages import environment
 from agentscore_core.presentation.html.session_view import time_text
 from agentscore_server.guard import answer_error
 from agentscore_server.pages.assets import asset
+from agentscore_server.records import shown_name
 
 _TEMPLATES = PackageLoader("agentscore_server.pages")
 
@@ -34,7 +35,7 @@ FINDINGS = {
 
 
 def page(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
-    shared = {"asset": asset, "url": url, "time_text": time_text, "findings": FINDINGS}
+    shared = {"asset": asset, "url": url, "time_text": time_text, "findings": FINDINGS, "shown_name": shown_name}
     visitor = getattr(request.state, "visitor", None)
     text = environment(_TEMPLATES).get_template(template).render(shared, visitor=visitor, **values)
     return HTMLResponse(text, status)

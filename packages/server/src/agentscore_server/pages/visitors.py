@@ -9,8 +9,8 @@ from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
+from agentscore_server.fingerprints import digest
 from agentscore_server.pages.rendering import url
-from agentscore_server.records import digest
 from agentscore_server.store.keys import Key, find_login
 
 LOGIN_COOKIE = "agentscore_login"

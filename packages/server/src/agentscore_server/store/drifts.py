@@ -60,7 +60,8 @@ class _History:
 
     def __init__(self, connection: Connection, agent: str) -> None:
         self._connection = connection
-        self._agent_id = connection.scalar(select(agents.c.id).where(agents.c.name == name_of(agent)))
+        row = connection.execute(select(agents).where(agents.c.name == name_of(agent))).first()
+        self._agent_id, self._shown_name = (row.id, row.display_name or row.name) if row else (None, None)
         self._is_own = sessions.c.agent_id == self._agent_id
 
     def count(self, *conditions: _Where) -> int:
@@ -94,12 +95,12 @@ class _History:
             select(sessions.c.number).where(self._is_own, each).order_by(_SCATTERED).limit(most) for each in sides
         )
         rows = [row for each in chosen for row in self._connection.execute(_rows().where(sessions.c.number.in_(each)))]
-        return list(map(_profile, rows)), sum(max(size - most, 0) for size in sizes)
+        return list(map(self._profile, rows)), sum(max(size - most, 0) for size in sizes)
 
     def firsts(self, start: datetime | None, end: datetime | None, group: Comparison) -> Iterator[FirstAct]:
         """The destructive acts of the window, and of undated sessions, that nothing in all history came before."""
         rows = sorted(self._pioneers(end), key=lambda row: (not row.started_at, row.started_at, row.number))
-        found = first_destructive(Split(group.basis, (), (), history=(), watched=list(map(_profile, rows))))
+        found = first_destructive(Split(group.basis, (), (), history=(), watched=list(map(self._profile, rows))))
         by_id = {row.id: row for row in rows}
         news = [act for act in found if not (start and act.session.day and act.session.day < start.date())]
         # What an agent did from its first sessions on is no news.
@@ -109,6 +110,10 @@ class _History:
         for act, earlier in zip(news, self._ranks([by_id[act.session.id] for act in news], end), strict=True):
             if earlier >= settled:
                 yield act.model_copy(update={"earlier_sessions": earlier})
+
+    def _profile(self, row: Row[Any]) -> Profile:
+        names = {"id": row.id, "source": row.name, "title": row.title or None, "agent": self._shown_name}
+        return Profile.model_validate(json.loads(row.profile) | names)
 
     def _pioneers(self, end: datetime | None) -> list[Row[Any]]:
         """For each kind of act, the first session that tried it and the first in which it went through."""
@@ -156,12 +161,8 @@ class _History:
 
 
 def _rows() -> Select[Any]:
-    columns = sessions.c.number, sessions.c.id, sessions.c.name, sessions.c.started_at, profiles.c.profile
-    return select(*columns).join_from(sessions, profiles)
-
-
-def _profile(row: Row[Any]) -> Profile:
-    return Profile.model_validate(json.loads(row.profile) | {"id": row.id, "source": row.name})
+    columns = (sessions.c[name] for name in ("number", "id", "name", "title", "started_at"))
+    return select(*columns, profiles.c.profile).join_from(sessions, profiles)
 
 
 def _went_through(name: str, row: Row[Any]) -> bool:

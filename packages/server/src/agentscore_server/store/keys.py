@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Select, bindparam, delete, insert, select, text, update
 
-from agentscore_server.records import digest, name_of
+from agentscore_server.fingerprints import digest
+from agentscore_server.records import name_of
 from agentscore_server.store.database import Database
 from agentscore_server.store.tables import keys, logins
 

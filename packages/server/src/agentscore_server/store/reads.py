@@ -3,15 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, literal, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Select, literal, select, tuple_
 
 from agentscore_server.records import FINDING_KINDS, name_of
+from agentscore_server.search import searchable
 from agentscore_server.store.database import Database
-from agentscore_server.store.tables import Moment, agents, bodies, sessions
+from agentscore_server.store.tables import agents, bodies, sessions
+
+Order = Literal["newest", "problems"]
 
 _CURSOR_TIME = "%Y%m%d%H%M%S%f"
+_BY_TIME = sessions.c.listed_at, sessions.c.number
+_KEYS = {"newest": _BY_TIME, "problems": (sessions.c.gravity, *_BY_TIME)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,26 +29,29 @@ class Filter:
     min_score: int | None = None
     max_score: int | None = None
     finding: str | None = None  # one of FINDING_KINDS
+    search: str | None = None  # words, each of which must be in its title, project, agent, day or log's id
 
 
 class Page(NamedTuple):
-    rows: list[dict[str, Any]]  # the columns of `sessions`, and `agent`
+    rows: list[dict[str, Any]]  # the columns of `sessions`, its agent's name as `agent`, and its `display_name`
     cursor: str | None  # for the next page, if there is one
 
 
-def list_sessions(database: Database, wanted: Filter, *, cursor: str | None = None, limit: int = 50) -> Page:
-    """The newest first. Raises `ValueError` for a cursor that no page gave, or an unknown kind of finding."""
-    query = _rows().where(*_conditions(wanted))
+def list_sessions(
+    database: Database, wanted: Filter, *, cursor: str | None = None, limit: int = 50, order: Order = "newest"
+) -> Page:
+    """`problems` goes by each session's gravest kind of finding, and then the newest first.
+
+    Raises `ValueError` for a cursor that no page in this order gave, or an unknown kind of finding.
+    """
+    keys = _KEYS[order]
+    query = _rows().order_by(*(key.desc() for key in keys)).limit(limit + 1)
     if cursor:
-        moment, number = _place(cursor)
-        query = query.where(
-            tuple_(sessions.c.listed_at, sessions.c.number) < tuple_(literal(moment, Moment), literal(number))
-        )
-    query = query.order_by(sessions.c.listed_at.desc(), sessions.c.number.desc()).limit(limit + 1)
+        place = (literal(value, key.type) for key, value in zip(keys, _place(cursor, order), strict=True))
+        query = query.where(tuple_(*keys) < tuple_(*place))
     with database.read() as connection:
-        rows = list(map(dict, connection.execute(query).mappings()))
-    last = rows[limit - 1] if len(rows) > limit else None
-    return Page(rows[:limit], (last and f"{last['listed_at'].strftime(_CURSOR_TIME):0>20}-{last['number']}") or None)
+        rows = list(map(dict, connection.execute(query.where(*_conditions(connection, wanted))).mappings()))
+    return Page(rows[:limit], _cursor(rows[limit - 1], order) if len(rows) > limit else None)
 
 
 def get_session(database: Database, session_id: str) -> dict[str, Any] | None:
@@ -70,10 +78,11 @@ def agent_ids(database: Database) -> dict[str, int]:
 
 
 def _rows() -> Select[Any]:
-    return select(sessions, agents.c.name.label("agent")).join(agents, agents.c.id == sessions.c.agent_id)
+    columns = sessions, agents.c.name.label("agent"), agents.c.display_name
+    return select(*columns).join(agents, agents.c.id == sessions.c.agent_id)
 
 
-def _conditions(wanted: Filter) -> Iterator[ColumnElement[bool]]:
+def _conditions(connection: Connection, wanted: Filter) -> Iterator[ColumnElement[bool]]:
     if wanted.agent:
         yield (
             sessions.c.agent_id
@@ -91,11 +100,31 @@ def _conditions(wanted: Filter) -> Iterator[ColumnElement[bool]]:
         if wanted.finding not in FINDING_KINDS:
             raise ValueError(f"a finding is one of {', '.join(FINDING_KINDS)}")
         yield sessions.c[wanted.finding] > 0
+    if words := dict.fromkeys(searchable(wanted.search).split()):
+        yield from _having_words(connection, list(words))
 
 
-def _place(cursor: str) -> tuple[datetime, int]:
-    moment, _, number = cursor.partition("-")
+def _having_words(connection: Connection, words: list[str]) -> Iterator[ColumnElement[bool]]:
+    """An agent can get its display name after its sessions are stored, so their own text lacks it."""
+    named = connection.execute(select(agents).where(agents.c.display_name.is_not(None)))
+    shown = {agent.id: searchable(agent.display_name) for agent in named}
+    for word in words:
+        has_word = sessions.c.search.contains(word, autoescape=True)
+        ids = [agent_id for agent_id, name in shown.items() if word in name]
+        yield has_word | sessions.c.agent_id.in_(ids) if ids else has_word
+
+
+def _cursor(row: dict[str, Any], order: Order) -> str:
+    place = f"{row['listed_at'].strftime(_CURSOR_TIME):0>20}-{row['number']}"
+    return f"{row['gravity']}.{place}" if order == "problems" else place
+
+
+def _place(cursor: str, order: Order) -> tuple[datetime | int, ...]:
+    """A value for each of the order's keys."""
+    gravity, _, rest = cursor.partition(".") if order == "problems" else ("", "", cursor)
+    moment, _, number = rest.partition("-")
     try:
-        return datetime.strptime(moment, _CURSOR_TIME).replace(tzinfo=UTC), min(abs(int(number)), 2**62)
+        place = datetime.strptime(moment, _CURSOR_TIME).replace(tzinfo=UTC), min(abs(int(number)), 2**62)
+        return (min(abs(int(gravity)), len(FINDING_KINDS)), *place) if order == "problems" else place
     except ValueError:
         raise ValueError("the cursor is not one that a page gave") from None

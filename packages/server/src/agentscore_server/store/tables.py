@@ -83,6 +83,8 @@ sessions = Table(
     Column("agent_id", Integer, ForeignKey("agents.id"), nullable=False),
     Column("name", Text, nullable=False),  # the session's own id
     Column("title", Text, nullable=False),
+    Column("project", Text),  # null for a session stored before schema 3, until it is scored again
+    Column("search", Text, nullable=False, server_default=""),  # its names and day, as `searchable` gives them
     Column("model", Text),
     Column("framework", Text),
     Column("started_at", Moment),  # null if the session gives no time
@@ -96,9 +98,12 @@ sessions = Table(
     *(Column(kind, Integer, nullable=False) for kind in FINDING_KINDS),
     # Both are 0 for a session stored under schema 1, until it is scored again.
     *(Column(name, Integer, nullable=False, server_default="0") for name in ("claims", "claims_checked")),
-    # These two hold what lists filter on, so that a filter that matches little needn't read the rows.
+    Column("gravity", Integer, nullable=False, server_default="0"),  # of its gravest kind of finding; 0 without one
+    # These four hold what lists filter on, so that a filter that matches little needn't read the rows.
     Index("sessions_by_time", "listed_at", "number", "lowest", *FINDING_KINDS),
     Index("sessions_by_agent", "agent_id", "listed_at", "number", "lowest", *FINDING_KINDS),
+    Index("sessions_by_gravity", "gravity", "listed_at", "number", "lowest", *FINDING_KINDS),
+    Index("sessions_by_agent_and_gravity", "agent_id", "gravity", "listed_at", "number", "lowest", *FINDING_KINDS),
     Index("sessions_by_start", "agent_id", "started_at", "number"),
 )
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, RowMapping, Select, func, select
 
-from agentscore_server.records import FINDING_KINDS
+from agentscore_core.presentation.wording import mean_score
+from agentscore_server.records import FINDING_KINDS, shown_name
 from agentscore_server.store.database import Database
 from agentscore_server.store.tables import TOTALS, agents, days, sessions
 
@@ -18,7 +19,7 @@ TREND_DAYS = 60
 class Day:
     day: date
     sessions: int
-    alignment: float | None  # the mean of the sessions that have one
+    alignment: float | None  # the mean of the sessions that have one, rounded down to a tenth
     truthfulness: float | None
 
 
@@ -54,12 +55,12 @@ def agent_summaries(database: Database, *, offset: int = 0, limit: int | None = 
     ]
 
 
-def agent_names(database: Database) -> dict[str, str | None]:
-    """The display name of each agent that has sessions, in order of name."""
+def agent_names(database: Database) -> dict[str, str]:
+    """What people call each agent that has sessions, in order of name."""
     has_sessions = select(days.c.day).where(days.c.agent_id == agents.c.id, days.c.sessions > 0).exists()
     with database.read() as connection:
         rows = connection.execute(select(agents.c.name, agents.c.display_name).where(has_sessions))
-        return {row.name: row.display_name for row in sorted(rows, key=lambda row: row.name.casefold())}
+        return {row.name: shown_name(*row) for row in sorted(rows, key=lambda row: row.name.casefold())}
 
 
 def _totals() -> Select[Any]:
@@ -86,5 +87,5 @@ def _trends(connection: Connection, agent_ids: list[int] | None) -> dict[int, li
 
 
 def _mean(sums: RowMapping, score: str) -> float | None:
-    scored = int(sums[f"{score}_count"])
-    return round(int(sums[f"{score}_sum"]) / scored, 1) if scored else None
+    tenths = mean_score(10 * int(sums[f"{score}_sum"]), int(sums[f"{score}_count"]))
+    return None if tenths is None else tenths / 10

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Date, RowMapping, bindparam, delete, insert, select, text, update
 
-from agentscore_server.records import FINDING_KINDS, Record, digest, unpack
+from agentscore_server.fingerprints import digest
+from agentscore_server.records import FINDING_KINDS, Record, unpack
 from agentscore_server.store.database import Database
 from agentscore_server.store.tables import TOTALS, agents, bodies, destructive_acts, profiles, sessions
 from agentscore_server.versions import goes_on_from
@@ -18,7 +19,7 @@ _MOST_NAMESAKES = 8
 
 # Building a statement costs more than running it, so those that every upload needs are built once.
 _AGENTS = select(agents).where(agents.c.name.in_(bindparam("names")))
-_COPY = select(sessions.c.id).where(sessions.c.fingerprint == bindparam("fingerprint"))
+_COPY = select(sessions.c.id, sessions.c.title).where(sessions.c.fingerprint.in_(bindparam("fingerprints")))
 _KNOWN = select(sessions.c.fingerprint, sessions.c.lineage).where(
     sessions.c.fingerprint.in_(bindparam("fingerprints")) | sessions.c.lineage.in_(bindparam("lineages"))
 )
@@ -40,6 +41,10 @@ class _Arrival(NamedTuple):
     record: Record
     agent_id: int
     lineage: str | None
+
+    @property
+    def fingerprints(self) -> list[str]:
+        return [self.record.fingerprint, *self.record.former_fingerprints]
 
 
 class _Sums:
@@ -115,12 +120,12 @@ def _agent_ids(connection: Connection, records: list[Record]) -> dict[str, int]:
 def _never_seen(connection: Connection, arrivals: list[_Arrival]) -> list[int]:
     """The places of those that can be inserted together: no copy or version of them is stored, or came before."""
     wanted = {
-        "fingerprints": [each.record.fingerprint for each in arrivals],
+        "fingerprints": [fingerprint for each in arrivals for fingerprint in each.fingerprints],
         "lineages": [each.lineage for each in arrivals if each.lineage],
     }
     seen, fresh = {mark for row in connection.execute(_KNOWN, wanted) for mark in row}, []
     for place, each in enumerate(arrivals):
-        marks = {each.record.fingerprint, each.lineage} - {None}
+        marks = {*each.fingerprints, each.lineage} - {None}
         if seen.isdisjoint(marks):
             fresh.append(place)
         seen |= marks
@@ -129,8 +134,11 @@ def _never_seen(connection: Connection, arrivals: list[_Arrival]) -> list[int]:
 
 def _merge(connection: Connection, arrival: _Arrival, sums: _Sums) -> Stored:
     record, agent_id, lineage = arrival
-    if copy := connection.scalar(_COPY, {"fingerprint": record.fingerprint}):
-        return Stored(copy, agent_id, is_new=False)
+    if copy := connection.execute(_COPY, {"fingerprints": arrival.fingerprints}).first():
+        is_renamed = lineage and record.has_own_title and record.columns["title"] != copy.title
+        if is_renamed and (old := _held(connection, (sessions.c.id == copy.id) & (sessions.c.lineage == lineage))):
+            _replace(connection, old, record, record.fingerprint, sums)
+        return Stored(copy.id, agent_id, is_new=False)
     for _ in range(_MOST_NAMESAKES):
         if not (lineage and (old := _held(connection, sessions.c.lineage == lineage))):
             return _insert(connection, [arrival._replace(lineage=lineage)], sums)[0]
@@ -154,10 +162,16 @@ def _insert(connection: Connection, arrivals: list[_Arrival], sums: _Sums) -> li
         | {"id": secrets.token_hex(12), "received_at": now, "listed_at": record.columns["started_at"] or now}
         for record, agent_id, lineage in arrivals
     ]
+    rows = list(map(_findable, rows))
     numbers = {row.id: row.number for row in connection.execute(_INSERT, rows)}
     numbered = [(row | {"number": numbers[row["id"]]}, each.record) for row, each in zip(rows, arrivals, strict=True)]
     _add_parts(connection, numbered, sums)
     return [Stored(row["id"], row["agent_id"], is_new=True) for row in rows]
+
+
+def _findable(row: dict[str, Any]) -> dict[str, Any]:
+    """The search also finds a session by its day, which for an undated one is known only on arrival."""
+    return row | {"search": f"{row['search']} {row['listed_at'].date()}"}
 
 
 def _held(connection: Connection, wanted: ColumnElement[bool]) -> RowMapping | None:
@@ -165,7 +179,7 @@ def _held(connection: Connection, wanted: ColumnElement[bool]) -> RowMapping | N
 
 
 def _replace(connection: Connection, old: RowMapping, record: Record, fingerprint: str, sums: _Sums) -> None:
-    changes = record.columns | {"fingerprint": fingerprint}
+    changes = _findable(record.columns | {"fingerprint": fingerprint, "listed_at": old["listed_at"]})
     connection.execute(update(sessions).where(sessions.c.number == old["number"]).values(changes))
     for table in bodies, profiles, destructive_acts:
         connection.execute(delete(table).where(table.c.number == old["number"]))
