@@ -118,7 +118,7 @@ class _Log:
                 self._conversation.add(self._builder.message(message), timestamp)
             else:
                 self._builder.warn(_GAP, partial=True)
-        elif kind == "sessioninfo":
+        elif kind in ("sessioninfo", "info"):  # An export has the latter.
             self._rename(label(entry.get("name")))
         elif role := _ROLES_OF_ENTRIES.get(kind):
             self._conversation.add(entry | {"role": role}, timestamp)
