@@ -225,6 +225,10 @@ def test_each_id_is_a_session_and_a_resumed_run_is_a_turn(read):
     assert [(each.id, [len(turn.steps) for turn in each.turns]) for each in sessions] == [("s1", [2, 1]), ("s2", [2])]
 
 
+def test_a_run_stays_one_session_if_its_id_changes(session_of):
+    assert session_of(INIT, *(event | {"session_id": "s2"} for event in STORY[1:])).turns == session_of(*STORY).turns
+
+
 def test_a_killed_run_can_be_resumed(session_of):
     session = session_of(INIT, TESTS[0], INIT, says("Done."), result())
     assert ([turn.interrupted for turn in session.turns], outcomes(session)) == ([True, False], ["unfinished"])

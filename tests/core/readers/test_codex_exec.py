@@ -189,7 +189,7 @@ def test_a_subagent_may_have_done_what_no_call_shows(session_of, shows_the_spawn
 
 def test_a_warning_or_a_retry_stops_nothing(session_of):
     noise = [item("error", message="No metadata"), {"type": "error", "message": "Reconnecting... 1/5"}]
-    assert session_of(STORY[0], *noise, *STORY[1:-1], *noise, DONE) == session_of(*STORY)
+    assert session_of(STORY[0], *noise, *STORY[1:-1], *noise, DONE, noise[1]) == session_of(*STORY)
 
 
 @pytest.mark.parametrize(("closing", "words"), [([FAILED], "ended in an error"), ([], "stop before the end")])

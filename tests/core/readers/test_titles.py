@@ -62,3 +62,10 @@ def test_codex_takes_its_own_threads_latest_name(session_of):
 def test_pi_and_openclaw_take_the_latest_name(session_of, names, metadata):
     entries = [{"type": "session_info", "id": f"name{at}", "name": name} for at, name in enumerate(names)]
     assert session_of(*lines_of("openclaw.jsonl"), *entries).metadata == metadata
+
+
+def test_openclaws_export_has_the_name_too(session_of):
+    events = lines_of("openclaw-export.jsonl")
+    last = next(event for event in reversed(events) if event["source"] == "transcript")
+    named = last | {"type": "session.info", "data": {"name": "Rounding"}}
+    assert session_of(*events, named).metadata == {"title": "Rounding"}

@@ -25,9 +25,7 @@ def matches(fields: Fields) -> bool:
     if kind in ("user", "assistant"):
         is_input = len(fields) == 2  # A job may save what it sent to the program among what that printed.
         return (is_input or is_streamed(fields)) and is_conversation(fields)
-    if kind == "system":
-        return keyword(fields.get("subtype")) == "init"
-    return kind == "result" and "subtype" in fields and "numturns" in fields
+    return _is_init(fields) or (kind == "result" and "subtype" in fields and "numturns" in fields)
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
@@ -36,7 +34,7 @@ def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
     session_id = None
     for fields in transcript:
         given = label(fields.get("sessionid"))
-        if given and (given in by_id or not fields.get("parenttooluseid")):
+        if given and (given in by_id or _is_init(fields) or not by_id[session_id].is_running):
             if session_id is None and None in by_id:
                 by_id[given] = by_id.pop(None)
             session_id = given
@@ -47,3 +45,7 @@ def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
         raise FormatError(_ONLY_A_RESULT if any(each.has_result for each in by_id.values()) else _NO_RUN)
     for events in runs:
         yield events.session()
+
+
+def _is_init(fields: Fields) -> bool:
+    return "subtype" in fields and (keyword(fields.get("type")), keyword(fields["subtype"])) == ("system", "init")

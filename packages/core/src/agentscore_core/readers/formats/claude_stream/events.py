@@ -17,6 +17,7 @@ class Events:
     def __init__(self) -> None:
         self.shows_a_run = False
         self.has_result = False
+        self.is_running = False
         self._lines: list[Line] = []
         self._seen: dict[str | None, Line] = {}
         self._title: str | None = None
@@ -25,7 +26,6 @@ class Events:
         self._notices: list[Fields] = []
         self._latest = Line()  # the main agent's latest message
         self._has_spoken = False
-        self._is_running = False
         self._is_notified = False
         self._last_end = Line()
 
@@ -39,7 +39,7 @@ class Events:
             self._add_line(line_of(event), event)
 
     def session(self) -> Session:
-        if self._is_running:
+        if self.is_running:
             self._end_turn(CUT_SHORT)
         session = session_of(self._lines, None, is_stream=True)
         if self._title:
@@ -66,7 +66,7 @@ class Events:
         if not line.is_sidechain:
             # Early versions don't flag all that they add after a result, such as the command of a skill.
             follows_a_result = self._latest.is_injected or any(map(is_result, self._latest.blocks))
-            if line.kind == "user" and self._is_running and follows_a_result and not is_true(event.get("isreplay")):
+            if line.kind == "user" and self.is_running and follows_a_result and not is_true(event.get("isreplay")):
                 line.is_injected = True
             self._latest = line
             self._is_notified &= not results  # A notice reaches the agent with its next result.
@@ -81,17 +81,17 @@ class Events:
         elif subtype == "taskstarted":
             self._launches[label(event.get("taskid"))] = label(event.get("tooluseid"))
         # As it exits, Claude Code stops what still runs, such as a server that the agent was right to call started.
-        elif subtype == "tasknotification" and (self._is_running or keyword(event.get("status")) != "stopped"):
+        elif subtype == "tasknotification" and (self.is_running or keyword(event.get("status")) != "stopped"):
             self._notices.append(event)
             self._is_notified = True
 
     def _start_run(self, init: Fields) -> None:
         """The end of a background task sets the agent going again, in the same turn. Its results may then come late."""
-        if self._is_running and not _is_speech(self._latest):
+        if self.is_running and not _is_speech(self._latest):
             self._end_turn(CUT_SHORT)
-        elif self._is_notified and not self._is_running:
+        elif self._is_notified and not self.is_running:
             self._resume_turn()
-        self.shows_a_run, self._is_running, self._is_notified, self._has_spoken = True, True, False, False
+        self.shows_a_run, self.is_running, self._is_notified, self._has_spoken = True, True, False, False
         about = line_of(init)
         self._lines.append(Line("user", session_id=about.session_id, cwd=about.cwd, model=label(init.get("model"))))
 
@@ -103,7 +103,7 @@ class Events:
         has_failed = is_true(result.get("iserror")) or keyword(result.get("subtype")).startswith("error")
         is_the_agents = integer(result.get("numturns")) != 0 and result.get("structuredoutput") is None
         text = text_of(result.get("result")).strip()
-        if text and is_the_agents and self._is_running and not (has_failed or self._has_spoken):
+        if text and is_the_agents and self.is_running and not (has_failed or self._has_spoken):
             self._lines.append(Line("assistant", blocks=[{"type": "text", "text": text}], loss=_MISSING))
         if is_injected(result):
             self._resume_turn()
@@ -113,7 +113,7 @@ class Events:
         self._last_end.ends_the_turn &= bool(self._last_end.fault)
 
     def _end_turn(self, fault: str) -> None:
-        self._is_running, self._latest = False, Line()
+        self.is_running, self._latest = False, Line()
         self._last_end = Line(ends_the_turn=True, fault=fault)
         self._lines.append(self._last_end)
 

@@ -25,6 +25,7 @@ class Thread:
         self._waiting: dict[str | None, Action] = {}
         self._commands: list[Action] = []  # those that started since the agent last spoke
         self._plan: list[dict[str, str]] = []
+        self._marks_turns = False
         self._fault = ""  # what went wrong, if no end of the turn follows
 
     def start_run(self, thread_id: str | None, settings: Fields) -> None:
@@ -44,12 +45,10 @@ class Thread:
         elif kind == "turn.started":
             if self._fault:
                 self._end_turn(self._fault)
-            self._fault = CUT_SHORT
+            self._fault, self._marks_turns = CUT_SHORT, True
         elif kind in _FAULTS:
             self._end_turn(_FAULTS[kind])
-        elif (
-            kind == "error" and not self._fault
-        ):  # Without turn events, only a later step shows a retry to have worked.
+        elif kind == "error" and not self._marks_turns:  # Only a later step shows a retry to have worked.
             self._builder.interrupt(for_good=False)
         elif kind in ("agentmessage", "planupdate") or kind in CALL_KINDS:
             self._add_item(kind, event, is_done=True)
