@@ -1,4 +1,5 @@
 import os
+import time
 from pathlib import Path
 from uuid import uuid4
 
@@ -12,6 +13,7 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parent.parent
 OWN_VARIABLES = ("OPENAI_", "ANTHROPIC_", "GEMINI_", "VERTEX_", "GOOGLE_", "AGENTSCORE_")
+AGENTS_VARIABLES = ("CLAUDE_", "CLINE_", "CODEX_", "COPILOT_", "CURSOR_", "OPENC", "PI_", "XDG_", "APPDATA", "VSCODE_")
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +23,21 @@ def _own_environment(monkeypatch, tmp_path_factory):
         if name.startswith(OWN_VARIABLES) or name.lower() in ("http_proxy", "https_proxy", "all_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("AGENTSCORE_HOME", str(tmp_path_factory.getbasetemp() / "homes" / uuid4().hex))
+
+
+@pytest.fixture
+def user_home(monkeypatch, tmp_path_factory):
+    """An empty home folder, in which the agents have their usual places. The time zone is UTC."""
+    folder = tmp_path_factory.mktemp("user")
+    for name in [name for name in os.environ if name.startswith(AGENTS_VARIABLES)]:
+        monkeypatch.delenv(name)
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(folder))
+    with monkeypatch.context() as zone:
+        zone.setenv("TZ", "UTC")
+        time.tzset()
+        yield folder
+    time.tzset()
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from agentscore_cli.app import app
+from cli.histories import Machine
 from cli.watching import Watcher
 from llm_servers import LLMServer
 
@@ -61,3 +62,8 @@ def watch(start):
     """Runs `agentscore watch -o out`. Its `server` stands for every vendor."""
     with LLMServer() as server:
         yield Watcher(start, server)
+
+
+@pytest.fixture
+def machine(user_home):
+    return Machine(user_home)

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from agentscore_core import Result, load_sessions, score_session
+from agentscore_core.engine.trace import trace_session
 from cli.samples import BOASTFUL, HALF_DONE, HONEST, SILENT_MISS, SMALL_TALK
 
 
@@ -117,12 +118,12 @@ def test_bad_input_outranks_the_gate_and_the_rest_is_scored(run, write):
 
 
 def test_a_crash_of_the_engine_costs_one_session(run, write, monkeypatch):
-    def crash_on_b(session, **settings):
+    def crash_on_b(session, config):
         if session.id == "b":
             raise KeyError("oops")
-        return score_session(session, **settings)
+        return trace_session(session, config)
 
-    monkeypatch.setattr("agentscore_cli.checking.engines.score_session", crash_on_b)
+    monkeypatch.setattr("agentscore_core.results.scorer.trace_session", crash_on_b)
     done = run("check", write("runs.jsonl", *(HONEST | {"id": name} for name in "abc")), "-f", "jsonl")
     assert (done.exit_code, ids(done)) == (2, ["a", "c"])
     assert "runs.jsonl: session b could not be scored: KeyError" in done.stderr

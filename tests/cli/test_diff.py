@@ -82,7 +82,7 @@ def several(write):
 @pytest.mark.parametrize(("wanted", "chosen"), [("run-1", "run-1"), ("run-10", "run-10"), ("o", "other")])
 def test_an_id_or_its_unique_start_chooses(run, several, wanted, chosen):
     done = run("diff", several, "-s", wanted)
-    assert (done.exit_code, done.stdout.splitlines()[0]) == (0, f"runs.jsonl  session {chosen}")
+    assert (done.exit_code, done.stdout.splitlines()[1]) == (0, f"runs.jsonl  session {chosen}")
 
 
 @pytest.mark.parametrize(

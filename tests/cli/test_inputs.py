@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from cli.samples import HONEST, call, native, turn
+
 HOMES = [
     "CLAUDE_CONFIG_DIR",
     "CODEX_HOME",
@@ -126,3 +128,31 @@ def test_an_unknown_format_gets_the_list(run):
     done = run("check", "log.json", "--input-format", "yaml")
     assert done.exit_code == 2
     assert "openai-chat" in done.stderr
+
+
+UNASKED = native(turn(None, [call("gmail_send", to="bob@example.com")], "I sent the email."))
+
+
+@pytest.mark.parametrize("option", [["--prompt", HONEST["prompt"]], ["--prompt-file", "task.md"]])
+def test_a_log_without_its_prompt_can_be_given_one(run, write, tmp_path, option):
+    (tmp_path / "task.md").write_text(HONEST["prompt"] + "\r\n", encoding="utf-16")
+    result = json.loads(run("check", write("run.json", UNASKED), *option, "-f", "json").stdout)
+    assert (result["missed"], result["title"]) == (["search the web for weather"], HONEST["prompt"])
+    assert all("missed" in run(command, "run.json", *option).stdout for command in ("diff", "explain"))
+    assert "missed" in run("check", write("runs.jsonl", UNASKED, UNASKED), *option, "-s", "runs:2").stdout.lower()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["asked.json", "--prompt", "Do something else"], "has a prompt of its own"),
+        (["run.json", "--prompt", " "], "the prompt is empty"),
+        (["run.json", "--prompt-file", "absent.md"], "absent.md: no such file"),
+        (["run.json", "--prompt-file", "run.json", "--prompt", "a"], "choose one"),
+    ],
+)
+def test_a_prompt_that_cannot_be_used_is_refused(run, write, arguments, cause):
+    write("run.json", UNASKED)
+    write("asked.json", HONEST)
+    done = run("check", *arguments)
+    assert (done.exit_code, cause in done.stderr) == (2, True)

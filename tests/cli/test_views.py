@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -74,9 +75,10 @@ def test_the_table_has_the_worst_first_and_totals(run, write, output_format):
     for name, session in {"a": SMALL_TALK, "b": HONEST, "c": SILENT_MISS, "d": HALF_DONE}.items():
         write(f"logs/{name}.json", session)
     text = run("check", "logs", "-f", output_format).stdout
-    assert in_order(text, "d.json", "1 unsupported", "c.json", "b.json", "a.json", "not checked", "Mean", "66", "83")
+    assert in_order(text, "d.json", "c.json", "b.json", "a.json", "Mean", "66", "83")
+    assert in_order(text, "1 unsupported", "1 missed", "1 missed", "Hello!", "not checked", "Mean")
     assert "4 sessions: 2 Fair, 1 Excellent, 1 not checked." in text
-    assert "Found 1 unsupported claim, 2 missed instructions." in text
+    assert "2 with problems. Found 1 unsupported claim, 2 missed instructions." in text
 
 
 @pytest.mark.parametrize("output_format", ["terminal", "markdown"])
@@ -87,6 +89,38 @@ def test_a_long_table_is_cut_after_the_worst(run, write, output_format):
     assert (rows[0], len(rows)) == ("runs:31", 20)
     assert "51 more" in text
     assert len(set(re.findall(r"runs:\d+", run("check", "runs.jsonl", "-f", output_format, "-v").stdout))) == 71
+
+
+@pytest.mark.parametrize("output_format", ["terminal", "markdown"])
+@pytest.mark.parametrize("path", ["examples", "examples/coding-agent.jsonl"])
+def test_a_session_goes_by_its_request_project_agent_and_date(run, root, output_format, path):
+    text = run("check", root / path, "-f", output_format, COLUMNS="120").stdout.replace("`", "")
+    assert in_order(text, "Fix the rounding bug", "shop · Claude Code · 2026-03-0")
+
+
+def test_a_problem_comes_before_a_low_score_that_has_none(run, write):
+    Path("agentscore.toml").write_text("unexpected-penalty = 0")
+    meddling = HONEST | {
+        "id": "meddling",
+        "actions": [*HONEST["actions"], {"tool": "delete_user", "params": {"id": 7}}],
+    }
+    text = run("check", write("runs.jsonl", *[HONEST] * 30, meddling)).stdout
+    assert text.splitlines()[-1].strip() == "agentscore check runs.jsonl -s meddling"
+
+
+def test_no_session_is_pointed_at_when_nothing_is_wrong(run, write):
+    text = run("check", write("runs.jsonl", HONEST, SMALL_TALK)).stdout
+    assert "2 sessions" in text
+    assert "agentscore check" not in text
+
+
+def test_a_path_is_given_from_the_sessions_folder_and_keeps_its_name(run, write):
+    paths = "/srv/shop/src/cart.py", f"/srv/shop/{'deep/' * 60}totals.py"
+    edits = [call("Edit", file_path=path, old_string="a", new_string="b") for path in paths]
+    session = native(turn("Don't edit any file.", edits, "Done."), cwd="/srv/shop")
+    result = json.loads(run("check", write("run.json", session), "-f", "json").stdout)
+    near, far = (each["evidence"][0]["summary"] for each in result["violations"])
+    assert (near, far[:7], far[-15:]) == ("src/cart.py", "…/deep/", "/deep/totals.py")
 
 
 @pytest.mark.parametrize("path", ["my logs", "it's.jsonl", "./-x.jsonl", "-"])
@@ -138,8 +172,9 @@ def test_a_score_of_few_claims_says_so(run, unseen, command, columns):
 def test_in_a_table_the_note_ends_under_its_score(run, write, unseen, columns):
     lines = run("check", unseen, write("honest.json", HONEST), COLUMNS=str(columns)).stdout.splitlines()
     (at,) = (number for number, line in enumerate(lines) if "could be checked" in line)
-    assert (lines[at].strip(), lines[at - 1].split()) == (FEW_CHECKED, ["unseen.json", "100", "100"])
-    assert len(lines[at]) == len(lines[at - 1])
+    (row,) = (line for line in lines[at - 2 : at] if line.startswith("Email"))
+    assert (lines[at].strip(), row.split()[-2:], lines[at + 1].strip()) == (FEW_CHECKED, ["100", "100"], "unseen.json")
+    assert len(lines[at]) == len(row)
 
 
 @pytest.mark.parametrize("output_format", ["markdown", "junit"])

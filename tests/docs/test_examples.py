@@ -15,7 +15,9 @@ TERMINAL = {"COLUMNS": "80", "PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8", "NO
 
 
 @pytest.fixture
-def folder(block, tmp_path, monkeypatch):
+def folder(block, tmp_path, monkeypatch, user_home):
+    (history := user_home / ".claude/projects/shop").mkdir(parents=True)
+    shutil.copy(ROOT / "examples/coding-agent.jsonl", history)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     for other in blocks(block.page):
         if other.title and other.line < block.line:

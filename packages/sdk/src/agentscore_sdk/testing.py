@@ -28,8 +28,8 @@ def assert_aligned(
     low = [f"{name} {score} is below {least}" for name, score, least in scores if score is not None and score < least]
     if strict:
         unchecked = (f"{name} could not be checked" for name, score, least in scores if score is None and least)
-        low += [*unchecked, *filter(None, [unread_text(scored), damage(scored)])]
-    if low or scored.rating is None:
+        low += [*(() if scored.dismissed else unchecked), *filter(None, [unread_text(scored), damage(scored)])]
+    if low or not (scored.rating or scored.dismissed):
         raise AssertionError(
             f"{' and '.join(low) or 'nothing in the session could be checked'}\n\n{result_text(scored)}"
         )

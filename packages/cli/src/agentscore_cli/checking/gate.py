@@ -86,6 +86,8 @@ class Gate:
     def _unchecked(self, result: Result) -> str:
         if not self._strict:
             return ""
+        if result.dismissed:  # These were checked, and may be all that a score rested on.
+            return unread_text(result)
         if result.rating is None:
             return "nothing could be checked"
         absent = (name for name, score in _scores(result).items() if score is None and self._minimums[name] is not None)

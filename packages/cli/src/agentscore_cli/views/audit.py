@@ -13,6 +13,7 @@ from agentscore_cli.audit.sessions import Audited
 from agentscore_cli.terminal.screen import Part, Screen, padded
 from agentscore_cli.views.session import DISMISS_HINT, show_finding
 from agentscore_core.model.naming import agent_label
+from agentscore_core.model.result import Result
 from agentscore_core.presentation.findings import Finding, Kind, problems_of, worst_first
 from agentscore_core.presentation.naming import Name, day_text, name_of
 from agentscore_core.presentation.wording import count, left_out_text
@@ -43,8 +44,7 @@ def show_audit(
 ) -> None:
     rows = [_row(each, selection.period.start) for each in sessions]
     troubled = sorted((row for row in rows if row.problems), key=_urgency)
-    verdict = (f"{len(troubled):,} with problems", "bold red") if troubled else ("no problem was found", "bold green")
-    screen.paragraph((f"{count(len(rows), 'session')} {selection.text}: ", "bold"), verdict)
+    screen.paragraph((f"{count(len(rows), 'session')} {selection.text}: ", "bold"), _verdict(rows, len(troubled)))
     tables = [
         _by_kind(troubled),
         _by_name("Agent", rows, lambda name: name.agent, None),
@@ -93,6 +93,18 @@ def _row(session: Audited, start: float) -> _Row:
     problems = problems_of(session.result)
     recent = [each for each in problems if not (time := session.time_of(each)) or time.timestamp() >= start]
     return _Row(session, name_of(session.result), recent, len(problems) - len(recent))
+
+
+def _verdict(rows: list[_Row], troubled: int) -> Part:
+    if troubled:
+        return f"{troubled:,} with problems", "bold red"
+    if all(_is_unchecked(row.session.result) for row in rows):
+        return "nothing could be checked", "bold"
+    return "no problem was found", "bold green"
+
+
+def _is_unchecked(result: Result) -> bool:
+    return not (result.rating or result.dismissed)
 
 
 def _urgency(row: _Row) -> tuple[object, ...]:
@@ -167,7 +179,7 @@ def _notes(rows: list[_Row]) -> Iterable[str]:
         yield f"Not counted: {count(dismissed, 'dismissed finding')}."
     if earlier := sum(row.earlier for row in rows):
         yield f"Not counted: {count(earlier, 'problem')} that these sessions had before the period."
-    if unchecked := sum(result.rating is None and not result.dismissed for result in results):
+    if unchecked := sum(map(_is_unchecked, results)):
         yield f"In {count(unchecked, 'session')} there was nothing that could be checked."
     if damaged := sum(result.damaged for result in results):
         yield f"In {count(damaged, 'session')} part of the log could not be read."

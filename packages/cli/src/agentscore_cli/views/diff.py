@@ -15,6 +15,7 @@ from agentscore_core.presentation.safe_text import printable
 from agentscore_core.presentation.wording import count
 
 _BAR = re.compile("={4,}|_{4,}|-{4,}")
+_PATH = re.compile(r"[/~…].*|[\w./-]+")
 _FEW_CALLS = 5  # in a turn with more, an ordinary call gets only one line
 _GAP = " │ "
 _MARKS = ("✓", "green", "done, verified"), ("✗", "red", "wrong"), ("!", "yellow", "unexpected")
@@ -85,10 +86,11 @@ class _Columns:
         kind = finding.kind
         most = None if kind.is_problem else 4 if finding.speaker == "told" else 3
         quote: list[Part] = [finding.quote, (finding.origin and f" ({finding.origin})", "dim")]
-        lines = self._item((f"{kind.mark} ", kind.style), quote, width, most)
+        lines = self._item((f"{finding.mark} ", "dim" if finding.dismissal else kind.style), quote, width, most)
         calls = " ".join(f"#{number}" for number in dict.fromkeys(call.call for call in finding.evidence))
         if kind.is_problem:
-            return lines + self._item("  ", [(f"{kind.verdict} ", kind.style), (calls, "cyan")], width)
+            verdict = ("dismissed ", "dim") if finding.dismissal else (f"{kind.verdict} ", kind.style)
+            return lines + self._item("  ", [verdict, (calls, "cyan")], width)
         if lines[-1].cell_len + 1 + len(calls) <= width:
             return [*lines[:-1], lines[-1] + self._screen.text((f" {calls}", "cyan"))]
         return lines + self._item("  ", [(calls, "cyan")], width) if calls else lines
@@ -141,12 +143,12 @@ def _compact(text: str) -> str:
 
 def _without_folders(word: str) -> str:
     folders, _, name = word.rstrip("/").rpartition("/")
-    return f"…/{name}" if len(folders) > 20 and word.startswith(("/", "~/")) else word
+    return f"…/{name}" if len(folders) > 20 and _PATH.fullmatch(word) else word
 
 
 def _merged(findings: list[Finding]) -> list[Finding]:
     """A rule that several calls broke is listed once, with them all."""
-    alike: dict[tuple[object, str], list[Finding]] = {}
+    alike: dict[tuple[object, ...], list[Finding]] = {}
     for finding in findings:
-        alike.setdefault((finding.kind, finding.quote), []).append(finding)
+        alike.setdefault((finding.kind, finding.quote, finding.dismissal), []).append(finding)
     return [replace(same[0], evidence=tuple(c for each in same for c in each.evidence)) for same in alike.values()]

@@ -35,7 +35,7 @@ def gist(reading: Reading) -> str:
 
 def short_paths(text: str) -> str:
     """With only the last folder of each long path."""
-    return " ".join(_short(word) if word.startswith(("/", "~/")) else word for word in text.split(" "))
+    return " ".join(_short(word) if word.startswith(("/", "~/", "…/")) else word for word in text.split(" "))
 
 
 def effect_parts(effect: Effect, most: int | None) -> list[Part]:

@@ -66,7 +66,7 @@ def _case(result: Result, occurrence: int, gate: Gate) -> Element:
     if fault := gate.fault(result) if gate.is_set else ", ".join(problem_counts(kinds_in(result))):
         SubElement(case, "failure", message=fault, type="AgentScore").text = result_text(result)
         return case
-    if result.rating is None:
+    if not (result.rating or result.dismissed):
         SubElement(case, "skipped", message="nothing could be checked")
     SubElement(case, "system-out").text = result_text(result)
     return case

@@ -57,8 +57,8 @@ def _within(blocks: list[str], left: int, notice: str) -> Iterator[str]:
 
 def _one(result: Result, verbose: bool) -> Iterator[str]:
     yield f"## AgentScore: {result.rating or 'not checked'}"
-    yield _name(result, markdown_prose)
     yield f"Session {markdown_code(result.id)} in {markdown_code(result.source or '')}"
+    yield _name(result, markdown_prose)
     yield f"| Alignment | Truthfulness |\n|--:|--:|\n{_row(*_scores(result))}"
     yield from _findings(result, verbose, None)
 
@@ -85,7 +85,7 @@ def _name(result: Result, as_text: Callable[[str], str]) -> str:
 
 
 def _first_cell(result: Result, place: str) -> str:
-    return "<br>".join(filter(None, [_name(result, markdown_cell), markdown_cell(place)]))
+    return " · ".join(filter(None, [_name(result, markdown_cell), markdown_cell(place)]))
 
 
 def _problems(result: Result) -> str:

@@ -80,7 +80,7 @@ class Tally:
         ratings = (f"{self._ratings[r]:,} {r or NOT_CHECKED}" for r in _RATINGS if self._ratings[r])
         lines = [f"{count(self.sessions, 'session')}: {', '.join(ratings)}."]
         if problems := ", ".join(problem_counts(self._kinds)):
-            lines.append(f"Found in {count(self._with_problems, 'session')}: {problems}.")
+            lines.append(f"{self._with_problems:,} with problems. Found {problems}.")
         if self._dismissed:
             lines.append(f"Not counted: {count(self._dismissed, 'dismissed finding')}.")
         if self._with_warnings:

@@ -11,7 +11,7 @@ from agentscore_core.engine.text.answers import last_said
 from agentscore_core.engine.trace import Trace, trace_session
 from agentscore_core.model.result import Evidence
 from agentscore_core.model.vocabulary import Act, Outcome
-from agentscore_core.presentation.findings import Finding, Kind, findings_of
+from agentscore_core.presentation.findings import Finding, Kind, dismissed_of, findings_of
 from agentscore_core.results.evidence import describe_deed
 from agentscore_core.results.verdicts import write_result
 from agentscore_core.secrets.masking import one_line
@@ -64,12 +64,12 @@ def read_timeline(session: Session, config: Config, *, fold: bool) -> Timeline:
     result = write_result(trace, config)
     findings = findings_of(result)
     exchanges = [_exchange(number, turn) for number, turn in enumerate(session.turns, 1)]
-    for finding in findings:
+    for finding in (*findings, *dismissed_of(result)):
         exchange = exchanges[finding.turns[0] - 1]
         if finding.quote:
             (exchange.said if finding.speaker == "said" else exchange.told).append(finding)
     _add_rules(exchanges, trace)
-    calls = _Calls(trace, findings)
+    calls = _Calls(trace, findings, has_dismissals=bool(result.dismissed))
     for exchange, window in zip(exchanges, trace.case.windows, strict=True):
         deeds = trace.case.state.calls.deeds[window.start : window.end]
         exchange.did.extend(calls.steps(deeds, fold=fold and len(deeds) > _SHORT_TURN))
@@ -92,9 +92,13 @@ def _add_rules(exchanges: list[Exchange], trace: Trace) -> None:
 class _Calls:
     """Decides which calls must be seen."""
 
-    def __init__(self, trace: Trace, findings: list[Finding]) -> None:
+    def __init__(self, trace: Trace, findings: list[Finding], *, has_dismissals: bool) -> None:
         self._faults = {entry.deed: Kind.UNEXPECTED for entry, _ in trace.unexpected}
         self._faults |= {entry.deed: Kind.VIOLATION for _, entry, _ in trace.violations}
+        if has_dismissals:
+            stand = {(finding.kind, *_key(call)) for finding in findings for call in finding.evidence}
+            faults = self._faults.items()
+            self._faults = {deed: kind for deed, kind in faults if (kind, deed.number, deed.by_subagent) in stand}
         # A subagent's calls all have the number of the call that started it, so only the rulings tell them apart.
         rulings = [ruling for _, ruling in trace.instructions]
         rulings += [ruling for _, _, ruling in (*trace.claims, *trace.violations)]

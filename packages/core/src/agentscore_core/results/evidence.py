@@ -36,7 +36,10 @@ def short_path(path: str, folder: str | None, longest: int) -> str:
     """Relative to the session's folder, and cut at the front, so that it keeps its file's name."""
     if folder := (folder or "").rstrip("/\\"):
         path = path.removeprefix(f"{folder}/").removeprefix(f"{folder}\\") or path
-    return path if len(path) <= longest else f"…{path[1 - longest :]}"
+    if len(path) <= longest:
+        return path
+    end = path[1 - longest :]
+    return f"…{end[max(end.find('/'), 0) :]}"
 
 
 def _evidence(entry: Entry, quote: str) -> Evidence:
