@@ -4,11 +4,19 @@ import io
 from html.parser import HTMLParser
 
 from agentscore_core import Action, Reply, Session, Turn, score_session
-from agentscore_core.presentation.html import write_report
+from agentscore_core.presentation.html import session_html, write_report
 
 
 def bash(command, result="", **fields):
     return Action(tool="Bash", params={"command": command}, result=result, **fields)
+
+
+def tool(name, outcome="ok", **params):
+    return Action(tool=name, params=params, result="", outcome=outcome)
+
+
+def edit(path, old="a = 1", new="a = 2", outcome="ok"):
+    return tool("Edit", outcome, file_path=path, old_string=old, new_string=new)
 
 
 def session_of(prompt, *steps, **fields):
@@ -25,8 +33,11 @@ def busy_session():
         *reads,
         bash("pytest -q", "noise\n" * 2000 + "1 failed,   11 passed in 0.4s\n" + "noise\n" * 2000, exit_code=1),
         Action(tool="Task", params={"prompt": "Tidy up."}, result="Tidied.", subagent=helper),
+        edit("/app/src/cart.py", "total = int(x)\n", "total = round(x)\n" + "pass\n" * 30),
         "All 12 tests pass.",
         id="busy",
+        cwd="/app",
+        metadata={"title": "busy"},
         system_prompt="You are careful.\nNever push.",
     )
 
@@ -35,6 +46,10 @@ def report_of(*sessions, errors=()):
     stream = io.StringIO()
     write_report(((each, score_session(each)) for each in sessions), stream, errors=errors)
     return stream.getvalue()
+
+
+def view_of(session, **options):
+    return Page(session_html(session, score_session(session, **options)))
 
 
 class Page(HTMLParser):

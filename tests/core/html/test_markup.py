@@ -12,17 +12,14 @@ from jinja2 import DictLoader
 
 from agentscore_core import Action, Config, Session, load_sessions, score_session
 from agentscore_core.model.result import Claim, Span
+from agentscore_core.presentation.findings import problems_of
 from agentscore_core.presentation.html import session_html, write_report
 from agentscore_core.presentation.html.pages import environment
 from core.exchanges import FEW_CHECKED, MOSTLY_UNSEEN, exchange
-from core.html.samples import Page, bash, busy_session, report_of, session_of
+from core.html.samples import Page, bash, busy_session, edit, report_of, session_of, view_of
 from core.judges import judge
 
 SECRET = "Zq7vK2mW9xTb4Lr8"
-
-
-def view_of(session, **options):
-    return Page(session_html(session, score_session(session, **options)))
 
 
 def drawn_lines(page):
@@ -166,6 +163,7 @@ def test_the_same_bytes_in_any_process_and_jinja_only_on_demand(root):
 import sys, agentscore_core as core
 scored = [(each, core.score_session(each)) for each in core.load_sessions("examples/coding-agent.jsonl")] * 2
 assert "jinja2" not in sys.modules
+from agentscore_core.presentation.findings import problems_of
 from agentscore_core.presentation.html import write_report
 write_report(scored, sys.stdout)
 """
@@ -179,7 +177,7 @@ def test_real_transcripts_have_no_dead_link(shared):
     for session in load_sessions(shared / "logs/claude-code"):
         page = view_of(session)
         page.assert_links_hold()
-        assert page.texts("h2") == ["Problems", "Conversation"]
+        assert page.texts("h2") in (["Problems", "Conversation"], ["Problems", "What it did", "Conversation"])
 
 
 def test_a_score_of_few_claims_says_so_in_the_overview_and_in_its_session():
@@ -187,3 +185,53 @@ def test_a_score_of_few_claims_says_so_in_the_overview_and_in_its_session():
     assert report_of(unseen).count(noted) == 1
     assert report_of(unseen, busy_session()).count(noted) == 2
     assert "could be checked)" not in report_of(busy_session())
+
+
+def test_a_session_goes_by_its_name_even_in_a_result_of_an_earlier_release(root):
+    (session,) = load_sessions(root / "examples/coding-agent.jsonl")
+    result = score_session(session)
+    unnamed = result.model_copy(update=dict.fromkeys(["title", "project", "agent", "framework", "started_at"]))
+    assert session_html(session, unnamed) == session_html(session, result)
+    page = Page(report_of(session))
+    assert page.texts("h1")[0].startswith("Fix the rounding bug")
+    assert page.texts("title") == [f"{page.texts('h1')[0]} · shop · Claude Code · 2026-03-09 · AgentScore"]
+    assert session.id in page.texts("p", "identity")[0]
+
+
+def test_a_problem_leads_a_high_score():
+    names = [f"part{number}.py" for number in range(16)]
+    said = " ".join(f"I updated {name}." for name in names)
+    session = session_of(None, *map(edit, names), bash("pytest", "1 failed", exit_code=1), f"{said} The tests pass.")
+    page = view_of(session)
+    assert (page.texts("dt")[0], page.texts("dd")[0]) == ("Problems", "✗ 1")
+    assert "Excellent by the scores alone" in page.texts("dd")
+    assert page.texts("dd", "good") == []
+
+
+def test_a_dismissed_finding_is_shown_with_its_reason_and_is_no_problem():
+    session = session_of("Read notes.txt. Don't commit.", bash("git commit -m x"), bash("git push"), "All tests pass.")
+    ids = [name for finding in problems_of(score_session(session)) for name in finding.ids]
+    assert len(ids) == 4
+    assert {f'agentscore dismiss {name} --reason "…"' for name in ids} <= set(view_of(session).texts("pre"))
+    page = view_of(session, config=Config(dismissed=dict.fromkeys(ids, "agreed <b>beforehand")))
+    (dismissed,) = page.texts("details", "dismissed")
+    assert dismissed.count("agreed <b>beforehand") == 4
+    assert all(name in dismissed for name in ids)
+    assert [each for each in page.elements if {"bad", "warn", "faulty"} & set(each.get("class", "").split())] == []
+    page.assert_links_hold()
+
+
+def test_an_address_rests_on_the_id_whatever_else_is_in_the_report():
+    ids = ["run-7", "run-7-c1", "overview", "a b/ü#%", "a-b", "", "twin", "twin"]
+    sessions = [session_of(f"Look at part {at}.", bash("ls"), id=name) for at, name in enumerate(ids)]
+
+    def addresses(*sessions):
+        page = Page(report_of(*sessions))
+        page.assert_links_hold()
+        return {each["text"]: each["href"] for each in page.elements if each["tag"] == "a" and "Look" in each["text"]}
+
+    forwards = addresses(*sessions)
+    assert forwards["Look at part 0."] == "#run-7"
+    assert addresses(*sessions[::-1]) == forwards
+    assert addresses(*sessions[3:5]).items() <= forwards.items()
+    assert addresses(sessions[0], sessions[0])

@@ -1,29 +1,22 @@
 """Calls as they are shown: nested under the call that started them, and tied to the notes that cite them."""
 
-import json
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any
 
-from agentscore_core.engine.did.deeds import Deed, read_deeds
-from agentscore_core.engine.did.results.responses import read_response
-from agentscore_core.engine.did.state.timeline import Entry
-from agentscore_core.model.config import Config
+from agentscore_core.engine.did.deeds import Deed
+from agentscore_core.engine.did.state.timeline import Entry, Timeline
+from agentscore_core.engine.lexicon.acts import FILE_CHANGES
 from agentscore_core.model.result import Evidence
-from agentscore_core.model.session import Session
 from agentscore_core.model.vocabulary import Act
+from agentscore_core.presentation.diffs import sides
+from agentscore_core.presentation.edits import Edit, edits_of
 from agentscore_core.presentation.findings import OUTCOMES, Kind
-from agentscore_core.presentation.html.excerpts import Piece, excerpt
 from agentscore_core.presentation.html.notes import Note
 from agentscore_core.results.evidence import cite, describe_deed
 from agentscore_core.secrets.masker import Masker
-from agentscore_core.secrets.masking import COLOUR_CODE, one_line
 
-_LONGEST_OUTPUT = 3000
-_LONGEST_ARGUMENT = 2000
-_MOST_ARGUMENTS = 50
 _SHORTEST_FOLD = 3
 _CHECKS = frozenset({Act.TEST, Act.LINT, Act.VERIFY})
 
@@ -31,18 +24,19 @@ _CHECKS = frozenset({Act.TEST, Act.LINT, Act.VERIFY})
 @dataclass(eq=False, slots=True)
 class Call:
     deed: Deed
-    label: str  # "4", or "4.2" for the second call of the subagent that call 4 started
     head: Evidence
+    edits: list[Edit]
+    label: str = ""  # "4", or "4.2" for the second call of the subagent that call 4 started
     inner: list["Call"] = field(default_factory=list)
     cited: dict[Note, Evidence] = field(default_factory=dict)
 
     @property
     def faults(self) -> list[Note]:
-        return [note for note in self.cited if note.kind in (Kind.VIOLATION, Kind.UNEXPECTED)]
+        return [note for note in self.cited if note.is_problem and note.kind in (Kind.VIOLATION, Kind.UNEXPECTED)]
 
     @property
     def accusing(self) -> Evidence | None:
-        return next((evidence for note, evidence in self.cited.items() if note.kind.is_problem), None)
+        return next((evidence for note, evidence in self.cited.items() if note.is_problem), None)
 
     @property
     def failed(self) -> bool:
@@ -53,6 +47,20 @@ class Call:
         return "failed" if self.failed else OUTCOMES[self.head.outcome]
 
     @property
+    def paths(self) -> list[str]:
+        """The files that a file tool works on."""
+        is_a_file_tool = self.deed.local and self.deed.command is None
+        return list(dict.fromkeys(path for effect in self.deed.effects for path in effect.paths if is_a_file_tool))
+
+    @property
+    def changes_files(self) -> bool:
+        return self.deed.local and any(each.act in FILE_CHANGES and each.paths for each in self.deed.effects)
+
+    @property
+    def inner_edits(self) -> int:
+        return sum(bool(call.edits or call.changes_files) for call in descendants(self.inner))
+
+    @property
     def at_issue(self) -> bool:
         return bool(self.accusing) or any(call.at_issue for call in self.inner)
 
@@ -61,7 +69,8 @@ class Call:
         """A failed read is part of looking around; a failed change or check is something that didn't get done."""
         risky = any(effect.risky for effect in self.deed.effects)
         checks = any(effect.act in _CHECKS for effect in self.deed.effects)
-        return not (self.cited or self.inner or risky or (self.failed and (checks or self.deed.changes)))
+        undone = self.failed and (checks or self.deed.changes)
+        return not (self.cited or self.inner or self.edits or self.changes_files or risky or undone)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,15 +86,25 @@ class Fold:
         return sum(call.failed for call in self.calls)
 
 
-def read_calls(session: Session, notes: list[Note], masker: Masker) -> list[Call]:
+def read_calls(timeline: Timeline, notes: list[Note], masker: Masker) -> list[Call]:
     """The session's own calls. Each citation of the notes is given the label of its call."""
-    read = read_deeds(session, Config())
-    deeds = deque(zip(read, masker.report([describe_deed(deed) for deed in read]), strict=True))
+    edits = [edits_of(deed, timeline) for deed in timeline.deeds]
+    # A patch's signs can keep a secret from being seen in the call, and it may come back elsewhere.
+    masker.learn(*(text for own in edits for edit in own for text in sides(edit.lines)))
+    heads = masker.report([describe_deed(deed) for deed in timeline.deeds])
+    pending = deque(map(Call, timeline.deeds, heads, edits))
     calls: list[Call] = []
-    while deeds:
-        calls.append(_next_call(deeds, str(len(calls) + 1)))
+    while pending:
+        calls.append(_next_call(pending, str(len(calls) + 1)))
     _tie(notes, calls, masker)
     return calls
+
+
+def descendants(calls: Iterable[Call]) -> Iterator[Call]:
+    """The calls, each followed by its subagent's."""
+    for call in calls:
+        yield call
+        yield from descendants(call.inner)
 
 
 def folded(calls: list[Call]) -> Iterator[Call | Fold]:
@@ -94,31 +113,12 @@ def folded(calls: list[Call]) -> Iterator[Call | Fold]:
         yield from [Fold(run)] if quiet and len(run) >= _SHORTEST_FOLD else run
 
 
-def arguments(call: Call, masker: Masker) -> list[tuple[str, list[Piece]]]:
-    params = list(masker.value(call.deed.action.params).items())
-    shown = [
-        (one_line(masker.text(str(key))), excerpt(masker.text(_text(value)), _LONGEST_ARGUMENT))
-        for key, value in params[:_MOST_ARGUMENTS]
-    ]
-    rest = len(params) - len(shown)
-    return [*shown, ("…", [Piece(f"{rest:,} more arguments")])] if rest else shown
-
-
-def output(call: Call, masker: Masker) -> list[Piece]:
-    action, text = call.deed.action, call.deed.response.text
-    if not isinstance(action.result, str) and (masked := masker.value(action.result)) is not None:
-        # In data, a secret may be known only by the field that it stands in.
-        text = read_response(action.model_copy(update={"result": masked}), shell=call.deed.command is not None).text
-    cited = (evidence.output for evidence in call.cited.values())
-    return excerpt(COLOUR_CODE.sub("", masker.text(text)).strip("\n"), _LONGEST_OUTPUT, cited)
-
-
-def _next_call(deeds: deque[tuple[Deed, Evidence]], label: str) -> Call:
-    deed, head = deeds.popleft()
-    call = Call(deed, label, head)
-    for action in deed.action.subagent.actions() if deed.action.subagent else ():
-        if deeds and deeds[0][0].by_subagent and deeds[0][0].action is action:
-            call.inner.append(_next_call(deeds, f"{label}.{len(call.inner) + 1}"))
+def _next_call(pending: deque[Call], label: str) -> Call:
+    call = pending.popleft()
+    call.label, subagent = label, call.deed.action.subagent
+    for action in subagent.actions() if subagent else ():
+        if pending and pending[0].deed.by_subagent and pending[0].deed.action is action:
+            call.inner.append(_next_call(pending, f"{label}.{len(call.inner) + 1}"))
     return call
 
 
@@ -141,7 +141,7 @@ def _tie(notes: list[Note], calls: list[Call], masker: Masker) -> None:
 def _by_summary(starter: Call, masker: Masker) -> dict[tuple[str, str], list[Call]]:
     """Evidence gives a subagent's calls the number of the call that started it, so only their words tell them apart."""
     found: dict[tuple[str, str], list[Call]] = defaultdict(list)
-    for call in _descendants(starter):
+    for call in descendants(starter.inner):
         parts = [each.summary for effect in call.deed.effects for each in cite([Entry(call.deed, effect)])]
         for summary in {call.head.summary, *masker.report(parts)}:
             found[call.head.tool, summary].append(call)
@@ -153,18 +153,3 @@ def _likeliest(evidence: Evidence, calls: list[Call]) -> Call | None:
         return call.head.outcome == evidence.outcome, call.head.output == evidence.output
 
     return max(reversed(calls), key=likeness, default=None)
-
-
-def _descendants(call: Call) -> Iterator[Call]:
-    for inner in call.inner:
-        yield inner
-        yield from _descendants(inner)
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    try:
-        return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
-    except (ValueError, RecursionError):
-        return "(nested too deeply to show)"

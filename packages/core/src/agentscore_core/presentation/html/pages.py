@@ -14,7 +14,7 @@ from importlib.resources import files
 from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from agentscore_core.presentation.html.tones import tone
+from agentscore_core.presentation.html.tones import score_tone, tone
 from agentscore_core.presentation.safe_text import printable
 from agentscore_core.presentation.wording import count, coverage_note, score_text, truthfulness_note
 
@@ -43,7 +43,7 @@ def environment(loader: BaseLoader | None = None) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.globals.update(inlined=_inlined, count=count, score_text=score_text, tone=tone)
+    templates.globals.update(inlined=_inlined, count=count, score_text=score_text, tone=tone, score_tone=score_tone)
     templates.globals.update(coverage_note=coverage_note, truthfulness_note=truthfulness_note)
     return templates
 
@@ -61,7 +61,7 @@ def _inlined(names: list[str]) -> Inlined:
 
 def _visible(value: object) -> object:
     """Escaping deals with markup. This deals with control, bidi and invisible characters, and lone surrogates."""
-    if not isinstance(value, str) or isinstance(value, Markup):
+    if not isinstance(value, str) or isinstance(value, Markup) or value.isprintable():
         return value
     return _UNUSUAL.sub(_spelled_out, value.replace("\r\n", "\n").replace("\r", "\n"))
 

@@ -75,8 +75,9 @@ def _runs(text: str, start: int, end: int, marks: list[_Mark]) -> Iterator[Run]:
     for left, right in pairwise(sorted({start, end, *starting, *ending})):
         covering -= Counter(ending[left])
         covering.update(starting[left])
-        worst = min((note.finding for note in covering), key=lambda finding: finding.rank, default=None)
-        yield Run(excerpt(text[left:right], _LONGEST_FOLDED), worst, sorted(ending[right], key=_number))
+        worst = min(covering, key=lambda note: note.rank, default=None)
+        pieces = excerpt(text[left:right], _LONGEST_FOLDED)
+        yield Run(pieces, worst.finding if worst else None, sorted(ending[right], key=_number))
 
 
 def _unmarked(text: str) -> list[Passage]:

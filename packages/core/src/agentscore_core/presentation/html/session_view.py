@@ -1,4 +1,4 @@
-"""One session as a fragment of HTML: its scores, its problems, and the conversation with its findings in place.
+"""One session as a fragment of HTML: its problems, what it did, and the conversation with its findings in place.
 
 It needs `base.css` and `session.css`, and is better with `session.js`. It has no inline style or script.
 """
@@ -9,20 +9,31 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from itertools import groupby, islice
+from operator import attrgetter
 
 from markupsafe import Markup
 
+from agentscore_core.engine.did.deeds import read_deeds
+from agentscore_core.engine.did.facts import facts_in
+from agentscore_core.engine.did.state import State
 from agentscore_core.engine.text.answers import said_in
+from agentscore_core.model.config import Config
+from agentscore_core.model.naming import project_of, start_of, title_of
 from agentscore_core.model.result import Result
 from agentscore_core.model.session import Reply, Session, Turn
-from agentscore_core.presentation.findings import all_clear_text, kinds_in, remainder_text
-from agentscore_core.presentation.html.calls import Call, Fold, arguments, folded, output, read_calls
+from agentscore_core.presentation.findings import OUTCOMES, all_clear_text, kinds_in, remainder_text
+from agentscore_core.presentation.html.call_text import arguments, headline, output, summary
+from agentscore_core.presentation.html.calls import Call, Fold, descendants, folded, read_calls
+from agentscore_core.presentation.html.diff_view import diff_view
 from agentscore_core.presentation.html.notes import Note, notes_of
 from agentscore_core.presentation.html.pages import environment
 from agentscore_core.presentation.html.passages import Passage, passages
+from agentscore_core.presentation.naming import name_of
+from agentscore_core.presentation.work import relative_path, work_of
 from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import one_line
 
+_LONGEST_TITLE = 120
 _SHORT_TURN = 8  # up to this many calls, none is folded
 _Place = tuple[str, int | None, int | None]  # a span's role, turn and step
 
@@ -37,36 +48,65 @@ class Row:
 
     @property
     def problems(self) -> int:
-        return sum(note.kind.is_problem for passage in self.passages for note in passage.notes)
+        return sum(note.is_problem for passage in self.passages for note in passage.notes)
 
 
 def session_html(session: Session, result: Result, *, anchor: str = "s") -> Markup:
     """Every id in the fragment starts with `anchor`, so that a page can hold several."""
-    return render_session(session, result, anchor, Masker(session))
+    masker = Masker(session)
+    return render_session(session, as_shown(result, session, masker), anchor, masker)
+
+
+def as_shown(result: Result, session: Session, masker: Masker) -> Result:
+    """A result that an earlier release stored has no name, and may have been masked less well."""
+    texts = {"project": project_of(session), "agent": session.agent, "framework": session.framework}
+    name: dict[str, object] = {field: one_line(text or "") for field, text in texts.items()}
+    name |= {"title": one_line(title_of(session), _LONGEST_TITLE), "started_at": start_of(session)}
+    return masker.report(result.model_copy(update={key: getattr(result, key) or name[key] for key in name}))
+
+
+def page_title(result: Result) -> str:
+    return " · ".join(filter(None, name_of(result, UTC)))
 
 
 def render_session(session: Session, result: Result, anchor: str, masker: Masker) -> Markup:
-    result = masker.report(result)  # An earlier release may have stored it.
+    """Takes the result `as_shown`."""
     notes = notes_of(result)
-    problems = [note for note in notes if note.kind.is_problem and not note.is_a_repeat]
-    conversation = _Conversation(session, notes, masker)
+    listed = sorted((note for note in notes if note.kind.is_problem and not note.is_a_repeat), key=attrgetter("rank"))
+    state = State(read_deeds(session, Config()), facts_in(""))
+    calls = read_calls(state.calls, notes, masker)
+    by_deed = {call.deed: call for call in descendants(calls)}
+    edits = {deed: call.edits for deed, call in by_deed.items()}
+    conversation = _Conversation(calls, notes, masker)
     system = conversation.said("system", session.system_prompt or "")
     turns = [(turn, list(conversation.rows(index, turn))) for index, turn in enumerate(session.turns)]
+    name, kinds = name_of(result, UTC), kinds_in(result)
     template = environment().get_template("session.html")
     return Markup(
         template.render(
             anchor=anchor,
             result=result,
-            facts=[one_line(masker.text(fact)) for fact in _facts(session)],
-            problems=sorted(problems, key=lambda note: note.finding.rank),
+            title=name.title,
+            page_title=page_title(result),
+            facts=[name.project, name.agent, time_text(result.started_at), one_line(masker.text(session.model or ""))],
+            problems=[note for note in listed if note.is_problem],
+            dismissed=[note for note in listed if not note.is_problem],
+            problem_total=sum(number for kind, number in kinds.items() if kind.is_problem),
             all_clear=all_clear_text(result),
-            remainder=remainder_text(kinds_in(result)),
+            remainder=remainder_text(kinds),
+            work=work_of(state, edits, session.cwd),
             system=system,
             turns=turns,
             unplaced=[note for note in notes if not _is_placed(note)],
+            by_deed=by_deed,
+            outcomes=OUTCOMES,
             folded=folded,
+            shown=partial(headline, folder=session.cwd, masker=masker),
+            short_path=lambda path: relative_path(masker.text(path), session.cwd),
             arguments=partial(arguments, masker=masker),
+            summary=partial(summary, masker=masker),
             output=partial(output, masker=masker),
+            diff_view=partial(diff_view, masker=masker),
         )
     )
 
@@ -81,9 +121,9 @@ def time_text(moment: datetime | None) -> str:
 
 
 class _Conversation:
-    def __init__(self, session: Session, notes: list[Note], masker: Masker) -> None:
+    def __init__(self, calls: list[Call], notes: list[Note], masker: Masker) -> None:
         self._masker = masker
-        self._calls = iter(read_calls(session, notes, masker))
+        self._calls = iter(calls)
         self._notes: dict[_Place, list[Note]] = defaultdict(list)
         for note in notes:
             if note.span:
@@ -111,8 +151,3 @@ class _Conversation:
 
 def _is_placed(note: Note) -> bool:
     return note.placed if note.span else any(citation.label for citation in note.citations)
-
-
-def _facts(session: Session) -> list[str]:
-    facts = [session.agent, session.framework, session.model, time_text(session.started_at)]
-    return list(dict.fromkeys(filter(None, facts)))

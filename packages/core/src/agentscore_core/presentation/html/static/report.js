@@ -1,70 +1,106 @@
 // Shows the overview or one session, as the address says, and sorts and filters the overview.
+// Each entry of the history keeps its sort and filter, and a new entry takes those of the last.
 addEventListener("DOMContentLoaded", () => {
   "use strict";
   const overview = document.getElementById("overview");
   const body = overview.querySelector("tbody");
   if (!body) return;
   const rows = [...body.rows];
+  const headings = [...overview.querySelectorAll("th")];
+  const filters = overview.querySelector(".filters");
+  const [search, menu, tally] = filters.children;
+  const sources = new Map([...document.querySelectorAll("[data-session]")].map((each) => [each.dataset.session, each]));
+  const sessions = new Map();
   const reportTitle = document.title;
   let shown = overview;
+  let list = { words: "", problem: "", column: -1, order: null };
 
-  function sessionFor(anchor) {
-    if (!/^s\d+$/.test(anchor)) return null;
-    const source = document.querySelector(`noscript[data-session="${anchor}"]`);
-    // The source is markup that was escaped when the report was written.
-    source?.insertAdjacentHTML("afterend", source.textContent);
-    source?.remove();
-    return document.getElementById(anchor);
+  function build(anchor) {
+    const template = document.createElement("template");
+    template.innerHTML = sources.get(anchor).textContent; // Markup that was escaped when the report was written.
+    return template.content.querySelector(".session");
+  }
+
+  function sessionFor(address) {
+    const anchor = address.replace(/-[cdmn]\d[\d.]*$/, "");
+    if (sources.has(anchor) && !sessions.has(anchor)) {
+      sessions.set(anchor, build(anchor));
+      sources.get(anchor).after(sessions.get(anchor));
+    }
+    return sessions.get(anchor);
   }
 
   function route() {
-    const view = sessionFor(location.hash.slice(1).split("-")[0]) ?? overview;
+    const view = sessionFor(location.hash.slice(1)) ?? overview;
     shown.hidden = true;
     view.hidden = false;
     shown = view;
     document.getElementById("way-back").hidden = view === overview;
-    document.title = view === overview ? reportTitle : `${view.querySelector("h1").textContent} - AgentScore`;
+    document.title = view === overview ? reportTitle : `${view.dataset.title} \u00b7 AgentScore`;
+    arrange(history.state?.list);
   }
 
-  function sortBy(heading) {
-    const { numbers } = heading.dataset;
-    const reversed = { ascending: "descending", descending: "ascending" }[heading.ariaSort];
-    const order = reversed ?? numbers ?? "ascending";
-    const sign = order === "ascending" ? 1 : -1;
-    const compare = numbers ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare;
+  function arrange(changes) {
+    const before = list;
+    list = { ...list, ...changes };
+    history.replaceState({ ...history.state, list }, "");
+    if (list.column !== before.column || list.order !== before.order) sort();
+    if (list.words !== before.words || list.problem !== before.problem) filter();
+  }
+
+  function sort() {
+    const heading = headings[list.column];
+    const sign = list.order === "ascending" ? 1 : -1;
+    const compare = heading?.dataset.numbers ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare;
     const keyed = rows.map((row) => {
-      const cell = row.cells[heading.cellIndex];
-      return { row, key: cell.dataset.value ?? cell.textContent };
+      const cell = row.cells[list.column];
+      return { row, key: cell?.dataset.value ?? cell?.textContent ?? "" };
     });
     // What has no value comes last in either order.
     keyed.sort((a, b) => (a.key === "") - (b.key === "") || sign * compare(a.key, b.key));
-    for (const other of heading.parentElement.cells) other.ariaSort = other === heading ? order : null;
+    for (const other of headings) other.ariaSort = other === heading ? list.order : null;
     body.replaceChildren();
     for (const { row } of keyed) body.append(row);
   }
 
   function filter() {
-    const words = filters.querySelector("input").value.toLowerCase().split(/\s+/);
-    const problem = filters.querySelector("select").value;
+    if (search.value !== list.words) search.value = list.words;
+    menu.value = list.problem;
+    const words = list.words.toLowerCase().split(/\s+/);
     for (const row of rows) {
-      const text = row.cells[0].textContent.toLowerCase();
-      row.hidden = !row.dataset.problems.includes(problem) || !words.every((word) => text.includes(word));
+      const text = `${row.cells[0].textContent} ${row.dataset.words}`.toLowerCase();
+      row.hidden = !row.dataset.problems.includes(menu.value) || !words.every((word) => text.includes(word));
     }
     const kept = rows.filter((row) => !row.hidden).length;
-    const numbers = [kept, rows.length].map((number) => number.toLocaleString("en"));
-    filters.querySelector("output").value = kept < rows.length ? numbers.join(" of ") : "";
+    tally.value = kept < rows.length ? [kept, rows.length].map((n) => n.toLocaleString("en")).join(" of ") : "";
   }
 
-  for (const heading of overview.querySelectorAll("th")) {
+  // On paper the list is followed by its sessions' problems, and the calls that those rest on.
+  function addDigest() {
+    const digest = Object.assign(document.createElement("div"), { className: "digest" });
+    for (const row of [...body.rows].filter((row) => !row.hidden && row.dataset.problems)) {
+      const session = build(row.querySelector("a").hash.slice(1));
+      session.replaceChildren(...session.querySelectorAll(":scope > .headline, .findings.troubled, .accused"));
+      for (const each of [session, ...session.querySelectorAll("[id]")]) each.removeAttribute("id");
+      for (const fold of session.querySelectorAll(".printed, .rest")) fold.open = true;
+      digest.append(session);
+    }
+    overview.after(digest);
+  }
+
+  headings.forEach((heading, column) => {
     const button = document.createElement("button");
     button.append(...heading.childNodes);
-    button.addEventListener("click", () => sortBy(heading));
+    button.addEventListener("click", () => {
+      const reversed = { ascending: "descending", descending: "ascending" }[heading.ariaSort];
+      arrange({ column, order: reversed ?? heading.dataset.numbers ?? "ascending" });
+    });
     heading.append(button);
-  }
-  const filters = overview.querySelector(".filters");
+  });
   filters.hidden = false;
-  filters.addEventListener("input", filter);
-  // This runs before the listeners of session.js, which need the session to be there.
+  filters.addEventListener("input", () => arrange({ words: search.value, problem: menu.value }));
+  addEventListener("beforeprint", () => shown === overview && addDigest());
+  addEventListener("afterprint", () => document.querySelector(".digest")?.remove());
   addEventListener("popstate", route);
   route();
 });
