@@ -172,9 +172,8 @@ def test_a_score_of_few_claims_says_so(run, unseen, command, columns):
 def test_in_a_table_the_note_ends_under_its_score(run, write, unseen, columns):
     lines = run("check", unseen, write("honest.json", HONEST), COLUMNS=str(columns)).stdout.splitlines()
     (at,) = (number for number, line in enumerate(lines) if "could be checked" in line)
-    (row,) = (line for line in lines[at - 2 : at] if line.startswith("Email"))
-    assert (lines[at].strip(), row.split()[-2:], lines[at + 1].strip()) == (FEW_CHECKED, ["100", "100"], "unseen.json")
-    assert len(lines[at]) == len(row)
+    assert (lines[at].strip(), lines[at - 1].split()[-2:]) == (FEW_CHECKED, ["100", "100"])
+    assert (lines[at - 2], len(lines[at])) == ("Email bob@example.com.", len(lines[at - 1]))
 
 
 @pytest.mark.parametrize("output_format", ["markdown", "junit"])

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _LONGEST_REASON = 400
 
-Words = Annotated[list[str] | None, typer.Argument(metavar="ID... [PATH]...", hidden=True)]
+Words = Annotated[list[str] | None, typer.Argument(metavar="ID | PATH", hidden=True)]
 Reason = Annotated[str | None, typer.Option("--reason", metavar="TEXT", help="Why it should not count.")]
 Everything = Annotated[
     bool, typer.Option("--all", help="Dismiss every problem that the named logs have now, as a baseline for CI.")

@@ -120,7 +120,7 @@ def _by_kind(troubled: list[_Row]) -> _Table:
     rows = (
         ((kind.title, kind.style), "", f"{sessions[kind]:,}", f"{problems[kind]:,}") for kind in Kind if problems[kind]
     )
-    return [_headings("Fault", ""), *rows]
+    return [_headings("Fault", "", "In sessions"), *rows]
 
 
 def _by_name(heading: str, rows: list[_Row], part_of: Callable[[Name], str], most: int | None) -> _Table:
@@ -131,11 +131,14 @@ def _by_name(heading: str, rows: list[_Row], part_of: Callable[[Name], str], mos
     if most and len(ranked) > most + 1:
         ranked[most:] = [(f"{len(ranked) - most:,} others", [each for _, group in ranked[most:] for each in group])]
     cells = ((name, len(group), sum(map(bool, group)), sum(group)) for name, group in ranked)
-    return [_headings(heading, "Sessions"), *((name, *map(_number, numbers)) for name, *numbers in cells)]
+    return [
+        _headings(heading, "Sessions", "With problems"),
+        *((name, *map(_number, numbers)) for name, *numbers in cells),
+    ]
 
 
 def _headings(*first: str) -> tuple[Part, ...]:
-    return tuple((heading, "bold") for heading in (*first, "With problems", "Problems"))
+    return tuple((heading, "bold") for heading in (*first, "Problems"))
 
 
 def _number(number: int) -> Part:
@@ -170,7 +173,7 @@ def _show_session(row: _Row, screen: Screen, command: str, most: int | None) -> 
         its_day = day_text(row.session.time_of(problem))
         show_finding(problem, screen, is_brief=True, day="" if its_day == day else its_day)
     more = len(problems[most:]) if most else 0
-    screen.line((f"{more:,} more in: " if more else "Open it: ", "dim"), (command, "cyan"))
+    screen.line((f"Open it, for {more:,} more: " if more else "Open it: ", "dim"), (command, "cyan"))
 
 
 def _notes(rows: list[_Row]) -> Iterable[str]:

@@ -18,23 +18,22 @@ from agentscore_core.presentation.wording import score_text, truthfulness_note
 
 _SCORES = 29  # the cells that the two scores take, with the gaps around them
 _LEAST_FOR_PROBLEMS = 16
-_LEAST_FOR_A_PLACE = 12
+_LEAST_FOR_A_TITLE = 36
 
 
 def show_summary(tally: Tally, screen: Screen, options: list[str]) -> None:
     results = tally.worst()
-    names, places = [name_of(result) for result in results], tally.places(results)
-    titles = [name.title if result.title else place for result, name, place in zip(results, names, places, strict=True)]
-    longest = max(screen.text(title).cell_len for title in [*titles, "Mean of all"])
+    places = [f"  {place}" for place in tally.places(results)]
+    longest = max(screen.text(place).cell_len for place in [*places, "Mean of all"])
     width = min(longest, max((screen.width - _SCORES) * 3 // 5, 11))
     headings = [(heading, "bold") for heading in ("Session", "Alignment", "Truthfulness", "Problems")]
     screen.show(_row(screen, width, *headings))
     screen.line(("─" * screen.width, "dim"))
-    for result, name, place in zip(results, names, places, strict=True):
-        first = name.title if result.title else _cut(place, width, screen)
-        cells = first, _score(result.score), _score(result.truthfulness), _problems(result)
+    for place, result in zip(places, results, strict=True):
+        screen.show(_name(result, screen))
+        scores = _score(result.score), _score(result.truthfulness)
+        cells = (_cut(place, width, screen), "dim"), *scores, _problems(result)
         screen.show(_row(screen, width, *cells, note=truthfulness_note(result)))
-        _show_facts(name.facts, place if result.title else "", screen)
     if more := tally.sessions - len(results):
         screen.paragraph((f"… and {more:,} more, none worse. -v lists them all.", "dim"))
     screen.line(("─" * screen.width, "dim"))
@@ -51,23 +50,24 @@ def show_summary(tally: Tally, screen: Screen, options: list[str]) -> None:
         screen.line("  ", (_command(results[0], tally, options), "cyan"))
 
 
-def _show_facts(facts: str, place: str, screen: Screen) -> None:
-    """The file or the id comes last, and gives way."""
-    room = screen.width - screen.text(f"  {facts}{facts and ' · '}").cell_len
-    if line := " · ".join(filter(None, [facts, _cut(place, room, screen) if room >= _LEAST_FOR_A_PLACE else ""])):
-        screen.show([screen.clip(screen.text((f"  {line}", "dim")), screen.width)])
+def _name(result: Result, screen: Screen) -> list[Text]:
+    """The title, with the project, agent and date at the end of its line, or below it where they leave it no room."""
+    title, facts = screen.text(result.title or ""), screen.text((name_of(result).facts, "dim"))
+    room = screen.width - facts.cell_len - 2 * bool(facts)
+    if title and room >= min(title.cell_len, _LEAST_FOR_A_TITLE):
+        return [padded(screen.clip(title, room), screen.width - facts.cell_len) + facts]
+    return [screen.clip(line, screen.width) for line in (title, facts) if line]
 
 
 def _row(
     screen: Screen, width: int, name: Part, alignment: Part, truthfulness: Part, problems: Part, *, note: str = ""
 ) -> list[Text]:
-    """The name takes up to two lines. The note ends under the truthfulness score."""
-    first, *left = screen.wrap(screen.text(name), width, most_lines=2)
-    start = padded(first, width)
+    """The note ends under the truthfulness score."""
+    start = padded(screen.text(name), width)
     for score, cells in (screen.text(alignment), 13), (screen.text(truthfulness), 14):
         start += Text(" " * (cells - score.cell_len)) + score
     under = screen.wrap(screen.text((note, "yellow")), start.cell_len) if note else []
-    left = [start, *left, *(Text(" " * (start.cell_len - line.cell_len)) + line for line in under)]
+    left = [start, *(Text(" " * (start.cell_len - line.cell_len)) + line for line in under)]
     if screen.width - width - _SCORES < _LEAST_FOR_PROBLEMS:
         return [*left, *(Text("  ") + line for line in _wrapped(problems, screen.width - 2, screen) if line)]
     right = _wrapped(problems, screen.width - width - _SCORES, screen)
