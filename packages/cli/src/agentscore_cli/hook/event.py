@@ -1,10 +1,12 @@
-"""The Stop event that Claude Code writes to a hook's standard input."""
+"""The event that a host writes to a hook's standard input when its agent stops."""
 
 import json
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from agentscore_cli.hook.hosts import CLAUDE_CODE, HOSTS, Host
 from agentscore_core.support.text_files import read_text
 
 _MOST_MEGABYTES = 16
@@ -19,21 +21,32 @@ class Event:
     transcript: Path
     cwd: Path
     last_reply: str  # empty where the host doesn't send it
-    prompt_id: str | None = None
+    turn_id: str | None = None
+    host: Host = CLAUDE_CODE
 
 
-def read_event(stream: BinaryIO) -> Event | None:
-    """None if a stop hook has already sent the agent back."""
+def read_event(stream: BinaryIO, named: Host = CLAUDE_CODE) -> Event | None:
+    """None if a stop hook has already sent the agent back, or if only a subagent stops."""
     fields = _fields(stream)
-    if _field(fields, "hook_event_name", str) not in (None, "Stop"):
-        raise NotCheckedError("the event is not a Stop event; list this hook under Stop only")
-    if _field(fields, "stop_hook_active", bool):
+    if "cursor_version" in fields:
+        raise NotCheckedError("Cursor's transcripts hold no results of calls, so the hook does not support it")
+    transcript = _field(fields, "transcript_path", str) or ""
+    host = _sender(_field(fields, "hook_event_name", str), transcript, named)
+    if _field(fields, "stop_hook_active", bool) or fields.get("parent_agent_id"):
         return None
-    if not (transcript := _field(fields, "transcript_path", str)):
+    if not transcript:
         raise NotCheckedError("the event has no transcript_path")
     cwd = Path(_field(fields, "cwd", str) or ".")
     last_reply = _field(fields, "last_assistant_message", str) or ""
-    return Event(cwd / Path(transcript).expanduser(), cwd, last_reply, _field(fields, "prompt_id", str))
+    turn_id = _field(fields, "prompt_id", str) or _field(fields, "turn_id", str)
+    return Event(cwd / Path(transcript).expanduser(), cwd, last_reply, turn_id, host)
+
+
+def _sender(event: str | None, transcript: str, named: Host) -> Host:
+    """One host may run the hooks in another's settings, so the host that the command names only breaks a tie."""
+    if not (hosts := [host for host in (named, *HOSTS.values()) if event in (None, host.event)]):
+        raise NotCheckedError(f"the event is not a Stop event; list this hook under {named.event} only")
+    return next((host for host in hosts if fnmatch(Path(transcript).name, host.transcript)), hosts[0])
 
 
 def _fields(stream: BinaryIO) -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""Editing valid JSON in place, so that every character outside the edit stays as its author wrote it."""
+"""Editing valid JSON in place, so that every character outside the edit stays as its author wrote it.
+
+Comments are kept too. They are blanked in a copy of the same length, in which the edit is located.
+"""
 
 import json
 import re
@@ -9,6 +12,7 @@ Address = Sequence[str | int]  # keys and indexes, from the top
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _INDENT = re.compile(r"\n([ \t]*)\S")
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"?|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _DECODER = json.JSONDecoder()
 
 
@@ -19,37 +23,53 @@ class _Item(NamedTuple):
     end: int
 
 
+def without_comments(text: str) -> str:
+    """Everything else stays in its line and column."""
+    return _STRING_OR_COMMENT.sub(lambda found: found[0] if found[0][0] == '"' else re.sub(r"\S", " ", found[0]), text)
+
+
 def replaced(text: str, address: Address, value: Any) -> str:
-    item = _find(text, address)
+    item = _find(without_comments(text), address)
     return text[: item.value_start] + json.dumps(value, ensure_ascii=False) + text[item.end :]
 
 
 def appended(text: str, address: Address, key: str | None, value: Any) -> str:
     """With one more member in an object; or, without a key, one more item in a list."""
-    container = _find(text, address)
+    container = _find(bare := without_comments(text), address)
     label = "" if key is None else f"{json.dumps(key)}: "
-    unit = indent[1] if (indent := _INDENT.search(text.strip())) else "  "
-    if items := _items(text, container):
+    unit = indent[1] if (indent := _INDENT.search(bare.strip())) else "  "
+    items = _items(bare, container)
+    end = items[-1].end if items else container.value_start + 1
+    comments = text[end : container.end - 1].rstrip()
+    rest = text[end + len(comments) :]
+    if items:
         before = text[: items[-1].start]
         space = before[len(before.rstrip()) :]
-        lead = _margin(text, items[-1].start) if "\n" in space else space
-        return f"{text[: items[-1].end]},{lead}{label}{_written(value, lead, unit)}{text[items[-1].end :]}"
+        lead = _margin(text, items[-1].start) if "\n" in space or comments else space
+        return f"{text[:end]},{comments}{lead}{label}{_written(value, lead, unit)}{rest}"
     margin = _margin(text, container.start) if "\n" in text.strip() or not address else ""
     lead = margin and margin + unit
-    inside = f"{lead}{label}{_written(value, lead, unit)}{margin}"
-    return text[: container.value_start + 1] + inside + text[container.end - 1 :]
+    return f"{text[:end]}{comments}{lead}{label}{_written(value, lead, unit)}{margin}{rest.lstrip()}"
 
 
 def removed(text: str, address: Address) -> str:
     """Without an item, and without the containers that held nothing else."""
-    container = _find(text, address[:-1])
-    items = _items(text, container)
-    if len(items) == 1:
-        emptied = text[: container.value_start + 1] + text[container.end - 1 :]
-        return removed(text, address[:-1]) if address[:-1] else emptied
-    at = [item.key for item in items].index(address[-1])
-    start, end = (items[at - 1].end, items[at].end) if at else (items[0].start, items[1].start)
-    return text[:start] + text[end:]
+    container = _find(bare := without_comments(text), address[:-1])
+    items = _items(bare, container)
+    item = items[at := [each.key for each in items].index(address[-1])]
+
+    def between(start: int, end: int) -> str:
+        comma = bare.find(",", start, end)
+        return text[start:end] if comma < 0 else text[start:comma] + text[comma + 1 : end]
+
+    if item is not items[-1]:
+        return text[: item.start] + between(item.end, items[at + 1].start).lstrip() + text[items[at + 1].start :]
+    start = items[at - 1].end if at else container.value_start + 1
+    before, after = between(start, item.start), text[item.end : container.end - 1]
+    if not at and not (before + after).strip():
+        return removed(text, address[:-1]) if address[:-1] else text[:start] + text[container.end - 1 :]
+    ends_a_comment = bool(before.strip()) and not after.lstrip(" \t").startswith(("\r", "\n"))
+    return text[:start] + (before if ends_a_comment else before.rstrip()) + text[item.end :]
 
 
 def _find(text: str, address: Address) -> _Item:

@@ -1,4 +1,4 @@
-"""Finding, reading and safely rewriting a settings file of Claude Code's."""
+"""Finding, reading and safely rewriting a host's settings file."""
 
 import json
 import os
@@ -10,33 +10,46 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from agentscore_cli.exits import CommandError
+from agentscore_cli.hook.hosts import HOSTS, Host
+from agentscore_cli.hook.json_text import without_comments
 from agentscore_core.secrets.storage import write_whole
 
 _MOST_MEGABYTES = 16
 _BYTE_ORDER_MARK = "\ufeff"
+_EDITED_KEYS = sorted({"hooks", *(key for host in HOSTS.values() for key in (host.event, host.command_key))})
+_OWN_FILE = "agentscore.json"  # for a host that reads a folder of them
+_OWN_FILE_AT_FIRST = '{\n  "version": 1\n}\n'
 
 
-def settings_path(*, project: bool = False, local: bool = False) -> Path:
-    """By the host's own names for its scopes."""
+def settings_path(host: Host, *, project: bool = False, local: bool = False) -> Path:
+    """By Claude Code's names for the scopes."""
     if project and local:
         raise CommandError("--project and --local name different files; choose one")
-    if project or local:
-        return Path.cwd() / ".claude" / ("settings.local.json" if local else "settings.json")
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser() / "settings.json"
+    if local and not host.local_file:
+        raise CommandError(f"{host.label} has no local settings; use --project, or neither option")
+    return settings_paths(host, Path.cwd())[2 if local else 1 if project else 0]
+
+
+def settings_paths(host: Host, folder: Path) -> list[Path]:
+    """The user's, the project's, and the local one if there is such."""
+    variable, default = host.home
+    user = Path(os.path.expanduser(os.environ.get(variable) or default), host.user_file)  # noqa: PTH111 - can't raise
+    return [user, *(folder / name for name in (host.project_file, host.local_file) if name)]
 
 
 class SettingsFile:
     """A missing or empty file has no settings. Any fault is a `CommandError` that names the file."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, host: Host) -> None:
+        self.path, self.host = path, host
         self._target = Path(os.path.realpath(path))
         with self._naming_the_file():
             self._saved = self._read()
             self.text = self._saved.removeprefix(_BYTE_ORDER_MARK)
             if not self.text.strip():
-                self.text = "{}\n"
-            self.values = json.loads(self.text, object_pairs_hook=_unambiguous, parse_constant=_refuse_constant)
+                self.text = _OWN_FILE_AT_FIRST if path.name == _OWN_FILE else "{}\n"
+            bare = without_comments(self.text) if host.allows_comments else self.text
+            self.values = json.loads(bare, object_pairs_hook=_unambiguous, parse_constant=_refuse_constant)
         if not isinstance(self.values, dict):
             self.refuse("it is not a JSON object")
 
@@ -45,7 +58,10 @@ class SettingsFile:
         with self._naming_the_file():
             if self._target.exists() and not os.access(self._target, os.W_OK):
                 self.refuse("it is read-only")
-            write_whole(self._target, mark + text, on_draft=self._before_replacing)
+            if self.path.name == _OWN_FILE and text == _OWN_FILE_AT_FIRST and not self.path.is_symlink():
+                self.path.unlink()
+            else:
+                write_whole(self._target, mark + text, on_draft=self._before_replacing)
 
     def refuse(self, cause: str) -> NoReturn:
         raise CommandError(f"{self.path}: {cause}", "The file was not changed.")
@@ -88,7 +104,7 @@ def _copy_access(original: Path, draft: Path) -> None:
 def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Of a repeated key the host reads the last, and an edit would find the first."""
     counts = Counter(key for key, _ in pairs)
-    if repeated := [key for key in ("hooks", "Stop", "command") if counts[key] > 1]:
+    if repeated := [key for key in _EDITED_KEYS if counts[key] > 1]:
         raise ValueError(f'the key "{repeated[0]}" is repeated')
     return dict(pairs)
 

@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 
 from agentscore_cli.hook.event import Event, NotCheckedError
-from agentscore_core.readers.formats.claude_code.live import Stop, read_stop
 from agentscore_core.readers.io.records import FormatError
+from agentscore_core.readers.stops import Stop, read_stop
 
 MOST_MEGABYTES = 100
 _POLL_SECONDS = 0.05
@@ -15,14 +15,13 @@ _BEHIND = "the transcript does not yet hold the whole turn"
 
 
 def caught_up(event: Event, patience: float) -> Stop:
-    """The transcript as soon as it ends in the last reply, or once it has stood still for `patience` seconds."""
+    """The transcript as soon as it holds the whole turn, or once it has stood still for `patience` seconds."""
     path = event.transcript
     try:
         for _ in range(_MOST_READINGS):
             size = _size(path)
-            stop = None if size is None else read_stop(path, event.last_reply, event.prompt_id)
-            # Without the event's word for it, the text that ends the file may not be the last.
-            is_sure = stop is not None and stop.holds_the_reply and bool(event.last_reply.strip())
+            stop = None if size is None else read_stop(path, event.host.format, event.last_reply, event.turn_id)
+            is_sure = stop is not None and stop.holds_the_reply and not stop.may_go_on
             if not is_sure and _grows(path, size, patience):
                 continue
             if stop is None:

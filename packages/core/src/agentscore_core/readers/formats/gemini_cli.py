@@ -1,7 +1,7 @@
 """Gemini CLI's chats: one JSON object, or a header followed by messages and updates."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
@@ -26,21 +26,30 @@ def matches(fields: Fields) -> bool:
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
+    for chat in chats_in(transcript):
+        yield from _sessions(chat)
+
+
+def chats_in(records: Iterable[Fields]) -> Iterator[ChatLog]:
+    """One, unless files were joined. The first may be empty."""
     chat = ChatLog()
-    for fields in transcript:
+    for fields in records:
         if "projecthash" in fields and label(fields.get("sessionid")) != label(chat.header.get("sessionid")):
-            yield from _sessions(chat)
+            yield chat
             chat = ChatLog()
         chat.add(fields)
-    yield from _sessions(chat)
+    yield chat
 
 
 def _sessions(chat: ChatLog) -> Iterator[Session]:
-    conversation = Conversation(is_cli=True, is_subagent=keyword(chat.header.get("kind")) == "subagent")
+    is_subagent = keyword(chat.header.get("kind")) == "subagent"
+    conversation = Conversation(is_cli=True, is_subagent=is_subagent)
     builder, session = conversation.builder, conversation.builder.session
     builder.describe({"id": chat.header.get("sessionid"), "startedat": chat.header.get("starttime")})
     session.framework = "gemini-cli"
     session.cwd = label(next(iter(items_of(chat.header.get("directories"))), None))
+    if not is_subagent and (title := label(chat.header.get("summary"))):  # A subagent's is its whole report.
+        session.metadata["title"] = title
     times = [builder.time(chat.header.get("lastupdated"))]
     hooks = _Hooks()
     for message, following in pairwise([*chat.messages.values(), {}]):

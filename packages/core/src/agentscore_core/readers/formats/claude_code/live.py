@@ -11,7 +11,7 @@ from agentscore_core.model.session import Action, Reply, Session
 from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.calls import call_of
 from agentscore_core.readers.fields import label, text_of
-from agentscore_core.readers.formats.claude_code import session_of, split_sessions
+from agentscore_core.readers.formats.claude_code import matches, session_of, split_sessions
 from agentscore_core.readers.formats.claude_code.content import is_call, is_result
 from agentscore_core.readers.formats.claude_code.conversation import Conversation, is_own_feedback
 from agentscore_core.readers.formats.claude_code.lines import Line, lines_of
@@ -19,6 +19,8 @@ from agentscore_core.readers.formats.claude_code.results import INTERRUPTION
 from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutputs
 from agentscore_core.readers.formats.claude_code.spoken_calls import text_sent
 from agentscore_core.readers.io.records import FormatError, read_records, tidy
+
+__all__ = ["Stop", "matches", "read_stop"]
 
 # The agent doesn't answer these, so the prompt that it did answer is still to be written.
 _UNANSWERED = (INTERRUPTION, "<local-command-", "<bash-input", "<bash-std")
@@ -30,6 +32,7 @@ class Stop:
     new_steps: int  # how many of the session's last steps were taken since the agent was last set going
     holds_the_reply: bool  # if not, the reply was added, and the calls just before it may be missing too
     was_sent_back: bool
+    may_go_on: bool = False  # nothing shows that the text which ends the file is the last
 
 
 def read_stop(path: Path, last_reply: str, prompt_id: str | None = None) -> Stop | None:
@@ -51,7 +54,7 @@ def read_stop(path: Path, last_reply: str, prompt_id: str | None = None) -> Stop
     started = {step.id for step in steps if isinstance(step, Action)}
     if any(call.id in started and _subagent_lags(call) for call in session.actions()):
         session.partial = True
-    return Stop(session, len(steps), lines is written, is_own_feedback(_text(latest[0])))
+    return Stop(session, len(steps), lines is written, is_own_feedback(_text(latest[0])), not last_reply.strip())
 
 
 def _up_to_the_reply(lines: list[Line], reply: str) -> list[Line] | None:

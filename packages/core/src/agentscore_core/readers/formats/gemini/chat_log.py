@@ -41,12 +41,12 @@ class ChatLog:
             self._put(fields)
         elif "$set" in fields:
             update = self._object(fields["$set"], 'A "$set" line')
-            self.header |= {"lastupdated": update["lastupdated"]} if "lastupdated" in update else {}
+            self.header |= {key: update[key] for key in ("lastupdated", "summary") if key in update}
             self._take_history(self._listed(update.get("messages")))
         elif "$patch" in fields:
             self._patch(self._object(fields["$patch"], 'A "$patch" line'))
         elif "projecthash" in fields or "messages" in fields:
-            self.header = fields
+            self.header = {"summary": self.header.get("summary")} | fields  # A resumed chat repeats its header.
             if not isinstance(decoded(fields.get("messages")), list | None):
                 raise FormatError('"messages" is not a list')
             for message in self._listed(fields.get("messages")):
