@@ -10,14 +10,15 @@ from packaging.requirements import Requirement
 
 ROOT = Path(__file__).resolve().parents[1]
 PLUGIN = ROOT / "plugins/openclaw"
+CLAUDE_PLUGIN = ROOT / "plugins/claude-code"
 
 
 def settings(folder):
     return tomllib.loads((folder / "pyproject.toml").read_text())
 
 
-def plugin_file(name):
-    return json.loads((PLUGIN / name).read_text())
+def plugin_file(name, folder=PLUGIN):
+    return json.loads((folder / name).read_text())
 
 
 PROJECTS = {file.parent: settings(file.parent)["project"] for file in sorted(ROOT.glob("p*/*/pyproject.toml"))}
@@ -27,7 +28,15 @@ each_package = pytest.mark.parametrize("folder", PROJECTS, ids=lambda folder: fo
 
 def test_all_have_one_version():
     parts = [*PROJECTS.values(), plugin_file("package.json"), plugin_file("openclaw.plugin.json")]
+    parts.append(plugin_file(".claude-plugin/plugin.json", CLAUDE_PLUGIN))
     assert len({part["version"] for part in parts}) == 1
+
+
+def test_the_marketplace_lists_the_claude_code_plugin():
+    (listed,) = plugin_file(".claude-plugin/marketplace.json", ROOT)["plugins"]
+    assert ROOT / listed["source"] == CLAUDE_PLUGIN
+    assert listed["name"] == plugin_file(".claude-plugin/plugin.json", CLAUDE_PLUGIN)["name"]
+    assert "version" not in listed, "it would have to be raised with the manifest's"
 
 
 @each_package
@@ -58,7 +67,7 @@ def test_the_classifiers_name_the_pythons_that_are_tested(folder):
     assert re.findall(r"\bpy3(\d+)", (ROOT / "tox.ini").read_text()) == [each.partition(".")[2] for each in tested]
 
 
-@each_package
+@pytest.mark.parametrize("folder", [*PROJECTS, CLAUDE_PLUGIN], ids=lambda folder: folder.name)
 def test_the_licence_is_the_repositorys(folder):
     assert (folder / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
 
