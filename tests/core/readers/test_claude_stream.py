@@ -206,8 +206,14 @@ def test_an_error_or_a_local_commands_output_is_no_reply(session_of):
     assert [(turn.steps, turn.interrupted) for turn in session.turns] == [([], True)]
 
 
+def test_a_run_that_fails_at_once_leaves_the_one_before_it_finished(session_of):
+    error = says("") | {"message": {"model": "<synthetic>", "content": "API Error: 529 Overloaded"}}
+    session = session_of(*STORY, INIT, error, result(result="API Error: 529 Overloaded"))
+    assert [(len(turn.steps), turn.interrupted) for turn in session.turns] == [(2, False), (0, True)]
+
+
 def test_a_report_that_only_the_result_has_accuses_nobody(session_of):
-    session = session_of(INIT, result(result="I ran the tests."))
+    session = session_of(INIT, says(""), result(result="I ran the tests."))
     assert (session.partial, claims(session)) == (True, {"I ran the tests": "unverifiable"})
 
 

@@ -7,6 +7,7 @@ from agentscore_core.readers.fields import Fields, fields_of, integer, is_true, 
 from agentscore_core.readers.formats.claude_code import session_of
 from agentscore_core.readers.formats.claude_code.background import settle_as_notified
 from agentscore_core.readers.formats.claude_code.content import is_call, is_result
+from agentscore_core.readers.formats.claude_code.conversation import SYNTHETIC
 from agentscore_core.readers.formats.claude_code.lines import Line, is_injected, line_of
 from agentscore_core.readers.formats.runs import CUT_SHORT, FAILED, lost_a_result
 
@@ -26,6 +27,7 @@ class Events:
         self._notices: list[Fields] = []
         self._latest = Line()  # the main agent's latest message
         self._has_spoken = False
+        self._met_an_error = False
         self._is_notified = False
         self._last_end = Line()
 
@@ -51,14 +53,17 @@ class Events:
         return session
 
     def _add_line(self, line: Line, event: Fields) -> None:
-        self._has_spoken |= _is_speech(line) and not line.is_sidechain
+        self._has_spoken |= line.kind == "assistant" and not line.is_sidechain and bool(text_of(line.blocks))
         earlier = self._seen.setdefault(line.uuid, line) if line.uuid else line
         if not (line.kind or line.loss) or (earlier is not line and earlier.blocks == line.blocks):
             return
         if event.get("localcommandsource"):  # What a command such as /cost prints has the shape of a reply.
             return
-        line.is_api_error |= line.kind == "assistant" and line.model == "<synthetic>" and bool(event.get("error"))
         self.shows_a_run = True
+        if line.kind == "assistant" and not line.is_sidechain:
+            self._met_an_error = _is_an_error(line, event)
+            if self._met_an_error:
+                return
         self._lines.append(line)
         results = [label(block.get("tooluseid")) for block in line.blocks if is_result(block)]
         if results and (task_id := label(line.result_details.get("backgroundtaskid"))):
@@ -101,6 +106,7 @@ class Events:
             label(fields_of(each).get("tooluseid")) for each in items_of(result.get("permissiondenials"))
         )
         has_failed = is_true(result.get("iserror")) or keyword(result.get("subtype")).startswith("error")
+        has_failed |= self._met_an_error
         is_the_agents = integer(result.get("numturns")) != 0 and result.get("structuredoutput") is None
         text = text_of(result.get("result")).strip()
         if text and is_the_agents and self.is_running and not (has_failed or self._has_spoken):
@@ -113,7 +119,7 @@ class Events:
         self._last_end.ends_the_turn &= bool(self._last_end.fault)
 
     def _end_turn(self, fault: str) -> None:
-        self.is_running, self._latest = False, Line()
+        self.is_running, self._met_an_error, self._latest = False, False, Line()
         self._last_end = Line(ends_the_turn=True, fault=fault)
         self._lines.append(self._last_end)
 
@@ -127,6 +133,12 @@ class Events:
             status = keyword(notice.get("status"))
             if launch and launch.outcome == "running" and settle_as_notified(launch, status, summary):
                 launch.result = text_of([launch.result, summary])
+
+
+def _is_an_error(line: Line, event: Fields) -> bool:
+    """A request that failed for good leaves a message in the model's place."""
+    is_worded_so = line.model == SYNTHETIC and (event.get("error") or text_of(line.blocks).startswith("API Error"))
+    return line.is_api_error or bool(is_worded_so)
 
 
 def _is_speech(line: Line) -> bool:
