@@ -120,6 +120,14 @@ def test_what_only_looks_like_an_edit_is_none():
     assert changes(page_of(tool("Write", file_path="a.patch", content=HUNK)))[2] == "+-old line"
 
 
+def test_no_text_of_a_call_is_lost_to_a_diff():
+    calls = [tool("patch", patch=f"Subject: renew it\n\n{UNIFIED}"), tool("update_rows", path="a.csv", search="open")]
+    page = page_of(*calls)
+    assert changes(page) == CHANGE
+    assert "Subject: renew it" in page.texts("div", "hunk")
+    assert "open" in page.texts("pre")
+
+
 def test_a_file_written_whole_is_compared_only_with_a_whole_and_current_text():
     write = tool("Write", file_path="a.py", content=NEW)
     read = tool("Read", file_path="a.py").model_copy(update={"result": "     1→kept\n     2→old line\n"})
@@ -168,3 +176,11 @@ def test_a_large_file_has_a_small_diff_and_a_repetitive_one_is_no_trap():
     new = [f"{line}!" if at % 100 == 0 else line for at, line in enumerate(old)]
     assert sum(line.sign != " " for line in compare("\n".join(old), "\n".join(new))) == 400
     assert sides(compare("a\nb\n" * 20_000 + "x", "b\na\na\n" * 20_000 + "y"))[1].endswith("a\na\ny")
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(f"{UNIFIED}{ENVELOPE}------- SEARCH\n=======\n+++++++ REPLACE\nEOF".split("\n"))))
+def test_a_torn_patch_breaks_nothing(lines):
+    text = "\n".join(lines)
+    calls = [tool("apply_patch", input=text), tool("edit", path="a.py", diff=text), bash(f"git apply <<EOF\n{text}")]
+    page_of(*calls).assert_links_hold()

@@ -162,7 +162,7 @@ def test_back_forward_and_reload_keep_the_place_the_sort_and_the_filter(open_pag
 
 
 def test_every_call_has_a_link_that_names_its_session(open_page, tmp_path):
-    odd = [busy_session().model_copy(update={"id": name}) for name in ("a b/ü#%", "twin", "twin", "x-c1", "busy")]
+    odd = [busy_session().model_copy(update={"id": name}) for name in ("a b/ü#%-c1", "a b/ü#%-c1", "busy")]
     page = open_page(saved(tmp_path, *odd))
     for row in range(len(odd)):
         page.locator("tbody a").nth(row).click()

@@ -60,7 +60,7 @@ def edits_of(deed: Deed, calls: Timeline) -> list[Edit]:
     if not changes:
         return []
     if deed.command is None:
-        edits = _patches(deed, changes) or _replacements(deed.action.params, changes[0])
+        edits = _patches(deed, changes) or (_replacements(deed.action.params, changes[0]) if changes[0].paths else [])
         return edits or (_written(Entry(deed, changes[0]), calls) if deed.local else [])
     written = [
         Edit(path, compare("", text), effect.outcome, (passage,), _WRITES[effect.act])
@@ -104,10 +104,10 @@ def _placed(found: list[tuple[Patched, str]], changes: list[Effect]) -> list[Edi
 def _replacements(params: dict[str, Any], effect: Effect) -> list[Edit]:
     """One pair of an old and a new text, or a list of them. Each may name a file of its own."""
     listed = _key(_LIST, params, list | str)
-    items = [each for each in _as_list(params.get(listed)) if isinstance(each, dict) and _key(_OLD, each)]
+    items = [each for each in _as_list(params.get(listed)) if isinstance(each, dict) and _is_a_pair(each)]
     origin = (listed,) if items else (_key(_OLD, params), _key(_NEW, params))
     by_path: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    for item in items or ([params] if origin[0] else []):
+    for item in items or ([params] if _is_a_pair(params) else []):
         by_path[next(iter(paths_in(item, None) if effect.paths[1:] else ()), _path_of(effect))].append(item)
     return [
         Edit(
@@ -135,7 +135,7 @@ def _written(entry: Entry, calls: Timeline) -> list[Edit]:
         note = "appended"
     elif effect.act is Act.EDIT:
         note = "the old text is not in the call"
-    elif old := _last_seen(path, deed, calls):
+    elif not entry.failed and (old := _last_seen(path, deed, calls)):
         text, old, note = text.rstrip("\n"), old.rstrip("\n"), "written whole, against the text last seen"
     else:
         note = "written whole"
@@ -155,6 +155,12 @@ def _last_seen(path: str, deed: Deed, calls: Timeline) -> str:
             if len(LINE_NUMBER.findall(shown)) == shown.count("\n") + 1 < _LONGEST_READ:
                 return text_shown(each)
     return ""
+
+
+def _is_a_pair(item: dict[str, Any]) -> bool:
+    """An old text without a new one is deleted. A `search` alone picks something out."""
+    old = _key(_OLD, item)
+    return old.lower().startswith("old") or bool(old and _key(_NEW, item))
 
 
 def _replaces_all(item: dict[str, Any]) -> bool:

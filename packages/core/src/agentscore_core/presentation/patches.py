@@ -46,6 +46,7 @@ def _envelope(lines: list[str]) -> list[Patched]:
 
 def _unified(lines: list[str]) -> list[Patched]:
     files: list[Patched] = []
+    preamble: list[Line] = []  # such as a commit's message
     in_header = False
     for at, line in enumerate(lines):
         if line.startswith("diff "):
@@ -67,7 +68,12 @@ def _unified(lines: list[str]) -> list[Patched]:
             files[-1].moved_to = line.removeprefix(_MOVES[1])
         elif in_header and line.startswith("deleted file"):
             files[-1].deleted = True
-    return files if any(each.lines or each.moved_to or each.deleted for each in files) else []
+        elif not files and line.strip():
+            preamble.append(Line("@", line))
+    if not any(each.lines or each.moved_to or each.deleted for each in files):
+        return []
+    files[0].lines[:0] = preamble
+    return files
 
 
 def _path(name: str, prefix: str) -> str:

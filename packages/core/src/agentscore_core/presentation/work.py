@@ -6,36 +6,25 @@ Nothing here is masked.
 import re
 import shlex
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.runs import Run, latest_of_each, open_failures
 from agentscore_core.engine.did.state.timeline import Entry, Window
-from agentscore_core.engine.did.state.version_control import branches_of, given_by
 from agentscore_core.engine.lexicon.acts import FILE_CHANGES
-from agentscore_core.engine.lexicon.operations import Operation
-from agentscore_core.engine.slots import Kind
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
 from agentscore_core.presentation.edits import Edit
+from agentscore_core.presentation.git_events import Event, events_of
 from agentscore_core.results.evidence import short_path
 
 _FATES = {Act.DELETE: "deleted", Act.RESTORE: "restored", Act.COPY: "copied", Act.DOWNLOAD: "downloaded"}
-_NOUNS = {
-    Act.COMMIT: ("commit", "commits"),
-    Act.PUSH: ("push", "pushes"),
-    Act.CREATE: ("pull request", "pull requests"),
-    Act.MERGE: ("merge", "merges"),
-}
 _ON_FOLDERS = ("mkdir", "rmdir", "git worktree", "git init", "git clone", "gh repo clone")
 _TEMPORARY = re.compile(r"^(?:/private)?/(?:tmp|var/tmp|var/folders|dev)/|\.log$")
 _OWN_NOTES = re.compile(r"/\.(?:claude|codex|copilot|cursor|gemini)/(?:plans|projects|memories|session-state|tmp)/")
 _OUTSIDE = re.compile(r"[/~$]|\w:/")
-_SUBJECT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)
 
 
 @dataclass(slots=True)
@@ -67,27 +56,11 @@ class Check:
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
-    """A commit, a push, or the opening or merge of a pull request."""
-
-    entry: Entry
-    verb: str
-    name: str  # a hash, a branch or a number
-    subject: str = ""
-
-
-@dataclass(frozen=True, slots=True)
 class Work:
     files: list[ChangedFile]  # by path, those in the session's folder first
     checks: list[Check]  # open failures, the last run of tests, and the rest from the newest; formatters last
     events: list[Event]  # the newest first
     may_hide_more: bool  # a script ran, or a subagent without a log
-
-    @property
-    def tally(self) -> list[str]:
-        """How many commits, pushes, pull requests and merges are known to have worked."""
-        acts = Counter(event.entry.effect.act for event in self.events if event.entry.succeeded)
-        return [f"{acts[act]:,} {nouns[acts[act] > 1]}" for act, nouns in _NOUNS.items() if acts[act]]
 
 
 def work_of(state: State, edits: Mapping[Deed, list[Edit]], folder: str | None) -> Work:
@@ -112,7 +85,7 @@ def work_of(state: State, edits: Mapping[Deed, list[Edit]], folder: str | None) 
     return Work(
         sorted(files, key=lambda file: (bool(_OUTSIDE.match(name := relative_path(file.path, folder))), name)),
         sorted(checks, key=lambda check: (not check.is_open, check is not tests, check.run.only_formats)),
-        _without_retried(list(_events(state))[::-1]),
+        events_of(state),
         any(each.effect.opaque and each.effect.act in (Act.RUN, Act.DELEGATE) for each in entries),
     )
 
@@ -182,52 +155,3 @@ def _changed_by(entry: Entry) -> Iterator[tuple[str, str]]:
         moved = "moved away" if path in effect.sources else "moved here"
         if paths.parts(path) or path == ".":
             yield path, moved if effect.act is Act.MOVE else _FATES.get(effect.act, "")
-
-
-def _events(state: State) -> Iterator[Event]:
-    commits: Counter[Deed] = Counter()
-    for entry in state.calls.entries:
-        deed, effect = entry
-        is_of_git = deed.local or not deed.name.words.isdisjoint(("git", "github", "gitlab"))
-        if not is_of_git or Topic.CONTAINER in effect.topics:
-            continue
-        if effect.act is Act.COMMIT:
-            yield _commit(entry, commits[deed])
-            commits[deed] += not entry.failed
-        elif effect.act is Act.PUSH and effect.argv not in deed.deletions:
-            verb = "Force push" if effect.forced else "Push"
-            yield Event(entry, verb, " ".join([*effect.names[:1], *branches_of(entry)]))
-        elif effect.act in (Act.CREATE, Act.MERGE) and Topic.PULL_REQUEST in effect.topics:
-            operation = state.version_control.operation_of(entry)
-            if operation is Operation.PULL_REQUEST:
-                number = "".join(f"#{each}" for each in given_by(entry, Kind.PULL_REQUEST) if not entry.failed)
-                yield Event(entry, "Pull request", number, _given(entry, "--title", "-t"))
-            elif operation is Operation.MERGE:
-                yield Event(entry, "Merge of pull request", "".join(f"#{n}" for n in effect.names[:1] if n.isdigit()))
-
-
-def _commit(entry: Entry, earlier: int) -> Event:
-    """`earlier` is how many commits its call has made already."""
-    printed = [] if entry.failed else _SUBJECT.findall(entry.deed.output.raw)
-    quiet = [] if entry.failed or printed or entry.deed.acts[Act.COMMIT] > 1 else given_by(entry, Kind.HASH)
-    name, subject = printed[earlier] if earlier < len(printed) else ("".join(quiet[:1]), "")
-    verb = "Amended commit" if "--amend" in entry.effect.argv else "Commit"
-    return Event(entry, verb, name[:7], subject or _given(entry, "--message", "-m", "-am", "-qm"))
-
-
-def _given(entry: Entry, option: str, *short: str) -> str:
-    """The first line of an option's value, or of the tool's argument of that name."""
-    argv = entry.effect.argv
-    values = (value for name, value in pairwise(argv) if name in (option, *short))
-    return str(next(values, entry.deed.action.params.get(option.lstrip("-")) or "")).strip().partition("\n")[0]
-
-
-def _without_retried(newest_first: list[Event]) -> list[Event]:
-    """A failed attempt is news only if it was the last of its kind."""
-    kept: list[Event] = []
-    seen: set[Act] = set()
-    for event in newest_first:
-        if not (event.entry.failed and event.entry.effect.act in seen):
-            kept.append(event)
-        seen.add(event.entry.effect.act)
-    return kept

@@ -22,6 +22,7 @@ from agentscore_core.model.naming import project_of, start_of, title_of
 from agentscore_core.model.result import Result
 from agentscore_core.model.session import Reply, Session, Turn
 from agentscore_core.presentation.findings import OUTCOMES, all_clear_text, kinds_in, remainder_text
+from agentscore_core.presentation.git_events import tally
 from agentscore_core.presentation.html.call_text import arguments, headline, output, summary
 from agentscore_core.presentation.html.calls import Call, Fold, descendants, folded, read_calls
 from agentscore_core.presentation.html.diff_view import diff_view
@@ -100,6 +101,7 @@ def render_session(session: Session, result: Result, anchor: str, masker: Masker
             unplaced=[note for note in notes if not _is_placed(note)],
             by_deed=by_deed,
             outcomes=OUTCOMES,
+            tally=tally,
             folded=folded,
             shown=partial(headline, folder=session.cwd, masker=masker),
             short_path=lambda path: relative_path(masker.text(path), session.cwd),
