@@ -55,9 +55,11 @@ class Line:
 
 
 def is_conversation(fields: Fields) -> bool:
-    return keyword(fields.get("type")) in ("user", "assistant") and "content" in fields_of(
-        decoded(fields.get("message"))
-    )
+    """Every line of a file is asked, so the usual message is not folded."""
+    if keyword(fields.get("type")) not in ("user", "assistant"):
+        return False
+    message = fields.get("message")
+    return (isinstance(message, dict) and "content" in message) or "content" in fields_of(decoded(message))
 
 
 def is_streamed(fields: Fields) -> bool:
@@ -160,13 +162,15 @@ def _secrets_of_a_file(attachment: Fields) -> list[str]:
 
 
 def is_injected(fields: Fields) -> bool:
-    origin = keyword(fields_of(fields.get("origin")).get("kind"))
-    return is_true(first(fields, "ismeta", "issynthetic")) or origin not in ("human", "")
+    origin = keyword(fields_of(fields["origin"]).get("kind")) if "origin" in fields else ""
+    return is_true(fields.get("ismeta") or fields.get("issynthetic")) or origin not in ("human", "")
 
 
 def _subagent_progress(fields: Fields) -> Line | None:
     """Some versions copy a subagent's lines into `progress` lines of the parent."""
-    data = fields_of(decoded(fields.get("data")))
+    if "data" not in fields:
+        return None
+    data = fields_of(decoded(fields["data"]))
     if keyword(data.get("type")) != "agentprogress" or not data.get("message"):
         return None
     inner = fields_of(decoded(data["message"]))
