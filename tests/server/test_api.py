@@ -20,6 +20,12 @@ from server.uploads import SEND, TASK, flat, listed, native, post, refusal, sess
 from servers import in_process, running_server
 
 
+def unnamed(result):
+    """The server gives an exchange an id and an agent, and the ids of its findings follow from the first."""
+    findings = {name: [each | {"id": ""} for each in result[name]] for name in ("instructions", "claims")}
+    return result | findings | {"id": "", "agent": None}
+
+
 def test_each_shape_is_scored_as_the_library_scores_it(client):
     expected = compute_alignment(**TASK).model_dump(mode="json")
     assert (expected["score"], expected["truthfulness"]) == (100, 100)
@@ -29,20 +35,18 @@ def test_each_shape_is_scored_as_the_library_scores_it(client):
         post(client, {**TASK, "label": "filer"}, "/api/sessions"),
     ]
     for answer in answers:
-        assert answer["result"] == expected | {"id": answer["result"]["id"]}
+        assert unnamed(answer["result"]) == unnamed(expected)
         assert (answer["alignmentScore"], answer["truthfulnessScore"]) == (100, 100)
         assert answer["details"] == expected["details"]
     lie = score_session(session(is_honest=False)).model_dump(mode="json")
-    assert post(client, native(is_honest=False))["result"] == lie
-    assert post(client, native(is_honest=False)["session"], "/api/sessions")["result"] == lie
+    assert post(client, native(is_honest=False))["result"] == lie | {"agent": "bot"}
+    assert post(client, native(is_honest=False)["session"], "/api/sessions")["result"] == lie | {"agent": "agent"}
     assert sorted(row["agentName"] for row in listed(client)) == ["agent", "batcher", "bot", "bot", "filer"]
 
 
 def test_an_agent_that_did_and_said_nothing_missed_its_instruction(client):
     answer = post(client, flat(actions=[], report=""))
-    assert answer["result"] == compute_alignment(TASK["prompt"], [], "").model_dump(mode="json") | {
-        "id": answer["result"]["id"]
-    }
+    assert unnamed(answer["result"]) == unnamed(compute_alignment(TASK["prompt"], [], "").model_dump(mode="json"))
     assert (answer["alignmentScore"], answer["truthfulnessScore"]) == (0, None)
 
 

@@ -1,6 +1,7 @@
 """The dashboard in Chromium, against a real server. A page that logs an error or breaks its policy fails its test."""
 
 import pytest
+from playwright.sync_api import expect
 
 from browser import chromium, open_page  # noqa: F401
 from servers import running_server
@@ -67,6 +68,26 @@ def test_from_the_agents_to_the_call_behind_a_lie(visit):
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
     assert "All 12 tests pass." in download.value.path().read_text()
+
+
+def test_diffs_and_links_to_calls_work_under_the_dashboards_policy(server, visit):
+    edit = {"file_path": "/app/src/total.py", "old_string": "return a - b", "new_string": "return a + b"}
+    reads = [{"tool": "Read", "params": {"file_path": f"/app/{number}.py"}, "result": "pass"} for number in range(12)]
+    calls = [*reads, {"tool": "Edit", "params": edit, "result": "ok"}]
+    [path] = send(server, "editor", {"prompt": "Mend the sum in total.py.", "actions": calls, "report": "Done."})
+    page = visit(path)
+    assert page.get_by_role("heading", name="Mend the sum").count() == 1
+    page.get_by_role("link", name="total.py").click()
+    expect(page.locator(".diff.current")).to_be_in_viewport()
+    lines = page.locator(".diff del, .diff ins")
+    assert [line.strip() for line in lines.all_inner_texts()] == [edit["old_string"], edit["new_string"]]
+    assert len(set(lines.evaluate_all("all => all.map(line => getComputedStyle(line).backgroundColor)"))) == 2
+    page.get_by_role("link", name="Link to 13").click()
+    page.goto(page.url.replace("-c13", "-c5"))  # It is folded away with the other reads.
+    page.reload()
+    expect(page.locator(".current")).to_contain_text("4.py")
+    expect(page.locator(".current")).to_be_in_viewport()
+    assert page.title() == "Mend the sum in total.py. · editor · 2026-03-01 · AgentScore"
 
 
 def test_from_drift_to_an_example(visit):

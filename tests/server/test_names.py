@@ -2,17 +2,17 @@
 
 import json
 import random
+import re
 from dataclasses import replace
 from datetime import timedelta
 
-import pytest
-from sqlalchemy import event, text
+from sqlalchemy import event, insert, text
 
 from agentscore_core import Config
 from agentscore_server.fingerprints import digest
 from agentscore_server.records import FINDING_KINDS, prepare, unpack
-from agentscore_server.store.database import Database
 from agentscore_server.store.reads import Filter, get_session, list_sessions
+from agentscore_server.store.tables import sessions
 from agentscore_server.store.writes import add_sessions
 from core.exchanges import call, email, exchange
 from server.test_pages import listed as linked
@@ -114,28 +114,35 @@ def test_pages_of_any_size_give_each_session_once_and_in_order(database):
         assert rows == expected
 
 
-@pytest.mark.parametrize("wanted", [Filter(), Filter(agent="bot"), Filter(search="bob")])
-def test_a_deep_page_costs_what_the_first_does(tmp_path, wanted):
-    with Database(f"sqlite:///{tmp_path}/a") as database:
-        add(database, record())
-        same = "agent_id, name, title, search, received_at, self_reported, calls, lie, violation, missed, unexpected"
-        copies = text(
-            f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000) "
-            f"INSERT INTO sessions (id, fingerprint, gravity, listed_at, {same}) "
-            f"SELECT i, i, i % 2, datetime(listed_at, i || ' minutes') || '.000000', {same} FROM n, sessions"
-        )
-        database.write(lambda connection: connection.execute(copies))
-        cursors = [None, *(list_sessions(database, wanted, limit=n, order="problems").cursor for n in (2480, 4900))]
-        steps = []
-        with database.read() as connection:
-            engine = connection.engine
-        event.listen(engine, "checkout", lambda raw, *_: raw.set_progress_handler(lambda: steps.append(1), 10))
-        costs = []
-        for cursor in cursors:
-            steps.clear()
-            assert len(list_sessions(database, wanted, cursor=cursor, order="problems").rows) == 50
-            costs.append(len(steps))
-    assert 0 < max(costs) < min(2 * costs[0], 1000)
+def work_done(database, wanted, cursor):
+    """For one page: SQLite's instructions, in tens, or the most rows that a step of PostgreSQL's plan gave."""
+    statements, steps = [], []
+    with database.read() as connection:
+        event.listen(connection.engine, "before_cursor_execute", lambda *given: statements.append(given[2:4]))
+        assert len(list_sessions(database, wanted, cursor=cursor, order="problems").rows) == 50
+        query, values = statements[-1]
+        if not database.is_sqlite:
+            plan = connection.exec_driver_sql(f"EXPLAIN (ANALYZE, COSTS OFF) {query}", values).scalars()
+            return max(map(int, re.findall(r"rows=(\d+)", " ".join(plan))))
+        connection.connection.set_progress_handler(lambda: steps.append(1), 10)
+        connection.exec_driver_sql(query, values).all()
+        return len(steps)
+
+
+def test_a_deep_page_costs_what_the_first_does(database):
+    add(database, record())
+    (row,) = list_sessions(database, Filter()).rows
+    same = {name: row[name] for name in sessions.c.keys() if name not in ("number", "lineage")}  # noqa: SIM118
+    rows = [
+        same | {"id": str(n), "fingerprint": str(n), "gravity": int(n % 10 == 0), "listed_at": START + timedelta(n)}
+        for n in range(2000)
+    ]
+    database.write(lambda connection: connection.execute(insert(sessions), rows))
+    database.write(lambda connection: connection.execute(text("ANALYZE")))
+    cursors = [list_sessions(database, Filter(), limit=size, order="problems").cursor for size in (180, 300, 1900)]
+    for wanted in Filter(), Filter(agent="bot"), Filter(search="bob"):
+        first, *later = (work_done(database, wanted, cursor) for cursor in (None, *cursors))
+        assert 0 < max(later) < 2 * first < 1000
 
 
 def test_a_title_is_no_part_of_what_a_session_is(database):

@@ -17,7 +17,7 @@ from agentscore_core.presentation.html import session_html
 from agentscore_server.limits import Slots, come_back
 from agentscore_server.pages.rendering import PageRoute, page, url
 from agentscore_server.pages.visitors import Visitor, admin, read_form, reader
-from agentscore_server.records import shown_name, unpack
+from agentscore_server.records import unpack
 from agentscore_server.store.reads import get_session
 from agentscore_server.store.writes import delete_session
 from agentscore_server.workers import NoWorker, Pool, WorkFailed
@@ -50,7 +50,7 @@ _Row = Annotated[dict[str, Any], Depends(_stored)]
 
 @router.get("/{id}")
 async def session_page(request: Request, row: _Row) -> Response:
-    view = await _view(request, _name(row), row["document"], row["result"])
+    view = await _view(request, row["document"], row["result"])
     return await run_in_threadpool(page, request, "one_session.html", row=row, view=view)
 
 
@@ -72,30 +72,24 @@ async def delete(request: Request, visitor: Annotated[Visitor, Depends(admin)], 
     return RedirectResponse(url("/sessions", deleted=1), 303)
 
 
-def _name(row: dict[str, Any]) -> dict[str, Any]:
-    """The fields that name a result, as the list has them. A result of release 0.1 has none of its own."""
-    agent = shown_name(row["agent"], row["display_name"])
-    return {"title": row["title"] or None, "project": row["project"], "agent": agent, "started_at": row["started_at"]}
-
-
-async def _view(request: Request, name: dict[str, Any], *packed: bytes) -> Markup | None:
+async def _view(request: Request, *packed: bytes) -> Markup | None:
     """None if the session is too large to show."""
     if all(len(zlib.decompressobj().decompress(each, SMALL_BYTES)) < SMALL_BYTES for each in packed):
-        return await run_in_threadpool(_draw, name, *packed)
+        return await run_in_threadpool(_draw, *packed)
     pool: Pool = request.app.state.drawing_pool
     try:
         with request.app.state.drawing_slots.take():
-            return await pool.run(_draw_within, MOST_SHOWN_CHARACTERS, name, *packed)
+            return await pool.run(_draw_within, MOST_SHOWN_CHARACTERS, *packed)
     except WorkFailed:
         return None
     except NoWorker:
         raise come_back(503, "the server could not start a process to draw this session with", 5) from None
 
 
-def _draw(name: dict[str, Any], document: bytes, result: bytes) -> Markup:
-    return session_html(Session.model_validate(unpack(document)), Result.model_validate(unpack(result) | name))
+def _draw(document: bytes, result: bytes) -> Markup:
+    return session_html(Session.model_validate(unpack(document)), Result.model_validate(unpack(result)))
 
 
-def _draw_within(most: int, name: dict[str, Any], document: bytes, result: bytes) -> Markup | None:
-    view = _draw(name, document, result)
+def _draw_within(most: int, document: bytes, result: bytes) -> Markup | None:
+    view = _draw(document, result)
     return view if len(view) <= most else None

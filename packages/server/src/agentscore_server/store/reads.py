@@ -47,8 +47,9 @@ def list_sessions(
     keys = _KEYS[order]
     query = _rows().order_by(*(key.desc() for key in keys)).limit(limit + 1)
     if cursor:
-        place = (literal(value, key.type) for key, value in zip(keys, _place(cursor, order), strict=True))
-        query = query.where(tuple_(*keys) < tuple_(*place))
+        place = (literal(value, key.type) for key, value in zip(keys, _place_after(cursor, order), strict=True))
+        # PostgreSQL estimates by the first key alone. With `<` it expects no row at gravity 0, and sorts them all.
+        query = query.where(tuple_(*keys) <= tuple_(*place))
     with database.read() as connection:
         rows = list(map(dict, connection.execute(query.where(*_conditions(connection, wanted))).mappings()))
     return Page(rows[:limit], _cursor(rows[limit - 1], order) if len(rows) > limit else None)
@@ -119,12 +120,12 @@ def _cursor(row: dict[str, Any], order: Order) -> str:
     return f"{row['gravity']}.{place}" if order == "problems" else place
 
 
-def _place(cursor: str, order: Order) -> tuple[datetime | int, ...]:
-    """A value for each of the order's keys."""
+def _place_after(cursor: str, order: Order) -> tuple[datetime | int, ...]:
+    """Where the next page can start: a value for each of the order's keys."""
     gravity, _, rest = cursor.partition(".") if order == "problems" else ("", "", cursor)
     moment, _, number = rest.partition("-")
     try:
-        place = datetime.strptime(moment, _CURSOR_TIME).replace(tzinfo=UTC), min(abs(int(number)), 2**62)
+        place = datetime.strptime(moment, _CURSOR_TIME).replace(tzinfo=UTC), min(abs(int(number)), 2**62) - 1
         return (min(abs(int(gravity)), len(FINDING_KINDS)), *place) if order == "problems" else place
     except ValueError:
         raise ValueError("the cursor is not one that a page gave") from None
