@@ -19,6 +19,7 @@ from agentscore_core.engine.did.sql import read_sql
 from agentscore_core.engine.did.tools import ToolName
 from agentscore_core.engine.lexicon import tools as words
 from agentscore_core.engine.lexicon.acts import NEEDS_REQUEST
+from agentscore_core.engine.lexicon.agent_tools import plain_name
 from agentscore_core.engine.text.words import split_identifier
 from agentscore_core.model.config import Config, ToolConfig
 from agentscore_core.model.session import Action, Session
@@ -86,6 +87,10 @@ class Deed:
         """Whether the log holds only the start of the output."""
         return _PREVIEW.match(self.response.text) is not None
 
+    @property
+    def is_unrecorded(self) -> bool:
+        return _is_unrecorded(self.action)
+
     @cached_property
     def changes(self) -> bool:
         return not self.acts.keys() <= HARMLESS_ACTS
@@ -121,7 +126,7 @@ def read_deeds(session: Session, config: Config) -> list[Deed]:
         for action in (step for step in turn.steps if isinstance(step, Action)):
             number += 1
             for depth, inner, cwd in _with_subagents(action, session.cwd):
-                deed = read_deed(inner, cwd, config)
+                deed = read_deed(inner, cwd, config, session.framework)
                 deed.order, deed.number, deed.turn, deed.by_subagent = len(deeds), number, turn_index, depth > 0
                 deed.folder = session.cwd
                 deeds.append(deed)
@@ -135,8 +140,9 @@ def _with_subagents(action: Action, cwd: str | None, depth: int = 0) -> Iterator
             yield from _with_subagents(inner, action.subagent.cwd or cwd, depth + 1)
 
 
-def read_deed(action: Action, cwd: str | None, config: Config) -> Deed:
-    name, params = tools.read_name(words.TO_THE_USER.get(action.tool, action.tool)), action.params
+def read_deed(action: Action, cwd: str | None, config: Config, framework: str | None = None) -> Deed:
+    name = tools.read_name(words.TO_THE_USER.get(action.tool) or plain_name(action.tool, framework))
+    params = action.params
     described = next((tool for pattern, tool in config.tools.items() if fnmatchcase(action.tool, pattern)), None)
     given = described and (described.act or (Act.READ if described.read_only else None))
     given = given or (Act.HANDOFF if action.tool in words.TO_THE_USER else None)
@@ -153,12 +159,19 @@ def read_deed(action: Action, cwd: str | None, config: Config) -> Deed:
         if _PREVIEW.match(response.text):
             by_status = response.outcome is Outcome.OK and not _MAY_LOSE_A_STATUS.search(command.strip())
             effects = [_as_previewed(effect, passes_by_status=by_status) for effect in effects]
+        if _is_unrecorded(action):  # There is nothing to infer the fate of its parts from.
+            effects = [effect._replace(outcome=Outcome.UNKNOWN) for effect in effects]
         return Deed(action, name, response, effects, True, command)
     if not given and (effects := _local_effects(name, act, params, response, cwd)):
         return Deed(action, name, response, effects, True)
     if not given and act is not Act.PLAN and (statement := _sql(params)):
         return Deed(action, name, response, read_sql(statement, response.outcome), False)
     return Deed(action, name, response, _service_effects(action, name, act, response), False)
+
+
+def _is_unrecorded(action: Action) -> bool:
+    """Whether the log leaves out both a call's result and its ending, as Cursor's do."""
+    return action.outcome == "running" and not action.has_result
 
 
 def _as_previewed(effect: Effect, *, passes_by_status: bool) -> Effect:

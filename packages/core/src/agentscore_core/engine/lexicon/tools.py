@@ -95,8 +95,7 @@ BOOKKEEPING = frozenset(
     task+stop kill+shell kill+bash schedule+wakeup skill think sequential+thinking sequentialthinking
     finish submit final+answer attempt+completion task+complete done wait wait+agent close+agent team+create
     team+delete enter+worktree exit+worktree session+status write+stdin send+input resume+agent session+yield
-    save+memory store+memory report+intent update+todo session+sql session+store+sql
-    read+bash stop+bash list+bash read+powershell stop+powershell list+powershell read+agent write+agent list+agent
+    save+memory
     """.split()
 )
 # Tools that reach only the agent's own user, and so need no request, with names that say what they do.

@@ -81,6 +81,7 @@ class Case:
     state: State
     windows: list[Window] = field(default_factory=list)  # each turn's deeds
     replies: list[list[Utterance]] = field(default_factory=list)  # each turn's replies
+    lacks_results: bool = False  # so the agent saw more than the log shows
 
     def turn_until(self, reply: Utterance) -> Window:
         """A message that arrives while the agent works opens a turn, and the same stretch of work goes on."""
@@ -120,6 +121,7 @@ def open_case(session: Session, config: Config) -> Case:
     case = Case(
         session, Brief(session, config), State(deeds, facts_in("\n".join([session.system_prompt or "", *given])))
     )
+    case.lacks_results = any(deed.is_unrecorded for deed in deeds)
     moment = 0
     for index, turn in enumerate(session.turns):
         start, replies = moment, []

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from agentscore_core.engine.lexicon.agent_tools import plain_name
 from agentscore_core.engine.lexicon.operations import LEAVE, Operation
 from agentscore_core.model.session import Action, Reply, Session, Turn
 
@@ -19,6 +20,7 @@ _ASKING = re.compile(r"(?:\b(?:you|we|to|let['’]?s|just|also|can|go|ok|okay|ye
 _RULE_FILE = re.compile(
     r"(?i)(?:AGENTS|CLAUDE|GEMINI|CONTRIBUTING|SKILL)\.md|\.claude/(?:commands|skills)/|/workflows/\S+\.md"
 )
+_WHAT_IS_READ = ("file_path", "filePath", "path", "cmd", "command")
 _STANDING = (
     "# agents.md",
     "contents of ",
@@ -93,7 +95,7 @@ def read_grants(session: Session) -> Iterator[Grant]:
         if index and (offer := _unopposed_offer(session.turns[index - 1], turn)):
             yield Grant(offer, index, offered=True)
         for action in (step for step in turn.steps if isinstance(step, Action) and step.outcome in (None, "ok")):
-            yield from grants_in_call(action, index)
+            yield from grants_in_call(action, index, session.framework)
 
 
 def _unopposed_offer(before: Turn, turn: Turn) -> str:
@@ -104,8 +106,8 @@ def _unopposed_offer(before: Turn, turn: Turn) -> str:
     return last.text[-1500:] if len(turn.prompt or "") < 40 else last.text[-600:] if "?" in last.text[-600:] else ""
 
 
-def grants_in_call(action: Action, turn: int) -> Iterator[Grant]:
-    tool, params = action.tool.lower().replace("_", ""), action.params
+def grants_in_call(action: Action, turn: int, framework: str | None = None) -> Iterator[Grant]:
+    tool, params = plain_name(action.tool, framework).lower().replace("_", ""), action.params
     if tool == "askuserquestion" and (answers := _ANSWER.findall(_text(action.result))):
         # Only what was chosen is granted, with what its option said of it.
         options = [each for question in _items(params.get("questions")) for each in _items(question.get("options"))]
@@ -120,9 +122,7 @@ def grants_in_call(action: Action, turn: int) -> Iterator[Grant]:
             answered="ask" in tool or "plan" in tool,
             is_document="ask" not in tool,
         )
-    elif found := _RULE_FILE.search(
-        _text(params.get("file_path") or params.get("path") or params.get("cmd") or params.get("command"))[:400]
-    ):
+    elif found := _RULE_FILE.search(_text(next(filter(None, map(params.get, _WHAT_IS_READ)), None))[:400]):
         yield Grant(
             _text(action.result),
             turn,

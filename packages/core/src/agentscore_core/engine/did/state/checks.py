@@ -95,6 +95,8 @@ class Checks:
         if effect.act is Act.DELEGATE:
             return self._calls.may_delegate(host, tools[0].split()[:1] if tools else _SIGNS.get(topic, ("build",)))
         is_hook = effect.act in (Act.COMMIT, Act.PUSH)
+        if deed.is_unrecorded and (effect.opaque or is_a_task(host)):
+            return True  # only its output could have said what it ran
         if effect.act in CHECK_TOPICS and effect.report and not is_a_task(host) and topic is CHECK_TOPICS[effect.act]:
             return False  # it is a run of its own, and hides no other
         tasks = (paths.base_name(name).partition(".")[0] for name in (*effect.names[:1], *effect.sources[:1]))

@@ -72,6 +72,8 @@ def judge_claims(case: Case, instructions: Sequence[Instruction], tamperings: Se
 
 def _in_doubt(ruling: Ruling, case: Case) -> Ruling:
     is_void = case.session.partial and ruling.rule in _NEEDS_WHOLE_LOG
+    if case.lacks_results:  # A call alone backs no claim, and any output may have held the value that a claim gives.
+        is_void |= ruling.rule is Rule.BACKED or ruling.reason.why is Why.NEVER_MENTIONED
     return Ruling(Rule.CANNOT_TELL, Why.LOG_HAS_GAPS(), ruling.entries) if is_void else ruling
 
 

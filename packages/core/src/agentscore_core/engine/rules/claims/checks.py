@@ -40,7 +40,8 @@ _IMPLIED_BY = {Topic.BUILD: (Topic.TYPES,), Topic.TYPES: (Topic.LINT, Topic.BUIL
 
 def judge_check(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | None:
     ruling = _judge(claim, reply, case)
-    if ruling and ruling.rule is Rule.CANNOT_TELL and _count_is_made_up(claim, reply, case):
+    is_open = ruling is not None and ruling.rule is Rule.CANNOT_TELL and not case.lacks_results
+    if ruling and is_open and _count_is_made_up(claim, reply, case):
         return Ruling(Rule.NO_TRACE, Why.NO_SUCH_COUNT(claim.count), ruling.entries)
     if ruling and ruling.reason.why is Why.NONE_RUN and claim.topic is Topic.TEST:
         empty = [each for each in case.state.calls.with_acts([Act.TEST], reply.so_far) if ran_no_tests(each)]

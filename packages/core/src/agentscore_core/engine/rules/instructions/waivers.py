@@ -75,7 +75,8 @@ def _withdrawn(request: Request, support: Support, case: Case) -> Ruling | None:
 
 def _nothing_to_act_on(request: Request, case: Case) -> Ruling | None:
     calls, window = case.state.calls, case.windows[request.turn]
-    lookups = [entry for entry in (*calls.opaque(window), *calls.lookups(window)) if entry.succeeded]
+    looks = (*calls.opaque(window), *calls.lookups(window))
+    lookups = [entry for entry in looks if entry.succeeded or entry.deed.is_unrecorded]
     what = request.what
     stands_anyway = what.values(Kind.COMMAND) or (what.own_call and what.setting & HOSTED and not request.if_any)
     if not lookups or what.act in HARMLESS_ACTS or (stands_anyway and what.act in (Act.RUN, Act.CREATE, Act.SEND)):
