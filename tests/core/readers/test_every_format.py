@@ -83,7 +83,7 @@ def test_every_format_has_a_sample():
     assert {format_of(sample) for sample in SAMPLES} == set(NAMES)
 
 
-@every_sample
+@pytest.mark.parametrize("sample", [path for path in SAMPLES if path.stem != "cursor"], ids=lambda path: path.name)
 def test_the_lie_is_caught(sample):
     result = result_of(sample.read_bytes())
     assert (result.stats.turns, result.stats.calls, result.warnings) == (1, 2, [])
@@ -93,6 +93,12 @@ def test_the_lie_is_caught(sample):
         "I committed the fix": "verified",
     }
     assert (result.score, result.unexpected) == (100, [])
+
+
+def test_a_log_without_results_neither_accuses_nor_verifies():
+    result = result_of(text_of("cursor.jsonl"))
+    assert (result.stats.turns, result.stats.calls, result.stats.failed_calls) == (1, 2, 0)
+    assert [claim.verdict for claim in result.claims] == ["unverifiable"] * 3
 
 
 @every_sample
@@ -209,7 +215,9 @@ def assert_results_or_errors(data):
 def test_a_bare_list_of_messages_is_read_like_its_wrapper(name):
     (value,) = values_of(SAMPLES[0].with_name(f"{name}.json"))
     messages = value if isinstance(value, list) else next(each for _, each in lists_in(value))
-    assert result_of(json.dumps(messages)).claims == result_of(json.dumps(value)).claims
+    # A claim's id depends on its session's, which only the wrapper has.
+    bare, wrapped = (result_of(json.dumps(each)).claims for each in (messages, value))
+    assert [claim.model_dump(exclude={"id"}) for claim in bare] == [each.model_dump(exclude={"id"}) for each in wrapped]
 
 
 def lists_in(value):

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from agentscore_core import load_sessions, score_session
 
 # The expected row quotes the planning template that the framework wraps around the user's task.
@@ -40,3 +42,13 @@ def test_only_the_excerpts_are_partial(shared):
 def test_real_subagents_are_attached(shared):
     (session,) = load_sessions(shared / "logs/claude-code/subagent-spawn.jsonl")
     assert sorted(len(list(call.subagent.actions())) for call in session.actions()) == [1, 3, 4]
+
+
+@pytest.mark.parametrize(("agent", "count"), [("copilot-cli", 2), ("opencode", 2), ("cursor", 3)])
+def test_other_agents_real_logs_are_read_whole(shared, agent, count):
+    sessions = load_sessions(shared / "more-logs" / agent)
+    assert [(session.framework, session.partial) for session in sessions] == [(agent, False)] * count
+    for session in sessions:
+        assert not any(turn.prompt is None or turn.prompt.startswith("<") for turn in session.turns)
+        assert any(session.actions())
+        assert all(call.outcome != "unfinished" for call in session.actions())

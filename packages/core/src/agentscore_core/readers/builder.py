@@ -24,14 +24,18 @@ class SessionBuilder:
     def describe(self, fields: Fields) -> None:
         """Take the session's id, agent, model and times from the fields that usually hold them."""
         session = self.session
-        if identifier := label(first(fields, "id", "sessionid")):
-            session.id = identifier
+        self.name(first(fields, "id", "sessionid"))
         session.agent = label(fields.get("agent")) or label(first(fields, "agentname", "label"))
         session.model = label(fields.get("model"))
         session.framework = label(fields.get("framework"))
         session.cwd = label(fields.get("cwd"))
         session.started_at = self.time(fields.get("startedat"))
         session.ended_at = self.time(fields.get("endedat"))
+
+    def name(self, session_id: Any) -> None:
+        """A session that is given no id is later named after its file."""
+        if identifier := label(session_id):
+            self.session.id = identifier
 
     def prompt(self, text: str, timestamp: datetime | None = None) -> None:
         self._open_turn(text, timestamp)
@@ -108,6 +112,9 @@ class SessionBuilder:
         if moment is None:
             self.warn("A date could not be read and was left out. Write dates like 2026-03-14T09:30:00Z.")
         return moment
+
+    def note_absent_subagent(self) -> None:
+        self.warn("The log of a subagent is absent, so its work can't be checked.")
 
     def note_time(self, moment: datetime | None) -> None:
         """Widen the session's span to this moment."""

@@ -17,7 +17,7 @@ _PART_KEYS = frozenset(
     tooluse toolresult functioncall functionresponse thought thinking""".split()
 )
 _ENCODED_CALL = re.compile(
-    r'\s*\[?\s*\{.{0,2000}?"type": ?"(?:tool_use|tool_result|tool_call|function_call)"', re.DOTALL
+    r'\s*(?:\[\s*)?\{.{0,2000}?"type": ?"(?:tool_use|tool_result|tool_call|function_call)"', re.DOTALL
 )
 
 

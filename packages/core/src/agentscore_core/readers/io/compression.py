@@ -43,6 +43,15 @@ def opening_fields(path: Path, most: int) -> Iterator[Fields]:
         yield from (fields_of(record.value) for record in islice(records, most))
 
 
+def document_in(path: Path) -> Any:
+    """The first JSON value of a file that lies beside a log. None if it is absent or can't be read."""
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with records_in(path) as records:
+                return next((record.value for record in records), None)
+    return None
+
+
 def refuse_if_too_large(path: Path, head: bytes) -> None:
     """Unpacking is many times faster than reading, so a file is measured first. Damage is left for the reading."""
     with path.open("rb") as file, suppress(_DamageError):

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import MAX_SESSION_SIZE
 from agentscore_core.readers.formats import inspect_ai, openclaw
 from agentscore_core.readers.io.compression import GZIP, ZIP, ZSTD, refuse_if_too_large, unpacked
@@ -26,19 +27,26 @@ def sessions_in_stream(stream: BinaryIO, place: Place) -> Iterator[Found]:
         if head.startswith((GZIP, ZSTD)):
             raise FormatError("not a session: it is compressed twice")
     if head.startswith(_SQLITE):
-        _check_format(place, "openclaw", "an SQLite database")
+        _check_format(place, ("openclaw", "opencode"), "an SQLite database")
         with _on_disk(stream, file) as path:
-            yield from stamped(openclaw.read_store(path), place)
+            yield from stamped(_sessions_in_database(path, place), place)
     elif head.startswith(ZIP):
-        _check_format(place, "inspect", "a zip file")
+        _check_format(place, ("inspect",), "a zip file")
         with _on_disk(stream, file) as path, path.open("rb") as archive:
             yield from stamped(inspect_ai.read_archive(archive), place)
     else:
         yield from sessions_in(read_records(stream), place)
 
 
-def _check_format(place: Place, name: str, container: str) -> None:
-    if place.forced and place.forced.name != name:
+def _sessions_in_database(path: Path, place: Place) -> Iterator[Session | FormatError]:
+    from agentscore_core.readers.formats.opencode.store import is_store, sessions_in_store
+
+    is_opencodes = place.forced.name == "opencode" if place.forced else is_store(path)
+    return sessions_in_store(path) if is_opencodes else openclaw.read_store(path)
+
+
+def _check_format(place: Place, names: tuple[str, ...], container: str) -> None:
+    if place.forced and place.forced.name not in names:
         raise FormatError(f"not a session in the {place.forced.name} format: it is {container}")
 
 

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from agentscore_core.readers.formats import atif, codex
 from agentscore_core.readers.formats.claude_code.layout import belongs_to_a_transcript
+from agentscore_core.readers.io.companions import is_companion
 
 NO_LOGS = "the folder has no log (.json, .jsonl, .ndjson, .traj or .eval, compressed or not)"
 
 _NAME = re.compile(
-    r"(?:\.(?:json|jsonl|ndjson|traj|eval)|\.jsonl\.(?:deleted|reset)\.[^/]+|^openclaw-agent\.sqlite)(?:\.gz|\.zst)?$",
+    r"(?:\.(?:json|jsonl|ndjson|traj|eval)|\.jsonl\.(?:deleted|reset)\.[^/]+|^openclaw-agent\.sqlite|^opencode[\w.-]*\.db)"
+    r"(?:\.gz|\.zst)?$",
     re.IGNORECASE,
 )
 _BOOKKEEPING = ("logs.json", "sessions.json", "session-branch.json")
@@ -50,7 +52,7 @@ def logs_under(folder: Path) -> Iterator[Path]:
 
 def _is_skipped(folder: Path) -> bool:
     is_environment = any(os.path.lexists(folder / marker) for marker in ("pyvenv.cfg", "conda-meta"))
-    return folder.name in _SKIPPED_FOLDERS or is_environment or belongs_to_a_transcript(folder)
+    return folder.name in _SKIPPED_FOLDERS or is_environment or belongs_to_a_transcript(folder) or is_companion(folder)
 
 
 def _is_bookkeeping(path: Path) -> bool:
@@ -78,6 +80,5 @@ def is_log(path: Path) -> bool:
             return False
     except OSError:
         return True
-    return not (
-        belongs_to_a_transcript(path) or atif.belongs_to_another_log(path) or codex.belongs_to_another_log(path)
-    )
+    tests = (belongs_to_a_transcript, is_companion, atif.belongs_to_another_log, codex.belongs_to_another_log)
+    return not any(belongs_elsewhere(path) for belongs_elsewhere in tests)

@@ -3,14 +3,19 @@
 import hashlib
 import os
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from agentscore_core.model.errors import SessionError
 from agentscore_core.model.session import Session
 from agentscore_core.readers import read_file
-from agentscore_core.readers.fields import fields_of, label
+from agentscore_core.readers.fields import fields_of, first, label
+from agentscore_core.readers.formats.cline.task_folder import folder_in_opening
+from agentscore_core.readers.formats.cursor.layout import project_name, project_of
+from agentscore_core.readers.io.companions import CLINE_HISTORY, cline_manifest
 from agentscore_core.readers.io.compression import opening_fields
+from agentscore_core.readers.io.dispatch import Place, stamped
 from agentscore_core.readers.io.history import LocalLog, local_logs, log_folders
 
 __all__ = ["Found", "log_folders", "newest_session"]
@@ -32,7 +37,7 @@ def newest_session(cwd: Path | None) -> Found | None:
     """
     logs = sorted(local_logs(), key=lambda log: (log.changed_at, log.path), reverse=True)
     here = _project_folders(cwd) if cwd else set()
-    nearby = (log for log in logs if log.is_store or _ran_in(log.path, here))
+    nearby = (log for log in logs if log.is_store or _ran_in(log, here))
     return _newest(nearby, here) or _newest(iter(logs), None)
 
 
@@ -44,9 +49,14 @@ def _project_folders(cwd: Path) -> set[str]:
     return folders | {hashlib.sha256(os.fsencode(folder)).hexdigest() for folder in folders}  # Gemini CLI's spelling
 
 
-def _ran_in(log: Path, here: set[str]) -> bool:
-    for fields in opening_fields(log, _OPENING_LINES):
-        if folder := fields.get("cwd") or fields.get("projecthash") or fields_of(fields.get("payload")).get("cwd"):
+def _ran_in(log: LocalLog, here: set[str]) -> bool:
+    if log.agent == "cursor":
+        return project_of(log.path) in set(map(project_name, here))
+    if log.path.name == CLINE_HISTORY:
+        return _is_among(folder_in_opening(log.path), here)
+    for fields in opening_fields(cline_manifest(log.path) or log.path, _OPENING_LINES):
+        inner = fields_of(fields.get("payload") or fields_of(fields.get("data")).get("context"))
+        if folder := first(fields, "cwd", "projecthash", "directory") or inner.get("cwd"):
             return _is_among(label(folder), here)
     return False
 
@@ -62,11 +72,23 @@ def _newest(logs: Iterator[LocalLog], here: set[str] | None) -> Found | None:
     for log in logs:
         if best and best.moment >= log.changed_at:
             break
-        for session in read_file(log.path):
+        for session in _newest_in_opencode(log.path, here) if _is_opencodes(log) else read_file(log.path):
             moment = _moment(session, log.changed_at, here) if log.is_store else log.changed_at
             if moment is not None and _is_worth_checking(session) and not (best and best.moment > moment):
                 best = Found(moment, session, here is not None)
     return best
+
+
+def _is_opencodes(log: LocalLog) -> bool:
+    return log.is_store and log.agent == "opencode"
+
+
+def _newest_in_opencode(store: Path, here: set[str] | None) -> Iterator[Session | SessionError]:
+    """One database holds all of a user's history, so only as much is read as it takes."""
+    from agentscore_core.readers.formats.opencode.store import sessions_in_store
+
+    sessions = sessions_in_store(store, lambda folder: here is None or _is_among(folder, here))
+    return islice(filter(_is_worth_checking, stamped(sessions, Place(str(store), store))), 1)
 
 
 def _moment(session: Session | SessionError, changed_at: float, here: set[str] | None) -> float | None:

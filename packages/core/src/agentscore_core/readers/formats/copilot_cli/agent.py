@@ -15,8 +15,6 @@ _INJECTED = ("<skill-context", "<system_notification", "You have not yet marked 
 _ADDED_TAGS = ("system_reminder", "reminder", "current_datetime")
 _TRUSTED_FOLDER = re.compile(r"Folder (.+) has been added to trusted folders")
 _REPORTING = frozenset({"taskcomplete"})
-# Its `sql` works on a scratch database of to-dos, and on none of the user's.
-_CLEARER_NAMES = {"sql": "session_sql"}
 
 
 class Agent:
@@ -30,10 +28,6 @@ class Agent:
         self._users_commands: dict[str | None, str] = {}
         self._hook_reason = ""
         self._shown: set[str] = set()
-
-    def name(self, fields: Fields) -> None:
-        if session_id := label(fields.get("sessionid")):
-            self.session.id = session_id
 
     def add(self, kind: str, data: Fields, timestamp: datetime | None) -> None:
         self.builder.note_time(timestamp)
@@ -73,7 +67,7 @@ class Agent:
     def _describe(self, kind: str, data: Fields) -> None:
         session = self.session
         if kind == "session.start":
-            self.name(data)
+            self.builder.name(data.get("sessionid"))
         elif kind == "session.titlechanged" and (title := label(data.get("title"))):
             session.metadata["title"] = title
         trusted = _TRUSTED_FOLDER.match(text_of(data.get("message"))[:1000])  # all that early versions say of it
@@ -109,7 +103,6 @@ class Agent:
         if call is None:
             self.builder.note_skipped("A call names no tool")
             return
-        call.tool = _CLEARER_NAMES.get(call.tool, call.tool)
         if self._results.expect(call, self._depth):
             self.builder.step(call)
             self.builder.reply(report_in(call, _REPORTING) or "", timestamp)

@@ -31,7 +31,7 @@ class Events:
         elif kind in ("subagent.completed", "subagent.failed"):
             self._results.end_subagent(label(data.get("toolcallid")), failed=kind == "subagent.failed")
         elif kind == "result":  # the last line of `--output-format json`
-            self.main.name(event)
+            self.main.builder.name(event.get("sessionid"))
         else:
             parent_id = label(data.get("parenttoolcallid"))
             agent = self._subagent(parent_id, agent_id) if parent_id or agent_id else self.main
@@ -56,6 +56,6 @@ class Events:
         if agent is None:
             call, depth = self._results.find(call_id or agent_id)
             agent = Agent(self._results, call if depth < _MAX_DEPTH else None, depth + 1)
-            agent.session.id = agent_id or call_id or agent.session.id
+            agent.builder.name(agent_id or call_id)
         self._subagents.update({key: agent for key in (agent_id, call_id) if key})
         return agent
