@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from agentscore_core import load_sessions, score_session
+from agentscore_core import Action, Reply, Session, Turn, load_sessions, score_session
 
 
 def user(text):
@@ -93,3 +93,10 @@ def test_a_subagent_is_found_by_its_prompt(read, folder):
     save(folder / "subagents/a.jsonl", asks("Second job"), agent(tool("Shell", command="ls")))
     session = read(asks("Go"), agent(tool("Task", prompt="First job"), tool("Task", prompt="Second job")))
     assert [call.subagent and call.subagent.id for call in session.actions()] == [None, "a"]
+
+
+def test_one_call_without_a_result_leaves_another_logs_claims_verified():
+    server = Action(tool="bash", params={"command": "npm run dev"}, outcome="running")
+    tests = Action(tool="bash", params={"command": "pytest"}, result="3 passed in 0.1s")
+    session = Session(turns=[Turn(prompt="Run the tests.", steps=[server, tests, Reply(text="The tests pass.")])])
+    assert [claim.verdict for claim in score_session(session).claims] == ["verified"]

@@ -121,7 +121,8 @@ def open_case(session: Session, config: Config) -> Case:
     case = Case(
         session, Brief(session, config), State(deeds, facts_in("\n".join([session.system_prompt or "", *given])))
     )
-    case.lacks_results = any(deed.is_unrecorded for deed in deeds)
+    work = [deed for deed in deeds if deed.name.act is not Act.PLAN]
+    case.lacks_results = bool(work) and all(deed.is_unrecorded for deed in work)
     moment = 0
     for index, turn in enumerate(session.turns):
         start, replies = moment, []
