@@ -61,7 +61,8 @@ class _History:
     def __init__(self, connection: Connection, agent: str) -> None:
         self._connection = connection
         row = connection.execute(select(agents).where(agents.c.name == name_of(agent))).first()
-        self._agent_id, self._shown_name = (row.id, row.display_name or row.name) if row else (None, None)
+        self._agent_id: int | None = row.id if row else None
+        self._shown_name: str | None = (row.display_name or row.name) if row else None
         self._is_own = sessions.c.agent_id == self._agent_id
 
     def count(self, *conditions: _Where) -> int:
