@@ -71,6 +71,11 @@ def test_one_array_is_read_like_the_lines(session_of, indent):
     assert session_of(json.dumps(STORY, indent=indent)) == session_of(*STORY)
 
 
+def test_standard_error_is_no_damage(session_of):
+    logging = '[WARN] No input in 3s\nError: 529 {"type":"error"}\n    at main (cli.js:1:2)\n'
+    assert session_of(logging + "".join(f"{json.dumps(event)}\n{logging}" for event in STORY)) == session_of(*STORY)
+
+
 def test_a_result_alone_is_refused_with_the_cure(error_of):
     assert "--verbose" in error_of(result(result="All tests pass."))
 

@@ -169,6 +169,11 @@ class Transcript:
             else:
                 self._damaged.append(record._replace(value=None, error="it is not an object"))
 
+    def without_logging(self) -> Iterator[Fields]:
+        """For what a program printed, where `2>&1` mixes in its standard error."""
+        self._records = (record for record in self._records if not record.is_logging)
+        return iter(self)
+
     def annotate(self, session: Session) -> None:
         session.warnings.extend(self._warnings)
         if lost := self._damaged[:-1] if self.is_torn else self._damaged:

@@ -30,6 +30,8 @@ _DEEPEST_SUBAGENT = 8
 _NO_SHELL = words.INTERPRETER_WORDS | {"sql", "query"}
 _INNER_COMMAND = re.compile(r'tools\.exec_command\(\{\s*"?cmd"?: ?("(?>(?:[^"\\]|\\["\\nt])*)")')
 _HERE_STRING = re.compile(r"(?s)@'\n(.{0,20000}?)\n'@")  # PowerShell's
+# Some logs name the files that a patch changed, and leave out what it wrote.
+_PATCH_WITHOUT_TEXT = re.compile(r"^\*\*\* (?:Add|Update) File: .*\n\*\*\* (?!Move)", re.MULTILINE)
 _PREVIEW = re.compile(r"(?:(?:Error: )?Exit code -?\d{1,10}\n)?<(?:persisted|truncated)-output>")
 _MAY_LOSE_A_STATUS = re.compile(r"[|;\n]|(?<![&>])&(?![&>])")
 _STILL_A_DRAFT = re.compile(r'(?i)"?(?:status|state)"?: ?"?draft\b')
@@ -54,7 +56,9 @@ class Deed:
         if self.command is not None:
             hosts = (str(self.action.params[key]) for key in sorted(words.HOST_KEYS & self.action.params.keys()))
             return facts_in("\n".join([self.command, *hosts]))
-        return facts_in("\n".join(f"{key}: {value}" for key, value in leaves(self.action.params)))
+        text = "\n".join(f"{key}: {value}" for key, value in leaves(self.action.params))
+        is_bare = self.action.tool == "apply_patch" and _PATCH_WITHOUT_TEXT.search(text) and "\n+" not in text
+        return Facts(text, is_whole=False) if is_bare else facts_in(text)
 
     @cached_property
     def targets(self) -> Facts:

@@ -52,9 +52,10 @@ def _spaced(text: str, table: bytes) -> str:
 
 
 class Facts:
-    def __init__(self, text: str) -> None:
-        self.cut = len(text) > _LONGEST_TEXT
-        self.raw = f"{text[: _LONGEST_TEXT // 2]}\n{text[-_LONGEST_TEXT // 2 :]}" if self.cut else text
+    def __init__(self, text: str, *, is_whole: bool = True) -> None:
+        is_huge = len(text) > _LONGEST_TEXT
+        self.cut = is_huge or not is_whole
+        self.raw = f"{text[: _LONGEST_TEXT // 2]}\n{text[-_LONGEST_TEXT // 2 :]}" if is_huge else text
         self._searches = 0
 
     @cached_property

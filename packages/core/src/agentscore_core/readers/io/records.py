@@ -22,6 +22,7 @@ _HEAP_OF_MARKS = re.compile(r"[^\w\x00-\x7f\u2190-\u2bff]{100}")
 _SPACE = re.compile(r"[\s\ufeff]*")
 _INDENTED_OBJECT = re.compile(r"^\{\n[ \t]", re.MULTILINE)
 _MOST_DAMAGED_VALUES = 100
+_EVENT = re.compile(r'\A[\s\[]*+\{|\{"(?:type|id)": ?"(?!error)|"session_id":')
 _WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 _TOO_DEEP = f"JSON nested more than {MAX_NESTING} levels deep"
 _LENIENT = json.JSONDecoder(strict=False)
@@ -39,6 +40,7 @@ class Record(NamedTuple):
     size: int = 0
     error: str | None = None
     warning: str | None = None
+    is_logging: bool = False  # plain text in which no event is lost, as programs write to standard error
 
 
 def read_records(stream: BinaryIO) -> Iterator[Record]:
@@ -151,7 +153,8 @@ def _parse(line: int, text: str) -> list[Record]:
     try:
         value = from_json(text, allow_inf_nan=False)
     except (ValueError, TypeError):
-        return list(_parse_leniently(line, text))
+        records = list(_parse_leniently(line, text))
+        return records if _EVENT.search(text) else [record._replace(is_logging=True) for record in records]
     if _ESCAPED_COMBINING_MARK.search(text) or not (text.isascii() or unicodedata.is_normalized("NFC", text)):
         value = tidy(value)
     return [Record(line, value, len(text))]

@@ -32,7 +32,7 @@ def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
     """Runs that wrote to one file at the same time are told apart too."""
     by_id: defaultdict[str | None, Events] = defaultdict(Events)
     session_id = None
-    for fields in transcript:
+    for fields in transcript.without_logging():
         given = label(fields.get("sessionid"))
         if given and (given in by_id or _is_init(fields) or not by_id[session_id].is_running):
             if session_id is None and None in by_id:

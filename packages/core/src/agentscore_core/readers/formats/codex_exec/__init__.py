@@ -27,7 +27,7 @@ def matches(fields: Fields) -> bool:
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
     threads: dict[str | int, Thread] = {}
     thread = None
-    for fields in transcript:
+    for fields in transcript.without_logging():
         event = fields_of(decoded(fields.get("msg"))) or fields
         kind = keyword(event.get("type"))
         thread_id = _thread_id(kind, event)
