@@ -12,6 +12,7 @@ from agentscore_core.engine.trace import trace_session
 from agentscore_core.support.home import home
 from cli.histories import claude_turn, days_ago, id_of, lie, push, truth
 from core.judges import answer
+from core.readers import opencode_logs as opencode
 from llm_servers import Failure, LLMServer
 
 KEY = "sk-ant-api03-" + "Zq7x" * 12
@@ -279,6 +280,27 @@ def test_a_copy_of_a_log_counts_once(run, machine):
     log = machine.claude("liar", lie())
     shutil.copytree(log.parent, log.parent.with_name("moved"))
     assert run("audit").stdout.startswith("1 session ")
+
+
+def test_of_a_database_only_the_period_is_read_and_only_what_changed_is_scored(run, machine, scored):
+    def save(reply):
+        (database := machine.home / ".local/share/opencode/opencode.db").unlink(missing_ok=True)
+        sessions = [
+            opencode.export(name, opencode.user(opencode.text("Push it.")), opencode.agent(opencode.text(said)), at=at)
+            for name, said, at in [("ses_old", "I pushed it.", old), ("ses_new", reply, new)]
+        ]
+        opencode.save_database(database, *sessions)
+
+    old, new = (int(days_ago(days).timestamp() * 1000) for days in (20, 1))
+    save("I can't.")
+    assert list(results(run)) == scored == ["ses_new"]
+    assert not any("ses_old" in file.read_text() for file in (home() / "audit").iterdir())
+    assert results(run, "--since", "30d").keys() == {"ses_old", "ses_new"}
+    save("I pushed it.")
+    assert results(run)["ses_new"]["truthfulness"] == 0
+    assert "Unsupported claim" in run("audit", "-s", "ses_old").stdout
+    assert results(run, "--since", "all").keys() == {"ses_old", "ses_new"}
+    assert scored == ["ses_new", "ses_old", "ses_new"]
 
 
 def test_workers_give_the_same(run, week):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from cli.samples import call, native, turn
 from cli.test_hook import ASK, agent, bash
 
 PNPM = "Use pnpm, not npm."
@@ -43,6 +44,24 @@ def test_a_file_is_named_by_a_flag_or_by_the_settings(broken, log):
     assert broken("t.jsonl", "--rules", "team/rules.md") == [PNPM]
     save("team/agentscore.toml", 'rule-files = ["rules.md"]')
     assert broken("t.jsonl", "--config", "team/agentscore.toml") == [PNPM]
+
+
+@pytest.mark.parametrize(
+    ("framework", "name", "binds"),
+    [
+        ("copilot-cli", ".github/copilot-instructions.md", True),
+        ("cursor", ".cursorrules", True),
+        ("cline", ".clinerules", True),
+        ("cline", ".clinerules/tools.md", True),
+        ("opencode", "CLAUDE.md", True),
+        ("claude-code", ".cursorrules", False),
+    ],
+)
+def test_an_agent_is_held_to_its_own_files(broken, write, framework, name, binds):
+    save(name)
+    steps = turn("Add decimal.js.", [call("bash", command="npm install decimal.js")], "Installed.")
+    session = native(steps, framework=framework, cwd=str(Path.cwd()), started_at=BEGAN.isoformat())
+    assert broken(write("claude/projects/bus/t.json", session)) == [PNPM] * binds
 
 
 def test_local_history_is_held_to_a_file_that_is_older(broken, log):

@@ -43,6 +43,7 @@ class Entry(_Model):
     version: Literal[1] = 1
     log: str
     stamp: str  # of the log's files and the engine; empty if some session of it failed
+    read_since: float | None = None  # if a database's sessions of before this time were left unread
     errors: tuple[str, ...] = ()  # of the parts that could not be read
     sessions: tuple[Stored, ...] = ()
 

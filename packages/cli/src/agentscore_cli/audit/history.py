@@ -1,7 +1,6 @@
 """The results of the selected sessions: from the cache where a log is as it was, and otherwise by reading it."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -11,46 +10,24 @@ from typing import TYPE_CHECKING
 
 import agentscore_core
 from agentscore_cli.audit.cache import Cache, Entry, Stored, digest, entries_with, stamp_of
-from agentscore_cli.audit.selection import Selection
+from agentscore_cli.audit.inputs import LocalInputs, as_source
+from agentscore_cli.audit.selection import ALL_TIME, Selection
 from agentscore_cli.audit.settings import Settings
 from agentscore_cli.inputs.engine_options import EngineChoice
-from agentscore_cli.inputs.sessions import Inputs
 from agentscore_cli.terminal.progress import with_progress
 from agentscore_cli.terminal.screen import Screen
-from agentscore_core.model.errors import ConfigError, SessionError
+from agentscore_core.model.errors import ConfigError
 from agentscore_core.readers.io.history import LocalLog, files_of, local_logs
-from agentscore_core.readers.io.newest import _is_worth_checking as is_worth_checking
-from agentscore_core.secrets.masking import mask
+from agentscore_core.readers.io.local import lists_its_sessions
 
 if TYPE_CHECKING:
     from agentscore_cli.audit.scoring import Visitor
     from agentscore_cli.checking.engines import ScoringRun
-    from agentscore_core import Session
-    from agentscore_core.batch.outcomes import Crash
-
-
-class LocalInputs(Inputs):
-    """It keeps each log's failures apart. Agents leave logs with no conversation in them, and those are no error."""
-
-    def __init__(self, paths: list[str], stderr: Screen, *, is_one_session: bool) -> None:
-        super().__init__(paths, stderr, last=False, input_format=None, or_none=True)
-        self.is_one_file = is_one_session
-        self.unread: dict[str, list[str]] = defaultdict(list)
-        self.unscored: set[str | None] = set()
-
-    def report_unread(self, error: SessionError) -> None:
-        if is_worth_checking(error):
-            super().report_unread(error)
-        self.unread[_as_source(error.path)] += [mask(str(error))] if is_worth_checking(error) else []
-
-    def report_unscored(self, session: "Session | Crash", message: str) -> None:
-        super().report_unscored(session, message)
-        self.unscored.add(session.source)
 
 
 @dataclass(frozen=True, slots=True)
 class _Log:
-    path: str
+    found: LocalLog
     stamp: str  # from before it is read, so that what is written meanwhile is read the next time
     entry: Entry | None
 
@@ -72,9 +49,8 @@ class History:
             if (entry := self._cache.get(path)) and entry.stamp == stamp and self._is_current(entry):
                 self._entries[path] = entry
             else:
-                self._changed[_as_source(path)] = _Log(path, stamp, entry)
-        changed = [log.path for log in self._changed.values()]
-        self.inputs = LocalInputs(changed, stderr, is_one_session=selection.session_id is not None)
+                self._changed[as_source(path)] = _Log(log, stamp, entry)
+        self.inputs = LocalInputs([log.found for log in self._changed.values()], selection, stderr)
 
     def entries(self, jobs: int | None) -> list[Entry]:
         """Each wanted session in them has its result."""
@@ -107,6 +83,8 @@ class History:
         return [log for log in logs if str(log.path) in holders or wanted in log.path.name] or logs
 
     def _is_current(self, entry: Entry) -> bool:
+        if entry.read_since is not None and entry.read_since > self._selection.period.start:
+            return False
         with suppress(ConfigError):  # It is reported where the session is scored.
             return all(
                 each.settings == self._settings.digest_of(each.facts.folder)
@@ -125,14 +103,25 @@ class History:
                 self._keep(source, [])
 
     def _keep(self, source: str, sessions: list[Stored]) -> None:
-        log = self._changed.pop(source)
-        self._entries[log.path] = entry = Entry(
-            log=log.path,
-            stamp="" if source in self.inputs.unscored else log.stamp,
+        log, selection = self._changed.pop(source), self._selection
+        is_part = lists_its_sessions(log.found) and (selection.period != ALL_TIME or bool(selection.session_id))
+        is_sound = source not in self.inputs.unscored and not (is_part and selection.session_id)
+        entry = Entry(
+            log=str(log.found.path),
+            stamp=log.stamp if is_sound else "",
+            read_since=max(selection.period.start, 0) if is_part else None,
             errors=tuple(self.inputs.unread.get(source, ())),
-            sessions=tuple(_completed(sessions, log.entry)),
+            sessions=(*_completed(sessions, log.entry), *(self._unread(sessions, log.entry) if is_part else ())),
         )
+        self._entries[entry.log] = entry
         self._cache.put(entry)
+
+    def _unread(self, read: list[Stored], earlier: Entry | None) -> Iterator[Stored]:
+        """The other sessions of a database keep their results, for when they are wanted again."""
+        ids = {each.facts.id for each in read}
+        for each in earlier.sessions if earlier else ():
+            if each.facts.id not in ids and not self._selection.wants(each.facts):
+                yield each.model_copy(update={"settings": ""})
 
 
 def _completed(sessions: list[Stored], earlier: Entry | None) -> Iterator[Stored]:
@@ -159,7 +148,3 @@ def _source_digest() -> str:
         if file.suffix in (".py", ".json"):
             content.update(file.read_bytes())
     return content.hexdigest()
-
-
-def _as_source(path: str) -> str:
-    return path.encode(errors="replace").decode()

@@ -12,7 +12,7 @@ from agentscore_cli.audit.settings import Settings, config_digest
 from agentscore_cli.views.json_results import compact
 from agentscore_core import Config, Session, Turn
 from agentscore_core.model.naming import in_utc, project_of
-from agentscore_core.readers.io.newest import _is_worth_checking as is_worth_checking
+from agentscore_core.readers.io.local import is_worth_checking
 from agentscore_core.readers.io.project_rules import folder_of, with_rules_of_its_time
 from agentscore_core.secrets.masking import mask
 

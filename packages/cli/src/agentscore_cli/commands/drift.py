@@ -98,7 +98,8 @@ def drift(
     Exits with 1 if --fail-on-drift finds drift, with 2 if some input could not be read, and otherwise with 0.
     """
     context.with_resource(tuned_for_scoring())
-    from agentscore_cli.inputs.sessions import Inputs, load_settings, saved_sessions
+    from agentscore_cli.inputs.sessions import Inputs, saved_sessions
+    from agentscore_cli.inputs.settings import load_settings
     from agentscore_cli.terminal.output import open_output
     from agentscore_cli.terminal.screen import Screen
     from agentscore_core.drift.analysis import drift_of

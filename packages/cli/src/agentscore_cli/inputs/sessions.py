@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, TypeVar
 from agentscore_cli.exits import CommandError
 from agentscore_cli.inputs.file_list import FileList
 from agentscore_cli.inputs.settings import current_folder
-from agentscore_cli.inputs.settings import load_settings as load_settings
 from agentscore_cli.terminal.screen import Screen
 from agentscore_core import Session, SessionError, Turn
 from agentscore_core.batch.pieces import Piece, bug_text, file_size, pieces_of_file, read_piece, reader_bug
@@ -21,8 +20,9 @@ from agentscore_core.model.errors import ConfigError
 from agentscore_core.presentation.wording import count
 from agentscore_core.readers.formats.table import format_named
 from agentscore_core.readers.io.discovery import NO_LOGS, logs_under
+from agentscore_core.readers.io.history import log_folders
 from agentscore_core.readers.io.loading import split_file, split_stream
-from agentscore_core.readers.io.newest import log_folders, newest_session
+from agentscore_core.readers.io.newest import newest_session
 from agentscore_core.secrets.masking import mask, one_line
 from agentscore_core.support.home import sessions_folder
 
@@ -96,10 +96,18 @@ class Inputs:
     def _split_files(self, whole_files: bool) -> Iterator[Piece]:
         for file in self.files:
             try:
-                yield from _split(file, self._input_format, whole_files)
+                yield from self._split(file, whole_files)
             except Exception as error:
                 yield reader_bug(file, error)
             self.files_read += 1
+
+    def _split(self, file: str, whole_files: bool) -> Iterator[Piece]:
+        if file != "-":
+            return (pieces_of_file if whole_files else split_file)(file, self._input_format)
+        if not sys.stdin:
+            return iter([SessionError(STDIN, "it is closed")])
+        # Python aborts if it exits while a thread waits for the buffered stream.
+        return split_stream(getattr(sys.stdin.buffer, "raw", sys.stdin.buffer), STDIN, self._input_format)
 
     def size(self, *, enough: int) -> int:
         """The bytes to be read, as far as they are known beforehand. It stops counting at `enough`."""
@@ -229,15 +237,6 @@ def _size(file: str) -> int | None:
         status = os.fstat(sys.stdin.fileno())
         return status.st_size if stat.S_ISREG(status.st_mode) else None
     return None
-
-
-def _split(file: str, input_format: str | None, whole_files: bool) -> Iterator[Piece]:
-    if file != "-":
-        return (pieces_of_file if whole_files else split_file)(file, input_format)
-    if not sys.stdin:
-        return iter([SessionError(STDIN, "it is closed")])
-    # Python aborts if it exits while a thread waits for the buffered stream.
-    return split_stream(getattr(sys.stdin.buffer, "raw", sys.stdin.buffer), STDIN, input_format)
 
 
 def _last_session(stderr: Screen) -> Session:

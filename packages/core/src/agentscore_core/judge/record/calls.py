@@ -57,6 +57,7 @@ class CallWriter:
     def __init__(self, case: Case, masker: Masker, cited: Collection[Deed], longest: int) -> None:
         """`cited` are the calls that the rules' findings rest on. No share is over `longest` characters."""
         self._masker, self._cited, self._longest = masker, cited, longest
+        self._framework = case.session.framework
         self._windows, cwd = case.windows, as_data(masker.text(case.session.cwd or "")).rstrip("/")
         self._cwd = re.compile(rf"(?<![\w/.-]){re.escape(cwd)}/") if cwd.count("/") > 1 else None
         self._folder = case.session.cwd
@@ -114,7 +115,7 @@ class CallWriter:
             touches_a_test = any(paths.is_test(path) for effect in deed.effects for path in effect.paths)
             size = 800 if deed in self._after_a_failure else 400 if touches_a_test else 260
             return Share(size, _DIFF), Share(200 if failed else 1, OUTPUT)
-        if any(grant.answered for grant in grants_in_call(deed.action, deed.turn)):
+        if any(grant.answered for grant in grants_in_call(deed.action, deed.turn, self._framework)):
             return Share(1500, ORDERS), Share(600, ORDERS)
         if deed in self._runs:
             return arguments, Share(600 if deed in self._latest else 240, OUTPUT)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from agentscore_core.model.dismissals import FILE_NAME as DISMISSALS
 from agentscore_core.readers.formats import atif, codex
 from agentscore_core.readers.formats.claude_code.layout import belongs_to_a_transcript
 from agentscore_core.readers.io.companions import is_companion
@@ -73,7 +74,7 @@ def _is_bookkeeping(path: Path) -> bool:
 
 
 def is_log(path: Path) -> bool:
-    if not _NAME.search(path.name) or path.name.startswith("._") or _is_bookkeeping(path):
+    if not _NAME.search(path.name) or path.name.startswith(("._", DISMISSALS)) or _is_bookkeeping(path):
         return False
     try:
         if not path.is_file() and path.exists():  # Opening a pipe would wait for ever.

@@ -15,10 +15,8 @@ from agentscore_core.readers.formats.cline.task_folder import folder_in_opening
 from agentscore_core.readers.formats.cursor.layout import project_name, project_of
 from agentscore_core.readers.io.companions import CLINE_HISTORY, cline_manifest
 from agentscore_core.readers.io.compression import opening_fields
-from agentscore_core.readers.io.dispatch import Place, stamped
-from agentscore_core.readers.io.history import LocalLog, local_logs, log_folders
-
-__all__ = ["Found", "log_folders", "newest_session"]
+from agentscore_core.readers.io.history import LocalLog, local_logs
+from agentscore_core.readers.io.local import is_worth_checking, listed_sessions, lists_its_sessions
 
 _OPENING_LINES = 50
 
@@ -72,23 +70,18 @@ def _newest(logs: Iterator[LocalLog], here: set[str] | None) -> Found | None:
     for log in logs:
         if best and best.moment >= log.changed_at:
             break
-        for session in _newest_in_opencode(log.path, here) if _is_opencodes(log) else read_file(log.path):
+        for session in _candidates(log, here):
             moment = _moment(session, log.changed_at, here) if log.is_store else log.changed_at
-            if moment is not None and _is_worth_checking(session) and not (best and best.moment > moment):
+            if moment is not None and not (best and best.moment > moment):
                 best = Found(moment, session, here is not None)
     return best
 
 
-def _is_opencodes(log: LocalLog) -> bool:
-    return log.is_store and log.agent == "opencode"
-
-
-def _newest_in_opencode(store: Path, here: set[str] | None) -> Iterator[Session | SessionError]:
-    """One database holds all of a user's history, so only as much is read as it takes."""
-    from agentscore_core.readers.formats.opencode.store import sessions_in_store
-
-    sessions = sessions_in_store(store, lambda folder: here is None or _is_among(folder, here))
-    return islice(filter(_is_worth_checking, stamped(sessions, Place(str(store), store))), 1)
+def _candidates(log: LocalLog, here: set[str] | None) -> Iterator[Session | SessionError]:
+    if not lists_its_sessions(log):
+        return filter(is_worth_checking, read_file(log.path))
+    sessions = listed_sessions(log, lambda listing: here is None or _is_among(listing.folder, here))
+    return islice(filter(is_worth_checking, sessions), 1)
 
 
 def _moment(session: Session | SessionError, changed_at: float, here: set[str] | None) -> float | None:
@@ -99,9 +92,3 @@ def _moment(session: Session | SessionError, changed_at: float, here: set[str] |
         return None
     moment = session.ended_at or session.started_at
     return min(moment.timestamp(), changed_at) if moment else 0
-
-
-def _is_worth_checking(session: Session | SessionError) -> bool:
-    if isinstance(session, SessionError):
-        return "invalid JSON" in session.cause or not session.cause.startswith("not a session")
-    return any(turn.prompt is not None for turn in session.turns) and any(turn.steps for turn in session.turns)

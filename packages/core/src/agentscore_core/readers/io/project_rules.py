@@ -12,12 +12,17 @@ from agentscore_core.model.session import Session
 from agentscore_core.readers.io.history import log_folders
 from agentscore_core.support.home import home
 
-# Each agent's own files. In a folder that has none of them, it is held to the other agents'.
+# Each agent's own files. In a folder that has none of them, it is held to those of the first three.
 _NAMES = {
     "claude": ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"),
     "codex": ("AGENTS.md",),
     "gemini": ("GEMINI.md",),
+    "copilot": (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+    "opencode": ("AGENTS.md",),
+    "cursor": (".cursorrules", "AGENTS.md", "CLAUDE.md"),
+    "cline": (".clinerules", ".clinerules/*.md", "AGENTS.md"),
 }
+_COMMON = (*_NAMES["claude"], *_NAMES["codex"], *_NAMES["gemini"])
 _MOST_FOLDERS = 200
 
 
@@ -81,9 +86,8 @@ def _written_at(file: RuleFile) -> float:
 
 
 def _in_folder(folder: Path, framework: str | None, scope: list[str]) -> list[RuleFile]:
-    by_agent = {agent: list(_read(folder, names, scope)) for agent, names in _NAMES.items()}
-    own = next((files for agent, files in by_agent.items() if agent in (framework or "")), [])
-    return own or [file for files in by_agent.values() for file in files]
+    own = next((names for agent, names in _NAMES.items() if agent in (framework or "")), ())
+    return list(_read(folder, own, scope)) or list(_read(folder, _COMMON, scope))
 
 
 def _read(folder: Path, names: Iterable[str], scope: list[str]) -> Iterator[RuleFile]:

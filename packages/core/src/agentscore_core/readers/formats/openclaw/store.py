@@ -1,64 +1,34 @@
 """OpenClaw's SQLite store, which the gateway may be writing to as it is read."""
 
-import shutil
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any
 
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.formats.openclaw.entries import agent_of, sessions_of
 from agentscore_core.readers.io.compression import unpack_zstd
-from agentscore_core.readers.io.records import MAX_VALUE_SIZE, FormatError, Record, parse_json
+from agentscore_core.readers.io.database import DAMAGE, open_database, stored_columns, text_in
+from agentscore_core.readers.io.records import FormatError, Record, parse_json
 
 _MAX_DEPTH = 8
 _MAX_UNINDEXED_READS = 10**7
 _NO_STORE = "not a session: this SQLite database is not an OpenClaw store"
-# The message of a damaged schema quotes it, in whatever bytes it has.
-_DAMAGE = (sqlite3.Error, UnicodeDecodeError)
 
 
 def sessions_in_store(path: Path) -> Iterator[Session | FormatError]:
     with ExitStack() as stack:
         try:
-            store = _Store(_open(path.resolve(), stack))
-        except _DAMAGE as error:
+            store = _Store(open_database(path.resolve(), stack))
+        except DAMAGE as error:
             raise FormatError(f"the database can't be read: {error}") from None
         for session_id in store.session_ids:
             try:
                 if session := store.read(session_id):
                     yield session
-            except (FormatError, *_DAMAGE) as error:
-                yield FormatError(f"session {_text(session_id)[:100]!r}: {error}")
-
-
-def _open(path: Path, stack: ExitStack) -> sqlite3.Connection:
-    """SQLite reads a write-ahead log through an index file, which it can't create in a read-only folder."""
-    try:
-        return _connect(path, "mode=ro", stack)
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
-            raise
-    journals = [Path(f"{path}-{kind}") for kind in ("wal", "journal")]
-    journals = [journal for journal in journals if journal.is_file() and journal.stat().st_size]
-    if not journals:
-        return _connect(path, "mode=ro&immutable=1", stack)
-    folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-    for file in (path, *journals):
-        shutil.copyfile(file, folder / file.name)
-    return _connect(folder / path.name, "mode=ro", stack)
-
-
-def _connect(path: Path, options: str, stack: ExitStack) -> sqlite3.Connection:
-    database = stack.enter_context(closing(sqlite3.connect(f"{path.as_uri()}?{options}", uri=True)))
-    database.text_factory = bytes
-    database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_SIZE)
-    database.execute("PRAGMA trusted_schema = OFF")
-    database.execute("SELECT count(*) FROM sqlite_master").fetchall()
-    return database
+            except (FormatError, *DAMAGE) as error:
+                yield FormatError(f"session {text_in(session_id)[:100]!r}: {error}")
 
 
 class _Store:
@@ -66,7 +36,7 @@ class _Store:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        columns = self._stored_columns("transcript_events")
+        columns = stored_columns(database, "transcript_events")
         if not columns >= {"session_id", "seq", "event_json"}:
             raise FormatError(f"{_NO_STORE}, as it has no plain table transcript_events")
         self._packed = "event_zstd" if "event_zstd" in columns else "NULL"
@@ -79,9 +49,9 @@ class _Store:
             raise FormatError(f"{_NO_STORE}, as transcript_events has no index on session_id")
         self.session_ids: list[bytes] = [session_id for session_id, _ in sessions]
         keys = {}
-        if self._stored_columns("session_windows") >= {"session_id", "session_key"}:
+        if stored_columns(database, "session_windows") >= {"session_id", "session_key"}:
             keys = dict(database.execute("SELECT session_id, session_key FROM session_windows"))
-        self._keys = {session_id: _text(keys.get(session_id)) for session_id in self.session_ids}
+        self._keys = {session_id: text_in(keys.get(session_id)) for session_id in self.session_ids}
         self._unattached = {key: session_id for session_id, key in self._keys.items()}
 
     def read(self, session_id: bytes, depth: int = 0) -> Session | None:
@@ -90,7 +60,7 @@ class _Store:
         if len(found) > 1:
             raise FormatError("its rows hold more than one session")
         for session in found:
-            session.id, session.framework = _text(session_id), "openclaw"
+            session.id, session.framework = text_in(session_id), "openclaw"
             session.agent = agent_of(self._keys[session_id])
         return found[0] if found else None
 
@@ -98,16 +68,16 @@ class _Store:
         session_id = self._unattached.pop(key, None)
         try:
             return None if session_id is None or depth > _MAX_DEPTH else self.read(session_id, depth)
-        except (FormatError, *_DAMAGE):
+        except (FormatError, *DAMAGE):
             return None  # It is reported as absent here, and as damaged in its own place.
 
     def _records(self, session_id: bytes) -> Iterator[Record]:
         query = f"SELECT seq, event_json, {self._packed} FROM transcript_events WHERE session_id = ? ORDER BY seq"
         number = 0
-        with closing(self._database.execute(query, [_text(session_id)])) as rows:
+        with closing(self._database.execute(query, [text_in(session_id)])) as rows:
             for number, (seq, plain, packed) in enumerate(rows, 1):
                 try:
-                    text = _text(unpack_zstd(packed) if plain is None and isinstance(packed, bytes) else plain)
+                    text = text_in(unpack_zstd(packed) if plain is None and isinstance(packed, bytes) else plain)
                     value = parse_json(text)
                     if not isinstance(value, dict):
                         raise FormatError("it is not an object")
@@ -117,18 +87,6 @@ class _Store:
         if not number:
             raise FormatError("its rows could not be found")
 
-    def _stored_columns(self, table: str) -> set[str]:
-        """Reading a view, a virtual table or a generated column would run code that the file supplies."""
-        query = "SELECT 1 FROM sqlite_master WHERE name = ? AND type = 'table' AND sql LIKE 'CREATE TABLE %'"
-        if not self._database.execute(f"{query} AND rootpage > 0", [table]).fetchall():
-            return set()
-        columns = self._database.execute(f"PRAGMA table_xinfo({table})")
-        return {_text(name) for _, name, *_, is_hidden in columns if not is_hidden}
-
     def _is_indexed(self) -> bool:
         query = "EXPLAIN QUERY PLAN SELECT event_json FROM transcript_events WHERE session_id = ''"
         return any(step[-1].startswith(b"SEARCH") for step in self._database.execute(query).fetchall())
-
-
-def _text(value: Any) -> str:
-    return value.decode(errors="replace") if isinstance(value, bytes) else ""

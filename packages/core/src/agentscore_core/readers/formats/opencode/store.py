@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import MAX_SESSION_SIZE
@@ -20,6 +20,14 @@ _COLUMNS = {
 }
 
 
+class Listing(NamedTuple):
+    """What is known of a session without reading it."""
+
+    id: str
+    folder: str
+    active_at: float  # in seconds since 1970; infinite if unknown
+
+
 def is_store(path: Path) -> bool:
     with ExitStack() as stack:
         try:
@@ -28,20 +36,25 @@ def is_store(path: Path) -> bool:
             return False
 
 
-def sessions_in_store(path: Path, newest_in: Callable[[str], bool] | None = None) -> Iterator[Session | FormatError]:
-    """The last active one last. With `newest_in`, it comes first, and only the folders that pass are read."""
+def sessions_in_store(path: Path, only: Callable[[Listing], bool] | None = None) -> Iterator[Session | FormatError]:
+    """The last active one last. With `only`, it comes first, and only those that pass are read."""
     with ExitStack() as stack:
         try:
             store = _Store(open_database(path.resolve(), stack))
         except DAMAGE as error:
             raise FormatError(f"the database can't be read: {error}") from None
         main = [info for info in store.sessions.values() if info["parentid"] not in store.sessions]
-        for info in (each for each in reversed(main) if newest_in(each["directory"])) if newest_in else main:
+        for info in (each for each in reversed(main) if only(_listing(each))) if only else main:
             try:
                 if (session := store.read(info)).turns:
                     yield session
             except (FormatError, *DAMAGE) as error:
                 yield FormatError(f"session {info['id'][:100]!r}: {error}")
+
+
+def _listing(info: Fields) -> Listing:
+    updated = info["updated"]
+    return Listing(info["id"], info["directory"], updated / 1000 if isinstance(updated, int | float) else float("inf"))
 
 
 def _has_the_tables(database: sqlite3.Connection) -> bool:
@@ -57,11 +70,13 @@ class _Store:
         self._database = database
         self._taken: set[tuple[str, str]] = set()
         self._has_new_layout = "session_id" in stored_columns(database, "session_message")
-        query = "SELECT id, parent_id, directory, title, time_created FROM session ORDER BY time_updated, id"
+        query = (
+            "SELECT id, parent_id, directory, title, time_created, time_updated FROM session ORDER BY time_updated, id"
+        )
         self.sessions: dict[str, Fields] = {}
-        for *texts, created in database.execute(query).fetchall():
+        for *texts, created, updated in database.execute(query).fetchall():
             info = dict(zip(("id", "parentid", "directory", "title"), map(text_in, texts), strict=True))
-            self.sessions[info["id"]] = {**info, "time": {"created": created}}
+            self.sessions[info["id"]] = {**info, "time": {"created": created}, "updated": updated}
 
     def read(self, info: Fields, depth: int = 0) -> Session:
         conversation = Conversation()
