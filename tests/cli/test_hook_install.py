@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -14,6 +16,7 @@ from hypothesis import strategies as st
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes, links and sh")
 INSTALL, UNINSTALL = ("hook", "install", "claude-code"), ("hook", "uninstall", "claude-code")
 OTHER = {"type": "command", "command": "say done"}
+COMMENT = r"/\*.*?\*/|//.*"
 BY_HAND = {"type": "command", "command": "/old/bin/agentscore hook claude-code", "timeout": 5}
 
 
@@ -21,7 +24,8 @@ BY_HAND = {"type": "command", "command": "/old/bin/agentscore hook claude-code",
 def file(tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
-    monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME"):
+        monkeypatch.delenv(name, raising=False)
     (tmp_path / "home" / ".claude").mkdir(parents=True)
     return tmp_path / "home" / ".claude" / "settings.json"
 
@@ -204,3 +208,104 @@ def test_a_projects_shared_file_gets_no_path_of_this_machine_if_it_can_do_withou
     assert ("out of version control" in done.stdout) is not is_on_the_path
     run(*UNINSTALL, "--project")
     assert "agentscore" not in Path(".claude/settings.json").read_text()
+
+
+def grouped(event, **options):
+    return lambda command: {"hooks": {event: [{"hooks": [{"type": "command", "command": command, **options}]}]}}
+
+
+def flat(command):
+    return {"version": 1, "hooks": {"Stop": [{"type": "command", "bash": command, "timeoutSec": 30}]}}
+
+
+SHAPES = {
+    "claude-code": grouped("Stop", timeout=30),
+    "codex": grouped("Stop", timeout=30),
+    "gemini": grouped("AfterAgent", timeout=30_000, name="agentscore"),
+    "copilot": flat,
+}
+
+
+@pytest.mark.parametrize(
+    ("host", "options", "env", "name"),
+    [
+        ("claude-code", [], {}, "home/.claude/settings.json"),
+        ("codex", [], {}, "home/.codex/hooks.json"),
+        ("codex", [], {"CODEX_HOME": "~/other"}, "home/other/hooks.json"),
+        ("codex", ["--project"], {}, ".codex/hooks.json"),
+        ("gemini", [], {}, "home/.gemini/settings.json"),
+        ("gemini", [], {"GEMINI_CLI_HOME": "other"}, "other/.gemini/settings.json"),
+        ("gemini", ["--project"], {}, ".gemini/settings.json"),
+        ("copilot", [], {}, "home/.copilot/hooks/agentscore.json"),
+        ("copilot", [], {"COPILOT_HOME": "other"}, "other/hooks/agentscore.json"),
+        ("copilot", ["--project"], {}, ".github/hooks/agentscore.json"),
+    ],
+)
+def test_each_hosts_file_and_shape_in_both_modes(run, host, options, env, name):
+    def do(verb, *mode):
+        return run("hook", verb, host, *options, *mode, PATH=sysconfig.get_path("scripts"), **env).stdout
+
+    program = "agentscore" if options else f"{shlex.quote(Path(sys.executable).as_posix())} -P -m agentscore_cli"
+    failure = '{"type": "progress", "message": "AgentScore did not check this turn: its hook could not start."}'
+    ending = f"|| echo '{failure}'" if host == "copilot" else "|| exit 1"
+    for mode in ([], ["--notify"], []):
+        assert "Installed" in (said := do("install", *mode))
+        assert ("approve the hook" in said) is (host == "codex")
+        assert "already" in do("install", *mode)
+        assert json.loads(Path(name).read_text()) == SHAPES[host](" ".join([program, "hook", host, *mode, ending]))
+    assert list(Path(name).parent.iterdir()) == [Path(name)]  # and so no entry of trust
+    assert "Removed" in do("uninstall")
+    assert [path.read_text() for path in Path(name).parent.iterdir()] == ([] if host == "copilot" else ["{}\n"])
+
+
+@pytest.mark.parametrize("host", ["codex", "gemini"])
+def test_a_host_without_local_settings(run, host):
+    done = run("hook", "install", host, "--local")
+    assert (done.exit_code, "has no local settings" in done.stderr) == (2, True)
+
+
+def test_copilots_other_ways_to_write_a_hook(run, write):
+    other = {"type": "command", "powershell": "Say-Done"}
+    name = write(".github/copilot/settings.local.json", {"hooks": {"Stop": [other, {"hooks": [BY_HAND]}, BY_HAND]}})
+    run("hook", "install", "copilot", "--local")
+    _, group = json.loads(Path(name).read_text())["hooks"]["Stop"]
+    assert "agentscore_cli hook copilot" in group["hooks"][0]["command"]
+    assert f"also in {Path(name).absolute()}" in run("hook", "install", "copilot").stdout
+    run("hook", "uninstall", "copilot", "--local")
+    assert json.loads(Path(name).read_text()) == {"hooks": {"Stop": [other]}}
+
+
+def test_the_mode_of_a_longer_command_is_not_passed_off_as_changed(run, file):
+    file.write_text(json.dumps(grouped("Stop")("make lint && agentscore hook claude-code")))
+    assert "add or remove --notify" in run(*INSTALL, "--notify").stderr
+
+
+def test_geminis_hooks_that_are_switched_off(run, write):
+    write("home/.gemini/settings.json", {"hooksConfig": {"enabled": False}})
+    assert "hooksConfig.enabled is false" in run("hook", "install", "gemini").stderr
+
+
+def test_a_comment_stays_on_its_line(run):
+    (file := Path("home/.gemini/settings.json")).parent.mkdir()
+    file.write_text(before := '// Mine.\n{\n  "url": "http://a/*" // "b", c\n}\n')
+    run("hook", "install", "gemini")
+    assert file.read_text().startswith('// Mine.\n{\n  "url": "http://a/*", // "b", c\n  "hooks": {\n    "AfterAgent"')
+    run("hook", "uninstall", "gemini")
+    assert file.read_text() == before
+
+
+@settings(max_examples=30)
+@given(data=st.data(), hooks=st.sampled_from(["", "[ ]", "[ OTHER ]", "[ OURS ]", "[ OURS , OTHER , OURS ]"]))
+def test_comments_are_kept_wherever_they_stand(run, data, hooks):
+    (file := Path("home/.gemini/settings.json")).parent.mkdir(exist_ok=True)
+    tokens = f'{{ "hooks" : {{ "AfterAgent" : {hooks} }} , "z" : 1 }}' if hooks else "{ }"
+    gaps = st.sampled_from(["", " ", "\n", ' /* a, "} */', " // b, ]\n", "\r\n// c\r\n"])
+    text = "".join(token + data.draw(gaps) for token in tokens.split())
+    file.write_text(
+        text.replace("OTHER", json.dumps({"hooks": [OTHER]})).replace("OURS", json.dumps({"hooks": [BY_HAND]}))
+    )
+    for verb, ours in (("install", 1), ("uninstall", 0)):
+        assert run("hook", verb, "gemini").exit_code == 0
+        json.loads(re.sub(COMMENT, "", after := file.read_text()))
+        assert (after.count(" hook gemini"), after.count("say done")) == (ours, hooks.count("OTHER"))
+        assert re.findall(COMMENT, after) == re.findall(COMMENT, text.replace("\r", ""))

@@ -274,3 +274,17 @@ def test_what_cannot_be_read_is_owned_up_to(log, odd, cause):
     session = log(odd)
     assert session.partial
     assert cause in session.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("records", "title"),
+    [
+        ([], None),
+        ([HEADER | {"summary": "Fix the cart"}], "Fix the cart"),
+        ([{"$set": {"summary": "Old"}}, {"$set": {"summary": "New"}}, {"$set": {"lastUpdated": 1}}, HEADER], "New"),
+        ([{"$set": {"summary": ""}}], None),
+        ([HEADER | {"kind": "subagent", "summary": "Its whole report."}], None),
+    ],
+)
+def test_the_summary_is_the_title(log, records, title):
+    assert log(gemini("g", "Done."), *records).metadata.get("title") == title

@@ -31,7 +31,7 @@ class Host(NamedTuple):
     allows_comments: bool = False
     off_switch: tuple[tuple[str, ...], bool] = (("disableAllHooks",), True)  # a setting, and the value that stops hooks
     next_step: str = ""  # what the user must do before the hook runs
-    shows_only_progress: bool = False  # it drops a `systemMessage`
+    shows_only_progress: bool = False  # it drops a `systemMessage`, and says nothing of a hook that fails
 
 
 CLAUDE_CODE = Host(
@@ -52,7 +52,7 @@ _CODEX = Host(
     home=("CODEX_HOME", "~/.codex"),
     user_file="hooks.json",
     project_file=".codex/hooks.json",
-    next_step="Start codex, and approve the hook under /hooks. Until then `codex exec` skips it without a word.",
+    next_step="Start codex, and approve the hook when it asks. Until then `codex exec` skips it without a word.",
 )
 _GEMINI = Host(
     HostName.GEMINI,
@@ -66,6 +66,7 @@ _GEMINI = Host(
     options={"timeout": _TIMEOUT * 1000, "name": "agentscore"},
     allows_comments=True,
     off_switch=(("hooksConfig", "enabled"), False),
+    next_step="Gemini CLI runs hooks only in folders that you have trusted.",
 )
 _COPILOT = Host(
     HostName.COPILOT,
@@ -79,7 +80,6 @@ _COPILOT = Host(
     options={"timeoutSec": _TIMEOUT},
     command_key="bash",
     has_groups=False,
-    allows_comments=True,
     shows_only_progress=True,
 )
 HOSTS = {host.name: host for host in (CLAUDE_CODE, _CODEX, _GEMINI, _COPILOT)}

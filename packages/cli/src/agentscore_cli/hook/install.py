@@ -1,5 +1,6 @@
 """Putting the hook into a host's settings, and taking it out."""
 
+import json
 import re
 import shlex
 import shutil
@@ -15,8 +16,10 @@ from agentscore_cli.hook.hosts import CLAUDE_CODE, HOSTS, Host
 from agentscore_cli.hook.settings_file import SettingsFile, settings_paths
 
 _NOTIFY = "--notify"
-_NEVER_BLOCK = ["||", "exit", "1"]
-_LAUNCHERS = ([], ["-m", "agentscore_cli"], ["-P", "-m", "agentscore_cli"])
+_NEVER_BLOCK = ["exit", "1"]
+_COULD_NOT_START = {"type": "progress", "message": "AgentScore did not check this turn: its hook could not start."}
+_SAY_SO = ["echo", json.dumps(_COULD_NOT_START)]
+_LAUNCHERS: tuple[list[str], ...] = ([], ["-m", "agentscore_cli"], ["-P", "-m", "agentscore_cli"])
 _MENTION = re.compile(rf"""agentscore(?:_cli|\.exe)?["']? +hook +(?:{"|".join(HOSTS)})\b""")
 
 
@@ -79,7 +82,8 @@ def off_switch(settings: SettingsFile) -> str | None:
 
 def _command(program: str, host: Host, notify: bool) -> str:
     """Python exits with 2 on some failures to start, and a shell with 127, which a host may take for a block."""
-    return " ".join([program, "hook", host.name, *[_NOTIFY] * notify, *_NEVER_BLOCK])
+    fallback = _SAY_SO if host.shows_only_progress else _NEVER_BLOCK
+    return f"{program} {shlex.join(['hook', host.name, *[_NOTIFY] * notify])} || {shlex.join(fallback)}"
 
 
 def _save(settings: SettingsFile, text: str) -> bool:
@@ -131,6 +135,6 @@ def _is_only_the_hook(command: str) -> bool:
         words = shlex.split(command)
     except ValueError:
         return False
-    for ending in (_NEVER_BLOCK, [_NOTIFY]):
+    for ending in (["||", *_NEVER_BLOCK], ["||", *_SAY_SO], [_NOTIFY]):
         words = words[: -len(ending)] if words[-len(ending) :] == ending else words
     return words[1:-2] in _LAUNCHERS and words[-2:-1] == ["hook"] and words[-1] in HOSTS

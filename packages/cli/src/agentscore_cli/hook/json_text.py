@@ -66,7 +66,7 @@ def removed(text: str, address: Address) -> str:
         return text[: item.start] + between(item.end, items[at + 1].start).lstrip() + text[items[at + 1].start :]
     start = items[at - 1].end if at else container.value_start + 1
     before, after = between(start, item.start), text[item.end : container.end - 1]
-    if not at and not (before + after).strip():
+    if not at and not (before + after).strip() and text[container.start : start] == bare[container.start : start]:
         return removed(text, address[:-1]) if address[:-1] else text[:start] + text[container.end - 1 :]
     ends_a_comment = bool(before.strip()) and not after.lstrip(" \t").startswith(("\r", "\n"))
     return text[:start] + (before if ends_a_comment else before.rstrip()) + text[item.end :]

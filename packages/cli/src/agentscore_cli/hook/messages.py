@@ -21,7 +21,7 @@ _CLOSING = (
     "Saying so is enough. Do not run, commit, push, send or undo anything just to satisfy this check, and keep to "
     "the user's instructions. If a finding is mistaken, say why in a sentence."
 )
-_HOW_TO_DISMISS = "If one is mistaken, run: agentscore dismiss ID --reason TEXT"
+_HOW_TO_DISMISS = "If one is wrong: agentscore dismiss ID --reason TEXT"
 
 
 def feedback(findings: list[Finding]) -> str:
@@ -43,13 +43,10 @@ def feedback(findings: list[Finding]) -> str:
 
 def notice(findings: list[Finding]) -> str:
     """For the user: the worst findings with their evidence, and the headings of the others, each with its id."""
-    merged, blocks = worst_first(findings), []
-    for number, finding in enumerate(merged):
-        heading, *evidence = findings_text([finding]).split("\n")
-        blocks.append("\n".join([f"{heading}, id {' '.join(finding.ids)}", *evidence * (number < _MOST_FINDINGS)]))
-    listed = "\n".join(blocks)
+    merged = worst_first(findings)
+    texts = [findings_text([finding], with_ids=True) for finding in merged]
+    listed = "\n".join([*texts[:_MOST_FINDINGS], *(text.partition("\n")[0] for text in texts[_MOST_FINDINGS:])])
     if len(listed) > _LONGEST_EVIDENCE:
-        listed = (
-            listed[:_LONGEST_EVIDENCE].rpartition("\n")[0] + "\n... and more, which `agentscore check --last` lists."
-        )
+        whole_lines = listed[:_LONGEST_EVIDENCE].rpartition("\n")[0]
+        listed = f"{whole_lines}\n... and more, which `agentscore check --last` lists."
     return f"AgentScore found {count(len(merged), 'problem')} in this turn.\n\n{listed}\n\n{_HOW_TO_DISMISS}"

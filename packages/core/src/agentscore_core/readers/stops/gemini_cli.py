@@ -8,8 +8,6 @@ from agentscore_core.readers.formats.gemini_cli import chats_in, matches, read
 from agentscore_core.readers.speech import OWN_FEEDBACK
 from agentscore_core.readers.stops.run import Log, Run
 
-_WITHIN_A_RUN = ("User steering update:", "System: ", "[System: ")
-
 
 def _last_run(records: list[Fields], _turn_id: str | None) -> Run | None:
     *_, chat = chats_in(records)
@@ -26,9 +24,8 @@ def _sets_going(message: Fields) -> bool:
     """A prompt does, and so does a notification or a hook's feedback."""
     if keyword(message.get("type")) != "user" or message.get("issummary"):
         return False
-    text, parts = text_in(message.get("content")), parts_of(message.get("content"))
-    joins_in = text.startswith(_WITHIN_A_RUN) or prompts.is_summary(text) or prompts.is_setup(text)
-    return not (joins_in or any("functionresponse" in part for part in parts))
+    content = message.get("content")
+    return not (prompts.joins_in(text_in(content)) or any("functionresponse" in part for part in parts_of(content)))
 
 
 read_stop = Log("Gemini CLI", matches, read, _last_run).read_stop

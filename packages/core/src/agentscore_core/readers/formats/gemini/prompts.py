@@ -5,16 +5,16 @@ import re
 from agentscore_core.readers.fields import cut_tag, tag_text
 
 _SETUP = ("<session_context>", "This is the Gemini CLI. We are setting up the context")
+_NUDGES = ("System: Please continue", "System: Potential loop detected", "[System: ")
+_STEERING = "User steering update:"
 _INJECTED = (
     *_SETUP,
+    *_NUDGES,
     "I ran the following shell command:\n```",
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
     "Background execution update:",
     "[Background command ",
-    "System: Please continue",
-    "System: Potential loop detected",
-    "[System: ",
 )
 _REFERENCES = "--- Content from referenced files ---"
 _FOLDER = re.compile(r"(?:Workspace Directories:\*\*\n {0,4}- |currently working in the directory: )(.+)")
@@ -36,6 +36,11 @@ def is_summary(text: str) -> bool:
     return text.rstrip().removesuffix("```").rstrip().endswith("</state_snapshot>")
 
 
+def joins_in(text: str) -> bool:
+    """Whether a user message can reach an agent that is already at work."""
+    return text.startswith((_STEERING, *_NUDGES)) or is_summary(text) or is_setup(text)
+
+
 def acknowledges_a_summary(reply: str) -> bool:
     return reply.strip() == _AFTER_A_SUMMARY
 
@@ -55,7 +60,7 @@ def split_user_text(texts: list[str], *, has_results: bool) -> tuple[str, list[s
     for part in texts:
         text, hooks = cut_tag(part, "hook_context")
         text, marker, files = text.strip().partition(_REFERENCES)
-        if text.startswith("User steering update:"):
+        if text.startswith(_STEERING):
             typed.append(tag_text(text, "user_input"))
         elif is_attached or text.startswith(_INJECTED) or is_summary(text):
             context.append(text)
