@@ -37,6 +37,8 @@ def page_of(*calls):
         tool("edit", path="a.py", edits=json.dumps([{"oldText": OLD, "newText": NEW}])),
         tool("edit", filePath="a.py", oldString=OLD, newString=NEW),
         tool("edit", path="a.py", search=OLD, replace=NEW),
+        tool("edit_file", path="a.py", operations=[{"search": OLD, "replace": NEW}]),
+        tool("apply_diff", files=[{"path": "a.py", "edits": [{"old_string": OLD, "new_string": NEW}]}]),
         tool("replace", file_path="a.py", instruction="Renew it.", old_string=OLD, new_string=NEW),
         tool("StrReplace", path="a.py", old_string=OLD, new_string=NEW),
         tool("str_replace_editor", command="str_replace", path="a.py", old_str=OLD, new_str=NEW),
@@ -112,6 +114,10 @@ def test_each_file_of_a_call_has_its_own_diff():
     page = page_of(tool("apply_patch", input=patch), bash("cat > d <<A\n1\nA\nls | tee e\ntee f <<B\n2\n3\nB"))
     files = [" ".join(each.split()) for each in page.texts("p", "file")]
     assert files == ["a.py moved to b.py +1 −1", "c.py deleted", "d written whole +1", "f written whole +2"]
+
+
+def test_an_edit_whose_file_is_unknown_is_still_a_diff():
+    assert changes(page_of(tool("EditNotebook", book="a", old_string=OLD, new_string=NEW))) == CHANGE
 
 
 def test_what_only_looks_like_an_edit_is_none():

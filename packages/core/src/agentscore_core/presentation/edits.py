@@ -7,7 +7,8 @@ import json
 import posixpath
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 from agentscore_core.engine.did import paths
@@ -29,9 +30,10 @@ _OLD = re.compile(r"old(?:string|str|text|content|source|code)?|search|find")
 _NEW = re.compile(r"new(?:string|str|text|content|source|code)?|replace(?:ment)?")
 _TEXT = re.compile(rf"contents?|(?:file|insert)?text|codeedit|streamcontent|{_NEW.pattern}")
 _PATCH = re.compile(r"input|patch(?:text)?|(?:unified)?diff")
-_LIST = re.compile(r"edits|replacements|changes")
+_LIST = re.compile(r"edits|replacements|changes|operations|files")
 _LINE_RANGE = re.compile(r"(\d{1,9}):(\d{1,9})\n")  # of SWE-agent's `edit`
 _WRITES = {Act.CREATE: "written whole", Act.EDIT: "appended"}
+_DEEPEST_LIST = 2  # the files, and the edits of each
 _LONGEST_READ = 2000  # lines, at which a tool stops reading a file
 
 
@@ -60,7 +62,7 @@ def edits_of(deed: Deed, calls: Timeline) -> list[Edit]:
     if not changes:
         return []
     if deed.command is None:
-        edits = _patches(deed, changes) or (_replacements(deed.action.params, changes[0]) if changes[0].paths else [])
+        edits = _patches(deed, changes) or _replacements(deed.action.params, changes)
         return edits or (_written(Entry(deed, changes[0]), calls) if deed.local else [])
     written = [
         Edit(path, compare("", text), effect.outcome, (passage,), _WRITES[effect.act])
@@ -101,24 +103,32 @@ def _placed(found: list[tuple[Patched, str]], changes: list[Effect]) -> list[Edi
     return edits
 
 
-def _replacements(params: dict[str, Any], effect: Effect) -> list[Edit]:
-    """One pair of an old and a new text, or a list of them. Each may name a file of its own."""
-    listed = _key(_LIST, params, list | str)
-    items = [each for each in _as_list(params.get(listed)) if isinstance(each, dict) and _is_a_pair(each)]
-    origin = (listed,) if items else (_key(_OLD, params), _key(_NEW, params))
+def _replacements(params: dict[str, Any], changes: list[Effect]) -> list[Edit]:
+    """One pair of an old and a new text, or a list of them."""
     by_path: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    for item in items or ([params] if _is_a_pair(params) else []):
-        by_path[next(iter(paths_in(item, None) if effect.paths[1:] else ()), _path_of(effect))].append(item)
-    return [
-        Edit(
-            path,
-            as_hunks([compare(item[_key(_OLD, item)], item.get(_key(_NEW, item), "")) for item in own]),
-            effect.outcome,
-            origin,
-            "wherever it occurs" if any(map(_replaces_all, own)) else "",
-        )
-        for path, own in by_path.items()
+    for path, pair in _pairs(params, "", _DEEPEST_LIST):
+        # Without a file, a bare `old` or `search` is about some service's records.
+        if changes[0].paths or _key(_OLD, pair).lower().startswith(("old_str", "oldstr")):
+            by_path[path].append(pair)
+    diffs = [
+        Patched(path, as_hunks([compare(pair[_key(_OLD, pair)], pair.get(_key(_NEW, pair), "")) for pair in pairs]))
+        for path, pairs in by_path.items()
     ]
+    origin = (_key(_OLD, params), _key(_NEW, params)) if _is_a_pair(params) else (_key(_LIST, params, list | str),)
+    return [
+        replace(edit, origin=origin, note="wherever it occurs" if any(map(_replaces_all, pairs)) else "")
+        for edit, pairs in zip(_placed([(each, "") for each in diffs], changes), by_path.values(), strict=True)
+    ]
+
+
+def _pairs(item: dict[str, Any], path: str, depth: int) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each with the nearest path above it."""
+    path = next(iter(paths_in({key: value for key, value in item.items() if isinstance(value, str)}, None)), path)
+    if _is_a_pair(item):
+        yield path, item
+    elif depth:
+        for inner in _as_list(item.get(_key(_LIST, item, list | str))):
+            yield from _pairs(inner, path, depth - 1) if isinstance(inner, dict) else ()
 
 
 def _written(entry: Entry, calls: Timeline) -> list[Edit]:
@@ -129,7 +139,7 @@ def _written(entry: Entry, calls: Timeline) -> list[Edit]:
     text, old, note = params[key], "", ""
     if span := _LINE_RANGE.match(text) if key == "text" else None:
         text, note = text[span.end() :], f"in place of lines {span[1]} to {span[2]}"
-    elif "insert" in (deed.name.verb, params.get("command"), params.get("edit_mode")):
+    elif "insert" in deed.action.tool or params.get("insert_line") is not None or params.get("edit_mode") == "insert":
         note = "inserted"
     elif "append" in (deed.name.verb, params.get("mode")):
         note = "appended"

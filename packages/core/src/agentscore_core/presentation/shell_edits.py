@@ -24,7 +24,7 @@ def script_of(deed: Deed) -> str:
     """The command, without the quoting that a list of words or `bash -c` puts around a here-document."""
     command = deed.command or ""
     words = next((value for key in COMMAND_KEYS if isinstance(value := deed.action.params.get(key), list)), None)
-    if words and all(isinstance(word, str) for word in words) and command == shlex.join(words):
+    if "\n" in command and words and all(isinstance(word, str) for word in words) and command == shlex.join(words):
         return " ".join(words)
     if _IN_A_SHELL.match(command) and len(command) < _LONGEST_SPLIT:
         try:
