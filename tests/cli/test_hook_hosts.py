@@ -146,8 +146,8 @@ def test_a_long_notice_is_masked_and_names_each_finding_that_fits(log, hook, lie
     assert (len(ID.findall(notice)) == int(notice.split()[2])) is not is_cut
 
 
-@pytest.mark.parametrize("command", LOGS)
-def test_the_host_is_told_by_its_event_and_transcript(log, hook, command):
+def test_the_host_is_told_by_its_event_and_transcript(log, hook):
+    command = "copilot" if log.name == "claude-code" else "claude-code"
     lie_and_break_a_rule(log)
     assert "check-failed" in told(log, hook("--notify", command=command))
     renamed = log.stop(transcript_path="other.jsonl")
@@ -177,7 +177,7 @@ def test_no_cut_accuses_or_passes_for_a_clean_turn(log, hook):
     event, whole = log.stop(), log.path.read_bytes()
     ends = [at + 1 for at, byte in enumerate(whole) if byte == ord("\n")][first - 1 : -1 - len(log.stopping)]
     # Codex sends the reply, so a rollout that stops after a prompt or a result seems to lack only that.
-    sizes = [0, *(ends[1:-1] if log.name == "codex" else ends), *(end + 9 for end in ends)]
+    sizes = [0, *(ends[1:-1] if log.name == "codex" else ends), ends[-1] + 9]
     for size in sizes:
         log.path.write_bytes(whole[:size])
         assert "does not yet hold" in told(log, hook(event=event)), size

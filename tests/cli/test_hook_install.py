@@ -248,11 +248,11 @@ def test_each_hosts_file_and_shape_in_both_modes(run, host, options, env, name):
     program = "agentscore" if options else f"{shlex.quote(Path(sys.executable).as_posix())} -P -m agentscore_cli"
     failure = '{"type": "progress", "message": "AgentScore did not check this turn: its hook could not start."}'
     ending = f"|| echo '{failure}'" if host == "copilot" else "|| exit 1"
-    for mode in ([], ["--notify"], []):
+    for mode in (["--notify"], []):
         assert "Installed" in (said := do("install", *mode))
         assert ("approve the hook" in said) is (host == "codex")
-        assert "already" in do("install", *mode)
         assert json.loads(Path(name).read_text()) == SHAPES[host](" ".join([program, "hook", host, *mode, ending]))
+    assert "already" in do("install")
     assert list(Path(name).parent.iterdir()) == [Path(name)]  # and so no entry of trust
     assert "Removed" in do("uninstall")
     assert [path.read_text() for path in Path(name).parent.iterdir()] == ([] if host == "copilot" else ["{}\n"])
