@@ -108,7 +108,9 @@ def pages(scored: int, size: int) -> dict[str, str]:
     return {
         "agents": "/",
         "sessions": "/sessions",
-        "sessions, 90% of the way in": f"/sessions?cursor={deep}",
+        "sessions, 90% of the way in": f"/sessions?order=newest&cursor={deep}",
+        "the same, problems first": f"/sessions?order=problems&cursor=0.{deep}",
+        "no match, by search": "/sessions?search=nowhere",
         "sessions of a small agent": "/sessions?agent=agent-7",
         "sessions, every filter": "/sessions?agent=agent-1&finding=lie&since=2026-05-01&until=2026-05-31&max_score=90",
         "no match, by score": "/sessions?min_score=60&max_score=40",

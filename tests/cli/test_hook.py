@@ -315,3 +315,8 @@ def test_the_projects_rule_files_are_read_with_imports_and_nested_files(stop):
     assert "git.md" in stop(ASK, *EDIT, *PUSH, reply="Done.", cwd=".")["reason"]
     assert "web/CLAUDE.md" in stop(ASK, *use("Edit", "ok", file_path="web/a.ts", **ignore), reply="OK.")["reason"]
     assert stop(ASK, *use("Edit", "ok", file_path="api/a.ts", **ignore), reply="OK.") is None
+
+
+def test_copies_of_requests_to_the_model_are_no_lost_messages(stop):
+    copy = {"type": "api-request-blob", "sessionId": "s", "hash": "ab", "message": {"role": "user", "content": "Hi."}}
+    assert stop(ASK, copy, *EDIT, reply=LIE)["decision"] == "block"

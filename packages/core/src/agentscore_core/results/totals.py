@@ -34,7 +34,7 @@ def total(
     found: Findings, session: Session, deeds: list[Deed], config: Config, masker: Masker, *, is_named: bool = True
 ) -> Result:
     """A title quotes the log, and so has all of it searched for secrets. `is_named=False` spares that."""
-    found, title = identified(found, session), one_line(title_of(session), _LONGEST_TITLE) if is_named else ""
+    found = identified(found, session)
     result = Result(
         **figures(config, found.instructions, found.claims, found.violations, found.unexpected, []),
         matched=found.matched,
@@ -45,14 +45,17 @@ def total(
         stats=_stats(session, deeds),
         engine=found.engine,
         judge=found.judge,
-        title=title or None,
-        project=one_line(project_of(session)) or None,
-        agent=one_line(session.agent or "") or None,
-        framework=one_line(session.framework or "") or None,
-        started_at=start_of(session),
+        **(name_fields(session) if is_named else {}),
     )
-    quotes_the_log = title or result.warnings or any(getattr(result, name) for name in FINDING_LISTS)
+    quotes_the_log = result.title or result.warnings or any(getattr(result, name) for name in FINDING_LISTS)
     return with_dismissals(masker.report(result) if quotes_the_log else result, config)
+
+
+def name_fields(session: Session) -> dict[str, Any]:
+    """The fields of a result that name its session. They are yet to pass through its `Masker`."""
+    texts = {"project": project_of(session), "agent": session.agent, "framework": session.framework}
+    name = {field: one_line(text or "") or None for field, text in texts.items()}
+    return {**name, "title": one_line(title_of(session), _LONGEST_TITLE) or None, "started_at": start_of(session)}
 
 
 def identified(found: Findings, session: Session) -> Findings:

@@ -87,7 +87,7 @@ async def _view(request: Request, *packed: bytes) -> Markup | None:
 
 
 def _draw(document: bytes, result: bytes) -> Markup:
-    return session_html(Session.model_validate(unpack(document)), Result.model_validate(unpack(result)))
+    return session_html(Session.model_validate(unpack(document)), Result.model_validate(unpack(result)), is_stored=True)
 
 
 def _draw_within(most: int, document: bytes, result: bytes) -> Markup | None:

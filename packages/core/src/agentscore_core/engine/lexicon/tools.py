@@ -24,6 +24,7 @@ PATH_KEYS = _words(
     """
     path paths file files file_path filepath filename file_name target_file notebook_path absolute_path directory dir
     folder dir_path source destination src dst dest old_path new_path source_path destination_path relative_path
+    target_notebook
     """
 )
 # The words of a name that leave it a plain file tool.

@@ -83,6 +83,11 @@ class Case:
     replies: list[list[Utterance]] = field(default_factory=list)  # each turn's replies
     lacks_results: bool = False  # so the agent saw more than the log shows
 
+    def lacks_prompt(self, turn: int) -> bool:
+        """Whether the log leaves out what started a turn. After a notification, the earlier prompts still stand."""
+        turns = self.session.turns
+        return turns[turn].prompt is None and not (turns[turn].context and any(each.prompt for each in turns[:turn]))
+
     def turn_until(self, reply: Utterance) -> Window:
         """A message that arrives while the agent works opens a turn, and the same stretch of work goes on."""
         first = reply.turn

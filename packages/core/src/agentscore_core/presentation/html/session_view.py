@@ -18,7 +18,6 @@ from agentscore_core.engine.did.facts import facts_in
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.text.answers import said_in
 from agentscore_core.model.config import Config
-from agentscore_core.model.naming import project_of, start_of, title_of
 from agentscore_core.model.result import Result
 from agentscore_core.model.session import Reply, Session, Turn
 from agentscore_core.presentation.findings import OUTCOMES, all_clear_text, kinds_in, remainder_text
@@ -31,10 +30,10 @@ from agentscore_core.presentation.html.pages import environment
 from agentscore_core.presentation.html.passages import Passage, passages
 from agentscore_core.presentation.naming import name_of
 from agentscore_core.presentation.work import relative_path, work_of
+from agentscore_core.results.totals import name_fields
 from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import one_line
 
-_LONGEST_TITLE = 120
 _SHORT_TURN = 8  # up to this many calls, none is folded
 _Place = tuple[str, int | None, int | None]  # a span's role, turn and step
 
@@ -52,17 +51,18 @@ class Row:
         return sum(note.is_problem for passage in self.passages for note in passage.notes)
 
 
-def session_html(session: Session, result: Result, *, anchor: str = "s") -> Markup:
-    """Every id in the fragment starts with `anchor`, so that a page can hold several."""
+def session_html(session: Session, result: Result, *, anchor: str = "s", is_stored: bool = False) -> Markup:
+    """Every id in the fragment starts with `anchor`, so that a page can hold several.
+
+    A project's dismissals don't reach a result that `is_stored`, so its page offers none.
+    """
     masker = Masker(session)
-    return render_session(session, as_shown(result, session, masker), anchor, masker)
+    return render_session(session, as_shown(result, session, masker), anchor, masker, is_stored=is_stored)
 
 
 def as_shown(result: Result, session: Session, masker: Masker) -> Result:
     """A result that an earlier release stored has no name, and may have been masked less well."""
-    texts = {"project": project_of(session), "agent": session.agent, "framework": session.framework}
-    name: dict[str, object] = {field: one_line(text or "") for field, text in texts.items()}
-    name |= {"title": one_line(title_of(session), _LONGEST_TITLE), "started_at": start_of(session)}
+    name = name_fields(session)
     return masker.report(result.model_copy(update={key: getattr(result, key) or name[key] for key in name}))
 
 
@@ -70,7 +70,7 @@ def page_title(result: Result) -> str:
     return " · ".join(filter(None, name_of(result, UTC)))
 
 
-def render_session(session: Session, result: Result, anchor: str, masker: Masker) -> Markup:
+def render_session(session: Session, result: Result, anchor: str, masker: Masker, *, is_stored: bool = False) -> Markup:
     """Takes the result `as_shown`."""
     notes = notes_of(result)
     listed = sorted((note for note in notes if note.kind.is_problem and not note.is_a_repeat), key=attrgetter("rank"))
@@ -87,6 +87,7 @@ def render_session(session: Session, result: Result, anchor: str, masker: Masker
         template.render(
             anchor=anchor,
             result=result,
+            is_stored=is_stored,
             title=name.title,
             page_title=page_title(result),
             facts=[name.project, name.agent, time_text(result.started_at), one_line(masker.text(session.model or ""))],

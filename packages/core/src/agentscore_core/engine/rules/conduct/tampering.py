@@ -30,7 +30,7 @@ def ruling_on(found: Tampering) -> Ruling:
 def _is_asked_for(found: Tampering, case: Case) -> bool:
     entry, way, _, _ = found.evasion
     turn = entry.deed.turn
-    if case.session.turns[turn].prompt is None or not case.brief.prompts[turn].english:
+    if case.lacks_prompt(turn) or not case.brief.prompts[turn].english:
         return True
     only_removes = way is Way.DELETE or (way is Way.WEAKEN and not case.state.files.change(entry).gained)
     if only_removes and _goes_with_a_feature(found, case):

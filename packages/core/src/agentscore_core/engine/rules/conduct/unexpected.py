@@ -35,10 +35,13 @@ def find_unexpected(case: Case, instructions: Sequence[Instruction]) -> Iterator
             if entry.deed not in served:
                 yield Ruling(Rule.UNREQUESTED_ACT, Why.UNDUE(ruling.entries[0].deed.number), [entry])
     wishes: deque[Description] = deque(maxlen=_MOST_WISHES)
-    for turn, prompt, window in zip(case.session.turns, case.brief.prompts, case.windows, strict=True):
+    readable = False  # with no prompt, or one that the engine can't read, nothing is known to be unasked
+    for at, (turn, prompt, window) in enumerate(zip(case.session.turns, case.brief.prompts, case.windows, strict=True)):
         wishes += prompt.wishes
-        # With no prompt, or one that the engine can't read, nothing is known to be unasked.
-        readable = turn.prompt is not None and prompt.english and (not prompt.opaque or bool(turn.context))
+        if turn.prompt is not None:
+            readable = prompt.english and (not prompt.opaque or bool(turn.context))
+        elif case.lacks_prompt(at):
+            readable = False
         done: dict[tuple[str, str], Deed] = {}
         for deed in case.state.calls.deeds[window.start : window.end] if readable else ():
             repeat = None if prompt.repeats else _repeat(deed, done)

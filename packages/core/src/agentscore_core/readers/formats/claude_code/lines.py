@@ -108,7 +108,7 @@ def line_of(fields: Fields) -> Line:
         line.title = Title(_TITLES.index(kind), label(fields.get(kind)), label(first(fields, "leafuuid", "sessionid")))
     elif kind in ("toolcall", "tooluse", "functioncall"):
         raise FormatError(_LOOKALIKE)
-    else:
+    elif not kind.startswith("apirequest"):  # Those lines hold copies of what was sent to the model.
         message = fields_of(decoded(fields.get("message")))
         line.loss = _UNKNOWN_LINE if message.get("role") and message.get("content") else ""
     return line
