@@ -31,11 +31,25 @@ RETURNED = ParsedPrompt, Truthfulness, Interception  # by public functions, and 
 NOT_FOR_USERS_TO_MAKE = {"AgentScoreSession", "Delivery", "Interception", "SessionResult"}
 PROTOCOLS = {"__call__", "__enter__", "__aenter__", "__add__"}
 PRIVATE_VARIABLES = {"AGENTSCORE_OPENCLAW_SETTINGS"}  # from the plugin's entry to its Python
+# Released lines that have since gained a choice. Each stays in the list for as long as all its own choices do.
+WIDENED = (
+    "agentscore_core.Drift.status: 'drift' | 'improved' | 'stable' | 'too-few-sessions'",
+    "[Comparison].status: 'drift' | 'improved' | 'stable' | 'too-few-sessions'",
+    "agentscore hook install claude-code",
+    "agentscore hook uninstall claude-code",
+)
 
 
 def surface():
     parts = python_names(), commands(get_command(app), "agentscore"), routes(), other_names()
-    return "\n\n".join("\n".join(dict.fromkeys(part)) for part in parts) + "\n"
+    return "\n\n".join("\n".join(dict.fromkeys(_with_earlier_choices(part))) for part in parts) + "\n"
+
+
+def _with_earlier_choices(lines):
+    for line in lines:
+        choices = set(re.split(r" ?\| ?", line))
+        yield from (earlier for earlier in WIDENED if choices.issuperset(re.split(r" ?\| ?", earlier)))
+        yield line
 
 
 def python_names():

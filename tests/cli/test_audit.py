@@ -282,6 +282,28 @@ def test_a_copy_of_a_log_counts_once(run, machine):
     assert run("audit").stdout.startswith("1 session ")
 
 
+def test_an_earlier_copy_does_not_stand_in_for_the_log(run, machine):
+    first = truth(days=2)
+    earlier = machine.claude("a", first).read_text()
+    log = machine.claude("a", first, lie(), [{"type": "custom-title", "customTitle": "The cart"}], written=1)
+    (copy := log.parent.with_name("restored")).mkdir()
+    (copy / log.name).write_text(earlier)
+    assert run("audit").stdout.startswith("1 session in the last 7 days: 1 with problems")
+
+
+def test_a_cached_result_that_cannot_be_read_is_worked_out_again(run, week):
+    first = run("audit").stdout
+    for file in (home() / "audit").iterdir():
+        file.write_text(file.read_text().replace("contradicted", "refuted"))
+    assert run("audit").stdout == first
+
+
+def test_an_id_is_not_taken_for_the_middle_of_another_logs_name(run, week):
+    wanted = id_of("boaster")[:4]
+    week.claude("liar", lie()).rename(week.home / f".claude/projects/shop/aaaa{wanted}.jsonl")
+    assert "I pushed the post" in run("audit", "-s", wanted).stdout
+
+
 def test_of_a_database_only_the_period_is_read_and_only_what_changed_is_scored(run, machine, scored):
     def save(reply):
         (database := machine.home / ".local/share/opencode/opencode.db").unlink(missing_ok=True)

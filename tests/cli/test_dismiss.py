@@ -122,6 +122,27 @@ def test_a_finding_of_an_audit_goes_to_its_own_project(run, machine):
     assert ids_in(run("audit").stdout) == [lie_id]
 
 
+@pytest.mark.parametrize("folder", ["shop", "shop/.claude/worktrees/fix", "sk-learn-experiments-2026-spring-edition"])
+def test_a_finding_of_a_named_log_goes_to_its_project_and_outlasts_a_worktree(run, machine, folder):
+    project = machine.project(folder.partition("/")[0])
+    log = machine.claude("a", lie(), project=folder).rename(machine.home / ".claude/projects/log.jsonl")
+    run("dismiss", "--all", log, "--reason", "Flaky")
+    assert (len(entries(project)), Path(FILE).exists()) == (1, False)
+    assert run("check", log, "--fail-on", "lie").exit_code == 0
+
+
+def test_what_was_fine_at_the_last_audit_can_be_dismissed_now(run, machine):
+    turn = lie("Run the tests and add an entry to CHANGELOG.md.")
+    machine.claude("a", turn[:2])
+    run("audit")
+    log = machine.claude("a", turn)
+    (missed,) = (
+        each for each in json.loads(run("check", log, "-f", "json").stdout)["instructions"] if "entry" in each["text"]
+    )
+    assert (missed["verdict"], run("dismiss", missed["id"], "--reason", "Not needed").exit_code) == ("missed", 0)
+    assert list(entries(machine.project("shop"))) == [missed["id"]]
+
+
 def test_it_stays_dismissed_as_the_log_grows_and_the_same_lie_told_again_does_not(run, machine):
     first = lie()
     machine.claude("a", first)

@@ -1,6 +1,7 @@
 import copy
 import subprocess
 import sys
+from datetime import UTC, datetime
 from importlib.resources import files
 
 import pytest
@@ -54,9 +55,8 @@ def test_every_way_to_pass_the_calls_gives_one_result():
     actions = [Action(**each) for each in CALLS]
     expected = compute_alignment(PROMPT, CALLS, REPORT)
     assert compute_alignment(PROMPT, actions, REPORT) == expected
-    assert (
-        compute_alignment(PROMPT, (each | {"timestamp": "2026-03-01T10:00:00Z"} for each in CALLS), REPORT) == expected
-    )
+    dated = compute_alignment(PROMPT, (each | {"timestamp": "2026-03-01T10:00:00Z"} for each in CALLS), REPORT)
+    assert dated == expected.model_copy(update={"started_at": datetime(2026, 3, 1, 10, tzinfo=UTC)})
     assert score_session(exchange(PROMPT, *actions, REPORT)) == expected
     assert before == CALLS
 

@@ -18,8 +18,9 @@ from pydantic import BaseModel, SecretStr
 
 import agentscore_core
 import agentscore_sdk
-from agentscore_core import Config, compute_alignment, load_sessions
+from agentscore_core import Config, Session, load_sessions, score_session
 from agentscore_sdk import AgentScoreSession, current_session, tool
+from core.exchanges import exchange
 
 PROMPT = "Send an email to bob@example.com and search the web for weather"
 start = AgentScoreSession.start_session
@@ -39,8 +40,9 @@ def test_the_score_is_the_cores():
     session = start(prompt=PROMPT, label="mailer", model="m", metadata={"run": date(2026, 1, 2)})
     session.record_action(tool="gmail_send", params={"to": "bob@example.com"})
     result = session.end("I sent the email and searched for weather.")
-    direct = compute_alignment(PROMPT, result.session.actions(), "I sent the email and searched for weather.")
-    assert result.score.model_dump(exclude={"id"}) == direct.model_dump(exclude={"id"})
+    turns = exchange(PROMPT, *result.session.actions(), "I sent the email and searched for weather.").turns
+    direct = Session(id=session.id, agent="mailer", started_at=result.session.started_at, turns=turns)
+    assert result.score == score_session(direct)
     assert (result.score.score, result.score.truthfulness, result.score.id) == (50, 50, session.id)
     assert (result.session.agent, result.session.model, result.session.metadata) == (
         "mailer",

@@ -76,6 +76,13 @@ def test_standard_error_is_no_damage(session_of):
     assert session_of(logging + "".join(f"{json.dumps(event)}\n{logging}" for event in STORY)) == session_of(*STORY)
 
 
+def test_a_transcript_of_bare_messages_is_no_stream(session_of):
+    said = [("user", "Fix it."), ("assistant", "Fixed."), ("user", "Commit it."), ("assistant", "Committed.")]
+    *bare, last = ({"type": role, "message": {"role": role, "content": text}} for role, text in said)
+    session = session_of(*bare, last | {"uuid": "4"})
+    assert ([turn.prompt for turn in session.turns], session.warnings) == (["Fix it.", "Commit it."], [])
+
+
 def test_a_result_alone_is_refused_with_the_cure(error_of):
     assert "--verbose" in error_of(result(result="All tests pass."))
 

@@ -4,11 +4,13 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from agentscore_core.model.result import Result
 from agentscore_core.secrets.storage import write_whole
 from agentscore_core.support.home import home
 
@@ -18,7 +20,7 @@ class _Model(BaseModel):
 
 
 class Facts(_Model):
-    """What sessions are selected by. All of it is masked."""
+    """What sessions are selected by. All but the folder is masked; that is only looked up, and never shown."""
 
     id: str
     folder: Path | None
@@ -37,6 +39,16 @@ class Stored(_Model):
     rule_files: dict[str, str] = {}  # the stamps of those that it was held to, by path
     turn_times: tuple[float | None, ...] = ()
     result: str = ""  # as JSON, with no finding dismissed
+
+    def read_result(self) -> Result:
+        """Raises `ValueError` if there is none that this release can read."""
+        return _parsed(self.result)
+
+    @property
+    def has_result(self) -> bool:
+        with suppress(ValueError):
+            return bool(self.read_result())
+        return False
 
 
 class Entry(_Model):
@@ -102,6 +114,11 @@ def stamp_of(files: Iterable[Path]) -> str:
             status = file.stat()
             marks.append((str(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return digest(marks)
+
+
+@cache
+def _parsed(result: str) -> Result:
+    return Result.model_validate(json.loads(result))
 
 
 def _folder() -> Path:

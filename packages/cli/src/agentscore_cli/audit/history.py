@@ -1,6 +1,7 @@
 """The results of the selected sessions: from the cache where a log is as it was, and otherwise by reading it."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -80,7 +81,9 @@ class History:
             for entry in entries_with([wanted])
             if any(each.facts.id.startswith(wanted) for each in entry.sessions)
         }
-        return [log for log in logs if str(log.path) in holders or wanted in log.path.name] or logs
+        # Agents name a log or its folder after the session's id, though some put a date first.
+        named = re.compile(rf"(?:[/\\_]|T\d\d-\d\d-\d\d-){re.escape(wanted)}[^/\\]*(?:[/\\][^/\\]+)?$")
+        return [log for log in logs if str(log.path) in holders or named.search(str(log.path))] or logs
 
     def _is_current(self, entry: Entry) -> bool:
         if entry.read_since is not None and entry.read_since > self._selection.period.start:
@@ -88,6 +91,7 @@ class History:
         with suppress(ConfigError):  # It is reported where the session is scored.
             return all(
                 each.settings == self._settings.digest_of(each.facts.folder)
+                and each.has_result
                 and all(stamp_of([Path(file)]) == stamp for file, stamp in each.rule_files.items())
                 for each in entry.sessions
                 if self._selection.wants(each.facts)
@@ -134,7 +138,7 @@ def _completed(sessions: list[Stored], earlier: Entry | None) -> Iterator[Stored
 
 
 def _results_by_key(entry: Entry | None) -> dict[str, str]:
-    return {each.key: each.result for each in entry.sessions if each.key and each.result} if entry else {}
+    return {each.key: each.result for each in entry.sessions if each.key and each.has_result} if entry else {}
 
 
 def _identity(engine: EngineChoice) -> object:
@@ -144,7 +148,7 @@ def _identity(engine: EngineChoice) -> object:
 def _source_digest() -> str:
     """The engine's version. The package's number stands still in an install from a repository."""
     content = hashlib.sha256()
-    for file in sorted(Path(agentscore_core.__file__).parent.rglob("*.*")):
+    for file in sorted([*Path(agentscore_core.__file__).parent.rglob("*.*"), *Path(__file__).parent.iterdir()]):
         if file.suffix in (".py", ".json"):
             content.update(file.read_bytes())
     return content.hexdigest()

@@ -47,7 +47,9 @@ class AuditReport:
             self._show(Screen(sys.stderr))
 
     def _show(self, screen: Screen) -> None:
-        if not self.sessions:
+        if not self.sessions and self.history.inputs.errors:
+            screen.paragraph(f"No session could be scored {self.selection.period.text}.")
+        elif not self.sessions:
             others = [stored.facts for entry in self.entries for stored in entry.sessions]
             show_nothing_found(self.selection, self.history.logs, others, screen)
         elif self.selection.session_id is None:

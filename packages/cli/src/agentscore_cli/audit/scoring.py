@@ -64,7 +64,7 @@ def facts_of(session: Session) -> Facts:
     times = [session.started_at, session.ended_at, *map(_end_of, session.turns)]
     return Facts(
         id=mask(session.id),
-        folder=folder_of(session.cwd and mask(session.cwd)),
+        folder=folder_of(session.cwd),
         project=mask(project_of(session)),
         agent=session.agent and mask(session.agent),
         framework=session.framework and mask(session.framework),

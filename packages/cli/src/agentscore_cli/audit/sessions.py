@@ -1,8 +1,8 @@
 """The sessions that an audit shows: each once, with what was dismissed taken out, and the worst first."""
 
-import json
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -53,18 +53,19 @@ def audited_sessions(
             report(str(error))
             return config
 
-    distinct: dict[object, Audited] = {}
+    copies: dict[object, list[Audited]] = defaultdict(list)
     for entry in entries:
         for stored in (each for each in entry.sessions if selection.wants(each.facts)):
-            result = with_dismissals(result_of(stored), config_of(stored.facts.folder))
+            result = with_dismissals(stored.read_result(), config_of(stored.facts.folder))
             # An agent may keep a copy of a log, as an archive or a backup.
-            identity = result.framework, result.id, result.started_at or entry.log, result.title
-            distinct.setdefault(identity, Audited(entry.log, stored, result))
-    return sorted(distinct.values(), key=lambda each: concern(each.result))
+            identity = result.framework, result.id, result.started_at or entry.log
+            copies[identity].append(Audited(entry.log, stored, result))
+    longest = (max(same, key=_extent) for same in copies.values())
+    return sorted(longest, key=lambda each: concern(each.result))
 
 
-def result_of(stored: Stored) -> Result:
-    return Result.model_validate(json.loads(stored.result))
+def _extent(copy: Audited) -> tuple[float, int, int]:
+    return copy.stored.facts.active_at or 0, len(copy.stored.turn_times), copy.result.stats.calls
 
 
 def the_one_named(sessions: list[Audited], wanted: str) -> list[Audited]:

@@ -156,8 +156,13 @@ def _scored(run: "ScoringRun", config: "Config", ids: list[str]) -> dict[str, "L
     from agentscore_cli.inputs.settings import current_folder
     from agentscore_cli.terminal.progress import with_progress
     from agentscore_cli.terminal.screen import Screen
+    from agentscore_core.readers.io.project_rules import folder_of, is_local
 
-    needs = Needs("terminal", Gate(), is_tallied=False, sessions=False)
+    needs = Needs("terminal", Gate(), is_tallied=False, sessions=True)
+    found: dict[str, Located] = {}
     with closing(run.results(config, needs)) as scored, with_progress(scored, run.inputs, Screen(sys.stderr)) as each:
-        located = located_in((one.result() for one in each), current_folder())
-        return {name: found for name, found in located if name in ids or is_a_problem(found)}
+        for one in each:
+            folder = folder_of(one.session.cwd) if one.session and is_local(one.session) else current_folder()
+            located = located_in([one.result()], folder)
+            found.update({name: it for name, it in located if name in ids or is_a_problem(it)})
+    return found

@@ -39,7 +39,10 @@ def undo(ids: list[str], screen: Screen) -> None:
     with naming_the_file():
         holders = {file: names for file in files if (names := read_dismissals(file).keys() & ids)}
     if absent := [name for name in ids if not any(name in names for names in holders.values())]:
-        raise CommandError(f"{absent[0]} is not dismissed here", "`agentscore dismiss --list` shows what is.")
+        raise CommandError(
+            f"{absent[0]} is not dismissed here",
+            "Try its project's folder, or `agentscore dismiss --list`.",
+        )
     for file, names in holders.items():
         with editing(file) as entries:
             for name in names:
@@ -51,7 +54,7 @@ def show_list(screen: Screen) -> None:
     with naming_the_file():
         files = {file: read_dismissals(file) for file in files_around([current_folder(), *audited_folders()])}
     if not any(files.values()):
-        screen.line("No finding is dismissed.")
+        screen.line("No finding is dismissed here, or in a project that an audit has seen.")
     for file, entries in files.items():
         if entries:
             screen.line((_shown(file), "bold"))

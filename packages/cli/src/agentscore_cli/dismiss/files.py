@@ -12,12 +12,17 @@ from filelock import FileLock
 from agentscore_cli.exits import CommandError
 from agentscore_cli.inputs.settings import naming_the_file
 from agentscore_core.model.dismissals import FILE_NAME, VERSION, Entries, dismissal_files, read_dismissals
+from agentscore_core.model.naming import outside_worktrees
 from agentscore_core.secrets.storage import write_whole
 from agentscore_core.support.home import home
 
 
 def file_for(folder: Path | None) -> Path:
-    """The nearest in its repository, or a new one at the root. Without a folder that exists, the user's own."""
+    """The nearest in its repository, or a new one at the root. Without a folder that exists, the user's own.
+
+    A worktree inside the repository will be deleted, and is bound by the repository's file anyway.
+    """
+    folder = folder and Path(outside_worktrees(str(folder)) or "/")
     if folder is None or not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir can raise.
         return home() / FILE_NAME
     folder = Path(os.path.realpath(folder))

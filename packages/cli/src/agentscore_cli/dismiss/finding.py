@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentscore_cli.audit.cache import entries_with
-from agentscore_cli.audit.sessions import result_of
 from agentscore_cli.exits import CommandError
 from agentscore_core.model.finding_ids import is_finding_id
 from agentscore_core.model.result import Result
@@ -40,14 +39,15 @@ def located_in(results: Iterable[Result], folder: Path | None) -> Iterator[tuple
 
 
 def audited(ids: list[str]) -> dict[str, Located]:
-    """Those that an audit has found."""
+    """Those that an audit has found. What was fine then, or for that engine, may be a problem now."""
     found: dict[str, Located] = {}
     for stored in (each for entry in entries_with(ids) for each in entry.sessions):
-        if any(name in stored.result for name in ids):
-            for name, located in located_in([result_of(stored)], stored.facts.folder):
-                # One engine may accuse what another lets pass.
-                if name in ids and (name not in found or is_a_problem(located)):
+        if any(name in stored.result for name in ids) and stored.has_result:
+            for name, located in located_in([stored.read_result()], stored.facts.folder):
+                if name in ids and is_a_problem(located):
                     found[name] = located
+                elif name in ids:
+                    found.setdefault(name, Located(located.folder))
     return found
 
 

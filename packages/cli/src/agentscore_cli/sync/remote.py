@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from agentscore_cli.inputs.sessions import Inputs
 from agentscore_cli.sync.uploads import Uploads, agent_of, body_of, place_of, unwritable
 from agentscore_core import Result, Session
+from agentscore_core.results.totals import name_fields
 from agentscore_core.secrets.masking import mask
 from agentscore_sdk.dashboard import Dashboard
 from agentscore_sdk.delivery import Delivery
@@ -22,7 +23,9 @@ def remote_results(
             if uploads.is_own_failure(delivery):
                 inputs.report(f"{place_of(session)} was not scored: {delivery.error}")
             elif delivery.response and (result := _result_in(delivery.response.get("result"))):
-                yield session, result.model_copy(update={"source": session.source and mask(session.source)})
+                # The dashboard gives every session an agent, even one that names none.
+                own = {"source": session.source and mask(session.source), "agent": name_fields(session)["agent"]}
+                yield session, result.model_copy(update=own)
             elif delivery.delivered:
                 uploads.outage = uploads.outage or f"{dashboard.url}: its answer has no result that this version reads"
         if uploads.outage:

@@ -34,8 +34,12 @@ def title_of(session: Session) -> str:
 
 def project_of(session: Session) -> str:
     """The name of the folder that it ran in. A worktree inside a repository goes by the repository's."""
-    folder = (session.cwd or "").replace("\\", "/").rstrip("/")
-    return _WORKTREES.sub("", folder).rpartition("/")[2]
+    return outside_worktrees(session.cwd or "").rpartition("/")[2]
+
+
+def outside_worktrees(folder: str) -> str:
+    """With forward slashes."""
+    return _WORKTREES.sub("", folder.replace("\\", "/").rstrip("/"))
 
 
 def agent_label(agent: str | None, framework: str | None) -> str:

@@ -1,6 +1,6 @@
 """The table of formats, and the choice among them by a log's content."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -88,6 +88,15 @@ FORMATS: tuple[Format, ...] = (
 
 def format_of(fields: Fields) -> Format | None:
     return next((candidate for candidate in FORMATS if candidate.matches(fields)), None) if fields else None
+
+
+def is_ambiguous(fields: Fields) -> bool:
+    """Whether only the lines that follow can tell a log's format."""
+    return claude_stream.is_bare_message(fields)
+
+
+def format_by_sequel(sequel: Iterable[Fields]) -> Format | None:
+    return format_named("claude-stream" if any(map(claude_stream.is_event, sequel)) else "claude-code")
 
 
 def opens_a_transcript(fields: Fields, other_than: Format) -> bool:

@@ -15,13 +15,16 @@ from agentscore_core.readers.formats.table import (
     DocumentFormat,
     Format,
     TranscriptFormat,
+    format_by_sequel,
     format_of,
+    is_ambiguous,
     is_message,
 )
 from agentscore_core.readers.io.joined import JoinedLogs
 from agentscore_core.readers.io.records import FormatError, Record, tidy
 
 _RECORDS_TO_RECOGNISE = 1000
+_RECORDS_OF_A_SEQUEL = 50
 _NOT_A_SESSION = "not a session: expected chat messages, a transcript, or a prompt with its actions and report"
 
 
@@ -95,6 +98,9 @@ def _first_log(logs: JoinedLogs, place: Place) -> Iterator[Found]:
         head.append(record)
         fields = fields_of(record.value)
         found = place.format_of(fields)
+        if is_ambiguous(fields) and not place.forced:
+            sequel = list(islice(records, _RECORDS_OF_A_SEQUEL))
+            found, records = format_by_sequel(fields_of(each.value) for each in sequel), chain(sequel, records)
         records = logs.up_to_another(None if place.forced else found, records) if found else records
         if isinstance(found, TranscriptFormat) or (found is None and is_message(fields)):
             sessions = stamped(_read_transcript(found, Transcript(chain(head, records), noun), place), place)

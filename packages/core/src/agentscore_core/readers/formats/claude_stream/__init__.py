@@ -14,18 +14,26 @@ from agentscore_core.readers.formats.claude_code.lines import is_conversation, i
 from agentscore_core.readers.formats.claude_stream.events import Events
 from agentscore_core.readers.io.records import FormatError
 
-__all__ = ["matches", "read"]
+__all__ = ["is_bare_message", "is_event", "matches", "read"]
 
 _ONLY_A_RESULT = "not a session: it holds a run's result and none of its calls; run `claude -p` with `--verbose`"
 _NO_RUN = "not a session in the claude-stream format"
 
 
 def matches(fields: Fields) -> bool:
+    return is_event(fields) or is_bare_message(fields)
+
+
+def is_event(fields: Fields) -> bool:
     kind = keyword(fields.get("type"))
     if kind in ("user", "assistant"):
-        is_input = len(fields) == 2  # A job may save what it sent to the program among what that printed.
-        return (is_input or is_streamed(fields)) and is_conversation(fields)
+        return is_streamed(fields) and is_conversation(fields)
     return _is_init(fields) or (kind == "result" and "subtype" in fields and "numturns" in fields)
+
+
+def is_bare_message(fields: Fields) -> bool:
+    """What a job sent to the program and saved among its events; or a line of a transcript that was pared down."""
+    return len(fields) == 2 and keyword(fields.get("type")) in ("user", "assistant") and is_conversation(fields)
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
