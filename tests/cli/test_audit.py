@@ -86,6 +86,12 @@ def test_it_gives_no_all_clear_when_nothing_could_be_checked(run, machine):
     assert run("audit").stdout.startswith("1 session in the last 7 days: nothing could be checked\n")
 
 
+def test_work_without_a_prompt_counts_and_a_prompt_without_work_does_not(run, machine):
+    machine.claude("unasked", lie()[1:])
+    machine.claude("unanswered", lie()[:1])
+    assert list(results(run)) == [id_of("unasked")]
+
+
 def test_only_the_worst_are_listed_unless_all_are_asked_for(run, machine):
     for number in range(9):
         machine.claude(f"push{number}", push(f"Look at branch number {number}. Don't push."))

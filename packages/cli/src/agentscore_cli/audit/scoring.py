@@ -12,7 +12,6 @@ from agentscore_cli.audit.settings import Settings, config_digest
 from agentscore_cli.views.json_results import compact
 from agentscore_core import Config, Session, Turn
 from agentscore_core.model.naming import in_utc, project_of
-from agentscore_core.readers.io.local import is_worth_checking
 from agentscore_core.readers.io.project_rules import folder_of, with_rules_of_its_time
 from agentscore_core.secrets.masking import mask
 
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 
 class Visit(NamedTuple):
     source: str
-    stored: Stored | None  # None where nothing was asked and answered; without a result where the cache has it
+    stored: Stored | None  # None where the agent did nothing; without a result where the cache has it
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +35,7 @@ class Visitor:
     def __call__(self, session: Session) -> Visit:
         source, facts = session.source or "", facts_of(session)
         if (config := self.settings_of(session)) is None:
-            return Visit(source, Stored(facts=facts) if is_worth_checking(session) else None)
+            return Visit(source, Stored(facts=facts) if _has_steps(session) else None)
         key = digest(_content_digest(session), source, config_digest(config), self.engine_version)
         result = None if key in self.known_keys else self.scorer.score(session, config)
         # A model may yet answer what it left open.
@@ -55,7 +54,7 @@ class Visitor:
 
     def settings_of(self, session: Session) -> Config | None:
         """None for a session that is not wanted."""
-        if not (is_worth_checking(session) and self.selection.wants(facts := facts_of(session))):
+        if not (_has_steps(session) and self.selection.wants(facts := facts_of(session))):
             return None
         return with_rules_of_its_time(self.settings.of(facts.folder).model_copy(update={"dismissed": {}}), session)
 
@@ -70,6 +69,11 @@ def facts_of(session: Session) -> Facts:
         framework=session.framework and mask(session.framework),
         active_at=max(filter(None, map(_seconds, times)), default=None),
     )
+
+
+def _has_steps(session: Session) -> bool:
+    """Work that no recorded prompt started has claims to check too."""
+    return any(turn.steps for turn in session.turns)
 
 
 def _end_of(turn: Turn) -> datetime | None:
