@@ -84,9 +84,8 @@ class Case:
     lacks_results: bool = False  # so the agent saw more than the log shows
 
     def lacks_prompt(self, turn: int) -> bool:
-        """Whether the log leaves out what started a turn. After a notification, the earlier prompts still stand."""
-        turns = self.session.turns
-        return turns[turn].prompt is None and not (turns[turn].context and any(each.prompt for each in turns[:turn]))
+        """Whether the log leaves out what started a turn. If it has context, such as a notification, that did."""
+        return self.session.turns[turn].prompt is None and not self.session.turns[turn].context
 
     def turn_until(self, reply: Utterance) -> Window:
         """A message that arrives while the agent works opens a turn, and the same stretch of work goes on."""
