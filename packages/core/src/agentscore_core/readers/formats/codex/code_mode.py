@@ -4,6 +4,7 @@ Those inner calls are the agent's own, and take the script's place among the ste
 the rollout has them, and otherwise from the script's text and what it printed.
 """
 
+import re
 from dataclasses import dataclass, field
 
 from agentscore_core.model.session import Action, Session
@@ -94,7 +95,8 @@ def _own_calls(script: _Script, processes: Processes) -> list[Action]:
 
 
 def _key(call: Action) -> str:
-    return f"$ {_command(call)}" if call.tool in SHELL_TOOLS else call.tool
+    """An event has a tool's own name, and a script the identifier that is made of it."""
+    return f"$ {_command(call)}" if call.tool in SHELL_TOOLS else re.sub(r"\W", "_", call.tool)
 
 
 def _command(call: Action) -> str:
