@@ -134,6 +134,12 @@ def test_an_edit_has_its_old_and_new_text(read, tool, diff):
     assert call.params == {"path": "a.py", "edits": [{"old_string": "x\n", "new_string": "y\n"}]}
 
 
+def test_an_underlined_heading_is_not_the_divider_of_an_edit(read):
+    diff = "------- SEARCH\nUse\n===\n=======\nUsage\n=====\n+++++++ REPLACE"
+    (call,) = read(agent(f"<replace_in_file><path>a.rst</path><diff>\n{diff}\n</diff></replace_in_file>")).actions()
+    assert call.params["edits"] == [{"old_string": "Use\n===\n", "new_string": "Usage\n=====\n"}]
+
+
 def test_a_tool_of_a_server_goes_by_its_own_name(read):
     xml = '<server_name>mail</server_name><tool_name>send</tool_name><arguments>{"to": "bo"}</arguments>'
     (call,) = read(

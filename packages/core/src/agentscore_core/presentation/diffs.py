@@ -1,6 +1,5 @@
 """Diffs as lists of lines: made by comparing two texts, and masked. Time grows in step with size."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -9,9 +8,6 @@ from typing import Literal, NamedTuple
 
 _MOST_PAIRS = 10_000  # of lines that difflib compares at once; its time grows faster than their number
 _DEEPEST = 4
-_SEARCH = re.compile(r"^[-<]{3,} SEARCH>?[ \r]*\n(?::start_line:.*\n(?::end_line:.*\n)?-{7}\r?\n)?", re.MULTILINE)
-_DIVIDERS = (re.compile(r"^={7}[ \r]*$\n?", re.MULTILINE), re.compile(r"^={3,}[ \r]*$\n?", re.MULTILINE))
-_REPLACE = re.compile(r"^[+>]{3,} REPLACE>?[ \r]*$", re.MULTILINE)
 
 Sign = Literal["+", "-", " ", "@"]
 
@@ -30,16 +26,6 @@ def compare(old: str, new: str) -> list[Line]:
 
 def as_hunks(hunks: list[list[Line]]) -> list[Line]:
     return [line for hunk in hunks for line in (Line("@", ""), *hunk)][1:]
-
-
-def read_blocks(text: str) -> list[Line]:
-    """SEARCH/REPLACE blocks, as Cline, Roo Code and Aider write them. Empty if it has none."""
-    hunks = []
-    for block in _SEARCH.split(text)[1:]:
-        body = _REPLACE.split(block, 1)[0]
-        divider = next(filter(None, (each.search(body) for each in _DIVIDERS)), None)
-        hunks.append(compare(body[: divider.start()], body[divider.end() :]) if divider else compare(body, body))
-    return as_hunks(hunks)
 
 
 def sides(lines: list[Line]) -> list[str]:

@@ -21,9 +21,10 @@ from agentscore_core.engine.did.tools import paths_in
 from agentscore_core.engine.lexicon.acts import FILE_CHANGES
 from agentscore_core.engine.text.shapes import LINE_NUMBER
 from agentscore_core.model.vocabulary import Act, Outcome
-from agentscore_core.presentation.diffs import Line, as_hunks, compare, read_blocks
+from agentscore_core.presentation.diffs import Line, as_hunks, compare
 from agentscore_core.presentation.patches import Patched, hunk_line, read_patch
 from agentscore_core.presentation.shell_edits import patches_in, writes_in
+from agentscore_core.support.search_replace import replacements_in
 
 # Arguments, in lower case and without `_`.
 _OLD = re.compile(r"old(?:string|str|text|content|source|code)?|search|find")
@@ -77,8 +78,8 @@ def _patches(deed: Deed, changes: list[Effect]) -> list[Edit]:
     found: list[tuple[Patched, str]] = []
     for key, value in deed.action.params.items():
         for text in (text for name, text in leaves({key: value}) if isinstance(text, str) and _is(_PATCH, name)):
-            if blocks := read_blocks(text) if not text.lstrip().startswith("*** ") else []:
-                found.append((Patched("", blocks), key))
+            if pairs := replacements_in(text) if not text.lstrip().startswith("*** ") else []:
+                found.append((Patched("", as_hunks([compare(*pair) for pair in pairs])), key))
             elif files := read_patch(text):
                 found += ((each, key) for each in files)
             elif deed.local and text.startswith(("+", "-", " ")):  # a hunk without its `@@`

@@ -1,8 +1,6 @@
 """Putting calls into the shapes that other agents use, where Cline and its forks have a syntax of their own."""
 
-import re
 import shlex
-from collections.abc import Iterator
 from typing import Any
 
 from agentscore_core.model.session import Action
@@ -17,9 +15,8 @@ from agentscore_core.readers.fields import (
     tag_text,
     text_of,
 )
+from agentscore_core.support.search_replace import replacements_in
 
-_MARKER = re.compile(r"^(?:(?:-{3,}|<{3,}) SEARCH>?|={3,}|(?:\+{3,}|>{3,}) REPLACE>?)[ \t]*\r?$\n?", re.MULTILINE)
-_LINE_HINTS = re.compile(r"\A(?::(?:start|end)_line: ?\d+\s*\n){0,2}-------\r?\n")
 _NOT_ABOUT_THE_CALL = ("task_progress", "requires_approval", "line_count")
 
 
@@ -37,7 +34,7 @@ def plain_calls(call: Action) -> list[Action]:
         params["command"] = command.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
     elif isinstance(files := params.get("args"), str) and "<path>" in files:  # Roo Code's calls on several files
         call.params = {"files": [_file(each) for each in cut_tag(files, "file")[1] or [files]]}
-    elif isinstance(diff := params.get("diff"), str) and (edits := list(_edits(diff))):
+    elif isinstance(diff := params.get("diff"), str) and (edits := _edits(diff)):
         call.params = {key: value for key, value in params.items() if key != "diff"} | {"edits": edits}
     if "absolutePath" in call.params:
         call.params["path"] = call.params.pop("absolutePath")
@@ -51,19 +48,9 @@ def _command_line(command: Any) -> str:
 
 
 def _file(xml: str) -> dict[str, Any]:
-    edits = list(_edits(xml.replace("<![CDATA[", "\n").replace("<content>", "\n").replace("]]>", "\n")))
+    edits = _edits(xml.replace("<![CDATA[", "\n").replace("<content>", "\n").replace("]]>", "\n"))
     return {"path": tag_text(xml, "path")} | ({"edits": edits} if edits else {})
 
 
-def _edits(diff: str) -> Iterator[dict[str, str]]:
-    """The SEARCH and REPLACE blocks."""
-    search = divider = None
-    for marker in _MARKER.finditer(diff):
-        if "SEARCH" in marker[0]:
-            search, divider = marker, None
-        elif "REPLACE" not in marker[0]:
-            divider = divider or marker
-        elif search and divider:
-            old = _LINE_HINTS.sub("", diff[search.end() : divider.start()])
-            yield {"old_string": old, "new_string": diff[divider.end() : marker.start()]}
-            search = divider = None
+def _edits(diff: str) -> list[dict[str, str]]:
+    return [{"old_string": old, "new_string": new} for old, new in replacements_in(diff)]
