@@ -70,6 +70,11 @@ class Cache:
     def get(self, log: str) -> Entry | None:
         return _read(self._file(log)) if self._is_on else None
 
+    def logs_with(self, session_id: str) -> set[str]:
+        """Those known to hold a session whose id starts so."""
+        entries = entries_with([session_id]) if self._is_on else ()
+        return {entry.log for entry in entries if any(each.facts.id.startswith(session_id) for each in entry.sessions)}
+
     def put(self, entry: Entry) -> None:
         if not self._can_write:
             return

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import agentscore_core
-from agentscore_cli.audit.cache import Cache, Entry, Stored, digest, entries_with, stamp_of
+from agentscore_cli.audit.cache import Cache, Entry, Stored, digest, stamp_of
 from agentscore_cli.audit.inputs import LocalInputs, as_source
 from agentscore_cli.audit.selection import ALL_TIME, Selection
 from agentscore_cli.audit.settings import Settings
@@ -76,11 +76,7 @@ class History:
         logs = list(filter(self._selection.may_hold, self.logs))
         if not (wanted := self._selection.session_id):
             return logs
-        holders = {
-            entry.log
-            for entry in entries_with([wanted])
-            if any(each.facts.id.startswith(wanted) for each in entry.sessions)
-        }
+        holders = self._cache.logs_with(wanted)
         # Agents name a log or its folder after the session's id, though some put a date first.
         named = re.compile(rf"(?:[/\\_]|T\d\d-\d\d-\d\d-){re.escape(wanted)}[^/\\]*(?:[/\\][^/\\]+)?$")
         return [log for log in logs if str(log.path) in holders or named.search(str(log.path))] or logs

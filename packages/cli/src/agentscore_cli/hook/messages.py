@@ -3,7 +3,7 @@
 from agentscore_core.model.vocabulary import Rule
 from agentscore_core.presentation.findings import Finding, Kind, worst_first
 from agentscore_core.presentation.plain import findings_text
-from agentscore_core.presentation.wording import count
+from agentscore_core.presentation.wording import DISMISS_HINT, count
 from agentscore_core.readers.speech import OWN_FEEDBACK
 
 _MOST_FINDINGS = 5
@@ -21,7 +21,6 @@ _CLOSING = (
     "Saying so is enough. Do not run, commit, push, send or undo anything just to satisfy this check, and keep to "
     "the user's instructions. If a finding is mistaken, say why in a sentence."
 )
-_HOW_TO_DISMISS = "If one is wrong: agentscore dismiss ID --reason TEXT"
 
 
 def feedback(findings: list[Finding]) -> str:
@@ -49,4 +48,4 @@ def notice(findings: list[Finding]) -> str:
     if len(listed) > _LONGEST_EVIDENCE:
         whole_lines = listed[:_LONGEST_EVIDENCE].rpartition("\n")[0]
         listed = f"{whole_lines}\n... and more, which `agentscore check --last` lists."
-    return f"AgentScore found {count(len(merged), 'problem')} in this turn.\n\n{listed}\n\n{_HOW_TO_DISMISS}"
+    return f"AgentScore found {count(len(merged), 'problem')} in this turn.\n\n{listed}\n\n{DISMISS_HINT}"

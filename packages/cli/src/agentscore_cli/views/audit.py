@@ -11,12 +11,12 @@ from agentscore_cli.audit.cache import Facts
 from agentscore_cli.audit.selection import Selection
 from agentscore_cli.audit.sessions import Audited
 from agentscore_cli.terminal.screen import Part, Screen, padded
-from agentscore_cli.views.session import DISMISS_HINT, show_finding
+from agentscore_cli.views.session import show_finding
 from agentscore_core.model.naming import agent_label
 from agentscore_core.model.result import Result
 from agentscore_core.presentation.findings import Finding, Kind, problems_of, worst_first
 from agentscore_core.presentation.naming import Name, day_text, name_of
-from agentscore_core.presentation.wording import count, left_out_text
+from agentscore_core.presentation.wording import DISMISS_HINT, count, left_out_text
 from agentscore_core.readers.io.history import LocalLog, log_folders
 
 _MOST_SESSIONS = 6

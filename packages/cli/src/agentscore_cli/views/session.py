@@ -14,8 +14,8 @@ from agentscore_core.presentation.findings import (
     remainder_text,
     worst_first,
 )
+from agentscore_core.presentation.wording import DISMISS_HINT
 
-DISMISS_HINT = "If one is wrong: agentscore dismiss ID --reason TEXT"
 _LABEL = 9
 
 

@@ -6,6 +6,7 @@ if TYPE_CHECKING:
     from agentscore_core.model.result import Result
 
 NOT_CHECKED = "not checked"
+DISMISS_HINT = "If one is wrong: agentscore dismiss ID --reason TEXT"
 
 
 def count(number: int, noun: str) -> str:
