@@ -362,3 +362,11 @@ def test_a_model_is_asked_once_for_what_is_selected_and_again_for_what_failed(ru
     assert "0 fresh calls\n" in runs[2].stderr
     assert commands(text)[0][3:7] == ["--engine", "hybrid", "--model", "openai:m"]
     assert {each["engine"] for each in results(run).values()} == {"rules"}
+
+
+def test_the_usual_cause_of_gaps_in_the_logs_is_named(run, week):
+    for name in "ab":
+        (folder := week.home / ".cursor/projects/shop/agent-transcripts" / name).mkdir(parents=True)
+        shutil.copy(Path(opencode.__file__).with_name("samples") / "cursor.jsonl", folder / f"{name}.jsonl")
+    said = " ".join(run("audit").stdout.split())
+    assert "In 2 sessions the log has gaps. Most often: Cursor records no results of calls" in said

@@ -184,5 +184,6 @@ def _notes(rows: list[_Row]) -> Iterable[str]:
         yield f"Not counted: {count(earlier, 'problem')} that these sessions had before the period."
     if unchecked := sum(map(_is_unchecked, results)):
         yield f"In {count(unchecked, 'session')} there was nothing that could be checked."
-    if damaged := sum(result.damaged for result in results):
-        yield f"In {count(damaged, 'session')} part of the log could not be read."
+    gaps = Counter(warning for result in results if result.damaged for warning in result.warnings[:1])
+    if gaps:
+        yield f"In {count(gaps.total(), 'session')} the log has gaps. Most often: {max(gaps, key=gaps.__getitem__)}"
