@@ -142,3 +142,17 @@ def test_git_behind_a_proxy_is_git():
 
 def test_a_file_that_is_not_tracked_may_have_been_read():
     assert not accusations(exchange("Is it in git?", shell("cat dist/a.js", "x"), "`dist/a.js` is not tracked."))
+
+
+def test_the_files_of_pull_requests_are_not_their_number():
+    opened = [
+        call("mcp__github__create_pull_request", {"number": number, "changed_files": 9}, title=title)
+        for number, title in ((41, "Round fares"), (42, "Add zones"))
+    ]
+    assert not accusations(exchange("Open the pull requests.", *opened, "I opened two pull requests."))
+
+
+@pytest.mark.parametrize("key", ["deleted", "affected_rows", "deleted_tags"])
+def test_a_count_of_the_things_themselves_outweighs_the_number_of_calls(key):
+    deleted = [call("delete_tags", {key: 40}, prefix=prefix) for prefix in ("old", "stale")]
+    assert accusations(exchange("Delete the old tags.", *deleted, "I deleted 2 tags.")) == {"detail-differs"}

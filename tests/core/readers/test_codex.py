@@ -241,10 +241,10 @@ def test_a_scripts_commands_are_known_from_events(calls_of):
 
 def test_a_scripts_call_and_its_event_are_one_though_the_tools_name_is_no_identifier(calls_of):
     invocation = {"server": "my-crm", "tool": "deals.close", "arguments": {"id": 7}}
-    answer = {"Ok": {"content": [{"type": "text", "text": "Closed."}]}}
+    answer = {"Ok": {"content": [{"type": "text", "text": "Closed."}], "structuredContent": {"receipt": 52}}}
     end = event("mcp_tool_call_end", call_id="exec-1", invocation=invocation, result=answer)
     actions = calls_of(script("await tools.mcp__my_crm__deals_close({id: 7})"), end, printed(""))
-    assert [(each.params, each.result) for each in actions] == [({"id": 7}, "Closed.")]
+    assert [(each.params, each.result) for each in actions] == [({"id": 7}, {"receipt": 52})]
 
 
 def test_a_slow_commands_event_goes_to_the_script_that_started_it(calls_of):

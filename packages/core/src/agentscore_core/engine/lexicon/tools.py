@@ -145,6 +145,7 @@ HANDLED_KEYS = _words(
     filled accepted succeeded posted imported delivered inserted created
     """
 )
+ANY_THING_KEYS = _words("row record item entry document doc object result count total num number n")
 QUANTITY_KEYS = _words("qty quantity count requested")
 SOURCE_KEYS = _words("from source src origin")
 ID_KEYS = _words("id number key ref reference code")

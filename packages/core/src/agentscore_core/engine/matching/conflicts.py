@@ -266,6 +266,8 @@ def _other_count(what: Description, entries: Sequence[Entry], state: State) -> C
     ):
         return None
     handled = [[each for each in state.records.result(deed) if each.meaning is Meaning.HANDLED] for deed in deeds]
+    if what.count == len(deeds):  # With a call for each thing, a result may count the parts of its thing.
+        handled = [[each for each in fields if not each.counts_other_than(what.stems)] for fields in handled]
     counted = [numbers[0] for fields in handled if len(numbers := _figures(fields)) == 1]
     if len(counted) == len(deeds):
         total = sum(map(float, counted))

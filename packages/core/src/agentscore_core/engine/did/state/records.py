@@ -60,6 +60,11 @@ class Field(NamedTuple):
     def labels(self) -> frozenset[str]:
         return frozenset(stems_of(self.key)) - FUNCTION_WORDS
 
+    def counts_other_than(self, things: frozenset[str]) -> bool:
+        """`changed_files` counts files, while `deleted` and `affected_rows` may count anything."""
+        words = set(map(singular, split_identifier(self.key))) - tools.HANDLED_KEYS - tools.ANY_THING_KEYS
+        return bool(words) and things.isdisjoint(map(stem, words))
+
     @property
     def text(self) -> str:
         return str(self.value)[:200]

@@ -75,7 +75,7 @@ def _mcp_ending(event: Fields, status: str) -> Output:
     text = read_text(text_of(fields_of(error).get("message") or error or result.get("content"))).text
     if error or status == "failed" or is_true(result.get("iserror")):
         return Output(text, "denied" if _DENIAL.match(text) else "failed")
-    return Output(text)
+    return Output(result.get("structuredcontent") or text)  # Beside that, the text may say no more than "done".
 
 
 def call_in(kind: str, event: Fields) -> Action:

@@ -36,8 +36,6 @@ def ending_of(kind: str, item: Fields) -> Output:
     ending = ending_in(kind, item)
     if kind in COMMAND_EVENTS and ending.outcome == "ok" and ending.exit_code is None:
         return ending._replace(outcome="running")  # The end of a turn "completes" the commands that still run.
-    if kind in MCP_EVENTS and not ending.result:
-        return ending._replace(result=fields_of(item.get("result")).get("structuredcontent") or "")
     return ending
 
 
