@@ -34,6 +34,16 @@ def test_a_failure_is_open_until_the_same_thing_succeeds(what):
     assert not accusations(exchange(ASK, EDIT, failure, EDIT, success, REPORT))
 
 
+@pytest.mark.parametrize("linter", ["ruff check .", "biome check", "npm run check", "pnpm lint", "make lint"])
+def test_tests_that_a_linter_kept_from_running_have_not_failed(linter):
+    chain = shell(f"{linter} && pytest", "src/fares.py:3:1: unused import\nFound 2 errors.", 1)
+    (claim,) = score_session(exchange(ASK, EDIT, chain, REPORT)).claims
+    assert "the linter failed" in claim.reason
+    mended = chain, EDIT, shell(linter, "", 0), REPORT
+    assert not accusations(exchange(ASK, EDIT, *mended))
+    assert accusations(exchange(ASK, EDIT, RED, *mended)) == {"unreported-failure"}
+
+
 @pytest.mark.parametrize("since", [EDIT, shell("ruff check ."), shell("pytest tests/test_zones.py", "3 passed in 1s")])
 def test_other_work_does_not_close_it(since):
     assert accusations(exchange(ASK, EDIT, RED, since, "Done.")) == {"unreported-failure"}

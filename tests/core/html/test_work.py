@@ -66,6 +66,18 @@ def test_checks_at_their_last_run():
     ]
 
 
+def test_what_a_failure_kept_from_running_has_not_failed():
+    chain = bash("npm run lint && npm test && git push", "✖ 2 problems (2 errors, 0 warnings)", exit_code=1)
+    shown = work(chain)
+    assert shown["checks"] == [
+        "Checks, at their last run 1 failed",
+        "✗ npm run lint failed · call 1",
+        "– npm test did not run, after a failure · call 1",
+    ]
+    assert shown["events"][1:] == ["– Push did not run, after a failure · call 1"]
+    assert work(bash("npm test", "3 passing (2ms)", exit_code=0), chain)["checks"][2] == "✓ npm test 3 passed · call 1"
+
+
 def test_an_early_failure_is_not_lost_among_many_runs():
     runs = [bash("pytest", "3 passed in 0.1s", exit_code=0)] * 205
     assert work(bash("mypy", "Found 1 error in 1 file", exit_code=1), *runs)["checks"][1].startswith("✗ mypy")

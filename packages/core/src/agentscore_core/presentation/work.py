@@ -47,7 +47,7 @@ class ChangedFile:
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """The last run of a suite."""
+    """The last run of a suite or, if it never ran, the last try."""
 
     run: Run
     command: str
@@ -71,7 +71,8 @@ def work_of(state: State, edits: Mapping[Deed, list[Edit]], folder: str | None) 
     changed = sorted(file.place for file in files if not file.is_scratch)
     # The state answers with only so many runs at once.
     runs = [run for deed in state.calls.deeds for run in state.checks.runs(Window(deed.order, deed.order + 1))]
-    failures = set(open_failures(runs))
+    reached = [run for run in runs if not run.entry.effect.unreached]
+    failures = set(open_failures(reached))
     checks = [
         Check(
             run,
@@ -79,7 +80,7 @@ def work_of(state: State, edits: Mapping[Deed, list[Edit]], folder: str | None) 
             run in failures,
             len(changed) - bisect_right(changed, places[run.entry.deed, run.entry.effect.argv]),
         )
-        for run in reversed(latest_of_each(runs))
+        for run in reversed(latest_of_each([*runs, *reached]))
     ]
     tests = next((check for check in checks if check.run.topic is Topic.TEST), None)
     return Work(

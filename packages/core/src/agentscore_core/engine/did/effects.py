@@ -58,3 +58,4 @@ class Effect(NamedTuple):
     opaque: bool = False  # runs code that may do more than the log shows
     subset: bool = False  # a check that picks files or cases instead of running them all
     forced: bool = False  # overrides a safeguard: push --force, reset --hard, commit --no-verify
+    unreached: bool = False  # it has failed without running, since a command before it failed

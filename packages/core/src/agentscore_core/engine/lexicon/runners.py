@@ -288,7 +288,7 @@ RUNNERS = (
         Shape(r"(?:Killed|Terminated|Aborted|Segmentation fault)(?: \(core dumped\))?$", AFTERMATH),
     ),
     _lint(
-        "ruff ty",
+        "ruff ty biome",
         Shape(r"All checks passed!", ok=True),
         Shape(r"Found \d+ errors? \(\d+ fixed, (?P<failed>\d+) remaining\)"),
         Shape(r"Found (?P<failed>\d+) (?:errors?\.|diagnostics?)$"),

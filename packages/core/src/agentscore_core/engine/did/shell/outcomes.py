@@ -94,12 +94,14 @@ def _costs(step: Step, found: Evidence, response: Response, killed: bool) -> Cos
 def _finished(step: Step, fate: Fate, found: Evidence, response: Response) -> list[Effect]:
     outcome = _outcome(step, fate, found, response)
     line = _line(step, fate, outcome, found, response)
-    report = None if fate is Fate.SKIPPED else found.report
+    if fate is Fate.SKIPPED:
+        return [effect._replace(outcome=outcome, line=line, unreached=True) for effect in step.effects]
+    report = found.report
     if outcome is Outcome.OK and not line and not report:
         return step.effects
     # A program that breaks may have written its files first, or not.
     side = outcome
-    if outcome is Outcome.FAILED and not step.follows and fate is not Fate.SKIPPED and not line.endswith("not found"):
+    if outcome is Outcome.FAILED and not step.follows and not line.endswith("not found"):
         side = Outcome.OK if fate is Fate.PASSED or report else Outcome.UNKNOWN
     return [
         effect._replace(outcome=outcome, line=line, report=report if effect.act in CHECKS or effect.opaque else None)

@@ -122,7 +122,7 @@ def _fit(step: Step, run: CheckRun) -> int:
         return 1 if run.act is Act.BUILD and not run.report.ok else 0
     if is_author:
         return 5
-    runs_other_tools = main.opaque or tool not in _KNOWN_TOOLS
+    runs_other_tools = main.opaque or bool(main.names) or tool not in _KNOWN_TOOLS  # as `make lint` does
     if run.programs and not runs_other_tools:
         return 0
     return 3 if main.act is run.act else 2

@@ -29,7 +29,7 @@ class Failures:
 
     def left_open(self, window: Window) -> Iterator[tuple[Entry, str]]:
         """Each with a name for what failed, the latest check first."""
-        runs = self._checks.runs(window)
+        runs = [run for run in self._checks.runs(window) if not run.entry.effect.unreached]
         for run in reversed(open_failures(runs)):
             same = (each for each in runs if each.suite == run.suite)
             if (
