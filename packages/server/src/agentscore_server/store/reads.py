@@ -14,6 +14,7 @@ from agentscore_server.store.tables import agents, bodies, sessions
 
 Order = Literal["newest", "problems"]
 
+_MANY_MATCHES = 500
 _CURSOR_TIME = "%Y%m%d%H%M%S%f"
 _BY_TIME = sessions.c.listed_at, sessions.c.number
 _KEYS = {"newest": _BY_TIME, "problems": (sessions.c.gravity, *_BY_TIME)}
@@ -102,7 +103,10 @@ def _conditions(connection: Connection, wanted: Filter) -> Iterator[ColumnElemen
             raise ValueError(f"a finding is one of {', '.join(FINDING_KINDS)}")
         yield sessions.c[wanted.finding] > 0
     if words := dict.fromkeys(searchable(wanted.search).split()):
-        yield from _having_words(connection, list(words))
+        having = list(_having_words(connection, list(words)))
+        # To walk an index until a page is full pays only for common words. Rare ones are found in one pass.
+        found = connection.scalars(select(sessions.c.number).where(*having).limit(_MANY_MATCHES)).all()
+        yield from having if len(found) == _MANY_MATCHES else [sessions.c.number.in_(found)]
 
 
 def _having_words(connection: Connection, words: list[str]) -> Iterator[ColumnElement[bool]]:
