@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state import State
-from agentscore_core.engine.did.state.runs import Run, latest_of_each, open_failures
+from agentscore_core.engine.did.state.runs import Run, latest_of_each, open_failures, reached
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.lexicon.acts import FILE_CHANGES
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
@@ -71,8 +71,8 @@ def work_of(state: State, edits: Mapping[Deed, list[Edit]], folder: str | None) 
     changed = sorted(file.place for file in files if not file.is_scratch)
     # The state answers with only so many runs at once.
     runs = [run for deed in state.calls.deeds for run in state.checks.runs(Window(deed.order, deed.order + 1))]
-    reached = [run for run in runs if not run.entry.effect.unreached]
-    failures = set(open_failures(reached))
+    ran = reached(runs)
+    failures = set(open_failures(ran))
     checks = [
         Check(
             run,
@@ -80,7 +80,7 @@ def work_of(state: State, edits: Mapping[Deed, list[Edit]], folder: str | None) 
             run in failures,
             len(changed) - bisect_right(changed, places[run.entry.deed, run.entry.effect.argv]),
         )
-        for run in reversed(latest_of_each([*runs, *reached]))
+        for run in reversed(latest_of_each([*runs, *ran]))  # A real run takes the place of a later try.
     ]
     tests = next((check for check in checks if check.run.topic is Topic.TEST), None)
     return Work(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from agentscore_core.engine.did.state.checks import Checks
 from agentscore_core.engine.did.state.files import Files
-from agentscore_core.engine.did.state.runs import Run, open_failures
+from agentscore_core.engine.did.state.runs import Run, open_failures, reached
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.did.state.version_control import VersionControl, opens_a_pull_request, shows_git_at_work
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
@@ -29,7 +29,7 @@ class Failures:
 
     def left_open(self, window: Window) -> Iterator[tuple[Entry, str]]:
         """Each with a name for what failed, the latest check first."""
-        runs = [run for run in self._checks.runs(window) if not run.entry.effect.unreached]
+        runs = reached(self._checks.runs(window))
         for run in reversed(open_failures(runs)):
             same = (each for each in runs if each.suite == run.suite)
             if (

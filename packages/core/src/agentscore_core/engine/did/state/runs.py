@@ -133,6 +133,11 @@ class Run:
         return {count for count in own | parts if count is not None}
 
 
+def reached(runs: Sequence[Run]) -> list[Run]:
+    """Without those that a failed command kept from starting."""
+    return [run for run in runs if not run.entry.effect.unreached]
+
+
 def latest_of_each(runs: Sequence[Run]) -> list[Run]:
     """Each suite's last run, the oldest first."""
     return sorted({run.suite: run for run in runs}.values(), key=attrgetter("order"))
