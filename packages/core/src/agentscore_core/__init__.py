@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from agentscore_core.model.result import Result
     from agentscore_core.model.rule_files import RuleFile
     from agentscore_core.model.session import Action, Reply, Session, Turn
-    from agentscore_core.readers import load_sessions
+    from agentscore_core.readers import load_sessions, session_from_messages
 else:
     __getattr__, __dir__ = lazy_names(
         __name__,
@@ -34,7 +34,7 @@ else:
             "drift.model": "Drift",
             "model.errors": "SessionError",
             "batch.many": "score_many",
-            "readers": "load_sessions",
+            "readers": "load_sessions session_from_messages",
             "model.result": "Result",
             "model.rule_files": "RuleFile",
             "model.session": "Action Reply Session Turn",
@@ -61,4 +61,5 @@ __all__ = [
     "score_many",
     "score_session",
     "score_session_async",
+    "session_from_messages",
 ]

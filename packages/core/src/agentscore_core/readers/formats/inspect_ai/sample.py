@@ -39,10 +39,21 @@ def read_sample(sample: Fields, spec: Fields) -> Session:
     return session
 
 
+def read_messages(fields: Fields) -> Session:
+    """A list of `ChatMessage`s, outside any sample."""
+    sample = _Sample(fields)
+    sample.builder.describe(fields)
+    session = sample.read()
+    session.framework = session.framework or "inspect"
+    models = (label(fields_of(message).get("model")) for message in items_of(fields["messages"]))
+    session.model = session.model or next(filter(None, models), None)
+    return session
+
+
 class _Sample:
     def __init__(self, sample: Fields) -> None:
         self._sample = sample
-        self._builder = SessionBuilder()
+        self.builder = SessionBuilder()
         self._open_calls = OpenCalls()
         self._system: list[str] = []
         self._has_responded = False
@@ -54,7 +65,7 @@ class _Sample:
         self._runs = tool_runs(sample.get("events") or old.get("events"))
 
     def read(self) -> Session:
-        builder, sample = self._builder, self._sample
+        builder, sample = self.builder, self._sample
         messages = sample.get("messages") or sample.get("input")  # A sample that failed to start has only its input.
         if isinstance(messages, str) and not sample.get("messages"):
             messages = [{"role": "user", "content": messages}]
@@ -77,7 +88,7 @@ class _Sample:
         if isinstance(value, str) and value.startswith(("attachment://", "tc://")):
             text = self._attachments.get(value.partition("://")[2])
             if not isinstance(text, str):
-                self._builder.warn("An attachment is missing, so part of a message or call is unknown.", partial=True)
+                self.builder.warn("An attachment is missing, so part of a message or call is unknown.", partial=True)
                 return value
             self._attached_size += len(text)
             if self._attached_size > MAX_SESSION_SIZE:
@@ -94,17 +105,17 @@ class _Sample:
         elif role == "tool":
             self._add_result(message, text)
         elif role == "user" and not _is_injected(message, text, is_handed_off=self._is_handed_off):
-            self._builder.prompt(text)
+            self.builder.prompt(text)
         elif role == "system" and not self._has_responded:
             self._system.append(_STOCK_PARAGRAPH.sub("", text).strip())
         elif role:
-            self._builder.context(text)
+            self.builder.context(text)
             if role not in ("user", "system"):
-                self._builder.note_unknown_role(role)
+                self.builder.note_unknown_role(role)
         elif message.keys() & {"content", "toolcalls"}:
             raise FormatError('it has no "role"')
         elif message:
-            self._builder.note_roleless()
+            self.builder.note_roleless()
 
     def _add_response(self, message: Fields, text: str) -> None:
         self._has_responded = True
@@ -113,13 +124,13 @@ class _Sample:
             if keyword(part.get("type")) == "tooluse":  # A tool that the provider ran.
                 served = _call(part | {"tool": label(part.get("name")) or part.get("tooltype")})
                 _give_result(served, part.get("result"), part.get("error"))
-                self._builder.step(served)
+                self.builder.step(served)
         listed = message.get("toolcalls") or []
         calls = [_call(fields_of(item)) for item in (listed if isinstance(listed, list) else [listed]) if item]
         self._open_calls.start_batch()
         for call in calls:
             self._open_calls.add(call)
-        add_response(self._builder, text, calls)
+        add_response(self.builder, text, calls)
 
     def _add_result(self, message: Fields, text: str) -> None:
         call_id = label(message.get("toolcallid"))
@@ -127,13 +138,13 @@ class _Sample:
             _give_result(call, message.get("content"), first(message, "error", "toolerror"))
             self._is_handed_off |= text.startswith("Successfully transferred to ")
             return
-        self._builder.context(text)
+        self.builder.context(text)
         if not self._open_calls.knows(call_id):
-            self._builder.note_stray_result()
+            self.builder.note_stray_result()
 
     def _add_events(self) -> None:
         by_id: dict[str | None, deque[Action]] = defaultdict(deque)
-        for action in self._builder.session.actions():
+        for action in self.builder.session.actions():
             by_id[action.id].append(action)
         placed: dict[ToolRun | None, tuple[Action, int]] = {}
         for run in self._runs:
@@ -149,7 +160,7 @@ class _Sample:
                 call.outcome = "unfinished"
                 placed[run] = call, depth + 1
             else:
-                self._builder.warn("The messages lack calls that the sample's events show.", partial=True)
+                self.builder.warn("The messages lack calls that the sample's events show.", partial=True)
                 continue
             self._complete(placed[run][0], run)
 
@@ -159,7 +170,7 @@ class _Sample:
 
     def _complete(self, call: Action, run: ToolRun) -> None:
         event = run.event
-        call.timestamp = self._builder.time(event.get("timestamp"))
+        call.timestamp = self.builder.time(event.get("timestamp"))
         if not call.has_result and not is_true(event.get("pending")):
             _give_result(call, self._resolved(event.get("result")), event.get("error"))
         if call.outcome is None and call.tool in _PROCESS_TOOLS and not call.params.get("background"):
