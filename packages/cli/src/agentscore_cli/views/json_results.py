@@ -41,7 +41,8 @@ def indented(result: Result) -> str:
 def _quickly(result: Result, indent: int | None) -> str | None:
     """The same text as `json` gives, several times sooner. None where pydantic would write it differently."""
     calls = [*(match.actual for match in result.matched), *result.unexpected, *(v.action for v in result.violations)]
-    if _has_exponent([[match.confidence for match in result.matched], *(call.params for call in calls)]):
+    confidences = [match.confidence for match in result.matched]
+    if _has_exponent([confidences, result.metadata, *(call.params for call in calls)]):
         return None
     with suppress(ValueError):  # A lone surrogate.
         text = result.model_dump_json(indent=indent)

@@ -177,6 +177,9 @@ class Result(_Model):
     agent: str | None = None
     framework: str | None = None
     started_at: datetime | None = Field(default=None, description="In UTC.")
+    model: str | None = Field(default=None, description="The agent's model, and not the judge's.")
+    metadata: dict[str, Any] = Field(default_factory=dict, description="The session's own, cut to a bounded size.")
+    prompt_digest: str | None = Field(default=None, description="The same for sessions with the same first request.")
     schema_version: Literal[1] = 1
 
 

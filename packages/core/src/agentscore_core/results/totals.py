@@ -11,6 +11,7 @@ from agentscore_core.model.session import Session
 from agentscore_core.model.vocabulary import Outcome
 from agentscore_core.results.figures import FINDING_LISTS, figures, with_dismissals
 from agentscore_core.results.identity import with_ids
+from agentscore_core.results.labels import prompt_digest, shown_metadata
 from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import mask, one_line
 
@@ -45,17 +46,18 @@ def total(
         stats=_stats(session, deeds),
         engine=found.engine,
         judge=found.judge,
-        **(name_fields(session) if is_named else {}),
+        **(name_fields(session) | {"prompt_digest": prompt_digest(session, masker)} if is_named else {}),
     )
-    quotes_the_log = result.title or result.warnings or any(getattr(result, name) for name in FINDING_LISTS)
+    quotes_the_log = any(getattr(result, name) for name in ("title", "metadata", "warnings", *FINDING_LISTS))
     return with_dismissals(masker.report(result) if quotes_the_log else result, config)
 
 
 def name_fields(session: Session) -> dict[str, Any]:
     """The fields of a result that name its session. They are yet to pass through its `Masker`."""
     texts = {"project": project_of(session), "agent": session.agent, "framework": session.framework}
-    name = {field: one_line(text or "") or None for field, text in texts.items()}
-    return {**name, "title": one_line(title_of(session), _LONGEST_TITLE) or None, "started_at": start_of(session)}
+    name = {field: one_line(text or "") or None for field, text in {**texts, "model": session.model}.items()}
+    title = one_line(title_of(session), _LONGEST_TITLE) or None
+    return {**name, "title": title, "started_at": start_of(session), "metadata": shown_metadata(session.metadata)}
 
 
 def identified(found: Findings, session: Session) -> Findings:
