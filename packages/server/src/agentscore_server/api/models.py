@@ -62,6 +62,10 @@ class NativeSession(Session):
 
 class SessionUpload(_Sender):
     session: NativeSession
+    sender: str | None = Field(
+        default=None, description="A secret of the sender's, by which it can extend its sessions under another key."
+    )
+    restore: bool = Field(default=False, description="Store it even if it was deleted here. Needs the scope `admin`.")
 
 
 class SessionFile(Task):
@@ -77,6 +81,9 @@ class Receipt(_Model):
     truthfulness_score: int | None
     details: str
     is_new: bool = Field(description="False if the server had this session already, or another version of it.")
+    is_deleted: bool = Field(
+        default=False, description="True if it was not stored, since it was deleted here or is past the retention."
+    )
 
 
 class Scored(Receipt):
