@@ -19,7 +19,7 @@ PYTHONS := 3.11 3.12 3.13
 # pyenv's shim refuses a version that is installed but not active, so the real folders go before it.
 MATRIX_PATH = $(shell for v in $(PYTHONS); do p=$$(pyenv prefix $$v 2>/dev/null) && printf '%s/bin:' "$$p"; done)$(PATH)
 
-.PHONY: demo test lint format matrix dist e2e-release release-check accuracy bench findings-diff train schemas reference e2e-llm e2e-openclaw e2e-agents e2e-hooks
+.PHONY: demo test lint format matrix dist e2e-release release-check accuracy bench findings-diff train schemas reference e2e-llm e2e-openclaw e2e-agents e2e-hooks e2e-promptfoo
 
 demo: .venv/.product  ## Score the examples
 	@$(BIN)/agentscore check examples
@@ -79,6 +79,9 @@ e2e-agents: .venv/.tools  ## Ask through the real Claude Code and Codex, against
 
 e2e-hooks: .venv/.tools  ## Run the stop hook in its four real hosts, against a mock on loopback; fetches them
 	$(BIN)/pytest -v e2e/hooks
+
+e2e-promptfoo: .venv/.tools  ## Run the manual's recipe in the real promptfoo, on a scripted agent; fetches it and Node
+	$(BIN)/pytest -v e2e/promptfoo
 
 train: .venv/.train  ## Rebuild the engine's role weights and stems from the labelled sentences
 	$(BIN)/python training/train.py $(SHARED)
