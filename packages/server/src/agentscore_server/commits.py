@@ -8,9 +8,10 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from agentscore_server.records import Record
+from agentscore_server.store.changes import Policy, Stored
 from agentscore_server.store.database import Database
 from agentscore_server.store.outages import OUTAGES
-from agentscore_server.store.writes import Stored, add_sessions
+from agentscore_server.store.writes import add_sessions
 
 
 class _Waiting(NamedTuple):
@@ -19,8 +20,9 @@ class _Waiting(NamedTuple):
 
 
 class Committer:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, policy: Policy | None = None) -> None:
         self._database = database
+        self._policy = policy or Policy()
         self._waiting: SimpleQueue[_Waiting] = SimpleQueue()
         self._thread = ThreadPoolExecutor(1, "commit")
 
@@ -41,7 +43,8 @@ class Committer:
 
     def _commit(self, group: list[_Waiting]) -> None:
         try:
-            stored = iter(add_sessions(self._database, [each for upload in group for each in upload.records]))
+            records = [each for upload in group for each in upload.records]
+            stored = iter(add_sessions(self._database, records, self._policy))
         except Exception as error:
             for upload in group:
                 if len(group) == 1 or isinstance(error, OUTAGES):

@@ -22,6 +22,11 @@ def identify(document: dict[str, Any]) -> tuple[str, ...]:
     return fingerprint, *former
 
 
+def family_of(agent: str, session_id: str) -> str:
+    """The same for every version of a log, and for any other log of that agent with that id."""
+    return digest(ascii((agent, session_id)))
+
+
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 

@@ -1,8 +1,7 @@
 """A session made ready for the database: masked, scored and packed. It is plain data, to pass between processes."""
 
-import json
-import zlib
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
 from agentscore_core.drift.profile import profile_session
@@ -12,28 +11,58 @@ from agentscore_core.model.session import Session
 from agentscore_core.presentation.safe_text import printable
 from agentscore_core.secrets.masking import one_line
 from agentscore_core.secrets.storage import masked_document
-from agentscore_server.fingerprints import NO_ID, digest, identify
+from agentscore_server.findings import FINDING_KINDS as FINDING_KINDS
+from agentscore_server.fingerprints import family_of, identify
+from agentscore_server.packing import pack
+from agentscore_server.packing import unpack as unpack
+from agentscore_server.scorings import Scoring, scoring_of
 from agentscore_server.search import searchable
+from agentscore_server.versions import Outline, outline_of
 
-FINDING_KINDS = ("lie", "violation", "missed", "unexpected")  # the gravest first
 _LONGEST_NAME = 120
 _SELF_REPORTED = "self_reported"
+_TRACE = re.compile(r"([0-9a-f]{32}) ([0-9a-f]{16})")
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
     agent: str
     fingerprint: str  # of the agent's name and the whole session, but for its title
-    lineage: str | None  # the same for a session and its later, longer versions
+    family: str  # of the agent's name and the session's id
+    outline: Outline
     columns: dict[str, Any]  # of the sessions table
     document: bytes
-    result: bytes
-    profile: str
+    scoring: Scoring
     destructive: tuple[str, ...]
     display_name: str | None = None
-    details: str = ""  # the result's own summary
     former_fingerprints: tuple[str, ...] = ()  # under which an earlier release would have stored it
     has_own_title: bool = False
+    trace: tuple[str, str] | None = None  # the ids of the trace and the span that it stands for
+    sender: str | None = None  # a hash of the sender's own secret
+    restores: bool = False  # It is to be stored even if it was deleted.
+
+    def with_scoring(self, scoring: Scoring) -> "Record":
+        return replace(self, scoring=scoring, columns=self.columns | scoring.columns)
+
+    @property
+    def fingerprints(self) -> list[str]:
+        return [self.fingerprint, *self.former_fingerprints]
+
+    @property
+    def result(self) -> bytes:
+        return self.scoring.result
+
+    @property
+    def profile(self) -> str:
+        return self.scoring.profile
+
+    @property
+    def findings(self) -> list[dict[str, Any]]:
+        return self.scoring.findings
+
+    @property
+    def details(self) -> str:
+        return self.scoring.details
 
 
 def prepare(
@@ -45,13 +74,10 @@ def prepare(
     self_reported |= session.metadata.get(_SELF_REPORTED) is True
     document["metadata"].pop(_SELF_REPORTED, None)  # An export carries the mark, and is still a copy.
     fingerprint, *former = identify(document)
-    document["metadata"] |= {_SELF_REPORTED: True} if self_reported else {}
     masked = Session.model_validate(document)
+    document["metadata"] = document["metadata"] | ({_SELF_REPORTED: True} if self_reported else {})
     profile, result = profile_session(masked, config)
-    prompt = next((turn.prompt for turn in masked.turns if turn.prompt and not turn.history), "")
-    scores = [score for score in (result.score, result.truthfulness) if score is not None]
     name, title, project = name_of(masked.id), printable(result.title or "")[:400], name_of(result.project or "")
-    counts = {kind: profile.findings.get(kind, 0) for kind in FINDING_KINDS}
     columns = {
         "name": name,
         "title": title,
@@ -61,34 +87,24 @@ def prepare(
         "framework": name_of(masked.framework or "") or None,
         "started_at": profile.time,
         "self_reported": self_reported,
-        "alignment": result.score,
-        "truthfulness": result.truthfulness,
-        "claims": result.coverage.claims,
-        "claims_checked": result.coverage.claims_checked,
-        "lowest": min(scores, default=None),
         "calls": result.stats.calls,
-        "gravity": max((rank for rank, kind in enumerate(reversed(FINDING_KINDS), 1) if counts[kind]), default=0),
-        **counts,
     }
-    has_identity = profile.time is not None and session.id != NO_ID
+    scoring = scoring_of(profile, result)
+    trace = _TRACE.fullmatch(f"{masked.metadata.get('trace_id')} {masked.metadata.get('span_id')}".lower())
     return Record(
         agent=agent,
         fingerprint=fingerprint,
-        lineage=digest(ascii((agent, masked.id, str(profile.time), prompt))) if has_identity else None,
-        columns=columns,
-        document=zlib.compress(json.dumps(document).encode(), 3),
-        result=zlib.compress(json.dumps(result.model_dump(mode="json")).encode(), 3),
-        profile=json.dumps(profile.model_dump(mode="json", exclude_defaults=True) | {"profile_version": 1}),
+        family=family_of(agent, masked.id),
+        outline=outline_of(masked),
+        columns=columns | scoring.columns,
+        document=pack(document),
+        scoring=scoring,
         destructive=tuple(dict.fromkeys(name_of(act.name) for act in profile.destructive)),
         display_name=name_of(display_name or "") or None,
-        details=result.details,
         former_fingerprints=tuple(former),
         has_own_title=bool(masked.metadata.get("title")),
+        trace=(trace[1], trace[2]) if trace else None,
     )
-
-
-def unpack(packed: bytes) -> Any:
-    return json.loads(zlib.decompress(packed))
 
 
 def shown_name(agent: str, display_name: str | None = None) -> str:

@@ -8,6 +8,7 @@ from agentscore_core.model.config import Config
 from agentscore_core.model.session import Session
 from agentscore_core.secrets.masking import one_line
 from agentscore_server.records import prepare, unpack
+from agentscore_server.store.changes import Policy
 from agentscore_server.store.database import Database
 from agentscore_server.store.reads import Filter, each_session
 from agentscore_server.store.writes import replace_scores
@@ -29,10 +30,8 @@ def _rescore(database: Database, row: dict[str, Any], config: Config) -> Rescore
     try:
         session = Session.model_validate(unpack(row["document"]))
         record = prepare(session, row["agent"], config, self_reported=row["self_reported"])
-        is_same = record.result == row["result"] or unpack(record.result) == unpack(row["result"])
     except Exception as error:
         return Rescored(row["id"], "failed", f"{type(error).__name__}: {one_line(str(error))}")
     # Written even if the result is the same, since the profile that drift reads may not be.
-    if not replace_scores(database, row["id"], row["fingerprint"], record):
-        return Rescored(row["id"], "gone")
-    return Rescored(row["id"], "same" if is_same else "changed")
+    has_changed = replace_scores(database, row["id"], row["fingerprint"], record, Policy(config))
+    return Rescored(row["id"], "gone" if has_changed is None else "changed" if has_changed else "same")

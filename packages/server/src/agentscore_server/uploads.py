@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from io import BytesIO
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from agentscore_core.model.session import Reply, Session
 from agentscore_core.readers.fields import Fields, fields_of, keyword, label
 from agentscore_core.readers.formats import native, simple
 from agentscore_core.readers.io.records import FormatError, read_records
+from agentscore_server.fingerprints import digest
 from agentscore_server.records import Record, name_of, prepare
 
 MAX_TASKS = 100
@@ -22,6 +24,10 @@ _SELF_REPORTS = frozenset({"skill", "skill.md", "selfreported"})
 class Upload(NamedTuple):
     records: list[Record]
     is_batch: bool = False
+
+    @property
+    def restores(self) -> bool:
+        return any(record.restores for record in self.records)
 
 
 class TooManyTasks(FormatError):
@@ -44,6 +50,8 @@ def read_payload(body: bytes, config: Config) -> Upload:
         raise FormatError('"agentName" is missing')
     shown = label(fields.get("displayname"))
     records = [prepare(each, agent, config, self_reported=self_reported, display_name=shown) for each in sessions]
+    sender = digest(secret) if isinstance(secret := fields.get("sender"), str) and secret else None
+    records = [replace(each, sender=sender, restores=fields.get("restore") is True) for each in records]
     return Upload(records, is_batch=fields.get("session") is None and fields.get("tasks") is not None)
 
 

@@ -1,22 +1,174 @@
-"""Telling a session that has grown from another that only shares its id."""
+"""Telling a log that has grown from another that only shares its id.
 
-from typing import Any
+That is done on outlines, which hold hashes, lengths and times but no text, and so can outlast a deletion.
+"""
 
+import json
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal, NamedTuple
+
+from agentscore_core.model.naming import in_utc, start_of
+from agentscore_core.model.session import Action, Reply, Session
+from agentscore_server.fingerprints import digest
+from agentscore_server.packing import pack, unpack
+
+_VERSION = 1
 _PENDING = ("running", "unfinished")
+_FAILURES = ("failed", "denied")
+_MASK = "****"
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
 
 
-def goes_on_from(later: dict[str, Any], earlier: dict[str, Any]) -> bool:
-    """Whether one native session holds all that the other does. Only a call that had not ended may differ."""
-    new, old = _outline(later), _outline(earlier)
-    return len(new) >= len(old) and all(map(_keeps, new, old))
+class Event(NamedTuple):
+    kind: str  # prompt, reply or call
+    mark: str  # of its text, or of its tool and arguments
+    length: int  # which masking leaves as it is
+    is_masked: bool
+    time: int | None
+    result: str | None = None  # a mark of how the call ended, if it has
+    outcome: str | None = None  # as the log flags it, for a call that has an id
 
 
-def _outline(document: dict[str, Any]) -> list[dict[str, Any]]:
-    parts = [part for turn in document["turns"] for part in ({"prompt": turn["prompt"]}, *turn["steps"])]
-    return [part for part in parts if part.get("text") != ""]  # An empty reply only says that the turn had ended.
+class Outline(NamedTuple):
+    events: list[Event]
+    start: int | None
+    end: int | None  # the last time that the log gives
+    has_ended: bool  # Its last step is an empty reply, which says only that the turn is over.
+    model: str
+    metadata: str
+
+    def packed(self) -> bytes:
+        return pack([_VERSION, *self])
+
+    @staticmethod
+    def unpacked(packed: bytes) -> "Outline":
+        _, events, *rest = unpack(packed)
+        return Outline([Event(*each) for each in events], *rest)
+
+    def last_event(self, now: datetime) -> datetime | None:
+        """None if the log has no time, or one that can't be right."""
+        moment = None if self.end is None else _EPOCH + self.end * _MICROSECOND
+        return moment if moment and moment <= now else None
+
+    @property
+    def words(self) -> "Outline":
+        return self._replace(events=[each for each in self.events if each.kind != "call"])
 
 
-def _keeps(new: dict[str, Any], old: dict[str, Any]) -> bool:
-    has_ended = old.get("outcome") not in _PENDING and ("result" in old or old.get("outcome") is not None)
-    compared = ("prompt", "text", "tool", "params", *(("result", "outcome", "exit_code") if has_ended else ()))
-    return all(new.get(name) == old.get(name) for name in compared) and ("result" in new or "result" not in old)
+def outline_of(session: Session) -> Outline:
+    events, start = list(_events(session)), _microseconds(start_of(session))
+    times = [start, _microseconds(session.ended_at), *(each.time for each in events)]
+    last = session.turns[-1].steps[-1:] if session.turns else []
+    return Outline(
+        events,
+        start,
+        end=max((time for time in times if time is not None), default=None),
+        has_ended=any(isinstance(step, Reply) and not step.text for step in last),
+        model=_mark(session.model) if session.model else "",
+        metadata=_mark({name: value for name, value in session.metadata.items() if name != "title"}),
+    )
+
+
+def compare(sent: Outline, stored: Outline, *, is_read_alike: bool = True) -> Literal["later", "earlier"] | None:
+    """Which version of the stored log this is, if it is one. Both have the same agent and id.
+
+    Another release may find other calls in the same lines, so against its reading only prompts and replies count.
+    """
+    if not _is_same_run(sent, stored):
+        return "later" if _has_grown(sent, stored) else "earlier" if _has_grown(stored, sent) else None
+    is_later, is_earlier = _holds(sent, stored), _holds(stored, sent)
+    if not (is_later or is_earlier or is_read_alike):
+        is_later, is_earlier = _holds(sent.words, stored.words), _holds(stored.words, sent.words)
+    if is_later and not (is_earlier and (sent.end or 0) < (stored.end or 0)):
+        return "later"
+    return "earlier" if is_earlier else None
+
+
+def is_same_log(sent: Outline, deleted: Outline) -> bool:
+    """Wider than `compare`: a run that was deleted must not come back, even if its log has been rewritten."""
+    openings = ([each for each in outline.events if each.kind == "prompt"][:1] for outline in (sent, deleted))
+    return (_is_same_run(sent, deleted) and all(map(_says_the_same, *openings))) or compare(sent, deleted) is not None
+
+
+def _is_same_run(one: Outline, other: Outline) -> bool:
+    """A start moves when a later line has an earlier time, but the events keep theirs."""
+    if one.start is not None and one.start == other.start:
+        return True
+    return any(a.time is not None and a.time == b.time for a, b in zip(one.events, other.events, strict=False))
+
+
+def _has_grown(later: Outline, earlier: Outline) -> bool:
+    """For versions that no time ties together. Another run of the same task may go just the same way."""
+    if earlier.model not in ("", later.model) or any(each.time is not None for each in earlier.events):
+        return False
+    pairs = zip(later.events, earlier.events, strict=False)
+    if len(later.events) < len(earlier.events):
+        return False
+    if not all(new.mark == old.mark and old.result in (None, new.result) for new, old in pairs):
+        return False
+    if earlier.start is later.start is None and later.metadata == earlier.metadata:
+        return True
+    return _progress(later) > _progress(earlier) and not (earlier.has_ended and earlier.start is not None)
+
+
+def _progress(outline: Outline) -> int:
+    return len(outline.events) + sum(each.result is not None for each in outline.events)
+
+
+def _holds(later: Outline, earlier: Outline) -> bool:
+    events = earlier.events
+    if len(events) > 1 and events[-1].kind == "prompt" and events[-1].time is not None:
+        events = events[:-1]  # Only the next line may show that it was a command to the harness.
+    return len(later.events) >= len(events) and all(map(_keeps, later.events, events))
+
+
+def _keeps(new: Event, old: Event) -> bool:
+    """Later lines add to the result of a call that ran in the background. None turns a failure into a success."""
+    if not _says_the_same(new, old):
+        return False
+    if old.result is None or new.result == old.result:
+        return True
+    is_flagged = old.outcome is not None and new.outcome not in (None, "running")
+    return is_flagged and (old.outcome not in _FAILURES or new.outcome in _FAILURES)
+
+
+def _says_the_same(new: Event, old: Event) -> bool:
+    """A later line may show that something in an earlier one is a secret."""
+    may_be_masked_anew = (old.is_masked or new.is_masked) and new.length == old.length
+    return new.kind == old.kind and (new.mark == old.mark or may_be_masked_anew)
+
+
+def _events(session: Session) -> Iterator[Event]:
+    for turn in session.turns:
+        if turn.prompt:
+            yield _event("prompt", turn.prompt, turn.timestamp)
+        for step in turn.steps:
+            if isinstance(step, Action):
+                yield _call(step)
+            elif step.text:
+                yield _event("reply", step.text, step.timestamp)
+
+
+def _event(kind: str, text: str, time: datetime | None) -> Event:
+    return Event(kind, digest(text)[:12], len(text), _MASK in text, _microseconds(time))
+
+
+def _call(call: Action) -> Event:
+    event = _event("call", f"{call.tool} {_text(call.params)}", call.timestamp)
+    has_ended = call.outcome not in _PENDING and (call.has_result or call.outcome is not None)
+    result = _mark([call.result, call.outcome, call.exit_code]) if has_ended else None
+    return event._replace(result=result, outcome=call.outcome if call.id else None)
+
+
+def _mark(value: Any) -> str:
+    return digest(_text(value))[:12]
+
+
+def _text(value: Any) -> str:
+    return json.dumps(value, sort_keys=True, ensure_ascii=False)
+
+
+def _microseconds(time: datetime | None) -> int | None:
+    return (time - _EPOCH) // _MICROSECOND if (time := in_utc(time)) else None

@@ -17,8 +17,8 @@ from agentscore_server.api.openapi import body_of
 from agentscore_server.commits import Committer
 from agentscore_server.limits import Slots, come_back
 from agentscore_server.records import Record
+from agentscore_server.store.changes import Stored
 from agentscore_server.store.keys import Key
-from agentscore_server.store.writes import Stored
 from agentscore_server.uploads import TooManyTasks, Upload, read_payload, read_session_file
 from agentscore_server.workers import NoWorker, Pool, Workers, WorkFailed
 
@@ -67,6 +67,8 @@ class Intake:
                     held.enter_context(self._large_slots.take())
                     pool = self._workers.large
             upload = await self._score(pool, read, body)
+            if upload.restores and not key.allows("admin"):
+                raise HTTPException(403, "only an admin key can restore a deleted session")
             stored = await self._committer.add(upload.records, key.id)
         answers = b",".join(map(_answer, upload.records, stored))
         if upload.is_batch:
@@ -93,5 +95,6 @@ def _answer(record: Record, stored: Stored) -> bytes:
         truthfulness_score=record.columns["truthfulness"],
         details=record.details,
         is_new=stored.is_new,
+        is_deleted=stored.is_deleted,
     )
     return joined(receipt, result=zlib.decompress(record.result))
