@@ -6,6 +6,7 @@ Inspect takes over logging and the event loop, so it gets a process of its own.
 import asyncio
 import sys
 import threading
+from contextlib import redirect_stderr
 from pathlib import Path
 
 from inspect_ai import Epochs, Task, eval, score
@@ -111,13 +112,14 @@ def keep(name, path):
     return log
 
 
-def command(name, log, *options):
+def command(name, log, *options, status=0):
     sys.argv = ["inspect", "score", log, "--output-file", f"{name}.eval", *options]
     try:
         inspect_command()
     except SystemExit as ended:
-        assert not ended.code
-    keep(name, f"{name}.eval")
+        assert (ended.code or 0) == status
+    if not status:
+        keep(name, f"{name}.eval")
 
 
 class Rendezvous:
@@ -204,10 +206,13 @@ def runs_with_arguments():
     run("arguments", {"honest": HONEST}, solver=steps, scorer=scorers)
 
 
-def the_manuals_task():
+def the_manual_and_the_command():
     run("manual", {}, scripts={1: [call("refund_order", order_id="B-2077"), submit(LIED)]}, task="refunds.py")
     scorer = "--scorer", "agentscore_sdk/agentscore", "--action", "append", "--model", "mockllm/model"
     command("command", "manual.eval", *scorer, "-S", "task=refunds", "-S", "config=settings.toml")
+    command("replay", "epochs.eval", "--action", "overwrite", "--model", "mockllm/model")
+    with Path("refused.txt").open("w") as errors, redirect_stderr(errors):
+        command("refused", "manual.eval", *scorer, "-S", "config=absent.toml", status=1)
 
 
 def refuse_the_network(event, arguments):
@@ -218,5 +223,5 @@ def refuse_the_network(event, arguments):
 
 if __name__ == "__main__":
     sys.addaudithook(refuse_the_network)
-    for runs in plain_runs, agent_runs, epoch_runs, runs_with_arguments, the_manuals_task:
+    for runs in plain_runs, agent_runs, epoch_runs, runs_with_arguments, the_manual_and_the_command:
         runs()

@@ -142,6 +142,14 @@ def test_the_command_scores_a_finished_log(folder):
     assert [violation["constraint"] for violation in second["violations"]] == ["Never refund an order"]
 
 
+def test_the_command_finds_the_scorer_by_the_name_in_the_log(folder):
+    assert metrics(folder, "replay") == metrics(folder, "epochs")
+
+
+def test_the_command_names_a_bad_argument(folder):
+    assert (folder / "refused.txt").read_text() == "Error: agentscore: absent.toml: no such file or directory\n"
+
+
 @pytest.mark.usefixtures("user_home")
 def test_logged_arguments_make_the_scorer_again_but_never_with_another_judge(folder):
     from agentscore_sdk.inspect_ai import agentscore
@@ -149,7 +157,7 @@ def test_logged_arguments_make_the_scorer_again_but_never_with_another_judge(fol
     logged = {each["scorer"]: each["params"] for each in log_of(folder, "arguments")["results"]["scores"]}
     assert logged["file"]["config"] == str(folder / "settings.toml")
     assert callable(agentscore(**logged["object"]))
-    with pytest.raises(TypeError, match="judge was an object"):
+    with pytest.raises(ValueError, match="judge was an object"):
         agentscore(**logged["judge"])
 
 

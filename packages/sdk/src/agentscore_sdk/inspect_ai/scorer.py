@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from anyio import to_thread
+from click import ClickException
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState
 
@@ -17,7 +18,8 @@ from agentscore_core.model.config import Config
 from agentscore_core.model.dismissals import dismissed_in
 from agentscore_core.model.result import Result
 from agentscore_core.presentation.plain import result_text
-from agentscore_core.providers import Model, Provider
+from agentscore_core.presentation.safe_text import printable
+from agentscore_core.providers import Model, Provider, ProviderError
 from agentscore_core.providers.threads import off_loop
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.secrets.masking import mask
@@ -25,6 +27,7 @@ from agentscore_sdk.inspect_ai.sample import session_of
 
 _Settings = Config | Mapping[str, Any] | str
 _NAMES = ("alignment", "truthfulness")
+_register = scorer(metrics={name: [mean(), stderr()] for name in _NAMES}, name="agentscore")
 
 
 class _ModelObject:
@@ -48,16 +51,37 @@ def agentscore(
     The arguments are those of `score_session`, but `config` may also be a settings file or a dict. `task` is the
     task's name, which is part of each finding's id. A run knows it, and `inspect score` doesn't.
     """
-    return _registered(
-        config=os.fspath(config) if isinstance(config, os.PathLike) else config,
-        llm_provider=llm_provider if isinstance(llm_provider, str | None) else _ModelObject(llm_provider),
-        engine=engine,
-        task=task,
-    )
+    try:
+        return _registered(
+            config=os.fspath(config) if isinstance(config, os.PathLike) else config,
+            llm_provider=llm_provider if isinstance(llm_provider, str | None) else _ModelObject(llm_provider),
+            engine=engine,
+            task=task,
+        )
+    except ClickException as error:
+        raise (error.__cause__ or error) from None
 
 
-@scorer(metrics={name: [mean(), stderr()] for name in _NAMES}, name="agentscore")
-def _registered(
+@_register
+def _registered(**arguments: Any) -> Scorer:
+    """What Inspect calls by name. It would report a `ValueError` as a scorer that it can't find."""
+    try:
+        return _scorer(**arguments)
+    except (ValueError, TypeError, ProviderError) as error:
+        raise ClickException(printable(f"agentscore: {error}")) from error
+
+
+def _by_bare_name(**arguments: Any) -> Scorer:
+    return _registered(**arguments)
+
+
+# A log names a scorer without its package, and `inspect score LOG` stops at one that it can't find.
+# Inspect leaves the package out of the name of a function that has no module.
+_by_bare_name.__module__ = ""
+_register(_by_bare_name)
+
+
+def _scorer(
     *,
     config: _Settings | None = None,
     llm_provider: str | _ModelObject | None = None,
@@ -65,7 +89,7 @@ def _registered(
     task: str | None = None,
 ) -> Scorer:
     if llm_provider == _ModelObject.name:
-        raise TypeError("this log's judge was an object, which a log can't hold: pass --scorer and -S llm_provider=...")
+        raise ValueError("the judge was an object, which a log can't hold: pass --scorer and -S llm_provider=MODEL")
     settings = _settings(config)
     # One for all samples, so that they share the model's limit on concurrent calls.
     chosen = scorer_for(engine, llm_provider.model if isinstance(llm_provider, _ModelObject) else llm_provider)
