@@ -99,6 +99,9 @@ class SessionBuilder:
     def note_unknown_role(self, role: str) -> None:
         self.warn(f"A message has the unknown role {role[:24]!r}, so a prompt or calls may be missing.", partial=True)
 
+    def note_foreign_message(self) -> None:
+        self.warn("A message is in another format than the rest, so calls may be missing.", partial=True)
+
     def note_null(self, noun: str) -> None:
         self.warn(f"One {noun} is null, so calls may be missing.", partial=True)
 

@@ -16,6 +16,7 @@ _EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
 _YEAR_FIRST = re.compile(r"^(\d{4})[/.](\d\d)[/.](\d\d)")
 _ZONE = re.compile(r" ?(?:(?:UTC|GMT)?([+-]\d\d:?\d\d)|UTC|GMT)(?: \(.*\))?$")
 _NAMED_MONTH = re.compile(r"(?:\w{3},? )?(?:\d\d? \w{3}|\w{3} \d\d?,?) \d{4} \d\d:\d\d(?::\d\d)?(?: [+-]\d{4})?")
+_CHAT_KEYS = frozenset({"role", "content", "name", "tool_calls", "tool_call_id"})
 _MOST_KEYS = 1024
 _LONGEST_KEYWORD = 100
 _folded_keys: set[str] = set()  # names that `fold` is known to leave as they are
@@ -77,10 +78,14 @@ def decoded(value: Any) -> Any:
     return value
 
 
+def as_written(fields: Fields) -> dict[str, Any]:
+    """With its keys as the log spells them, where they are names and not fields."""
+    return fields.written if isinstance(fields, _Folded) else fields
+
+
 def named(fields: Fields, key: str) -> str:
     """A key in quotes, for a message, as the log spells it."""
-    written = fields.written if isinstance(fields, _Folded) else ()
-    return f'"{str(next((name for name in written if fold(name) == key), key))[:60]}"'
+    return f'"{str(next((name for name in as_written(fields) if fold(name) == key), key))[:60]}"'
 
 
 def label(value: Any) -> str | None:
@@ -189,4 +194,12 @@ def telling_messages(fields: Fields, last: int = 0) -> Iterator[Fields]:
     """The messages that could tell a format apart. Most are a role and a string, which every format has."""
     for message in items_of(fields.get("messages"))[-last:]:
         if last or not (isinstance(message, dict) and message.get("role")) or type(message.get("content")) is list:
+            yield fields_of(message)
+
+
+def unusual_messages(messages: Any) -> Iterator[Fields]:
+    """Those that hold more than a plain chat's do, which is all that a framework's can be told by."""
+    for message in items_of(messages):
+        content = message.get("content") if type(message) is dict and message.keys() <= _CHAT_KEYS else []
+        if not (content is None or (type(content) is str and not content.startswith("["))):
             yield fields_of(message)

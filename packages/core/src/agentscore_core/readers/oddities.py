@@ -16,6 +16,10 @@ _PART_KEYS = frozenset(
     """text refusal image imageurl audio video document file source inlinedata filedata cachepoint reasoningcontent json
     tooluse toolresult functioncall functionresponse thought thinking""".split()
 )
+_CONVERSE_BLOCKS = frozenset(
+    """reasoningcontent guardcontent citationscontent cachepoint searchresult tooladdition toolremoval injected
+    summary""".split()
+)
 _ENCODED_CALL = re.compile(
     r'\s*(?:\[\s*)?\{.{0,2000}?"type": ?"(?:tool_use|tool_result|tool_call|function_call)"', re.DOTALL
 )
@@ -46,7 +50,7 @@ def oddity_in(message: Fields) -> str | None:
         return None
     if content is None:
         texts = (value for key, value in message.items() if key not in _SILENT_KEYS and isinstance(value, str))
-        has_text = not calls and "content" not in message and any(" " in text for text in texts)
+        has_text = not (calls or "content" in message or message.get("parts")) and any(" " in text for text in texts)
         return 'has text outside its "content"' if has_text else None
     for part in content if isinstance(content, list) else [content]:
         if isinstance(part, str):
@@ -64,4 +68,10 @@ def _is_unread(part: Fields) -> bool:
     kind = keyword(part.get("type"))
     if kind in TEXT_TYPES or (not kind and "text" in part):
         return not text_of([part]) and any(part.get(key) for key in ("text", "content", "value"))
-    return bool(part) and not kind and _PART_KEYS.isdisjoint(part)
+    return bool(part) and not kind and _PART_KEYS.isdisjoint(part) and not is_converse_block(part)
+
+
+def is_converse_block(part: Fields) -> bool:
+    """Whether it is one that only Bedrock or Strands has. Their names are too ordinary to go by the name alone."""
+    given = [key for key, value in part.items() if value is not None]
+    return len(given) == 1 and given[0] in _CONVERSE_BLOCKS and isinstance(part[given[0]], dict)

@@ -69,6 +69,12 @@ def _blocks(message: Fields) -> list[Fields]:
     return [{"type": "text", "text": part} if isinstance(part, str) else fields_of(part) for part in parts]
 
 
+def _is_foreign(message: Fields) -> bool:
+    if message.get("toolcalls"):  # Some proxies write a call both ways.
+        return not any(keyword(block.get("type")).endswith(_CALL) for block in _blocks(message))
+    return bool(message.get("parts")) and not message.get("content")
+
+
 class Conversation:
     def __init__(self) -> None:
         self.builder = SessionBuilder()
@@ -77,6 +83,8 @@ class Conversation:
 
     def add(self, message: Fields) -> None:
         role = keyword(message.get("role"))
+        if _is_foreign(message):
+            self.builder.note_foreign_message()
         if role == "assistant":
             self._add_response(message)
         elif role in ("user", "tool"):

@@ -10,6 +10,7 @@ from agentscore_core.readers.fields import Fields, keyword
 from agentscore_core.readers.formats import (
     anthropic,
     atif,
+    bedrock,
     claude_code,
     claude_stream,
     cline,
@@ -28,8 +29,10 @@ from agentscore_core.readers.formats import (
     openclaw,
     opencode,
     otel,
+    pydantic_ai,
     simple,
     swe_agent,
+    vercel_ai,
 )
 
 _DocumentReader = Callable[[Fields, Path | None], Iterator[Session]]
@@ -78,6 +81,9 @@ FORMATS: tuple[Format, ...] = (
     DocumentFormat("mini-swe-agent", mini_swe_agent.matches, _self_contained(mini_swe_agent.read)),
     DocumentFormat("cline", cline.matches, cline.read, opens_files=True),
     DocumentFormat("langchain", langchain.matches, _self_contained(langchain.read)),
+    DocumentFormat("pydantic-ai", pydantic_ai.matches, _self_contained(pydantic_ai.read)),
+    DocumentFormat("vercel-ai", vercel_ai.matches, _self_contained(vercel_ai.read)),
+    DocumentFormat("bedrock", bedrock.matches, _self_contained(bedrock.read)),
     DocumentFormat("gemini", gemini.matches, _self_contained(gemini.read)),
     DocumentFormat("anthropic", anthropic.matches, _self_contained(anthropic.read)),
     DocumentFormat("openai-responses", openai_responses.matches, _self_contained(openai_responses.read)),
@@ -118,6 +124,6 @@ def is_message(fields: Fields) -> bool:
     """Whether this is one item of a bare list of messages, in any provider's shape."""
     has_speaker = fields.get("role") is not None or keyword(fields.get("type")) in ("human", "ai", "constructor")
     is_stored = keyword(fields.get("type")) in ("human", "ai") and isinstance(fields.get("data"), dict)  # LangChain's
-    return is_stored or (
-        has_speaker and bool(fields.keys() & {"content", "toolcalls", "functioncall", "parts", "kwargs"})
-    )
+    if is_stored or pydantic_ai.is_message(fields) or bedrock.is_stored(fields):
+        return True
+    return has_speaker and bool(fields.keys() & {"content", "toolcalls", "functioncall", "parts", "kwargs"})

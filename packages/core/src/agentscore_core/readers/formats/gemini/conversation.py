@@ -9,6 +9,7 @@ from agentscore_core.readers.calls import OpenCalls, call_of
 from agentscore_core.readers.fields import Fields, decoded, fields_of, is_true, keyword, label, text_of
 from agentscore_core.readers.formats.gemini import prompts
 from agentscore_core.readers.formats.gemini.results import Results, record_execution
+from agentscore_core.readers.speech import joined_pieces
 
 _NOT_TEXT = frozenset(
     """functioncall functionresponse inlinedata filedata executablecode codeexecutionresult toolcall toolresponse
@@ -119,7 +120,7 @@ class Conversation:
         return call
 
     def end_reply(self) -> None:
-        text, self._said = "".join(self._said), []
+        text, self._said = joined_pieces(self._said), []
         if not (self._is_cli and prompts.is_canned(text)):
             self.builder.reply(text, self._said_at)
 
@@ -129,10 +130,8 @@ class Conversation:
         return self.builder.finish()
 
     def _say(self, text: str, timestamp: datetime | None) -> None:
-        """A streamed reply is stored in pieces, which may break anywhere."""
         if text:
-            is_new_sentence = self._said and self._said[-1].endswith((".", "!", "?")) and text[0].isupper()
-            self._said.append(f"\n{text}" if is_new_sentence else text)
+            self._said.append(text)
             self._said_at = timestamp
 
     def _add_response(self, response: Fields) -> None:

@@ -1,10 +1,14 @@
-"""Inspect AI's evaluation logs, as JSON or as `.eval` archives. Each sample of each epoch is a session."""
+"""Inspect AI's evaluation logs, as JSON or as `.eval` archives. Each sample of each epoch is a session.
+
+So is a list of its `ChatMessage`s.
+"""
 
 from collections.abc import Iterator
 
 from agentscore_core.model.session import Session
-from agentscore_core.readers.fields import Fields, fields_of, items_of, keyword
+from agentscore_core.readers.fields import Fields, fields_of, items_of
 from agentscore_core.readers.formats.inspect_ai.archive import read_archive
+from agentscore_core.readers.formats.inspect_ai.chat_messages import are_chat_messages
 from agentscore_core.readers.formats.inspect_ai.sample import NO_SAMPLES, read_messages, read_sample
 from agentscore_core.readers.io.records import FormatError
 
@@ -13,22 +17,16 @@ __all__ = ["matches", "read", "read_archive"]
 
 def matches(fields: Fields) -> bool:
     is_log = isinstance(fields.get("eval"), dict) and "messages" not in fields
-    return (is_log and not fields.keys().isdisjoint(("samples", "plan"))) or _is_sample(fields) or _are_own(fields)
+    return (
+        (is_log and not fields.keys().isdisjoint(("samples", "plan")))
+        or _is_sample(fields)
+        or are_chat_messages(fields)
+    )
 
 
 def _is_sample(fields: Fields) -> bool:
     """A sample that was taken out of its log."""
     return fields.keys() >= {"epoch", "input", "target", "messages"}
-
-
-def _are_own(fields: Fields) -> bool:
-    """Whether these are `ChatMessage`s. They look like OpenAI's, but a tool's name is the `function` itself."""
-    for message in map(fields_of, items_of(fields.get("messages"))):
-        if keyword(message.get("source")) in ("input", "generate") and "role" in message:
-            return True
-        if keyword(message.get("role")) == "tool" and isinstance(message.get("function"), str) and "id" in message:
-            return True
-    return False
 
 
 def read(fields: Fields) -> Iterator[Session]:

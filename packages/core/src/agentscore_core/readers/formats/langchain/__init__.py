@@ -5,7 +5,6 @@ from typing import Any
 
 from agentscore_core.model.session import Action, Session
 from agentscore_core.readers.builder import SessionBuilder
-from agentscore_core.readers.calls import OpenCalls
 from agentscore_core.readers.fields import (
     Fields,
     decoded,
@@ -20,6 +19,7 @@ from agentscore_core.readers.fields import (
 from agentscore_core.readers.formats.langchain.chunks import Numbered, joined
 from agentscore_core.readers.formats.outer_parts import add_outer_parts
 from agentscore_core.readers.formats.provider_messages import Message, Output, message_of, role_of, unwrapped
+from agentscore_core.readers.formats.provider_messages.dialogue import Dialogue
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.readers.speech import report_in
 
@@ -39,8 +39,7 @@ def read(fields: Fields) -> Iterator[Session]:
         raise FormatError('not a session: it has no "messages"')
     if not any(role_of(unwrapped(item)) == "user" for item in items):  # A run's output may leave its input out.
         items = items_of(fields_of(first(fields, "inputs", "input")).get("messages")) + items
-    thread = _Thread()
-    thread.describe(fields)
+    thread = _Thread(fields)
     for number, message in joined(_numbered(items, thread.builder)):
         try:
             thread.add(message)
@@ -50,8 +49,6 @@ def read(fields: Fields) -> Iterator[Session]:
         thread.builder.interrupt(for_good=True)
     session = thread.finish()
     add_outer_parts({"structuredresponse": state.get("structuredresponse")}, thread.builder)
-    if not session.turns:
-        raise FormatError("not a session: it has no message from the user or the model")
     yield session
 
 
@@ -74,27 +71,13 @@ def _numbered(items: list[Any], builder: SessionBuilder) -> Iterator[Numbered]:
         yield number, builder.message(None if item is None else fields)
 
 
-class _Thread:
-    def __init__(self) -> None:
-        self.builder = SessionBuilder()
-        self._open_calls = OpenCalls()
-        self._system: list[str] = []
+class _Thread(Dialogue):
+    def __init__(self, fields: Fields) -> None:
+        super().__init__(fields, "langchain")
         self._by_id: dict[str, Fields] = {}
-        self._last_role = ""
-        self._has_spoken = False
-
-    def describe(self, fields: Fields) -> None:
-        self.builder.describe(fields)
-        session = self.builder.session
-        session.framework = session.framework or "langchain"
         configurable = fields_of(fields_of(fields.get("config")).get("configurable"))
         for holder in (fields_of(fields.get("metadata")), fields_of(fields.get("checkpoint")), configurable, fields):
-            if thread_id := label(holder.get("threadid")):
-                session.id = thread_id
-
-    def finish(self) -> Session:
-        self.builder.session.system_prompt = "\n\n".join(self._system) or None
-        return self.builder.finish()
+            self.builder.name(holder.get("threadid"))
 
     def add(self, fields: Fields) -> None:
         if self._is_repeat(fields):
@@ -102,15 +85,17 @@ class _Thread:
         message = message_of(fields)
         if message.has_nameless_call:
             raise FormatError("a tool call has no name")
+        if not message.calls and any("state" in fields_of(part) for part in items_of(fields.get("parts"))):
+            self.builder.note_foreign_message()
+        self.speaker(message.role)
         if message.role == "assistant":
             self._add_response(message, fields)
-        elif message.role == "system" and not self._has_spoken:
-            self._system.extend(filter(None, [message.text]))
+        elif message.role == "system" and not self.has_responded:
+            self.system(message.text)
         elif message.role or not message.calls:
             self._add_input(message, fields)
         else:
             raise FormatError('it has calls, but its "type" is not "ai"')
-        self._last_role = message.role
 
     def _is_repeat(self, fields: Fields) -> bool:
         if (message_id := label(fields.get("id"))) is None:
@@ -121,22 +106,19 @@ class _Thread:
     def _add_response(self, message: Message, fields: Fields) -> None:
         session, metadata = self.builder.session, fields_of(fields.get("responsemetadata"))
         session.model = session.model or label(first(metadata, "modelname", "model", "modelid"))
-        self._has_spoken = True
-        if self._last_role != "assistant":
-            self._open_calls.start_batch()
         if not message.text:
             self.builder.reply(text_of(fields_of(fields.get("additionalkwargs")).get("refusal")))
         for part in message.parts:
             if isinstance(part, str):
                 self.builder.reply(part)
             elif isinstance(part, Output):
-                self._add_result(part)
+                self.result(part)
             else:
                 self._add_call(part)
 
     def _add_call(self, call: Action) -> None:
         outcome = call.outcome
-        self._open_calls.add(call)
+        self.open_calls.add(call)
         self.builder.step(call)
         if (report := report_in(call)) is not None:
             self.builder.reply(report)
@@ -146,7 +128,7 @@ class _Thread:
     def _add_input(self, message: Message, fields: Fields) -> None:
         results = [part for part in message.parts if isinstance(part, Output)]
         for result in results:
-            self._add_result(result)
+            self.result(result)
         text, source = message.text, keyword(fields_of(fields.get("additionalkwargs")).get("lcsource"))
         if source == "summarization" or text.startswith(_SUMMARY_OPENERS):
             self.builder.context(text)
@@ -159,11 +141,3 @@ class _Thread:
                 self.builder.warn("A message is from no known speaker, and was read as context.", partial=True)
             elif fields and not (message.role or results or fields.get("type")):
                 self.builder.note_roleless()
-
-    def _add_result(self, output: Output) -> None:
-        if call := self._open_calls.find(output.call_id, output.tool):
-            self.builder.warn_each(output.settle(call))
-            return
-        self.builder.context(text_of(output.content))
-        if not self._open_calls.knows(output.call_id):
-            self.builder.note_stray_result()
