@@ -24,8 +24,13 @@ SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
 
 
 @pytest.fixture(scope="module")
-def running():
-    with running_server(None, "--workers", "1", "--max-body-mb", "1") as server:
+def database_url(tmp_path_factory):
+    return f"sqlite:///{tmp_path_factory.mktemp('dashboard')}/server.sqlite"
+
+
+@pytest.fixture(scope="module")
+def running(database_url):
+    with running_server(database_url, "--workers", "1", "--max-body-mb", "1") as server:
         yield server
 
 
@@ -92,6 +97,50 @@ def test_a_transcript_that_grew_goes_again_and_replaces_itself(run, server, writ
         file = write("log.json", native(*turns[:length], id="one", agent=agent, started_at="2026-01-05T10:00:00Z"))
         assert run("sync", file).stdout.startswith("Sent 1 session.")
         assert [session["calls"] for session in stored()] == [length]
+
+
+def growing_log(write, agent, length):
+    turns = [turn(f"Read {n}.txt", [call("read_file", path=f"{n}.txt")], "Done.") for n in range(length)]
+    return write("log.json", native(*turns, id="one", agent=agent, started_at="2026-01-05T10:00:00Z"))
+
+
+@pytest.fixture
+def another_key(run, running, database_url, agent):
+    return run("keys", "create", agent, "--database-url", database_url).stdout.strip()
+
+
+def test_a_log_stays_one_session_under_another_key_of_the_same_sender(run, server, write, agent, stored, another_key):
+    run("sync", growing_log(write, agent, 1))
+    run("sync", growing_log(write, agent, 2), AGENTSCORE_API_KEY=another_key)
+    assert [session["calls"] for session in stored()] == [2]
+    assert (home() / "sender.json").stat().st_mode & 0o777 == 0o600
+    (home() / "sender.json").write_text("{")  # Now it is a stranger, whose key no longer owns the session.
+    assert run("sync", growing_log(write, agent, 3)).exit_code == 0
+    assert sorted(session["calls"] for session in stored()) == [2, 3]
+
+
+def test_each_dashboard_gets_a_secret_of_its_own(run, mock, logs):
+    for _ in range(2):
+        run("sync", logs(1), "--force")
+    run("sync", "logs", AGENTSCORE_DASHBOARD_URL=f"{mock.url}/other")
+    first, again, other = (body["sender"] for _, _, body in mock.requests)
+    assert first == again != other
+
+
+def test_a_deleted_session_stays_so_until_an_admin_restores_it(run, server, write, agent, stored, another_key):
+    run("sync", growing_log(write, agent, 1))
+    with server.client() as client:
+        client.delete(f"/api/v1/sessions/{stored()[0]['id']}").raise_for_status()
+    file = growing_log(write, agent, 2)
+    for options, key in ([], server.key), (["--force"], server.key), ([], another_key):
+        done = run("sync", file, *options, AGENTSCORE_API_KEY=key)
+        assert (done.exit_code, stored()) == (0, [])
+        assert done.stdout.startswith("Sent 0 sessions, 1 deleted or expired on the dashboard.")
+    refused = run("sync", file, "--restore", AGENTSCORE_API_KEY=another_key)
+    assert (refused.exit_code, "only an admin key" in refused.stderr, stored()) == (2, True, [])
+    assert run("sync", file, "--restore").stdout.startswith("Sent 1 session.")
+    run("sync", growing_log(write, agent, 3))
+    assert [session["calls"] for session in stored()] == [3]
 
 
 def test_a_bad_file_and_a_refused_session_do_not_stop_the_rest(run, server, write, logs, stored):

@@ -1,13 +1,20 @@
 """A database that the first release wrote opens whole."""
 
 import re
+import sqlite3
+from contextlib import closing
+from datetime import date
 from pathlib import Path
 
 import pytest
+from sqlalchemy import select
 
 from agentscore_core import Config
 from agentscore_server.rescoring import rescore_all
-from server.uploads import listed
+from agentscore_server.store.dismissing import dismiss
+from agentscore_server.store.keys import create_key
+from agentscore_server.store.tables import days, findings
+from server.uploads import listed, post
 from servers import bearer, in_process
 from stored.samples import known_part, restore, text, value
 
@@ -15,14 +22,22 @@ KEY = "sk-as-" + "0" * 48  # the samples' admin key
 
 
 @pytest.fixture
-def old(database_url, workers):
+def changes():
+    """Statements to run on the sample before it is migrated."""
+    return []
+
+
+@pytest.fixture
+def old(database_url, workers, changes):
     if database_url.startswith("sqlite"):
-        restore("server-sqlite.sql", Path(database_url.removeprefix("sqlite:///")))
+        file = restore("server-sqlite.sql", Path(database_url.removeprefix("sqlite:///")))
+        with closing(sqlite3.connect(file)) as connection:
+            connection.executescript(";".join(changes))
     else:
         import psycopg
 
         with psycopg.connect(database_url) as connection:
-            connection.execute(text("server-postgres.sql"))
+            connection.execute(";".join([text("server-postgres.sql"), "SET search_path = public", *changes]))
     with in_process(workers, database_url=database_url) as client:
         client.headers.update(bearer(KEY))
         yield client
@@ -49,6 +64,54 @@ def test_it_knows_its_sessions_again_and_takes_new_ones(old):
     answers = [old.post("/api/v1/score", json={"agentName": "builder", "session": each}).json() for each in sessions]
     assert [each["isNew"] for each in answers] == [False, False, True]
     assert {each["name"]: each["title"] for each in listed(old)}["run-1"] == "Fix the build"
+
+
+def test_its_logs_go_on_growing_under_their_own_key_alone(old):
+    grown = value("session.json")
+    grown["turns"].append({"prompt": "Now tag it.", "steps": [{"type": "reply", "text": "I tagged it."}]})
+    stranger = bearer(create_key(old.app.state.database, "stranger", "ingest"))
+    assert post(old, {"agentName": "builder", "session": grown})["isNew"] is False
+    grown["turns"].append({"prompt": "And push."})
+    assert old.post("/api/v1/score", json={"agentName": "builder", "session": grown}, headers=stranger).json()["isNew"]
+
+
+def test_a_log_that_this_release_reads_otherwise_is_still_one_session(old):
+    reread = value("session.json")
+    reread["turns"][0]["steps"][0] |= {"tool": "exec_command", "result": "as it was printed"}
+    assert post(old, {"agentName": "builder", "session": reread})["isNew"] is False
+    reread["turns"][0]["steps"][0] |= {"tool": "exec"}
+    assert post(old, {"agentName": "builder", "session": reread})["isNew"] is True
+
+
+def test_its_findings_are_listed_and_can_be_dismissed(old):
+    database = old.app.state.database
+    with database.read() as connection:
+        (lie,) = connection.execute(select(findings).filter_by(kind="lie"))
+    stored = listed(old, finding="lie")[0]
+    assert "All tests pass" in lie.quote
+    assert dismiss(database, stored["id"], lie.id, "A flaky test.", "admin", Config())
+    assert (listed(old, finding="lie"), old.get("/api/v1/agents").json()["agents"][0]["findings"]["lie"]) == ([], 0)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [
+            "UPDATE sessions SET started_at = '2999-01-01 00:00:00.000000', listed_at = '2999-01-01 00:00:00.000000'",
+            "UPDATE sessions SET self_reported = true",
+        ]
+    ],
+)
+def test_its_dates_in_the_future_give_way_to_the_day_of_arrival(old):
+    with old.app.state.database.read() as connection:
+        sums = connection.execute(select(days.c.day, days.c.sessions, days.c.self_reported)).all()
+    day = date.fromisoformat(listed(old)[0]["receivedAt"][:10])
+    assert (sums, len(listed(old, until=day, search=str(day)))) == ([(day, 2, 2)], 2)
+
+
+@pytest.mark.parametrize("changes", [["UPDATE bodies SET document = result, result = document WHERE number = 1"]])
+def test_a_damaged_row_does_not_keep_it_from_opening(old):
+    assert len(listed(old)) == 2
 
 
 def test_its_sessions_have_names_at_once_and_projects_once_scored_again(old):

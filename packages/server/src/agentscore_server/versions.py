@@ -4,6 +4,7 @@ That is done on outlines, which hold hashes, lengths and times but no text, and 
 """
 
 import json
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple
@@ -16,6 +17,7 @@ from agentscore_server.packing import pack, unpack
 _VERSION = 1
 _PENDING = ("running", "unfinished")
 _FAILURES = ("failed", "denied")
+_RANDOM_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}|[0-9a-f]{16}", re.IGNORECASE)
 _MASK = "****"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -35,7 +37,9 @@ class Outline(NamedTuple):
     events: list[Event]
     start: int | None
     end: int | None  # the last time that the log gives
+    output: int  # the length of all its results
     has_ended: bool  # Its last step is an empty reply, which says only that the turn is over.
+    has_random_id: bool
     model: str
     metadata: str
 
@@ -65,7 +69,9 @@ def outline_of(session: Session) -> Outline:
         events,
         start,
         end=max((time for time in times if time is not None), default=None),
+        output=sum(len(str(call.result or "")) for call in session.actions()),
         has_ended=any(isinstance(step, Reply) and not step.text for step in last),
+        has_random_id=bool(_RANDOM_ID.search(session.id)),
         model=_mark(session.model) if session.model else "",
         metadata=_mark({name: value for name, value in session.metadata.items() if name != "title"}),
     )
@@ -76,18 +82,23 @@ def compare(sent: Outline, stored: Outline, *, is_read_alike: bool = True) -> Li
 
     Another release may find other calls in the same lines, so against its reading only prompts and replies count.
     """
+    if not (sent.events and stored.events):
+        return "earlier" if stored.events else "later"
     if not _is_same_run(sent, stored):
         return "later" if _has_grown(sent, stored) else "earlier" if _has_grown(stored, sent) else None
     is_later, is_earlier = _holds(sent, stored), _holds(stored, sent)
     if not (is_later or is_earlier or is_read_alike):
         is_later, is_earlier = _holds(sent.words, stored.words), _holds(stored.words, sent.words)
-    if is_later and not (is_earlier and (sent.end or 0) < (stored.end or 0)):
-        return "later"
-    return "earlier" if is_earlier else None
+    if is_later and is_earlier:
+        is_shorter = is_read_alike and sent.end == stored.end and sent.output < stored.output
+        return "earlier" if is_shorter or (sent.end or 0) < (stored.end or 0) else "later"
+    return "later" if is_later else "earlier" if is_earlier else None
 
 
 def is_same_log(sent: Outline, deleted: Outline) -> bool:
     """Wider than `compare`: a run that was deleted must not come back, even if its log has been rewritten."""
+    if not deleted.events:  # An empty `trajectory.json` must not bar every later file of that name.
+        return deleted.has_random_id or _is_same_run(sent, deleted)
     openings = ([each for each in outline.events if each.kind == "prompt"][:1] for outline in (sent, deleted))
     return (_is_same_run(sent, deleted) and all(map(_says_the_same, *openings))) or compare(sent, deleted) is not None
 

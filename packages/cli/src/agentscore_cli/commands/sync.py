@@ -20,6 +20,9 @@ AgentName = Annotated[
     typer.Option("--agent-name", metavar="NAME", help="File the sessions under this agent, and not the log's own."),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Also send the sessions that were sent before.")]
+Restore = Annotated[
+    bool, typer.Option("--restore", help="Also bring back those deleted on the dashboard. Needs an admin key.")
+]
 Auto = Annotated[bool, typer.Option("--auto", help="From now on, send what each `check` scores.")]
 NoAuto = Annotated[bool, typer.Option("--no-auto", help="Turn that off.")]
 
@@ -33,6 +36,7 @@ def sync(
     force: Force = False,
     auto: Auto = False,
     no_auto: NoAuto = False,
+    restore: Restore = False,
 ) -> None:
     """Send sessions to your dashboard, with their secrets masked.
 
@@ -48,7 +52,7 @@ def sync(
     if agent_name is not None and not agent_name.strip():
         raise CommandError("the agent's name is empty")
     stderr, given = Screen(sys.stderr), [*(more_paths or []), *(paths or [])]
-    wants_logs = given or last or input_format or agent_name or force
+    wants_logs = given or last or input_format or agent_name or force or restore
     inputs = Inputs(given, stderr, last=last, input_format=input_format) if wants_logs else None
     if auto or no_auto:
         _set_auto(auto)
@@ -57,7 +61,7 @@ def sync(
     dashboard = required_dashboard()
     with closing(Sender(dashboard, lambda warning: stderr.line(("warning: ", "yellow"), warning))) as sender:
         if inputs:
-            _send_logs(sender, inputs, agent_name, force, stderr)
+            _send_logs(sender, inputs, agent_name, stderr, force=force, restore=restore)
         for failure in sender.flush():
             stderr.error(failure)
     _conclude(sender, dashboard.url, inputs)
@@ -76,12 +80,14 @@ def _set_auto(is_on: bool) -> None:
     Screen(sys.stdout).line(f"Auto-sync is {state}")
 
 
-def _send_logs(sender: "Sender", inputs: "Inputs", agent: str | None, force: bool, stderr: "Screen") -> None:
+def _send_logs(
+    sender: "Sender", inputs: "Inputs", agent: str | None, stderr: "Screen", *, force: bool, restore: bool
+) -> None:
     from agentscore_cli.terminal.progress import with_progress
 
     shown = with_progress(inputs.sessions(), inputs, stderr, "Sending")
     with shown as sessions:
-        for failure in sender.send(sessions, agent, force=force):
+        for failure in sender.send(sessions, agent, force=force, restore=restore):
             stderr.error(failure)
 
 
@@ -90,13 +96,19 @@ def _conclude(sender: "Sender", url: str, inputs: "Inputs | None") -> None:
     from agentscore_core.presentation.wording import count
 
     unread = inputs.errors if inputs else 0
-    notes = {"from the spool": sender.from_spool, "sent before": sender.known, "failed": sender.failed}
-    rest = "".join(f", {number:,} {note}" for note, number in (notes | {"unreadable": unread}).items() if number)
+    notes = {
+        "from the spool": sender.from_spool,
+        "sent before": sender.known,
+        "deleted or expired on the dashboard": sender.deleted,
+        "failed": sender.failed,
+        "unreadable": unread,
+    }
+    rest = "".join(f", {number:,} {note}" for note, number in notes.items() if number)
     if sender.outage:
         advice = "`agentscore config` shows the address and key. Run this again, and it goes on from here."
         raise CommandError(f"stopped: {sender.outage}", f"Sent {count(sender.sent, 'session')}{rest}.", advice)
     screen = Screen(sys.stdout)
-    if inputs or sender.sent or sender.failed:
+    if inputs or sender.sent or sender.deleted or sender.failed:
         screen.line(f"Sent {count(sender.sent, 'session')}{rest}.")
         screen.line(("Dashboard: ", "dim"), url)
     else:

@@ -23,16 +23,16 @@ class Sender:
         self._uploads = Uploads(dashboard, is_patient=is_patient)
         self._ledger = Ledger(dashboard, warn)
         self._spool = Spool(home() / "spool", dashboard.url)
-        self.sent = self.known = self.from_spool = self.failed = 0
+        self.sent = self.known = self.from_spool = self.deleted = self.failed = 0
 
     @property
     def outage(self) -> str | None:
         return self._uploads.outage
 
-    def send(self, sessions: Iterable[Session], agent: str | None, *, force: bool) -> Iterator[str]:
+    def send(self, sessions: Iterable[Session], agent: str | None, *, force: bool, restore: bool) -> Iterator[str]:
         def attempt(session: Session) -> tuple[str, Delivery | None]:
             try:
-                return place_of(session), self._send(session, agent or agent_of(session), force)
+                return place_of(session), self._send(session, agent or agent_of(session), force, restore)
             except (ValueError, RecursionError) as error:
                 return place_of(session), unwritable(error)
 
@@ -56,11 +56,12 @@ class Sender:
         self._uploads.close()
         self._ledger.close()
 
-    def _send(self, session: Session, agent: str, force: bool) -> Delivery | None:
+    def _send(self, session: Session, agent: str, force: bool, restore: bool) -> Delivery | None:
         entry = self._ledger.entry(agent, session)
-        if not force and entry in self._ledger:
+        if not (force or restore) and entry in self._ledger:
             return None
-        if (delivery := self._uploads.post(body_of(agent, session))).delivered:
+        body = body_of(agent, session) | ({"restore": True} if restore else {})
+        if (delivery := self._uploads.post(body)).delivered:
             self._ledger.add(entry)
         return delivery
 
@@ -80,7 +81,10 @@ class Sender:
             self._spool.release(file)
 
     def _count(self, place: str, delivery: Delivery) -> Iterator[str]:
-        self.sent += delivery.delivered
+        if delivery.response and delivery.response.get("isDeleted"):
+            self.deleted += 1
+        else:
+            self.sent += delivery.delivered
         if self._uploads.is_own_failure(delivery):
             self.failed += 1
             yield f"{place} was not stored: {delivery.error}"

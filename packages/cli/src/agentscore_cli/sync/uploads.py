@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from agentscore_cli.sync.identity import sender_secret
 from agentscore_core import Session
 from agentscore_core.providers.threads import in_parallel
 from agentscore_core.secrets.masking import mask, one_line
@@ -22,6 +23,7 @@ class Uploads:
 
     def __init__(self, dashboard: Dashboard, *, is_patient: bool = True) -> None:
         self._courier = Courier(dashboard, 120, 2, patience=300) if is_patient else Courier(dashboard, 30, 0)
+        self._sender = sender_secret(dashboard.url)
         self._crashes = 0
         self.outage: str | None = None
         self.close = self._courier.close
@@ -33,7 +35,7 @@ class Uploads:
     def post(self, body: dict[str, Any]) -> Delivery:
         if self.outage:
             return Delivery("spooled", error=self.outage)
-        delivery = self._courier.post(body)
+        delivery = self._courier.post(body | {"sender": self._sender})
         self._crashes = self._crashes + 1 if (crashed := self._courier.crashed_on(delivery)) else 0
         if delivery.status == "spooled" and (not crashed or self._crashes >= _MOST_CRASHES_IN_A_ROW):
             self.outage = self.outage or delivery.error
