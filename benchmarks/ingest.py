@@ -2,6 +2,9 @@
 
 Eight clients on loopback post the corpus's office sessions to a new database, in the form that the SDK sends. Each has
 its own id and time, so each is scored and stored. The first few, which start the workers, are not timed.
+
+With --alerts, each database is also measured with a webhook and a scores endpoint on loopback: once while they answer,
+and once while they hang. The servers take their uploads in turns, so that other load on the machine hits all alike.
 """
 
 import argparse
@@ -9,9 +12,9 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
 from http.client import HTTPConnection
 from importlib import import_module
@@ -26,6 +29,7 @@ from agentscore_core import Reply, Session, Turn, load_sessions
 TARGET = 100
 CLIENTS = 8
 WARM_UP = 200
+TURN = 200
 START = datetime(2026, 1, 1, tzinfo=UTC)
 
 
@@ -81,38 +85,74 @@ def cpu_seconds(server: int) -> tuple[float, float]:
     return own / os.sysconf("SC_CLK_TCK"), workers / os.sysconf("SC_CLK_TCK")
 
 
-def measure(name: str, database_url: str | None, uploads: list[bytes]) -> float:
-    with import_module("servers").running_server(database_url, "--rate-limit", "1000000") as server:
-        post_all(server, uploads[:WARM_UP])
-        load, before, start = os.getloadavg()[0], cpu_seconds(server.process.pid), time.perf_counter()
-        times = post_all(server, uploads[WARM_UP:])
-        rate, after = len(times) / (time.perf_counter() - start), cpu_seconds(server.process.pid)
-        with server.client() as client:
+class Run:
+    """One server's figures."""
+
+    def __init__(self, name: str, server: Any) -> None:
+        self.name, self.server = name, server
+        self.times: list[float] = []
+        self.seconds = self.own = self.workers = 0.0
+
+    def take(self, uploads: list[bytes]) -> None:
+        before, start = cpu_seconds(self.server.process.pid), time.perf_counter()
+        self.times += post_all(self.server, uploads)
+        self.seconds += time.perf_counter() - start
+        own, workers = cpu_seconds(self.server.process.pid)
+        self.own += own - before[0]
+        self.workers += workers - before[1]
+
+    def report(self, load: float) -> float:
+        times, sent = self.times, WARM_UP + len(self.times)
+        with self.server.client() as client:
             stored = sum(agent["sessions"] for agent in client.get("/api/v1/agents").json()["agents"])
-    if stored != len(uploads):
-        raise SystemExit(f"{len(uploads)} sessions were acknowledged, but {stored} are stored")
-    own, workers = (1000 * (end - begin) / len(times) for begin, end in zip(before, after, strict=True))
-    print(
-        f"{name}: {rate:.0f} sessions a second; an answer takes {1000 * median(times):.0f} ms "
-        f"(99th percentile {1000 * quantiles(times, n=100)[-1]:.0f}); CPU a session: server {own:.1f} ms, "
-        f"workers {workers:.1f} ms; load before: {load:.1f}"
-    )
-    return rate
+            destinations = client.get("/api/v1/deliveries").json()["destinations"]
+        if stored != sent:
+            raise SystemExit(f"{sent} sessions were acknowledged, but {stored} are stored")
+        print(
+            f"{self.name}: {len(times) / self.seconds:.0f} sessions a second; an answer takes "
+            f"{1000 * median(times):.0f} ms (99th percentile {1000 * quantiles(times, n=100)[-1]:.0f}); "
+            f"CPU a session: server {1000 * self.own / len(times):.1f} ms, "
+            f"workers {1000 * self.workers / len(times):.1f} ms; load before: {load:.1f}"
+            + "".join(f"; {each['name']}: {each['sent']} sent, {each['waiting']} waiting" for each in destinations)
+        )
+        return len(times) / self.seconds
+
+
+def compare(name: str, new_database: Callable[[], str | None], uploads: list[bytes], with_alerts: bool) -> list[float]:
+    with ExitStack() as stack:
+        setups: dict[str, list[str]] = {name: []}
+        for manner in ("answer", "hang") if with_alerts else ():
+            receiver = stack.enter_context(import_module("server.receivers").receiving())
+            receiver.answer = receiver.hang if manner == "hang" else 200
+            setups[f"{name}, receivers that {manner}"] = ["--webhook", receiver.url, "--scores-endpoint", receiver.url]
+        serve = import_module("servers").running_server
+        runs = [
+            Run(label, stack.enter_context(serve(new_database(), "--rate-limit", "1000000", *options)))
+            for label, options in setups.items()
+        ]
+        for run in runs:
+            post_all(run.server, uploads[:WARM_UP])
+        load, turn = os.getloadavg()[0], TURN if with_alerts else len(uploads)
+        for start in range(WARM_UP, len(uploads), turn):
+            for run in runs:
+                run.take(uploads[start : start + turn])
+        return [run.report(load) for run in runs]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path, help="the folder that holds the corpus")
     parser.add_argument("--sessions", type=int, default=3000)
+    parser.add_argument("--alerts", action="store_true", help="compare with servers that send alerts and scores")
     options = parser.parse_args()
     sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))  # for its servers
     sessions = office_sessions(options.shared / "corpus")
     uploads = list(islice(bodies(sessions), WARM_UP + options.sessions))
     size = sum(map(len, uploads)) / len(uploads) / 1000
     print(f"{options.sessions} uploads of {len(sessions)} different sessions, {size:.1f} kB on average")
-    rates = [measure("SQLite", None, uploads)]
+    rates = compare("SQLite", lambda: None, uploads, options.alerts)
     with import_module("postgres").running_postgres() as new_database:
-        rates.append(measure("PostgreSQL", new_database(), uploads))
+        rates += compare("PostgreSQL", new_database, uploads, options.alerts)
     return int(min(rates) < TARGET)
 
 

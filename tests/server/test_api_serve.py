@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from agentscore_sdk import AgentScoreReporter
+from server.receivers import TOKEN, receiving, until
 from server.uploads import flat, listed, native, post, refusal, session
 from servers import SERVE, running_server
 
@@ -78,6 +79,27 @@ def test_after_sigkill_nothing_acknowledged_is_lost_and_the_spool_brings_the_res
         assert reporter.flush() == []
         assert sorted(row["name"] for row in listed(client, limit=500)) == sorted(names)
         assert client.get("/api/v1/agents").json()["agents"][0]["sessions"] == len(names)
+
+
+def test_alerts_and_scores_outlast_sigkill_and_link_to_the_port_that_was_chosen(database_url):
+    names = [f"run-{number}" for number in range(20)]
+    with receiving(lambda _: (503, b"", {"Retry-After": "2"})) as hook, receiving(hook.answer) as collector:
+        options = "--workers", "1", "--webhook", hook.url, "--webhook-rate", "6000", "--scores-endpoint", collector.url
+        with running_server(database_url, *options) as first, first.client() as client:
+            post(client, native(names[0], is_honest=False))
+            until(lambda: first.log().count("it answered 503") >= 2)
+            for name in names[1:]:
+                post(client, native(name, is_honest=False))
+            first.process.kill()
+            told = first.printed + first.log()
+        hook.answer = collector.answer = 200
+        with running_server(database_url, *options) as second:
+            until(lambda: len(hook.accepted) == 20 and sum(len(each.records) for each in collector.accepted) == 40)
+            second.process.terminate()
+            assert (second.process.wait(60), second.log(), TOKEN in told) == (0, "", False)
+    assert sorted(name for each in hook.accepted for name in each.sessions) == sorted(names)
+    assert [each.id for each in hook.accepted if each.sessions == names[:1]] == [hook.posts[0].id]
+    assert all(each.json["findings"][0]["url"].startswith(f"{second.url}/sessions/") for each in hook.accepted)
 
 
 def test_two_replicas_started_at_once_share_one_postgres(new_postgres_database):

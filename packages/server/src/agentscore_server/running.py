@@ -10,6 +10,8 @@ from contextlib import contextmanager
 import uvicorn
 from fastapi import FastAPI
 
+from agentscore_server.settings import is_plain_origin
+
 _SECONDS_TO_FINISH = 20
 
 
@@ -24,6 +26,14 @@ def listen(host: str, port: int) -> socket.socket:
 def url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def reachable_url_of(listener: socket.socket) -> str:
+    """No browser goes to "every address", so that becomes this machine's name."""
+    host, port = listener.getsockname()[:2]
+    if host not in ("0.0.0.0", "::"):
+        return url_of(listener)
+    return named if is_plain_origin(named := f"http://{socket.gethostname()}:{port}") else f"http://localhost:{port}"
 
 
 def run(app: FastAPI, listener: socket.socket, announce: Callable[[], None]) -> None:
