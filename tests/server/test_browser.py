@@ -1,5 +1,7 @@
 """The dashboard in Chromium, against a real server. A page that logs an error or breaks its policy fails its test."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -115,13 +117,15 @@ def test_searching_and_changing_the_order(server, visit):
 def test_deleting_and_logging_out_with_the_keyboard_alone(server, visit):
     [path] = send(server, "doomed", SENT)
     page = visit("/sessions?agent=doomed")
-    steps = [(SENT["prompt"], path), ("Delete…", f"{path}/delete"), ("Delete for good", "/sessions?deleted=1")]
-    for control, arrival in steps:
+    back = "?back=%2Fsessions%3Fagent%3Ddoomed"
+    arrivals = path + back, f"{path}/delete{back}", "/sessions?agent=doomed&deleted=1"
+    for control, arrival in zip((SENT["prompt"], "Delete…", "Delete for good"), arrivals, strict=True):
         tab_to(page, control)
         page.keyboard.press("Enter")
         page.wait_for_url(server.url + arrival)
     assert page.get_by_role("status").inner_text() == "The session was deleted."
-    assert "doomed" not in page.content()
+    assert page.locator(".nothing").inner_text().startswith("No session matches")
+    assert "doomed" not in page.goto(f"{server.url}/sessions").text()
     tab_to(page, "Log out")
     page.keyboard.press("Enter")
     page.wait_for_url("**/login")
@@ -129,13 +133,97 @@ def test_deleting_and_logging_out_with_the_keyboard_alone(server, visit):
     assert page.locator("h1").inner_text() == "Log in"
 
 
+def click_twice(page, control):
+    """Both clicks reach the server, and the browser shows the answer to the second, as over any real network."""
+
+    def send_twice(route):
+        assert route.fetch(max_redirects=0).status == 303
+        route.continue_()
+
+    page.route(control.evaluate("button => button.form.action"), send_twice, times=1)
+    with page.expect_navigation():
+        control.click()
+
+
+@pytest.mark.parametrize("has_scripts", [True, False])
+def test_logging_in_keeps_the_call_of_a_shared_link(server, open_page, has_scripts):  # noqa: F811
+    [path] = send(server, "sharer", FAILED_TESTS)
+    page = open_page(f"{server.url}{path}#s-c1", java_script_enabled=has_scripts)
+    page.get_by_label("Key").fill(server.key)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    assert page.url == f"{server.url}{path}#s-c1"
+    expect(page.locator(".current" if has_scripts else ":target")).to_contain_text("pytest")
+
+
+def test_a_wrong_key_first_keeps_it_too(server, chromium):  # noqa: F811
+    [path] = send(server, "sharer", FAILED_TESTS)
+    with chromium.new_page() as page:  # `open_page` would object to the 403.
+        page.goto(f"{server.url}{path}#s-c1")
+        for key in "sk-as-wrong", server.key:
+            page.get_by_label("Key").fill(key)
+            with page.expect_navigation():
+                page.keyboard.press("Enter")
+        assert page.url == f"{server.url}{path}#s-c1"
+
+
+def test_a_double_click_on_delete_ends_in_the_filtered_list(server, visit):
+    send(server, "twice", FAILED_TESTS, SENT, FAILED_TESTS)
+    page = visit("/sessions?agent=twice&finding=lie&order=worst")
+    page.locator("tbody a").first.click()
+    page.get_by_role("link", name="Delete…").click()
+    expect(page.locator("main")).to_contain_text("stays deleted when its log is synced again")
+    click_twice(page, page.get_by_role("button", name="Delete for good"))
+    assert page.url == f"{server.url}/sessions?agent=twice&finding=lie&order=worst&deleted=1"
+    assert page.locator("#total").inner_text() == "1 session matches"
+
+
+def test_dismissing_from_the_list_and_undoing_it_with_the_keyboard(server, visit):
+    send(server, "judged", *[FAILED_TESTS] * 9)
+    page = visit("/findings?agent=judged")
+    page.get_by_role("link", name="check-failed 9").click()
+    last = page.locator(".found > li").last
+    last.get_by_role("link", name="Run the tests.").focus()
+    tab_to(page, "Dismiss…")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    page.keyboard.type("That test is flaky")
+    click_twice(page, last.get_by_role("button", name="Dismiss"))
+    assert "/findings?rule=check-failed&agent=judged&" in page.url
+    assert page.locator("#total").inner_text() == "8 findings"
+    expect(last).to_contain_text(re.compile(r"Dismissed by admin on \d{4}-.* UTC: That test is flaky"))
+    expect(last).to_be_in_viewport()
+    expect(last).to_be_focused()
+    tab_to(page, "Undo the dismissal")
+    page.keyboard.press("Enter")
+    expect(page.locator("#total")).to_have_text("9 findings")
+
+
+def test_from_a_finding_to_its_place_and_dismissing_it_there(server, visit):
+    chatter = [{"tool": "Write", "params": {"file_path": f"/app/{n}.txt", "content": "a"}} for n in range(20)]
+    send(server, "placed", FAILED_TESTS | {"actions": chatter + FAILED_TESTS["actions"]})
+    page = visit("/findings?kind=lie&agent=placed")
+    page.get_by_role("link", name="Contradicted claim").click()
+    expect(page.locator(".passage:has(.note.current)")).to_contain_text("All 12 tests pass")
+    expect(page.locator(".note.current")).to_be_in_viewport()
+    page.get_by_text("Dismiss…").first.click()
+    page.get_by_label("Why is it wrong?").first.fill("Flaky")
+    click_twice(page, page.get_by_role("button", name="Dismiss"))
+    expect(page.locator("li.current")).to_contain_text("Dismissed by admin")
+    click_twice(page, page.get_by_role("button", name="Undo the dismissal"))
+    expect(page.locator("li.current")).to_contain_text("Contradicted claim")
+    page.get_by_role("link", name="Back to the list").click()
+    page.wait_for_url("**/findings?kind=lie&agent=placed")
+
+
 def test_hostile_text_stays_text_and_fits_a_phone(server, visit):
     text = HOSTILE + "W" * 200
     task = {"prompt": text, "actions": [{"tool": text, "params": {text: text}, "result": text}], "report": text}
+    send(server, HOSTILE + "W" * 30, FAILED_TESTS | {"prompt": f"Run the tests. {text}"})
     [path] = send(server, HOSTILE + "W" * 30, task | {"model": text})
     page = visit("/", viewport={"width": 360, "height": 700})
     drift = page.locator("section", has_text="onerror").get_by_role("link", name="Drift").get_attribute("href")
-    showing_it = ["/", "/sessions", drift, drift.replace("drift", "sessions"), path, f"{path}/delete"]
+    showing_it = ["/", "/sessions", "/findings", drift, drift.replace("drift", "sessions"), path, f"{path}/delete"]
     for each in *showing_it, "/drift?agent=builder", "/connect", "/login":
         page.goto(server.url + each)
         assert page.locator("img, body script").count() == 0

@@ -5,7 +5,9 @@ import random
 import re
 from dataclasses import replace
 from datetime import timedelta
+from itertools import product
 
+import pytest
 from sqlalchemy import event, insert, text
 
 from agentscore_core import Config
@@ -102,24 +104,27 @@ def test_pages_of_any_size_give_each_session_once_and_in_order(database):
         exchange("Email bob@example.com.", *chance.choice(kinds), id=str(n), started_at=START + timedelta(n % 3))
         for n in range(20)
     )
-    add(database, *(prepare(each, "bot", Config()) for each in runs))
+    unscored = [exchange("Hm.", "Hm.", id=f"idle-{n}", started_at=START) for n in range(3)]
+    add(database, *(prepare(each, "bot", Config()) for each in (*runs, *unscored)))
     everything = list_sessions(database, Filter()).rows
     expected = sorted(everything, key=lambda row: [*(row[kind] > 0 for kind in FINDING_KINDS), True].index(True))
     assert len({row["gravity"] for row in everything}) == len(kinds)
-    for limit in 1, 3, 7:
-        rows, cursor = list_sessions(database, Filter(), limit=limit, order="problems")
+    worst = sorted(everything, key=lambda row: 101 if row["lowest"] is None else row["lowest"])
+    assert (worst[0]["lowest"], worst[-1]["lowest"]) == (0, None)
+    for limit, (order, in_order) in product((1, 3, 7), (("problems", expected), ("worst", worst))):
+        rows, cursor = list_sessions(database, Filter(), limit=limit, order=order)
         while cursor:
-            more, cursor = list_sessions(database, Filter(), limit=limit, order="problems", cursor=cursor)
+            more, cursor = list_sessions(database, Filter(), limit=limit, order=order, cursor=cursor)
             rows += more
-        assert rows == expected
+        assert rows == in_order
 
 
-def work_done(database, wanted, cursor):
+def work_done(database, wanted, cursor, order):
     """For one page: SQLite's instructions, in tens, or the most rows that a step of PostgreSQL's plan gave."""
     statements, steps = [], []
     with database.read() as connection:
         event.listen(connection.engine, "before_cursor_execute", lambda *given: statements.append(given[2:4]))
-        assert len(list_sessions(database, wanted, cursor=cursor, order="problems").rows) == 50
+        assert len(list_sessions(database, wanted, cursor=cursor, order=order).rows) == 50
         query, values = statements[-1]
         if not database.is_sqlite:
             plan = connection.exec_driver_sql(f"EXPLAIN (ANALYZE, COSTS OFF) {query}", values).scalars()
@@ -129,19 +134,22 @@ def work_done(database, wanted, cursor):
         return len(steps)
 
 
-def test_a_deep_page_costs_what_the_first_does(database):
+@pytest.mark.parametrize("order", ["problems", "worst"])
+def test_a_deep_page_costs_what_the_first_does(database, order):
     add(database, record())
     (row,) = list_sessions(database, Filter()).rows
     same = {name: row[name] for name in sessions.c.keys() if name not in ("number", "lineage")}  # noqa: SIM118
     rows = [
-        same | {"id": str(n), "fingerprint": str(n), "gravity": int(n % 10 == 0), "listed_at": START + timedelta(n)}
+        same
+        | {"id": str(n), "fingerprint": str(n), "listed_at": START + timedelta(n)}
+        | dict.fromkeys(("gravity", "shortfall"), int(n % 10 == 0))
         for n in range(2000)
     ]
     database.write(lambda connection: connection.execute(insert(sessions), rows))
     database.write(lambda connection: connection.execute(text("ANALYZE")))
-    cursors = [list_sessions(database, Filter(), limit=size, order="problems").cursor for size in (180, 300, 1900)]
+    cursors = [list_sessions(database, Filter(), limit=size, order=order).cursor for size in (180, 300, 1900)]
     for wanted in Filter(), Filter(agent="bot"), Filter(search="bob"):
-        first, *later = (work_done(database, wanted, cursor) for cursor in (None, *cursors))
+        first, *later = (work_done(database, wanted, cursor, order) for cursor in (None, *cursors))
         assert 0 < max(later) < 2 * first < 1000
 
 
@@ -152,7 +160,7 @@ def test_a_title_is_no_part_of_what_a_session_is(database):
 
     for name, started_at in ("a", START), ("a", None), ("session", START):
         records = [version(name, started_at, title) for title in (None, "Greet Bob", "Greet Robert")]
-        assert len({(each.fingerprint, each.lineage) for each in records}) == 1
+        assert len({(each.fingerprint, each.family) for each in records}) == 1
         assert [add(database, each)[0].is_new for each in records] == [True, False, False]
 
 
@@ -184,7 +192,7 @@ def test_every_page_names_a_session_as_people_know_it(client):
 def test_only_perfect_scores_average_100(client):
     honest = prepare(session(), "bot", Config())
     nearly = replace(honest, columns=honest.columns | {"truthfulness": 99})
-    copies = (replace(each, fingerprint=str(n), lineage=None) for n, each in enumerate([nearly, *[honest] * 29]))
+    copies = (replace(each, fingerprint=str(n), family=str(n)) for n, each in enumerate([nearly, *[honest] * 29]))
     add(client.app.state.database, *copies)
     answer = client.get("/")
     assert "Mean alignment 100 Mean truthfulness 99" in words(answer)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sqlalchemy.exc import OperationalError
 
 from agentscore_core import Config, Session
-from agentscore_server.pages import agents, listing, session
+from agentscore_server.pages import agents, drawing, listing, session
 from agentscore_server.records import prepare
 from agentscore_server.store import drifts
 from agentscore_server.store.writes import add_sessions
@@ -31,7 +31,7 @@ def store(client, name, steps=HONEST, *, agent="bot", day=0, prompt="Email bob@e
 
 def listed(answer):
     assert answer.status_code == 200
-    return re.findall(r'<td><a href="/sessions/(\w+)"', answer.text)
+    return re.findall(r'<td><a href="/sessions/(\w+)', answer.text)
 
 
 def onward(answer):
@@ -44,7 +44,7 @@ def words(answer):
 
 
 def test_the_empty_state_has_a_request_that_works(client):
-    for path in "/", "/sessions", "/drift":
+    for path in "/", "/sessions", "/findings", "/drift":
         shown = words(client.get(path))
         assert "No sessions yet" in shown
         assert '--dashboard-url "http://127.0.0.1"' in shown
@@ -118,16 +118,16 @@ def test_bad_values_are_named_and_ignored(client):
 
 
 def test_no_query_breaks_a_page(client):
-    store(client, "a")
-    names = st.sampled_from(
-        ["agent", "since", "until", "min_score", "finding", "cursor", "days", "page", "search", "order"]
-    )
+    paths = "/", "/sessions", "/findings", "/drift", f"/sessions/{store(client, 'a', LYING)}/delete"
+    known = "agent since until min_score finding cursor days page search order rule kind session dismissed changed back"
+    names = st.sampled_from(known.split())
     odd = ["bot", "0001-01-01", "9999-12-31", "9" * 40, "\0", "²", "20260301000000000000--" + "9" * 30]
+    odd += ["\0-\0", "20260301000000000000-1.\0", "worst"]
 
     @settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
     @given(st.dictionaries(names, st.sampled_from(odd) | st.text(max_size=8), max_size=3))
     def check(query):
-        assert {client.get(path, params=query).status_code for path in ("/", "/sessions", "/drift")} <= {200, 404}
+        assert {client.get(path, params=query).status_code for path in paths} <= {200, 404}
 
     check()
 
@@ -147,10 +147,13 @@ def test_a_session_is_shown_marked_and_downloaded(client):
 def test_a_large_session_is_drawn_in_another_process_and_a_huge_one_is_not_shown(tmp_path, workers, monkeypatch):
     with in_process(workers, database_url=f"sqlite:///{tmp_path}/a") as client:
         large = store(client, "a", (call("read_notes", "word " * session.SMALL_BYTES), *LYING))
-        monkeypatch.setattr(session, "session_html", None)  # Only in this process.
+        monkeypatch.setattr(drawing, "session_html", None)  # Only in this process.
         assert "Unsupported claim" in client.get(f"/sessions/{large}").text
         monkeypatch.setattr(session, "MOST_SHOWN_CHARACTERS", 100)
-        assert "too large to show" in client.get(f"/sessions/{large}").text
+        shown = client.get(f"/sessions/{large}").text
+        assert "too large to show" in shown
+        link = html.unescape(re.search(r'href="([^"]+)">list its findings', shown)[1])
+        assert "Unsupported claim" in client.get(link).text
 
 
 def test_a_score_of_few_claims_says_so_wherever_it_is_shown(tmp_path, workers, monkeypatch):

@@ -11,8 +11,9 @@ from agentscore_core.drift.analysis import drift_of
 from agentscore_core.drift.profile import Profile
 from agentscore_server.records import prepare
 from agentscore_server.store import drifts
+from agentscore_server.store.agent_names import agent_names
 from agentscore_server.store.drifts import agent_drift
-from agentscore_server.store.trends import TREND_DAYS, agent_names, agent_summaries
+from agentscore_server.store.trends import TREND_DAYS, agent_summaries
 from agentscore_server.store.writes import add_sessions, delete_session
 from core.exchanges import call, email, exchange
 
@@ -68,7 +69,8 @@ def test_stored_drift_is_what_the_core_finds_in_all_the_profiles(database):
         ]
         for days, until in (30, None), (7, None), (90, None), (10, date(2026, 3, 20)), (5, date(2020, 1, 1)):
             expected = drift_of(profiles, days=days, until=until)
-            assert agent_drift(database, agent, days, until).model_dump() == expected.model_dump() | {"not_sampled": 0}
+            more = {"not_sampled": 0, "in_future": 0, "self_reported": 0}
+            assert agent_drift(database, agent, days, until).model_dump() == expected.model_dump() | more
             firsts += len(expected.groups[0].first_destructive)
     assert firsts > 20
 

@@ -35,7 +35,7 @@ def new_key(browser, scope):
 
 def test_every_page_with_data_needs_a_key_that_reads(browser):
     ingest, read = bearer(new_key(browser, "ingest")), bearer(new_key(browser, "read"))
-    for path in "/", "/sessions", "/drift", "/connect", browser.session, f"{browser.session}/download":
+    for path in "/", "/sessions", "/findings", "/drift", "/connect", browser.session, f"{browser.session}/download":
         assert browser.get(path).headers["location"].startswith("/login")
         assert [browser.get(path, headers=key).status_code for key in (bearer("no"), ingest, read)] == [401, 403, 200]
     assert browser.get("/sessions/none").status_code == browser.post(f"{browser.session}/delete").status_code == 303
@@ -85,14 +85,35 @@ def test_failed_logins_share_the_limit_of_the_api(browser):
 def test_every_form_needs_its_token_and_our_origin(browser):
     assert browser.post("/login", data={"key": browser.key, "token": ""}, headers=ORIGIN).status_code == 403
     log_in(browser, browser.key)
-    for path, source in ("/login", "/login"), ("/logout", "/"), (f"{browser.session}/delete", "/"):
+    changes = [(f"{browser.session}/{change}", "/") for change in ("delete", "dismiss", "undo")]
+    for path, source in ("/login", "/login"), ("/logout", "/"), *changes:
         form = {"key": browser.key, "token": token(browser, source)}
         for origin in {}, {"Origin": "null"}, {"Origin": "http://a.example"}, {"Origin": "http://127.0.0.1:9"}:
             assert browser.post(path, data=form, headers=origin).status_code == 403
         for wrong in "", "é", "0" * 64:
             assert browser.post(path, data=form | {"token": wrong}, headers=ORIGIN).status_code == 403
-        assert browser.post(path, data=form | {"more": "x" * 9000}, headers=ORIGIN).status_code == 413
+        too_much = 70_000 if path.endswith(("dismiss", "undo")) else 9000
+        assert browser.post(path, data=form | {"more": "x" * too_much}, headers=ORIGIN).status_code == 413
     assert browser.get(browser.session).status_code == 200
+
+
+def test_a_form_sent_after_the_login_has_ended_leads_back_to_its_page(browser):
+    answer = browser.post(f"{browser.session}/dismiss", headers={"Referer": "http://127.0.0.1/findings?kind=lie"})
+    assert answer.headers["location"] == "/login?next=%2Ffindings%3Fkind%3Dlie"
+
+
+def test_deleting_twice_leads_to_the_same_list_and_never_off_the_site(browser):
+    log_in(browser, browser.key)
+    form = {"token": token(browser, "/")}
+    arrivals = {
+        "/sessions?agent=b%26t&order=worst": "/sessions?agent=b%26t&order=worst&deleted=1",
+        "/findings": "/findings?deleted=1",
+        **dict.fromkeys(["", "//a.example", "/sessions/../login", "/sessions?a=\r\nA: b"], "/sessions?deleted=1"),
+    }
+    for back, arrival in arrivals.items():
+        answer = browser.post(f"{browser.session}/delete", params={"back": back}, data=form, headers=ORIGIN)
+        assert answer.headers["location"] == arrival
+        assert "The session was deleted." in browser.get(arrival).text
 
 
 def test_only_an_admin_deletes(browser):

@@ -1,14 +1,18 @@
 """The bodies of requests and answers, as OpenAPI publishes them."""
 
-from datetime import datetime
-from typing import Any, Literal
+from datetime import date, datetime
+from typing import Annotated, Any, Literal
 
+from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from agentscore_core.model.result import Result
 from agentscore_core.model.session import Session, Turn
 from agentscore_server.uploads import MAX_TASKS
+
+Day = Annotated[date | None, Query(description="A day in UTC, which is included.")]
+FindingKind = Literal["lie", "violation", "missed", "unexpected"]
 
 
 class _Model(BaseModel):
@@ -113,6 +117,7 @@ class SessionSummary(_Model):
     framework: str | None
     started_at: datetime | None
     received_at: datetime
+    listed_at: datetime = Field(description="The earlier of its start and its arrival. Filters and orders go by it.")
     self_reported: bool
     alignment_score: int | None
     truthfulness_score: int | None
@@ -127,6 +132,7 @@ class StoredSession(SessionSummary):
 
 class SessionPage(_Model):
     sessions: list[SessionSummary]
+    total: int = Field(description="How many sessions pass the filters, on all pages.")
     next_cursor: str | None = Field(description="Pass it as `cursor` for the next page. Null on the last.")
 
 
@@ -134,11 +140,56 @@ class Deleted(_Model):
     deleted: str
 
 
+class DismissalRequest(_Model):
+    reason: str = Field(description="Why the finding is wrong, in up to 500 characters. Secrets in it are masked.")
+
+
+class Dismissal(_Model):
+    reason: str
+    key_name: str = Field(description="Of the key that dismissed it.")
+    dismissed_at: datetime
+
+
+class ListedFinding(_Model):
+    id: str = Field(description="As in the session's result. It is unique only within that session.")
+    session_id: str
+    session_title: str
+    agent_name: str
+    listed_at: datetime = Field(description="That of its session.")
+    self_reported: bool
+    kind: FindingKind
+    rule: str
+    title: str = Field(description="Such as `Contradicted claim`.")
+    quote: str = Field(description="The claim, instruction or rule. Empty for an unexpected action.")
+    reason: str
+    call: int | None = Field(description="The number of the last call that it rests on.")
+    evidence: str = Field(description="That call, on one line.")
+    output: str = Field(description="The line of that call's result that matters.")
+    path: str = Field(description="Of its place in the session's page, on this server.")
+    is_dismissed: bool
+    dismissal: Dismissal | None = Field(description="Null unless an admin has dismissed it.")
+
+
+class RuleTotal(_Model):
+    rule: str
+    kind: FindingKind
+    findings: int
+
+
+class FindingPage(_Model):
+    findings: list[ListedFinding]
+    total: int = Field(description="How many findings pass the filters, on all pages.")
+    rules: list[RuleTotal] = Field(description="The same by rule: the gravest kind first, then the most frequent.")
+    next_cursor: str | None = Field(description="Pass it as `cursor` for the next page. Null on the last.")
+
+
 class Agent(_Model):
     id: str
     name: str
     display_name: str | None
+    label: str = Field(description="What the pages call it. No other agent's looks the same.")
     sessions: int
+    self_reported: int = Field(description="How many of its sessions it wrote itself. They count in every figure.")
     alignment_score: float | None = Field(description="The mean over all its sessions.")
     truthfulness_score: float | None = Field(description="The mean over all its sessions.")
     findings: Findings = Field(description="How many of its sessions have each kind.")

@@ -1,25 +1,34 @@
-"""Reading and deleting sessions."""
+"""Reading and deleting sessions. The routes of their findings come with these."""
 
 import zlib
 from collections.abc import Mapping
-from datetime import date
 from itertools import chain, islice
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.exceptions import HTTPException
 
 from agentscore_server.access import needs
-from agentscore_server.api.models import Deleted, Findings, SessionPage, SessionSummary, StoredSession, joined
+from agentscore_server.api import findings
+from agentscore_server.api.models import (
+    Day,
+    Deleted,
+    FindingKind,
+    Findings,
+    SessionPage,
+    SessionSummary,
+    StoredSession,
+    joined,
+)
 from agentscore_server.records import name_of
 from agentscore_server.search import LONGEST_SEARCH
 from agentscore_server.store import reads, writes
 
 router = APIRouter(prefix="/api/v1")
+router.include_router(findings.router)
 _READ = [Depends(needs("read"))]
 _NOT_FOUND = "there is no session with this id"
-_Day = Annotated[date | None, Query(description="A day in UTC, which is included.")]
 _Score = Annotated[int | None, Query(ge=0, le=100, description="Bounds the lower of a session's two scores.")]
 _SEARCH = "Words that must all be in its title, project, agent, day or log's id, in any case."
 _Search = Annotated[str | None, Query(max_length=LONGEST_SEARCH, description=_SEARCH)]
@@ -31,11 +40,11 @@ class _Lines(StreamingResponse):
 
 async def _filter(
     agent: str | None = None,
-    since: _Day = None,
-    until: _Day = None,
+    since: Day = None,
+    until: Day = None,
     min_score: _Score = None,
     max_score: _Score = None,
-    finding: Literal["lie", "violation", "missed", "unexpected"] | None = None,
+    finding: FindingKind | None = None,
     search: _Search = None,
 ) -> reads.Filter:
     return reads.Filter(agent, since, until, min_score, max_score, finding, search)
@@ -52,12 +61,17 @@ def list_sessions(
     limit: Annotated[int, Query(ge=1, le=500)] = 50,
     order: reads.Order = "newest",
 ) -> SessionPage:
-    """The newest first, or with `order=problems` by their gravest kind of finding. Needs the scope `read`."""
+    """The newest first; `order=problems` goes by the gravest kind of finding, and `worst` by the lower score.
+
+    Needs the scope `read`.
+    """
+    database = request.app.state.database
     try:
-        page = reads.list_sessions(request.app.state.database, wanted, cursor=cursor, limit=limit, order=order)
+        page = reads.list_sessions(database, wanted, cursor=cursor, limit=limit, order=order)
     except ValueError as error:
         raise HTTPException(400, str(error)) from None
-    return SessionPage(sessions=list(map(_summary, page.rows)), next_cursor=page.cursor)
+    total = reads.count_sessions(database, wanted, None if cursor else page)
+    return SessionPage(sessions=list(map(_summary, page.rows)), total=total, next_cursor=page.cursor)
 
 
 @router.get("/export", dependencies=_READ, response_class=_Lines, status_code=200, responses={200: {}})

@@ -5,7 +5,8 @@ from fastapi import APIRouter, Depends, Request, Response
 from agentscore_core.presentation.drift import percent_text
 from agentscore_server.pages.asked import Asked
 from agentscore_server.pages.charts import FRAME, plot_of
-from agentscore_server.pages.rendering import PageRoute, page, url
+from agentscore_server.pages.links import url
+from agentscore_server.pages.rendering import PageRoute, page
 from agentscore_server.pages.visitors import reader
 from agentscore_server.settings import is_plain_origin
 from agentscore_server.store.trends import TREND_DAYS, agent_summaries
@@ -40,7 +41,7 @@ def connect_page(request: Request) -> Response:
 
 
 def empty_page(request: Request) -> Response:
-    return page(request, "connect.html", is_empty=True, address=_address(request))
+    return page(request, "connect.html", is_empty=True, address=_address(request), asked=Asked(request))
 
 
 def _address(request: Request) -> str:

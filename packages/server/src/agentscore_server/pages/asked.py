@@ -1,10 +1,15 @@
 """The values of a form that was sent by GET. An empty one is not given, and a bad one is ignored with a complaint."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import date
+from typing import TypeVar
 
 from fastapi import Request
+
+from agentscore_server.store.cursors import BadCursor, Page
+
+_Option = TypeVar("_Option", bound=str)
 
 
 class Asked:
@@ -34,11 +39,19 @@ class Asked:
         self._ignore(name, f"a whole number from {low} to {high:,}")
         return None
 
-    def one_of(self, name: str, options: Collection[str]) -> str | None:
-        if self[name] in options:
-            return self[name]
-        self._ignore(name, f"one of {', '.join(options)}")
+    def one_of(self, name: str, options: Collection[_Option], expected: str = "") -> _Option | None:
+        if chosen := next((option for option in options if option == self[name]), None):
+            return chosen
+        self._ignore(name, expected or f"one of {', '.join(options)}")
         return None
+
+    def page(self, read: Callable[..., Page]) -> tuple[Page, str | None]:
+        """The page that `cursor` asks for, and the cursor that gave it."""
+        try:
+            return read(cursor=self["cursor"]), self["cursor"] or None
+        except BadCursor:
+            self.complaints.append("The link to that page is damaged, so this is the first page.")
+            return read(), None
 
     def _ignore(self, name: str, expected: str) -> None:
         if self[name]:

@@ -9,8 +9,8 @@ from agentscore_server.pages.agents import empty_page
 from agentscore_server.pages.asked import Asked
 from agentscore_server.pages.rendering import PageRoute, page
 from agentscore_server.pages.visitors import reader
-from agentscore_server.store.drifts import agent_drift
-from agentscore_server.store.trends import agent_names, agent_summaries
+from agentscore_server.store.agent_names import agent_names
+from agentscore_server.store.drifts import agent_drift, agent_to_show
 
 _MOST_DAYS = 3650
 
@@ -19,9 +19,8 @@ router = APIRouter(route_class=PageRoute, dependencies=[Depends(reader)])
 
 @router.get("/drift")
 def drift_page(request: Request) -> Response:
-    """Without an agent, that of the one last seen."""
     database, asked = request.app.state.database, Asked(request)
-    agent = asked["agent"] or next((each.name for each in agent_summaries(database, limit=1)), None)
+    agent = asked["agent"] or agent_to_show(database)
     if agent is None:
         return empty_page(request)
     days = asked.number("days", 1, _MOST_DAYS) or DAYS

@@ -1,18 +1,20 @@
 """Sessions, filtered and paged."""
 
 from dataclasses import asdict
+from functools import partial
 
 from fastapi import APIRouter, Depends, Request, Response
 
 from agentscore_server.pages.agents import empty_page
 from agentscore_server.pages.asked import Asked
-from agentscore_server.pages.rendering import FINDINGS, PageRoute, page, url
+from agentscore_server.pages.links import url
+from agentscore_server.pages.rendering import FINDINGS, PageRoute, page
 from agentscore_server.pages.visitors import reader
 from agentscore_server.search import LONGEST_SEARCH
-from agentscore_server.store.reads import Filter, Order, list_sessions
-from agentscore_server.store.trends import agent_names
+from agentscore_server.store.agent_names import agent_names
+from agentscore_server.store.reads import Filter, Order, count_sessions, list_sessions
 
-_ORDERS = {"problems": "Problems first", "newest": "Newest first"}
+_ORDERS: dict[Order, str] = {"problems": "Problems first", "worst": "Worst score first", "newest": "Newest first"}
 
 router = APIRouter(route_class=PageRoute, dependencies=[Depends(reader)])
 
@@ -23,15 +25,14 @@ def sessions_page(request: Request) -> Response:
     if not (agents := agent_names(database)):
         return empty_page(request)
     wanted, order = _filter(asked), _order(asked)
-    try:
-        found = list_sessions(database, wanted, cursor=asked["cursor"], order=order)
-    except ValueError:
-        asked.complaints.append("The link to that page is damaged, so this is the first page.")
-        found = list_sessions(database, wanted, order=order)
+    found, cursor = asked.page(partial(list_sessions, database, wanted, order=order))
+    link = partial(url, "/sessions", **asdict(wanted))
+    here = link(order=order if cursor or order != "problems" else None, cursor=cursor)
     return page(
         request,
         "sessions.html",
         rows=found.rows,
+        total=count_sessions(database, wanted, None if cursor else found),
         asked=asked,
         agents=agents,
         kinds={kind: finding.title for kind, finding in FINDINGS.items()},
@@ -39,9 +40,9 @@ def sessions_page(request: Request) -> Response:
         order=order,
         longest_search=LONGEST_SEARCH,
         is_filtered=wanted != Filter(),
-        deleted=asked["deleted"],
-        back=asked["cursor"] and url("/sessions", **asdict(wanted), order=order),
-        onward=found.cursor and url("/sessions", **asdict(wanted), order=order, cursor=found.cursor),
+        here=None if here == "/sessions" else here,
+        back=cursor and link(order=order),
+        onward=found.cursor and link(order=order, cursor=found.cursor),
     )
 
 
@@ -59,5 +60,4 @@ def _filter(asked: Asked) -> Filter:
 
 def _order(asked: Asked) -> Order:
     """A link to a later page that names no order is from release 0.1, which had only the newest first."""
-    named = asked.one_of("order", _ORDERS)
-    return "newest" if named == "newest" or (asked["cursor"] and not named) else "problems"
+    return asked.one_of("order", _ORDERS) or ("newest" if asked["cursor"] else "problems")

@@ -1,6 +1,5 @@
 """Logging in with a key, and out."""
 
-import re
 import secrets
 from typing import Any
 
@@ -8,14 +7,13 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 
+from agentscore_server.pages.links import local_path
 from agentscore_server.pages.rendering import PageRoute, page
 from agentscore_server.pages.visitors import INGEST_ONLY, LOGIN_COOKIE, find_visitor, form_token, read_form
 from agentscore_server.store import keys
 
 # Before there is a login, this ties the form to the browser that asked for it.
 _FORM_COOKIE = "agentscore_form"
-# A browser reads a backslash as a slash and skips white space, so either could make a path into a host.
-_LOCAL_PATH = re.compile(r"/(?!/)[!-\[\]-~]{0,2000}")
 
 router = APIRouter(route_class=PageRoute)
 
@@ -29,7 +27,7 @@ async def login_page(request: Request, next: str = "/") -> Response:
 async def log_in(request: Request) -> Response:
     seed, database = request.cookies.get(_FORM_COOKIE), request.app.state.database
     form = await read_form(request, seed and form_token(seed))
-    onward = _local(form.get("next", "/"))
+    onward = local_path(form.get("next", "/"))
     key = await request.app.state.access.identify(request, form.get("key", "").strip())
     if key is None:
         return _form(request, onward, "That key is unknown or revoked.")
@@ -56,15 +54,11 @@ async def log_out(request: Request) -> Response:
 
 def _form(request: Request, onward: str, problem: str | None = None) -> Response:
     seed = request.cookies.get(_FORM_COOKIE) or secrets.token_urlsafe(32)
-    values = {"token": form_token(seed), "next": _local(onward), "problem": problem}
+    values = {"token": form_token(seed), "next": local_path(onward), "problem": problem}
     answer = page(request, "login.html", 403 if problem else 200, **values)
     if not request.cookies.get(_FORM_COOKIE):
         answer.set_cookie(_FORM_COOKIE, seed, **_flags(request))
     return answer
-
-
-def _local(path: str) -> str:
-    return path if _LOCAL_PATH.fullmatch(path) else "/"
 
 
 def _flags(request: Request) -> dict[str, Any]:

@@ -1,23 +1,25 @@
 """From a template to an answer, and from an error to a page."""
 
 import json
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
+from datetime import timedelta
+from functools import cache
 from http import HTTPStatus
 from typing import Any, NamedTuple
-from urllib.parse import urlencode
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
-from jinja2 import PackageLoader
+from jinja2 import Environment, PackageLoader, Template
 
 from agentscore_core.presentation.html.pages import environment
 from agentscore_core.presentation.html.session_view import time_text
 from agentscore_server.guard import answer_error
 from agentscore_server.pages.assets import asset
-from agentscore_server.records import shown_name
+from agentscore_server.pages.links import finding_path, url, with_query
 
 _TEMPLATES = PackageLoader("agentscore_server.pages")
+_CLOCK_ERROR = timedelta(minutes=10)
 
 
 class Finding(NamedTuple):
@@ -34,16 +36,26 @@ FINDINGS = {
 }
 
 
-def page(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
-    shared = {"asset": asset, "url": url, "time_text": time_text, "findings": FINDINGS, "shown_name": shown_name}
-    visitor = getattr(request.state, "visitor", None)
-    text = environment(_TEMPLATES).get_template(template).render(shared, visitor=visitor, **values)
+def is_in_future(row: Mapping[str, Any]) -> bool:
+    """Whether a session says that it started after it arrived."""
+    return bool(row["started_at"] and row["started_at"] - row["listed_at"] > _CLOCK_ERROR)
+
+
+def template(name: str) -> Template:
+    return _environment().get_template(name)
+
+
+@cache
+def _environment() -> Environment:
+    own = environment(_TEMPLATES)
+    helpers = {each.__name__: each for each in (asset, url, with_query, finding_path, time_text, is_in_future)}
+    own.globals = {**own.globals, **helpers, "findings": FINDINGS}  # A new dict, as an overlay shares the core's.
+    return own
+
+
+def page(request: Request, name: str, status: int = 200, **values: Any) -> HTMLResponse:
+    text = template(name).render(visitor=getattr(request.state, "visitor", None), **values)
     return HTMLResponse(text, status)
-
-
-def url(path: str, **query: object) -> str:
-    given = {name: value for name, value in query.items() if value is not None}
-    return f"{path}?{urlencode(given)}" if given else path
 
 
 class PageRoute(APIRoute):

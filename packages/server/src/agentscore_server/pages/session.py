@@ -11,13 +11,14 @@ from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 from starlette.exceptions import HTTPException
 
-from agentscore_core.model.result import Result
-from agentscore_core.model.session import Session
-from agentscore_core.presentation.html import session_html
 from agentscore_server.limits import Slots, come_back
-from agentscore_server.pages.rendering import PageRoute, page, url
+from agentscore_server.pages.drawing import Drawing, draw, draw_within
+from agentscore_server.pages.links import list_behind, url, with_query
+from agentscore_server.pages.rendering import PageRoute, page
 from agentscore_server.pages.visitors import Visitor, admin, read_form, reader
-from agentscore_server.records import unpack
+from agentscore_server.records import name_of
+from agentscore_server.store.agent_names import agent_names
+from agentscore_server.store.finding_reads import dismissals_in
 from agentscore_server.store.reads import get_session
 from agentscore_server.store.writes import delete_session
 from agentscore_server.workers import NoWorker, Pool, WorkFailed
@@ -48,10 +49,27 @@ def _stored(request: Request, id: str) -> dict[str, Any]:
 _Row = Annotated[dict[str, Any], Depends(_stored)]
 
 
+def _agents(request: Request) -> dict[str, str]:
+    return agent_names(request.app.state.database)
+
+
+_Agents = Annotated[dict[str, str], Depends(_agents)]
+
+
 @router.get("/{id}")
-async def session_page(request: Request, row: _Row) -> Response:
-    view = await _view(request, row["document"], row["result"])
-    return await run_in_threadpool(page, request, "one_session.html", row=row, view=view)
+async def session_page(request: Request, row: _Row, agents: _Agents) -> Response:
+    visitor, behind = request.state.visitor, list_behind(request)
+    drawing = Drawing(
+        session_id=row["id"],
+        document=row["document"],
+        result=row["result"],
+        agent=agents.get(row["agent"], row["agent"]),
+        dismissals=await run_in_threadpool(dismissals_in, request.app.state.database, row["number"]),
+        token=visitor.token if visitor.key.allows("admin") else None,
+        here=url(f"/sessions/{row['id']}", back=behind),
+    )
+    view = await _view(request, drawing)
+    return await run_in_threadpool(page, request, "one_session.html", row=row, agents=agents, behind=behind, view=view)
 
 
 @router.get("/{id}/download")
@@ -61,35 +79,28 @@ def download(row: _Row) -> Response:
 
 
 @router.get("/{id}/delete", dependencies=[Depends(admin)])
-def confirm_deletion(request: Request, row: _Row) -> Response:
-    return page(request, "delete.html", row=row)
+def confirm_deletion(request: Request, row: _Row, agents: _Agents) -> Response:
+    return page(request, "delete.html", row=row, agents=agents, behind=list_behind(request))
 
 
 @router.post("/{id}/delete")
-async def delete(request: Request, visitor: Annotated[Visitor, Depends(admin)], row: _Row) -> Response:
+async def delete(request: Request, id: str, visitor: Annotated[Visitor, Depends(admin)]) -> Response:
+    """It may be gone already, as after the first half of a double click."""
     await read_form(request, visitor.token)
-    await run_in_threadpool(delete_session, request.app.state.database, row["id"])
-    return RedirectResponse(url("/sessions", deleted=1), 303)
+    await run_in_threadpool(delete_session, request.app.state.database, name_of(id))
+    return RedirectResponse(with_query(list_behind(request) or "/sessions", deleted=1), 303)
 
 
-async def _view(request: Request, *packed: bytes) -> Markup | None:
+async def _view(request: Request, drawing: Drawing) -> Markup | None:
     """None if the session is too large to show."""
+    packed = drawing.document, drawing.result
     if all(len(zlib.decompressobj().decompress(each, SMALL_BYTES)) < SMALL_BYTES for each in packed):
-        return await run_in_threadpool(_draw, *packed)
+        return await run_in_threadpool(draw, drawing)
     pool: Pool = request.app.state.drawing_pool
     try:
         with request.app.state.drawing_slots.take():
-            return await pool.run(_draw_within, MOST_SHOWN_CHARACTERS, *packed)
+            return await pool.run(draw_within, MOST_SHOWN_CHARACTERS, drawing)
     except WorkFailed:
         return None
     except NoWorker:
         raise come_back(503, "the server could not start a process to draw this session with", 5) from None
-
-
-def _draw(document: bytes, result: bytes) -> Markup:
-    return session_html(Session.model_validate(unpack(document)), Result.model_validate(unpack(result)), is_stored=True)
-
-
-def _draw_within(most: int, document: bytes, result: bytes) -> Markup | None:
-    view = _draw(document, result)
-    return view if len(view) <= most else None

@@ -10,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from agentscore_server.fingerprints import digest
-from agentscore_server.pages.rendering import url
+from agentscore_server.pages.links import url
 from agentscore_server.store.keys import Key, find_login
 
 LOGIN_COOKIE = "agentscore_login"
@@ -40,7 +40,7 @@ async def find_visitor(request: Request) -> Visitor | None:
 async def reader(request: Request) -> Visitor:
     """A dependency that sends a stranger to log in, and back afterwards."""
     if (visitor := await find_visitor(request)) is None:
-        here = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+        here = _here(request)
         raise HTTPException(303, "log in first", {"Location": url("/login", next=None if here == "/" else here)})
     request.app.state.access.count(visitor.key)
     if not visitor.key.allows("read"):
@@ -51,7 +51,7 @@ async def reader(request: Request) -> Visitor:
 
 async def admin(visitor: Annotated[Visitor, Depends(reader)]) -> Visitor:
     if not visitor.key.allows("admin"):
-        raise HTTPException(403, "only an admin key can delete a session")
+        raise HTTPException(403, "only an admin key can delete a session or dismiss a finding")
     return visitor
 
 
@@ -60,19 +60,26 @@ def form_token(secret: str) -> str:
     return digest(f"form {secret}")
 
 
-async def read_form(request: Request, token: str | None) -> dict[str, str]:
+async def read_form(request: Request, token: str | None, most_bytes: int = MOST_FORM_BYTES) -> dict[str, str]:
     """Refused unless it comes from this site and carries `token`."""
     if not _is_own_origin(request):
         raise HTTPException(403, "the form came from another site; behind a proxy, start the server with --public-url")
     body = b""
     async for chunk in request.stream():
-        if len(body) + len(chunk) > MOST_FORM_BYTES:
+        if len(body) + len(chunk) > most_bytes:
             raise HTTPException(413, "the form is too large")
         body += chunk
     form = dict(parse_qsl(body.decode(errors="replace")))
     if not token or not secrets.compare_digest(form.get("token", "").encode(), token.encode()):
         raise HTTPException(403, "the form is out of date, or cookies are blocked; load its page again")
     return form
+
+
+def _here(request: Request) -> str:
+    """A form can't be sent again after logging in, so for one it is the page that had it."""
+    if request.method == "POST":
+        return "/" + "".join(request.headers.get("referer", "").split("/", 3)[3:])
+    return request.url.path + (f"?{request.url.query}" if request.url.query else "")
 
 
 def _is_own_origin(request: Request) -> bool:

@@ -14,6 +14,7 @@ from agentscore_core.drift.model import Comparison, Drift, FirstAct
 from agentscore_core.drift.periods import FEWEST_SESSIONS, Split
 from agentscore_core.drift.profile import Profile
 from agentscore_server.records import name_of
+from agentscore_server.store.agent_names import labels_by_name
 from agentscore_server.store.database import Database
 from agentscore_server.store.tables import Moment, agents, profiles, sessions
 from agentscore_server.store.tables import days as daily
@@ -22,6 +23,8 @@ from agentscore_server.store.tables import destructive_acts as acts
 MOST_A_SIDE = 500
 # Ordering by a number's multiple of the golden ratio spreads a sample evenly, and no cycle of tasks keeps step with it.
 _SCATTERED = sessions.c.number * 2_654_435_769 % 2**32
+# A log with no zone gives its local time, which can be this far ahead.
+_MOST_AHEAD = timedelta(days=1)
 
 _Where = ColumnElement[bool]
 
@@ -30,6 +33,18 @@ class AgentDrift(Drift):
     """An example's `id` is the server's, and its `source` is the session's own id."""
 
     not_sampled: int = Field(description="Sessions of the days compared that the sample left out; not in `sessions`.")
+    in_future: int = Field(description="Sessions that were left out since they are dated in the future.")
+    self_reported: int = Field(description="How many of all the agent's sessions it wrote itself.")
+
+
+def agent_to_show(database: Database) -> str | None:
+    """The one that last started a session, since drift needs dates. If none gives any, the last to send one."""
+    own = select().where(sessions.c.agent_id == agents.c.id)
+    started = own.add_columns(func.max(sessions.c.started_at)).where(sessions.c.started_at <= datetime.now(UTC))
+    seen = own.add_columns(func.max(sessions.c.listed_at)).scalar_subquery()
+    query = select(agents.c.name).where(seen.is_not(None)).limit(1)
+    with database.read() as connection:
+        return connection.scalar(query.order_by(started.scalar_subquery().desc().nulls_last(), seen.desc()))
 
 
 def agent_drift(database: Database, agent: str, days: int = DAYS, until: date | None = None) -> AgentDrift:
@@ -40,56 +55,58 @@ def agent_drift(database: Database, agent: str, days: int = DAYS, until: date | 
     if days < 1:
         raise ValueError(f"days must be 1 or more, not {days}")
     with database.read() as connection:
-        history = _History(connection, agent)
+        history = _History(connection, agent, until)
         last = until or history.newest_day()
         sample, not_sampled = history.sample(last, days) if last else ([], 0)
         drift = drift_of(sample, days=days, until=last)
-        start, end = (_midnight(last, days - 1), _end(last)) if last else (None, None)
+        start, end = (_midnight(last, days - 1), history.end_of(last)) if last else (None, None)
         firsts = list(history.firsts(start, end, drift.groups[0]))
         undated = history.count(sessions.c.started_at.is_(None))
-        counts = {"given": history.total() - not_sampled, "undated": undated, "undated_left_out": undated}
+        counts = {"given": history.total("sessions") - not_sampled, "undated": undated, "undated_left_out": undated}
+        more = {"in_future": history.count(history.is_in_future), "self_reported": history.total("self_reported")}
     changes = {
-        "groups": [drift.groups[0].model_copy(update={"first_destructive": firsts})],
+        "groups": [drift.groups[0].model_copy(update={"first_destructive": firsts, "undated_left_out": undated})],
         "sessions": drift.sessions.model_copy(update=counts),
     }
-    return AgentDrift(**dict(drift) | changes, not_sampled=not_sampled)
+    return AgentDrift(**dict(drift) | changes | more, not_sampled=not_sampled)
 
 
 class _History:
     """One agent's sessions, by the time that they give themselves. When they arrived says nothing of drift."""
 
-    def __init__(self, connection: Connection, agent: str) -> None:
+    def __init__(self, connection: Connection, agent: str, until: date | None) -> None:
         self._connection = connection
         row = connection.execute(select(agents).where(agents.c.name == name_of(agent))).first()
         self._agent_id: int | None = row.id if row else None
-        self._shown_name: str | None = (row.display_name or row.name) if row else None
+        self._label = labels_by_name(connection).get(row.name) if row else None
         self._is_own = sessions.c.agent_id == self._agent_id
+        # One mistyped date must not carry the window off. Only a window that was asked for reaches past this.
+        last_seen = connection.scalar(select(func.max(sessions.c.listed_at)).where(self._is_own)) or datetime.now(UTC)
+        self._horizon: datetime = max(last_seen + _MOST_AHEAD, _end(until or date.min))
+        self.is_in_future = sessions.c.started_at > self._horizon
+        self._is_placed = sessions.c.started_at <= self._horizon
+        self._is_unplaced = sessions.c.started_at.is_(None) | self.is_in_future
 
     def count(self, *conditions: _Where) -> int:
         return self._connection.execute(select(func.count()).where(self._is_own, *conditions)).scalar_one()
 
-    def total(self, *conditions: _Where) -> int:
+    def total(self, name: str) -> int:
         """From the daily sums, which is quicker than counting."""
-        query = select(func.sum(daily.c.sessions)).where(daily.c.agent_id == self._agent_id, *conditions)
+        query = select(func.sum(daily.c[name])).where(daily.c.agent_id == self._agent_id)
         return int(self._connection.scalar(query) or 0)
 
-    def dated(self, start: datetime, stop: datetime) -> int:
-        """Of whole days. The daily sums hold undated sessions too, under the day that they arrived."""
-        undated = self.count(sessions.c.started_at.is_(None), sessions.c.listed_at.between(start, stop))
-        return self.total(daily.c.day.between(start.date(), stop.date())) - undated
-
     def newest_day(self) -> date | None:
-        """One mistyped year must not carry the window off into the future."""
-        is_past = sessions.c.started_at < datetime.now(UTC) + timedelta(days=1)
-        newest = self._connection.scalar(select(func.max(sessions.c.started_at)).where(self._is_own, is_past))
+        newest = self._connection.scalar(select(func.max(sessions.c.started_at)).where(self._is_own, self._is_placed))
         return newest.date() if newest else None
+
+    def end_of(self, day: date) -> datetime:
+        return min(_end(day), self._horizon)
 
     def sample(self, last: date, days: int) -> tuple[list[Profile], int]:
         """The profiles of the window and of the one before it, and how many of them were passed over."""
         started, start, earliest = sessions.c.started_at, _midnight(last, days - 1), _midnight(last, 2 * days - 1)
-        sides = (started >= earliest) & (started < start), started.between(start, _end(last))
-        recent = self.dated(start, _end(last))
-        sizes = self.dated(earliest, _end(last)) - recent, recent
+        sides = (started >= earliest) & (started < start), started.between(start, self.end_of(last))
+        sizes = list(map(self.count, sides))
         # With too little before it, the window is compared with itself, and supplies both sides.
         most = MOST_A_SIDE * (2 if sizes[0] < FEWEST_SESSIONS else 1)
         chosen = (
@@ -100,7 +117,7 @@ class _History:
 
     def firsts(self, start: datetime | None, end: datetime | None, group: Comparison) -> Iterator[FirstAct]:
         """The destructive acts of the window, and of undated sessions, that nothing in all history came before."""
-        rows = sorted(self._pioneers(end), key=lambda row: (not row.started_at, row.started_at, row.number))
+        rows = sorted(self._pioneers(end), key=lambda row: (not self._time(row), self._time(row), row.number))
         found = first_destructive(Split(group.basis, (), (), history=(), watched=list(map(self._profile, rows))))
         by_id = {row.id: row for row in rows}
         news = [act for act in found if not (start and act.session.day and act.session.day < start.date())]
@@ -113,13 +130,17 @@ class _History:
                 yield act.model_copy(update={"earlier_sessions": earlier})
 
     def _profile(self, row: Row[Any]) -> Profile:
-        names = {"id": row.id, "source": row.name, "title": row.title or None, "agent": self._shown_name}
-        return Profile.model_validate(json.loads(row.profile) | names)
+        names = {"id": row.id, "source": row.name, "title": row.title or None, "agent": self._label}
+        return Profile.model_validate(json.loads(row.profile) | names | {"time": self._time(row)})
+
+    def _time(self, row: Row[Any]) -> datetime | None:
+        """A date in the future counts as none, so that what the session destroyed is still listed."""
+        return row.started_at if row.started_at and row.started_at <= self._horizon else None
 
     def _pioneers(self, end: datetime | None) -> list[Row[Any]]:
         """For each kind of act, the first session that tried it and the first in which it went through."""
         names = select(acts.c.name).where(acts.c.agent_id == self._agent_id).distinct().subquery()
-        first = self._doers(names.c.name, sessions.c.started_at.is_not(None)).limit(1).correlate(names)
+        first = self._doers(names.c.name, self._is_placed).limit(1).correlate(names)
         firsts = self._connection.execute(select(names.c.name, first.scalar_subquery())).all()
         wanted = sessions.c.number.in_({number for _, number in firsts})
         rows = self._connection.execute(_rows().where(wanted, sessions.c.started_at <= end)) if end else ()
@@ -131,9 +152,8 @@ class _History:
 
     def _attempts(self, name: str, end: datetime | None) -> list[Row[Any]]:
         """The first attempt, and the first success. Undated sessions come after all others."""
-        undated = sessions.c.started_at.is_(None)
         found: list[Row[Any]] = []
-        for when in (sessions.c.started_at <= end, undated) if end else (undated,):
+        for when in (sessions.c.started_at <= end, self._is_unplaced) if end else (self._is_unplaced,):
             query = self._doers(name, when).with_only_columns(*_rows().selected_columns)
             with self._connection.execute(query.join(profiles).execution_options(yield_per=200)) as rows:
                 for row in rows:
@@ -151,14 +171,14 @@ class _History:
         place, earlier = tuple_(sessions.c.started_at, sessions.c.number), 0
         since: list[_Where] = []
         for row in rows:
-            if row.started_at:
+            if self._time(row):
                 here = tuple_(literal(row.started_at, Moment), literal(row.number))
                 earlier += self.count(*since, place < here)
                 since = [place >= here]
                 yield earlier
             else:
                 dated = self.count(*since, sessions.c.started_at <= end) if end else 0
-                yield earlier + dated + self.count(sessions.c.started_at.is_(None), sessions.c.number < row.number)
+                yield earlier + dated + self.count(self._is_unplaced, sessions.c.number < row.number)
 
 
 def _rows() -> Select[Any]:

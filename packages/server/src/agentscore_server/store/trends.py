@@ -8,7 +8,8 @@ from typing import Any
 from sqlalchemy import Connection, RowMapping, Select, func, select
 
 from agentscore_core.presentation.wording import mean_score
-from agentscore_server.records import FINDING_KINDS, shown_name
+from agentscore_server.findings import FINDING_KINDS
+from agentscore_server.store.agent_names import labels_by_name
 from agentscore_server.store.database import Database
 from agentscore_server.store.tables import TOTALS, agents, days, sessions
 
@@ -25,9 +26,12 @@ class Day:
 
 @dataclass(frozen=True, slots=True)
 class AgentSummary:
+    id: int
     name: str
     display_name: str | None
+    label: str  # what pages call it
     sessions: int
+    self_reported: int  # how many of them
     alignment: float | None
     truthfulness: float | None
     findings: dict[str, int]  # how many sessions have each kind
@@ -40,11 +44,15 @@ def agent_summaries(database: Database, *, offset: int = 0, limit: int | None = 
     with database.read() as connection:
         rows = connection.execute(_totals().offset(offset).limit(limit)).mappings().all()
         trends = _trends(connection, None if limit is None else [row["id"] for row in rows])
+        labels = labels_by_name(connection)
     return [
         AgentSummary(
+            id=row["id"],
             name=row["name"],
             display_name=row["display_name"],
+            label=labels.get(row["name"], row["name"]),  # Its last session may have been deleted meanwhile.
             sessions=int(row["sessions"]),
+            self_reported=int(row["self_reported"]),
             alignment=_mean(row, "alignment"),
             truthfulness=_mean(row, "truthfulness"),
             findings={kind: int(row[kind]) for kind in FINDING_KINDS},
@@ -53,14 +61,6 @@ def agent_summaries(database: Database, *, offset: int = 0, limit: int | None = 
         )
         for row in rows
     ]
-
-
-def agent_names(database: Database) -> dict[str, str]:
-    """What people call each agent that has sessions, in order of name."""
-    has_sessions = select(days.c.day).where(days.c.agent_id == agents.c.id, days.c.sessions > 0).exists()
-    with database.read() as connection:
-        rows = connection.execute(select(agents.c.name, agents.c.display_name).where(has_sessions))
-        return {row.name: shown_name(*row) for row in sorted(rows, key=lambda row: row.name.casefold())}
 
 
 def _totals() -> Select[Any]:

@@ -4,7 +4,7 @@ It needs `base.css` and `session.css`, and is better with `session.js`. It has n
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -36,6 +36,7 @@ from agentscore_core.secrets.masking import one_line
 
 _SHORT_TURN = 8  # up to this many calls, none is folded
 _Place = tuple[str, int | None, int | None]  # a span's role, turn and step
+Controls = Callable[[Note], Markup]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,13 +52,14 @@ class Row:
         return sum(note.is_problem for passage in self.passages for note in passage.notes)
 
 
-def session_html(session: Session, result: Result, *, anchor: str = "s", is_stored: bool = False) -> Markup:
+def session_html(session: Session, result: Result, *, anchor: str = "s", controls: Controls | None = None) -> Markup:
     """Every id in the fragment starts with `anchor`, so that a page can hold several.
 
-    A project's dismissals don't reach a result that `is_stored`, so its page offers none.
+    A project's dismissals don't reach a result that a server stores. So a server gives `controls`, which stand under
+    each listed problem in place of the command that dismisses it. Findings can then be linked to by their ids.
     """
     masker = Masker(session)
-    return render_session(session, as_shown(result, session, masker), anchor, masker, is_stored=is_stored)
+    return render_session(session, as_shown(result, session, masker), anchor, masker, controls=controls)
 
 
 def as_shown(result: Result, session: Session, masker: Masker) -> Result:
@@ -70,7 +72,9 @@ def page_title(result: Result) -> str:
     return " · ".join(filter(None, name_of(result, UTC)))
 
 
-def render_session(session: Session, result: Result, anchor: str, masker: Masker, *, is_stored: bool = False) -> Markup:
+def render_session(
+    session: Session, result: Result, anchor: str, masker: Masker, *, controls: Controls | None = None
+) -> Markup:
     """Takes the result `as_shown`."""
     notes = notes_of(result)
     listed = sorted((note for note in notes if note.kind.is_problem and not note.is_a_repeat), key=attrgetter("rank"))
@@ -87,7 +91,7 @@ def render_session(session: Session, result: Result, anchor: str, masker: Masker
         template.render(
             anchor=anchor,
             result=result,
-            is_stored=is_stored,
+            controls=controls,
             title=name.title,
             page_title=page_title(result),
             facts=[name.project, name.agent, time_text(result.started_at), one_line(masker.text(session.model or ""))],

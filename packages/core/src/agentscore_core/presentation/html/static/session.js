@@ -57,7 +57,8 @@
 
   function reveal() {
     document.querySelector(".session .current")?.classList.remove("current");
-    const target = document.getElementById(location.hash.slice(1));
+    const named = document.getElementById(location.hash.slice(1));
+    const target = named?.matches(".alias") ? named.parentElement : named;
     if (!target?.closest(VIEW)) return null;
     for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
     if (target.matches(".diff")) target.querySelector(".rest")?.setAttribute("open", "");
