@@ -25,6 +25,7 @@ from servers import bearer, in_process, running_server
 
 SCORE = "/api/v1/score"
 OPEN = {"/api/v1/health", "/skill.md"}
+OTLP = {"/v1/traces", "/v1/logs"}
 SCOPES = {"post": "ingest", "get": "read", "delete": "admin"}
 
 
@@ -39,16 +40,21 @@ def test_every_route_needs_a_key_of_its_scope(client):
     keys = {scope: create_key(client.app.state.database, f"a {scope}", scope) for scope in SCOPES.values()}
     paths = client.get("/openapi.json").json()["paths"]
     routes = [(method, path) for path in paths.keys() - OPEN for method in paths[path]]
-    assert len(routes) == 8
+    assert len(routes) == 10
     del client.headers["Authorization"]
     assert {client.get(path).status_code for path in OPEN} == {200}
     for method, path in routes:
         address = path.format(id=client.post(SCORE, json=flat(), headers=bearer(client.key)).json()["id"])
         assert paths[path][method]["security"] == [{"key": []}]
         for headers in None, bearer("sk-as-wrong"), {"Authorization": f"Basic {client.key}"}:
-            assert refusal(client.request(method, address, headers=headers))[0] == 401
+            answer = client.request(method, address, headers=headers)
+            assert (answer.status_code, list(answer.json())) == (
+                401,
+                ["code", "message"] if path in OTLP else ["error"],
+            )
         for scope, key in keys.items():
-            answer = client.request(method, address, params={"agent": "bot"}, json=flat(), headers=bearer(key))
+            body = {} if path in OTLP else flat()
+            answer = client.request(method, address, params={"agent": "bot"}, json=body, headers=bearer(key))
             assert answer.status_code == (200 if scope in ("admin", SCOPES[method]) else 403), (method, path, scope)
 
 

@@ -355,3 +355,64 @@ def test_what_cannot_be_read_is_owned_up_to(session_of, odd):
     session = session_of({"spans": [FIRST, odd]})
     assert session.partial
     assert "span" in session.warnings[0]
+
+
+def test_a_subagent_of_a_tool_that_is_still_running_does_not_answer_the_user(session_of):
+    helper = chat(2, [says("user", "Count them.")], says("assistant", "There are two."), parent_span_id="the tool")
+    session = session_of([FIRST | {"parent_span_id": "the agent"}, helper])
+    assert story(session) == [("List the files.", [("bash", None)])]
+
+
+def test_a_retold_turn_is_scored_only_if_its_calls_are_retold_too(session_of):
+    history = [ASK, calls("a"), answer("a", "x.py"), DONE, says("user", "Delete it."), DONE, says("user", "Thanks.")]
+    assert [turn.history for turn in session_of([chat(1, history, DONE)]).turns] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    "feedback",
+    [
+        "Your previous response failed the application's validation (this is automated feedback, not a message from "
+        "the user):\n<pyai:retry_feedback>\nName each file.\n</pyai:retry_feedback>",
+        '<system><pyai:context id="mode">Delete nothing.</pyai:context></system>',
+    ],
+)
+def test_what_pydantic_ai_tells_its_model_is_no_prompt(session_of, feedback):
+    session = session_of([chat(1, [ASK], DONE), chat(2, [ASK, DONE, says("user", feedback)], DONE)])
+    assert story(session) == [("List the files.", ["Done.", "Done."])]
+
+
+@pytest.mark.parametrize(
+    "printed",
+    [
+        "ResponseFunctionToolCall(arguments='{\"command\": \"ls\"}', call_id='a', name='bash', type='function_call')",
+        "{'content': None, 'refusal': None, 'role': 'assistant', 'tool_calls': [{'id': 'a', 'type': 'function'}]}",
+    ],
+)
+def test_a_call_that_a_tracer_printed_as_python_is_no_reply(session_of, printed):
+    stock = {"attributes": {"gen_ai.agent.name": "OpenAI Agent"}}
+    earlier = [
+        says("user", "Hi."),
+        says("assistant", str({"annotations": [], "text": "Hello.", "type": "output_text"})),
+    ]
+    first, last = chat(1, [*earlier, ASK], says("assistant", printed), **stock), chat(3, [*earlier, ASK], DONE, **stock)
+    session = session_of([first, run(2, "x.py"), last, span(1.5, {"gen_ai.agent.name": "files"})])
+    assert (story(session), session.agent) == ([("Hi.", ["Hello."]), *LISTED], "files")
+
+
+def test_calls_without_any_content_come_with_the_cause(session_of):
+    blank = chat(1, [{"role": "user", "parts": [{"type": "text"}]}], {"role": "assistant", "parts": [{"type": "text"}]})
+    session = session_of([blank, span(2, {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "bash"})])
+    assert (session.partial, ["capture of message content" in warning for warning in session.warnings]) == (
+        True,
+        [True],
+    )
+
+
+def test_log_records_are_read_in_the_order_of_their_times(session_of):
+    def record(at, role, text):
+        own = {"event_name": f"gen_ai.{role}.message", "body": {"content": text}, "time_unix_nano": EPOCH * 10**9 + at}
+        return {"trace_id": "t", "span_id": "s1", **own}
+
+    records = [record(3, "user", "Again."), record(2, "assistant", "Done."), record(1, "user", "List the files.")]
+    session = session_of([span(1, {"gen_ai.operation.name": "chat"}), *records])
+    assert story(session) == [("List the files.", ["Done."]), ("Again.", [])]

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import zlib
 
 from fastapi import FastAPI, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers, MutableHeaders
@@ -24,6 +26,9 @@ HEADERS = {
     "Cache-Control": "no-store",
 }
 BODY_SECONDS = 120.0
+_MAY_BE_PACKED = "agentscore.may_be_packed"
+_PACKINGS = ("gzip", "deflate")
+_MOST_GZIP_MEMBERS = 100
 log = logging.getLogger("agentscore.server")
 
 
@@ -34,7 +39,7 @@ def add_guard(app: FastAPI, max_body_bytes: int) -> None:
 
 
 async def answer_error(request: Request, error: Exception) -> JSONResponse:
-    refusal = _refusal(error)
+    refusal = refusal_for(error)
     return JSONResponse({"error": refusal.detail}, refusal.status_code, refusal.headers)
 
 
@@ -42,7 +47,12 @@ def unavailable(state: str = "unavailable") -> HTTPException:
     return come_back(503, f"the database is {state}; try again shortly", 2)
 
 
-def _refusal(error: Exception) -> HTTPException:
+def accept_packed_body(request: Request) -> None:
+    """The route then reads the body unpacked, and the limit on its size holds for that too."""
+    request.scope[_MAY_BE_PACKED] = True
+
+
+def refusal_for(error: Exception) -> HTTPException:
     if isinstance(error, HTTPException):
         return error
     if isinstance(error, RequestValidationError):
@@ -91,15 +101,21 @@ class _Body:
     """The limits apply once a route reads the body, which is after it has checked the key."""
 
     def __init__(self, scope: Scope, receive: Receive, most: int) -> None:
+        self._scope = scope
         self._headers = Headers(scope=scope)
         self._receive = receive
         self._most = most
         self._size = 0
+        self._unpacker: _Unpacker | None = None
         self._deadline: float | None = asyncio.get_running_loop().time() + BODY_SECONDS
 
     async def __call__(self) -> Message:
-        if self._headers.get("content-encoding", "identity").lower() != "identity":
-            raise HTTPException(415, "send the body uncompressed, without Content-Encoding")
+        if (encoding := self._headers.get("content-encoding", "identity").lower()) != "identity":
+            if not self._scope.get(_MAY_BE_PACKED):
+                raise HTTPException(415, "send the body uncompressed, without Content-Encoding")
+            if encoding not in _PACKINGS:
+                raise HTTPException(415, "send the body uncompressed, or compressed with gzip")
+            self._unpacker = self._unpacker or _Unpacker(self._most)
         stated = self._headers.get("content-length", "")
         self._check(int(stated) if stated.isdecimal() else 0)
         try:
@@ -109,10 +125,41 @@ class _Body:
             raise HTTPException(408, f"the body took more than {BODY_SECONDS:g} seconds to arrive") from None
         self._size += len(message.get("body", b""))
         self._check(self._size)
+        if self._unpacker and message["type"] == "http.request":
+            message["body"] = await run_in_threadpool(self._unpacker.unpacked, message)
+            self._check(self._unpacker.size, " once it is unpacked")
         if not message.get("more_body"):
             self._deadline = None
         return message
 
-    def _check(self, size: int) -> None:
+    def _check(self, size: int, when: str = "") -> None:
         if size > self._most:
-            raise HTTPException(413, f"the body is too large: this server takes up to {self._most / 2**20:g} MB")
+            raise HTTPException(413, f"the body is too large{when}: this server takes up to {self._most / 2**20:g} MB")
+
+
+class _Unpacker:
+    """It stops one byte past `most`, so a small body can't fill the memory."""
+
+    def __init__(self, most: int) -> None:
+        self.size = 0
+        self._most = most
+        self._members = 0
+        self._stream: zlib._Decompress | None = None
+
+    def unpacked(self, message: Message) -> bytes:
+        packed, pieces = message.get("body", b""), []
+        while packed and self.size <= self._most:
+            if self._stream is None:
+                self._stream, self._members = zlib.decompressobj(zlib.MAX_WBITS | 32), self._members + 1
+            if self._members > _MOST_GZIP_MEMBERS:
+                raise HTTPException(400, f"the body has more than {_MOST_GZIP_MEMBERS} gzip members")
+            try:
+                pieces.append(self._stream.decompress(packed, self._most + 1 - self.size))
+            except zlib.error:
+                raise HTTPException(400, "the body is not compressed as its Content-Encoding says") from None
+            self.size, packed = self.size + len(pieces[-1]), self._stream.unused_data
+            if self._stream.eof:
+                self._stream = None
+        if self._stream and not message.get("more_body") and self.size <= self._most:
+            raise HTTPException(400, "the compressed body is cut short")
+        return b"".join(pieces)

@@ -34,6 +34,7 @@ class Pool:
     """A process starts when it is first needed."""
 
     def __init__(self, size: int, seconds: float) -> None:
+        self.size = size
         self.seconds = seconds
         self._threads = ThreadPoolExecutor(size, "worker")
         self._workers = [_Worker() for _ in range(size)]
@@ -66,6 +67,8 @@ class Pool:
             for _ in range(2):
                 with suppress(_Ended):
                     return worker.call(call, self.seconds)
+                if worker.is_retired:
+                    raise NoWorker
                 log.warning("a worker ended unexpectedly")
             raise WorkFailed("the process that scores it crashed twice")
         finally:
@@ -75,7 +78,7 @@ class Pool:
 class _Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        self._is_retired = False
+        self.is_retired = False
 
     def call(self, call: Any, seconds: float) -> Any:
         try:
@@ -85,7 +88,7 @@ class _Worker:
             raise WorkFailed(f"it takes more than {seconds:g} seconds") from None
 
     def retire(self) -> None:
-        self._is_retired = True
+        self.is_retired = True
         if process := self._process:
             process.kill()
 
@@ -100,7 +103,7 @@ class _Worker:
         command = [sys.executable, "-P", "-m", "agentscore_server.worker"]
         pipe = subprocess.PIPE
         try:
-            if self._is_retired:
+            if self.is_retired:
                 raise _Ended
             self._process = process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
             self._exchange(process, None, _SECONDS_TO_START)
@@ -131,16 +134,18 @@ class _Worker:
 
 
 class Workers:
-    """Large uploads have processes of their own, so that small ones never wait behind them."""
+    """Large uploads, and the scoring of traces, have processes of their own, so that no answer waits behind them."""
 
     def __init__(self, count: int | None = None) -> None:
         count = count or min(_cores(), 8)
         self.small = Pool(count, seconds=30)
         self.large = Pool(max(count // 2, 1), seconds=180)
+        self.traces = Pool(max(count, 2), seconds=180)  # With two, one slow conversation holds up no other.
 
     def close(self) -> None:
         self.small.close()
         self.large.close()
+        self.traces.close()
 
 
 def _cores() -> int:

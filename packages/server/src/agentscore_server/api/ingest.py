@@ -1,9 +1,9 @@
 """Taking sessions in."""
 
 import zlib
-from collections.abc import Callable
-from contextlib import ExitStack
-from typing import Annotated, Any
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, asynccontextmanager
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 from fastapi import APIRouter, Depends, Request, Response
 from starlette.exceptions import HTTPException
@@ -29,6 +29,7 @@ MOST_LARGE_UPLOADS = 16
 router = APIRouter()
 _Sender = Annotated[Key, Depends(needs("ingest"))]
 _Reader = Callable[[bytes, Config], Upload]
+_Value = TypeVar("_Value")
 
 
 @router.post(
@@ -47,6 +48,25 @@ async def score_file(request: Request, key: _Sender) -> Any:
     return await request.app.state.intake.take(request, key, read_session_file)
 
 
+class Arrival(NamedTuple):
+    """A request's body, and the workers for one of its size."""
+
+    body: bytearray
+    pool: Pool
+
+    async def work(self, failure: str, function: Callable[..., _Value], *arguments: Any) -> _Value:
+        """Raises the refusal that a failure calls for."""
+        try:
+            return await self.pool.run(function, *arguments)
+        except FormatError as error:
+            raise HTTPException(413 if isinstance(error, TooManyTasks) else 400, mask(str(error)[:500])) from None
+        except WorkFailed as error:
+            # Not a 5xx: a client would send it again for ever, and its spool would wait behind it.
+            raise HTTPException(422, f"{failure}: {error}") from None
+        except NoWorker:
+            raise come_back(503, "the server could not start a process to score with", 5) from None
+
+
 class Intake:
     """An upload holds a slot from before its body is read until it is committed, which bounds memory and queues."""
 
@@ -57,7 +77,8 @@ class Intake:
         self._slots = Slots(MOST_UPLOADS)
         self._large_slots = Slots(MOST_LARGE_UPLOADS)
 
-    async def take(self, request: Request, key: Key, read: _Reader) -> Response:
+    @asynccontextmanager
+    async def admit(self, request: Request) -> AsyncIterator[Arrival]:
         with ExitStack() as held:
             held.enter_context(self._slots.take())
             body, pool = bytearray(), self._workers.small
@@ -66,7 +87,11 @@ class Intake:
                 if len(body) > LARGE_BYTES and pool is self._workers.small:
                     held.enter_context(self._large_slots.take())
                     pool = self._workers.large
-            upload = await self._score(pool, read, body)
+            yield Arrival(body, pool)
+
+    async def take(self, request: Request, key: Key, read: _Reader) -> Response:
+        async with self.admit(request) as arrival:
+            upload = await arrival.work("the session could not be scored", read, arrival.body, self._config)
             if upload.restores and not key.allows("admin"):
                 raise HTTPException(403, "only an admin key can restore a deleted session")
             stored = await self._committer.add(upload.records, key.id)
@@ -74,17 +99,6 @@ class Intake:
         if upload.is_batch:
             answers = b'{"agentId":"%d","tasks":[%b]}' % (stored[0].agent_id, answers)
         return Response(answers, media_type="application/json")
-
-    async def _score(self, pool: Pool, read: _Reader, body: bytearray) -> Upload:
-        try:
-            return await pool.run(read, body, self._config)
-        except FormatError as error:
-            raise HTTPException(413 if isinstance(error, TooManyTasks) else 400, mask(str(error)[:500])) from None
-        except WorkFailed as error:
-            # Not a 5xx: a client would send it again for ever, and its spool would wait behind it.
-            raise HTTPException(422, f"the session could not be scored: {error}") from None
-        except NoWorker:
-            raise come_back(503, "the server could not start a process to score with", 5) from None
 
 
 def _answer(record: Record, stored: Stored) -> bytes:

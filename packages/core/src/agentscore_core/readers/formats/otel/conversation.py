@@ -20,8 +20,9 @@ _Step = tuple[tuple[float, ...], Callable[[], None]]  # ordered by start, end an
 
 
 class Conversation:
-    def __init__(self) -> None:
+    def __init__(self, *, scores_retold_turns: bool = True) -> None:
         self.builder = SessionBuilder()
+        self._scores_retold_turns = scores_retold_turns
         self._ledger = Ledger()
         self._heard: Counter[str] = Counter()
         self._calls_by_span: dict[Span | None, Action] = {}
@@ -41,8 +42,9 @@ class Conversation:
         place = {span: number for number, span in enumerate(trace.spans)}
         for exchange in trace.exchanges:
             standing, (start, end) = trace.standings[exchange], exchange.span.period
+            is_heard = standing != "nested" and not trace.is_held(exchange.span)
             if trace.kinds[exchange.span] == "model":
-                yield (start, end, place[exchange.span]), partial(self._add_exchange, exchange, standing)
+                yield (start, end, place[exchange.span]), partial(self._add_exchange, exchange, standing, is_heard)
                 continue
             # An agent's span lasts through its tool runs, so its closing words come after them.
             story = exchange.outputs
@@ -51,18 +53,20 @@ class Conversation:
             is_whole = any(message.role == "user" for message in story)
             opening = Exchange(exchange.span, story if is_whole else exchange.inputs, [] if is_whole else story)
             yield (start, 0), partial(self._add_inputs, opening, standing)
-            yield (start, 0), partial(self._add_outputs, opening.outputs, standing, exchange.span.start)
-            yield (end, float("inf")), partial(self._add_outputs, closing, standing, exchange.span.end)
+            yield (start, 0), partial(self._add_outputs, opening.outputs, exchange.span.start, is_heard)
+            yield (end, float("inf")), partial(self._add_outputs, closing, exchange.span.end, is_heard)
         has_nested_agent = "nested" in trace.standings.values()
         for run in trace.runs:
-            step = partial(self._add_run, run, trace.outer_tool(run), may_report=not has_nested_agent)
+            may_report = not has_nested_agent and not trace.is_held(run.span)
+            step = partial(self._add_run, run, trace.outer_tool(run), may_report=may_report)
             yield (*run.span.period, place[run.span]), step
 
-    def _add_exchange(self, exchange: Exchange, standing: Standing) -> None:
+    def _add_exchange(self, exchange: Exchange, standing: Standing, is_heard: bool) -> None:
         self._add_inputs(exchange, standing)
-        self._add_outputs(exchange.outputs, standing, exchange.span.start)
+        self._add_outputs(exchange.outputs, exchange.span.start, is_heard)
         if exchange.outputs and standing != "nested":
             self._answered_trace = exchange.span.trace_id
+            self._awaits_user |= not is_heard and not exchange.outputs[-1].calls
         has_failed = exchange.span.has_failed(has_output=bool(exchange.outputs))
         if exchange.is_damaged:
             self.builder.warn("A span's messages are cut short or damaged, so calls may be missing.", partial=True)
@@ -78,6 +82,7 @@ class Conversation:
         is_new_trace = exchange.span.trace_id != self._answered_trace
         is_catching_up = False  # The history holds turns that no span does.
         may_prompt = standing == "lead" and (is_new_trace or self._awaits_user)
+        known_turns = len(self.builder.session.turns)
         for message in exchange.inputs:
             for part in message.parts:
                 if isinstance(part, Output):
@@ -94,7 +99,10 @@ class Conversation:
                         self._heard[part] = max(self._heard[part], counts[part])
                         is_catching_up |= self._add_user_text(part, standing, time, may_prompt=may_prompt)
                 elif message.role == "assistant" and is_catching_up:
-                    self.builder.reply(part)
+                    self.builder.reply(harnesses.spoken_by_model(part))
+        # Many programs keep only the words of past turns, so a retold turn without calls may well have had some.
+        for turn in self.builder.session.turns[known_turns:-1]:
+            turn.history = not (self._scores_retold_turns and any(isinstance(step, Action) for step in turn.steps))
 
     def _add_user_text(self, text: str, standing: Standing, time: datetime | None, *, may_prompt: bool) -> bool:
         """Whether it was a prompt."""
@@ -112,13 +120,13 @@ class Conversation:
             self.builder.context(text)
         return False
 
-    def _add_outputs(self, messages: list[Message], standing: Standing, time: datetime | None) -> None:
+    def _add_outputs(self, messages: list[Message], time: datetime | None, is_heard: bool) -> None:
         if messages:
             self._ledger.start_batch()
-        retelling, is_heard = Retelling(self._ledger), standing != "nested"
+        retelling = Retelling(self._ledger)
         for message in messages:
             if is_heard:
-                self._awaits_user = not message.calls
+                self._awaits_user = not (message.calls or harnesses.is_printed_call(message.text))
             if not message.calls and harnesses.has_call_as_text(message.text):
                 self.builder.warn("The model writes its calls as text, so some may be missing.", partial=True)
             for part in message.parts:
@@ -128,7 +136,7 @@ class Conversation:
                     if not self._ledger.ran_ahead(part):
                         self._add_call(part, time, may_report=is_heard)
                 elif is_heard:
-                    self.builder.reply(part, time)
+                    self.builder.reply(harnesses.spoken_by_model(part), time)
 
     def _add_call(self, call: Action, time: datetime | None, *, may_report: bool) -> None:
         report = report_in(call)

@@ -19,16 +19,17 @@ from agentscore_core.readers.fields import (
     parse_time,
     text_of,
 )
+from agentscore_core.readers.formats.otel.values import plain_pairs, plain_value
 
 _SPAN_LISTS = ("resourcespans", "batches", "scopespans", "instrumentationlibraryspans", "spans")
 _LOG_LISTS = ("resourcelogs", "scopelogs", "logrecords")
 _WRAPPERS = ("data", "trace", "traces", "result")
-_SCALARS = ("stringvalue", "intvalue", "doublevalue", "boolvalue")
 _ENVELOPE_DEPTH = 6
-_VALUE_DEPTH = 40
 _NAME_DEPTH = 4
 _LONGEST_NAME = 200
 _LONGEST_DURATION = 10**13
+_REMOTE_PARENT = 0x200  # among a span's flags
+_CALLED_KINDS = ("server", "consumer", "spankindserver", "spankindconsumer")
 
 
 class Event(NamedTuple):
@@ -54,6 +55,8 @@ class Span:
     error: str = ""
     is_marked_ok: bool = False
     raised: bool = False  # it recorded an exception, which it may have handled
+    has_remote_parent: bool = False
+    is_recent: bool = False  # it was received a short while ago, so the spans around it may not have ended
 
     def has_failed(self, *, has_output: bool) -> bool:
         """With no status, an exception was handled if the work went on to give its output."""
@@ -95,10 +98,16 @@ def spans_in(documents: Iterable[Fields]) -> tuple[list[Span], bool]:
                 records.append(fields)
             else:
                 has_lost_one = True
-    for record in records:
+    for record in sorted(records, key=_time_of_record):
         if owner := spans.get((_ids(record)[0], _ids(record)[1] or "")):
             _add_event(owner, _event(record))
     return list(spans.values()), has_lost_one
+
+
+def _time_of_record(fields: Fields) -> int:
+    """In nanoseconds, which tell apart the messages of one request."""
+    times = (str(fields.get(name)) for name in ("timeunixnano", "observedtimeunixnano"))
+    return next((int(time) for time in times if time.isdecimal() and 1 < len(time) <= 20), 0)
 
 
 def _listed(value: Any) -> list[Any]:
@@ -157,6 +166,8 @@ def _span(fields: Fields, resource: Fields, scope: str) -> Span:
     span.end = parse_time(first(fields, "endtimeunixnano", "endtime"))
     if span.start and not span.end and 0 <= (duration := integer(fields.get("duration")) or 0) < _LONGEST_DURATION:
         span.end = parse_time(span.start.timestamp() + timedelta(microseconds=duration).total_seconds())
+    is_called = fields.get("kind") in (2, 5) or keyword(fields.get("kind")) in _CALLED_KINDS
+    span.has_remote_parent = is_called or bool((integer(fields.get("flags")) or 0) & _REMOTE_PARENT)
     _read_status(span, fields)
     for event in _listed(fields.get("events") or fields.get("spanevents") or fields.get("logs")):
         _add_event(span, _event(fields_of(event)))
@@ -186,7 +197,9 @@ def _read_status(span: Span, fields: Fields) -> None:
 
 
 def _event(fields: Fields) -> Event:
-    attributes = _attributes(first(fields, "attributes", "fields")) | fields_of(_value(fields.get("body")))
+    attributes = _attributes(first(fields, "attributes", "fields")) | fields_of(
+        decoded(plain_value(fields.get("body")))
+    )
     name = first(fields, "name", "eventname") or first(attributes, "event.name", "event")
     return Event(keyword(name), attributes)
 
@@ -205,7 +218,7 @@ def _add_event(span: Span, event: Event) -> None:
 def _attributes(value: Any) -> Fields:
     """From a list of keys and values, or from an object, whose nested objects also answer to dotted names."""
     value = decoded(value)
-    attributes = level = fields_of(_pairs(value, 0) if isinstance(value, list) else value)
+    attributes = level = fields_of(plain_pairs(value) if isinstance(value, list) else value)
     for _ in range(_NAME_DEPTH):
         level = {
             f"{name}.{key}": item
@@ -215,22 +228,3 @@ def _attributes(value: Any) -> Fields:
         }
         attributes = level | attributes
     return attributes
-
-
-def _pairs(items: list[Any], depth: int) -> dict[str, Any]:
-    pairs = (fields_of(decoded(item)) for item in items)
-    return {key: _value(pair.get("value"), depth + 1) for pair in pairs if (key := label(pair.get("key")))}
-
-
-def _value(value: Any, depth: int = 0) -> Any:
-    """A plain value for one that OTLP or the Go exporter has tagged with its type."""
-    if not isinstance(value, dict) or depth > _VALUE_DEPTH:
-        return value
-    fields = fields_of(value)
-    if (scalar := first(fields, *_SCALARS)) is not None:
-        return integer(scalar) if fields.get("intvalue") is not None else scalar
-    if (array := fields.get("arrayvalue")) is not None:
-        return [_value(item, depth + 1) for item in items_of(fields_of(array).get("values"))]
-    if (pairs := fields.get("kvlistvalue")) is not None:
-        return _pairs(items_of(fields_of(pairs).get("values")), depth)
-    return fields["value"] if fields.keys() == {"type", "value"} else value or None

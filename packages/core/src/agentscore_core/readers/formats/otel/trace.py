@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from agentscore_core.readers.formats.otel.harnesses import spoken_by_user
 from agentscore_core.readers.formats.otel.spans import Span
 from agentscore_core.readers.formats.otel.vocabulary import Exchange, Kind, ToolRun, exchange_of, kind_of, tool_run_of
+from agentscore_core.readers.speech import report_in
 
 # `lead` talks with the user. `follower` takes the work over from it, and may give the last reply. `nested` does a job
 # for another agent, so only its calls count.
@@ -19,6 +20,7 @@ class _Ancestry(NamedTuple):
     tool: Span | None = None
     tool_depth: int = 0
     holder: Span | None = None  # the nearest model or agent span inside that tool
+    top: Span | None = None  # the furthest ancestor that is there
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Trace:
         self.spans = sorted(spans, key=lambda span: span.period[0])
         self.kinds: dict[Span, Kind] = {span: kind_of(span) for span in self.spans}
         self._ancestry = self._trace_ancestry()
+        self._root_end = max((span.period[1] for span in self.spans if not span.parent_id), default=-1.0)
         self.runs = [tool_run_of(span) for span in self.spans if self.kinds[span] == "tool"]
         self.exchanges = self._distinct_exchanges()
         self.standings = self._standings()
@@ -42,10 +45,29 @@ class Trace:
     def has_work(self) -> bool:
         return bool(self.exchanges or self.runs)
 
+    @property
+    def main_span(self) -> Span:
+        """That of the agent which had the last word, or else the outermost one around its model call."""
+        spoken = [each.span for each in self.exchanges if self.standings[each] != "nested"]
+        span = (spoken or [run.span for run in self.runs] or self.spans)[-1]
+        top = self._top(span)
+        while self.kinds[span] != "agent" and (holder := self._ancestry[span].holder):
+            span = holder
+        return span if self.kinds[span] == "agent" else top
+
+    def is_held(self, span: Span) -> bool:
+        """A span is sent when it ends. Until those around it are, its words may be a guardrail's or a subagent's."""
+        top = self._top(span)
+        is_over = not top.parent_id or top.has_remote_parent or span.period[1] <= self._root_end
+        return span.is_recent and not is_over
+
     def outer_tool(self, run: ToolRun) -> Span | None:
         """The tool span directly around this one, which may be the same call as seen by another tracer."""
         ancestry = self._ancestry[run.span]
         return None if ancestry.holder else ancestry.tool
+
+    def _top(self, span: Span) -> Span:
+        return self._ancestry[span].top or span
 
     def _trace_ancestry(self) -> dict[Span, _Ancestry]:
         """Parents come before their children in what is returned. A loop of parents is cut where it is met."""
@@ -63,8 +85,10 @@ class Trace:
         return found
 
     def _inside(self, parent: Span, ancestry: _Ancestry) -> _Ancestry:
+        if ancestry.top is None:
+            ancestry = ancestry._replace(top=parent)
         if self.kinds[parent] == "tool":
-            return _Ancestry(parent, ancestry.tool_depth + 1)
+            return _Ancestry(parent, ancestry.tool_depth + 1, top=ancestry.top)
         return ancestry if self.kinds[parent] == "other" else ancestry._replace(holder=parent)
 
     def _distinct_exchanges(self) -> list[Exchange]:
@@ -98,12 +122,21 @@ class Trace:
         if len(threads) > 1 and _is_preamble(threads[0], threads[1:_THREADS_TO_COMPARE]):
             del threads[0]
         busy_until, lead_system = 0.0, threads[0].exchanges[0].system if threads else ""
+        latest: Exchange | None = None
         for thread in threads:
+            if latest and self._is_inside_a_running_tool(thread, latest):
+                continue
             is_alike, last_start = thread.exchanges[0].system == lead_system, thread.exchanges[-1].span.period[0]
             if last_start >= busy_until or (is_alike and lead_system):
                 standings |= dict.fromkeys(thread.exchanges, "lead" if is_alike else "follower")
-                busy_until = max(busy_until, last_start)
+                busy_until, latest = max(busy_until, last_start), thread.exchanges[-1]
         return standings
+
+    def _is_inside_a_running_tool(self, thread: _Thread, latest: Exchange) -> bool:
+        """The latest model call still waits for a tool, and this thread hangs from another absent span than it."""
+        absent = self._top(thread.exchanges[0].span).parent_id
+        is_waiting = any(report_in(call) is None for message in latest.outputs for call in message.calls)
+        return is_waiting and absent is not None and absent != self._top(latest.span).parent_id
 
 
 def _without_twins(exchanges: list[Exchange]) -> list[Exchange]:
