@@ -39,6 +39,10 @@ class Report:
             from agentscore_cli.views.junit import write_junit
 
             write_junit(counted, self.stream, self.gate, inputs.messages)
+        elif self.output_format == "csv":
+            from agentscore_cli.views.csv_results import write_csv
+
+            write_csv(texts, self.stream, inputs)
         elif self.output_format == "jsonl":
             write_jsonl(texts, self.stream)
         elif self.output_format == "json":

@@ -55,7 +55,7 @@ class Needs:
     sessions: bool
 
     def meet(self, session: Session | None, result: Result) -> Scored:
-        is_whole = self.is_tallied or self.output_format not in ("json", "jsonl")
+        is_whole = self.is_tallied or self.output_format not in ("json", "jsonl", "csv")
         return Scored(
             id=result.id,
             source=result.source,
@@ -77,6 +77,10 @@ class Needs:
             from agentscore_cli.views.junit import case_text
 
             return case_text(result, self.gate)
+        if self.output_format == "csv":
+            from agentscore_cli.views.csv_results import row_text
+
+            return row_text(result, self.gate.fault(result))
         if self.output_format == "json":
             return indented(result)
         return compact(result) if self.output_format == "jsonl" else ""

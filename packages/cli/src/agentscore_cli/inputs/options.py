@@ -68,6 +68,7 @@ class Format(StrEnum):
     TERMINAL = auto()
     JSON = auto()
     JSONL = auto()
+    CSV = auto()
     MARKDOWN = auto()
     JUNIT = auto()
     HTML = auto()
@@ -80,7 +81,7 @@ OutputFormat = Annotated[
         "-f",
         metavar="FORMAT",
         case_sensitive=False,
-        help="terminal, json, jsonl, markdown, junit or html. Without it, the ending of -o FILE decides.",
+        help="terminal, json, jsonl, csv, markdown, junit or html. Without it, the ending of -o FILE decides.",
     ),
 ]
 Prompt = Annotated[
@@ -95,6 +96,7 @@ _FORMAT_OF_ENDING = {
     ".json": "json",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
+    ".csv": "csv",
     ".md": "markdown",
     ".markdown": "markdown",
     ".xml": "junit",
