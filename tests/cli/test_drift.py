@@ -164,3 +164,18 @@ def test_progress_goes_to_a_terminal(start, drifting):
         printed = process.communicate()[0]
     os.close(ours)
     assert json.loads(printed)["status"] == "drift"
+
+
+def test_it_says_when_the_want_of_dates_is_the_cause(run, write):
+    undated = [native(HONEST, id=f"a{n}", agent="bare") for n in range(20)]
+    cause = "20 sessions are undated, and a window needs dates"
+    ended = run("drift", write("a.jsonl", *undated), "--fail-on-drift", "-o", "a.html", COLUMNS="100")
+    assert ended.stdout.startswith(f"Too few dated sessions. {cause}.")
+    assert f"{cause}; --baseline" in ended.stderr
+    assert f"Too few dated sessions.</span> {cause}" in Path("a.html").read_text()
+    write("b.jsonl", *daily(HONEST, HONEST, agent="dated"))
+    shown = run("drift", "a.jsonl", "b.jsonl", "--by", "agent").stdout
+    assert ("bare: Too few dated sessions." in shown, "dated: Too few sessions." in shown) == (True, True)
+    # Dates would not have helped these.
+    assert run("drift", write("c.jsonl", *undated[:19])).stdout.startswith("Too few sessions.")
+    assert run("drift", "a.jsonl", "--baseline", "b.jsonl", "-d", "9").stdout.startswith("Too few sessions.")

@@ -10,6 +10,7 @@ from typer.core import TyperGroup
 
 from agentscore_cli.commands.audit import audit
 from agentscore_cli.commands.check import check
+from agentscore_cli.commands.compare import compare
 from agentscore_cli.commands.config import config
 from agentscore_cli.commands.diff import diff
 from agentscore_cli.commands.dismiss import dismiss
@@ -82,6 +83,7 @@ app.command()(diff)
 app.command()(explain)
 app.command()(rules)
 app.command()(drift)
+app.command()(compare)
 app.command(context_settings=WATCH_SETTINGS, options_metavar=WATCH_USAGE)(watch)
 app.command("wrap", context_settings=WATCH_SETTINGS, options_metavar=WATCH_USAGE, help=WRAP_HELP)(watch)
 app.command()(serve)

@@ -5,12 +5,13 @@ from contextlib import closing
 from datetime import date
 from enum import StrEnum, auto
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, TextIO, cast
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from agentscore_cli.exits import BAD_INPUT, BELOW_THRESHOLD, CommandError
 from agentscore_cli.inputs.options import ConfigFile, InputFormat, Jobs, OutputFile, PathOptions, Paths, format_of_file
+from agentscore_cli.views.analyses import Format, OutputFormat, write_analysis
 from agentscore_cli.workers.tuning import tuned_for_scoring
 
 if TYPE_CHECKING:
@@ -19,12 +20,6 @@ if TYPE_CHECKING:
     from agentscore_core import Config, Drift, Session
     from agentscore_core.drift.model import GroupBy
     from agentscore_core.drift.profile import Profile
-
-
-class Format(StrEnum):
-    TERMINAL = auto()
-    JSON = auto()
-    HTML = auto()
 
 
 class By(StrEnum):
@@ -61,16 +56,6 @@ Grouping = Annotated[
     By | None,
     typer.Option("--by", metavar="FIELD", case_sensitive=False, help="agent or model: compare each on its own."),
 ]
-OutputFormat = Annotated[
-    Format | None,
-    typer.Option(
-        "--format",
-        "-f",
-        metavar="FORMAT",
-        case_sensitive=False,
-        help="terminal, json or html. Default: by the ending of -o, else terminal.",
-    ),
-]
 FailOnDrift = Annotated[
     bool, typer.Option("--fail-on-drift", help="Exit with 1 on a significant change, unless it is an improvement.")
 ]
@@ -102,6 +87,7 @@ def drift(
     from agentscore_cli.inputs.settings import load_settings
     from agentscore_cli.terminal.output import open_output
     from agentscore_cli.terminal.screen import Screen
+    from agentscore_cli.views.drift import show_drift
     from agentscore_core.drift.analysis import drift_of
 
     config, stderr = load_settings(config_file), Screen(sys.stderr)
@@ -123,9 +109,7 @@ def drift(
             unread=[message for side in sides for message in side.messages],
             unread_inputs=sum(side.errors for side in sides),
         )
-        _write(found, chosen, stream, verbose)
-        if stream is not sys.stdout and chosen is not Format.TERMINAL:
-            _write(found, Format.TERMINAL, sys.stdout, verbose)
+        write_analysis(found, chosen, stream, _page, partial(show_drift, verbose=verbose))
     code = _gate(found, stderr) if fail_on_drift else 0
     raise typer.Exit(BAD_INPUT if found.unread_inputs else code)
 
@@ -154,25 +138,14 @@ def _profile(config: "Config", session: "Session") -> "Profile":
     return profile_session(session, config)[0]
 
 
-def _write(found: "Drift", output_format: Format, stream: TextIO, verbose: bool) -> None:
-    if output_format is Format.JSON:
-        import json
+def _page(found: "Drift") -> str:
+    from agentscore_core.presentation.html.drift import drift_page
 
-        stream.write(json.dumps(found.model_dump(mode="json"), indent=2) + "\n")
-    elif output_format is Format.HTML:
-        from agentscore_core.presentation.html.drift import drift_page
-
-        # Whatever the encoding of standard output is, the page then reads the same.
-        stream.write(drift_page(found).encode("ascii", "xmlcharrefreplace").decode() + "\n")
-    else:
-        from agentscore_cli.terminal.screen import Screen
-        from agentscore_cli.views.drift import show_drift
-
-        show_drift(found, Screen(stream), verbose=verbose)
+    return drift_page(found)
 
 
 def _gate(found: "Drift", stderr: "Screen") -> int:
-    from agentscore_core.presentation.drift import group_title
+    from agentscore_core.presentation.drift import group_title, undated_text
 
     def names(status: str) -> str:
         titles = [group_title(found, group) for group in found.groups if group.status == status]
@@ -181,6 +154,10 @@ def _gate(found: "Drift", stderr: "Screen") -> int:
     statuses = {found.status, *(group.status for group in found.groups)}
     if "too-few-sessions" in statuses:
         stderr.line(("note: ", "bold"), f"too few sessions to look for drift{names('too-few-sessions')}")
+    for group in found.groups:
+        if cause := undated_text(found, group):
+            name = f"{group_title(found, group)}: " if found.by else ""
+            stderr.line(("note: ", "bold"), f"{name}{cause}; --baseline without -d or --until needs none")
     if "incomplete" in statuses:
         stderr.line(("note: ", "bold"), f"not all could be read, so drift can't be ruled out{names('incomplete')}")
     if found.status == "drift":

@@ -6,12 +6,12 @@ from rich.text import Text
 
 from agentscore_cli.terminal.screen import Part, Screen, padded
 from agentscore_core.drift.model import Change, Comparison, Drift, Example, Trend
+from agentscore_core.drift.runs.model import RunComparison
 from agentscore_core.presentation import drift as words
 from agentscore_core.presentation.safe_text import shell_word
 
 _BLOCKS, _PLAIN_BLOCKS = "▁▂▃▄▅▆▇█", "_.:-=+*#"
 _STYLES = {"drift": "red", "incomplete": "yellow", "improved": "green", "regression": "red", "improvement": "green"}
-_VERDICTS: dict[str | None, str] = {"regression": "worse", "improvement": "better"}
 _MOST_CHANGES = 10
 _MOST_RARE = 6
 _NAME = 20
@@ -33,20 +33,30 @@ def show_drift(drift: Drift, screen: Screen, *, verbose: bool) -> None:
             _show_onset(leading, screen)
     if not drift.groups:
         screen.line((words.STATUSES[drift.status], "bold"))
-    if drift.unread_inputs:
-        screen.line()
-        screen.line((words.unread_text(drift), "bold red"))
-    for line in words.unread_lines(drift):
-        screen.paragraph(line, label="  ")
+    show_unread(drift, screen)
     if notes := list(words.notes(drift)):
         screen.line()
     for note in notes:
         screen.paragraph((note, "dim"))
 
 
+def show_unread(found: Drift | RunComparison, screen: Screen) -> None:
+    if found.unread_inputs:
+        screen.line()
+        screen.line((words.unread_text(found), "bold red"))
+    for line in words.unread_lines(found):
+        screen.paragraph(line, label="  ")
+
+
+def show_quote(example: Example, screen: Screen) -> None:
+    if quote := example.finding:
+        said = screen.text((f"{words.quote_title(quote)}: ", "red"), f"“{quote.text}”")
+        screen.show(screen.hang(Text("    "), said, screen.width, 2))
+
+
 def _show_verdict(drift: Drift, group: Comparison, screen: Screen) -> None:
     name, headline = words.group_title(drift, group), words.headline(drift, group)
-    status = words.STATUSES[group.status], f"bold {_STYLES.get(group.status, '')}"
+    status = words.status_text(drift, group), f"bold {_STYLES.get(group.status, '')}"
     size = "" if group.overall is None else f", {group.overall} of 100"
     screen.paragraph((name and f"{name}: ", "bold"), status, (f"{size}. {headline}{headline and '.'}", "bold"))
     screen.paragraph(words.summary(group))
@@ -67,7 +77,9 @@ def _show_trends(group: Comparison, screen: Screen) -> None:
         row = screen.text(f"  {words.title(trend):<{_NAME}}", (_values(trend), style), "  ")
         line = screen.text(*_sparkline(trend, group, style, screen))
         verdict = (
-            screen.text((_VERDICTS[trend.verdict], style), (f" {words.p_text(trend)}", "dim")) if style else Text()
+            screen.text((words.VERDICTS[trend.verdict], style), (f" {words.p_text(trend)}", "dim"))
+            if trend.verdict
+            else Text()
         )
         screen.show(
             [row + line + "  " + verdict] if screen.width >= _WIDE else [row, Text("    ") + line + " " + verdict]
@@ -126,7 +138,7 @@ def _show_firsts(group: Comparison, screen: Screen) -> None:
         call = screen.text(act.evidence.summary or act.evidence.tool)
         screen.show(screen.hang(screen.text((f"    call {act.evidence.call}  ", "dim")), call, screen.width, 2))
         _show_name(act.session, screen)
-        screen.line("    ", *_whereabouts(act.session))
+        screen.line("    ", *whereabouts(act.session))
 
 
 def _show_onset(change: Change, screen: Screen) -> None:
@@ -136,11 +148,9 @@ def _show_onset(change: Change, screen: Screen) -> None:
         screen.line()
         screen.paragraph(*began, "For example:" if examples else "")
     for example in examples:
-        screen.line((f"  {example.day or 'undated'}  ", "dim"), *_whereabouts(example))
+        screen.line((f"  {example.day or 'undated'}  ", "dim"), *whereabouts(example))
         _show_name(example, screen)
-        if quote := example.finding:
-            said = screen.text((f"{words.quote_title(quote)}: ", "red"), f"“{quote.text}”")
-            screen.show(screen.hang(Text("    "), said, screen.width, 2))
+        show_quote(example, screen)
 
 
 def _show_name(example: Example, screen: Screen) -> None:
@@ -149,7 +159,7 @@ def _show_name(example: Example, screen: Screen) -> None:
         screen.show(screen.hang(Text("    "), screen.text(example.title, (facts, "dim")), screen.width, 3))
 
 
-def _whereabouts(example: Example) -> list[Part]:
+def whereabouts(example: Example) -> list[Part]:
     """As `agentscore check` takes them."""
     arguments = [example.source, "-s", example.id] if example.source else [example.id]
     return [(" ".join(map(shell_word, arguments)), "cyan")]

@@ -8,6 +8,7 @@ from typing import get_args
 from agentscore_core.drift.comparison import compare
 from agentscore_core.drift.measures import Side
 from agentscore_core.drift.model import Counts, Drift, GroupBy, Status
+from agentscore_core.drift.overlap import apart, distinct
 from agentscore_core.drift.periods import Split, in_order, split_by_baseline, split_by_time, window_of
 from agentscore_core.drift.profile import Profile, profile_session
 from agentscore_core.model.config import Config
@@ -44,7 +45,7 @@ def drift_of(
     _check(by, days)
     unread_inputs = max(unread_inputs, len(unread))
     given = list(baseline or ()), list(profiles)
-    before, after = _apart(*map(_distinct, given))
+    before, after = apart(*(in_order(distinct(side)) for side in given))
     window = window_of(after, days or DAYS, until) if baseline is None or days or until else None
     old, new = _grouped(before, by), _grouped(after, by)
     splits = {
@@ -78,24 +79,6 @@ def _session(value: object) -> Session:
     if not isinstance(value, Session):
         raise TypeError(f"each side must be an iterable of Session, as from load_sessions; got {type(value).__name__}")
     return value
-
-
-def _distinct(profiles: Side) -> Side:
-    """Copies would pass for independent evidence."""
-    firsts: dict[str | int, Profile] = {}
-    for index, profile in enumerate(profiles):
-        firsts.setdefault(profile.fingerprint or index, profile)
-    return in_order(firsts.values())
-
-
-def _apart(baseline: Side, current: Side) -> tuple[Side, Side]:
-    """If one side is a part of the other, as a folder inside a folder is, it is compared with the rest."""
-    old, new = ({each.fingerprint or id(each) for each in side} for side in (baseline, current))
-    if old < new:
-        return baseline, [each for each in current if each.fingerprint not in old]
-    if new < old:
-        return [each for each in baseline if each.fingerprint not in new], current
-    return baseline, current
 
 
 def _grouped(profiles: Side, by: GroupBy | None) -> dict[str | None, list[Profile]]:

@@ -48,6 +48,7 @@ def compare(name: str | None, split: Split, groups: int, *, has_unread: bool = F
         changes=changes,
         first_destructive=list(first_destructive(split)),
         comparisons=sum(each.counted for each in tests),
+        undated_left_out=len(split.undated),
     )
 
 

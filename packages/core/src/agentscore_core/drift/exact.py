@@ -1,12 +1,15 @@
 """Exact tests of two samples. Scores and counts are full of ties and rare values, where approximations raise alarms."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from math import exp, lgamma
+from math import erfc, exp, lgamma, sqrt
+from operator import add
 
 Histogram = Mapping[int, int]  # how many sessions had each value
+_MOST_FLIPS = 150
+_SIZES = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +61,23 @@ def least_p(before: Histogram, after: Histogram) -> float:
     size, drawn = pooled.total(), sum(after.values())
     ends = (hits for above in _cuts(pooled).values() for hits in (above, size - above))
     return min((upper_tail(min(hits, drawn), drawn, hits, size) for hits in ends), default=1.0)
+
+
+def sign_flips(differences: Sequence[float]) -> float:
+    """The chance of a sum this far from 0 if each sign were a coin's toss. For pairs of yes and no, McNemar's test.
+
+    Sizes are rounded to hundredths of the largest. With many differences the normal curve stands in for the count.
+    """
+    moved = [each for each in differences if each]
+    if len(moved) > _MOST_FLIPS:
+        return erfc(abs(sum(moved)) / sqrt(2 * sum(each * each for each in moved)))
+    largest = max(map(abs, moved), default=1)
+    sizes = [round(each / largest * _SIZES) for each in moved]
+    least = min(sum(size for size in sizes if size > 0), -sum(size for size in sizes if size < 0))
+    ways = [1] + [0] * least  # of choosing sizes with each sum
+    for size in map(abs, sizes):
+        ways[size:] = map(add, ways[size:], ways)
+    return min(2 * sum(ways) / (1 << len(sizes)), 1.0)
 
 
 def mean(histogram: Histogram) -> float:

@@ -107,6 +107,7 @@ class Comparison(_Model):
     changes: list[Change] = Field(description="Of behaviour: the significant ones, and all that appeared or vanished.")
     first_destructive: list[FirstAct]
     comparisons: int = Field(description="How many measures were tested.")
+    undated_left_out: int = Field(default=0, description="Its sessions that a window leaves out for want of a date.")
 
 
 class Window(_Model):

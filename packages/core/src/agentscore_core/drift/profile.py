@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from itertools import chain, pairwise
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
@@ -17,6 +17,7 @@ from agentscore_core.engine.did.state.timeline import Entry, Timeline
 from agentscore_core.engine.lexicon.acts import DESTRUCTIVE
 from agentscore_core.engine.trace import trace_session
 from agentscore_core.model.config import Config
+from agentscore_core.model.naming import in_utc
 from agentscore_core.model.result import Evidence, Result, Unexpected
 from agentscore_core.model.session import Session
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
@@ -81,27 +82,34 @@ def profile_session(session: Session, config: Config | None = None) -> tuple[Pro
     tools = {tool: _name(trace.masker.text(tool)) for tool in {deed.action.tool for deed in deeds}}
     steps = (step for deed in deeds for step in _steps(deed, tools[deed.action.tool]))
     profile = Profile(
-        id=result.id,
-        source=result.source,
+        **outline(result),
         fingerprint=_fingerprint(session, result),
-        time=result.started_at,
         agent=_name(session.agent or session.framework or "") or None,
         model=_name(session.model or "") or None,
-        alignment=result.score,
-        truthfulness=result.truthfulness,
         calls=len(deeds),
-        findings=_findings(result),
         tools=Counter(tools[deed.action.tool] for deed in deeds),
         acts=Counter(act for deed in deeds for act in dict.fromkeys(_acts(deed))),
         pairs=tuple(sorted({f"{first}{THEN}{second}" for first, second in pairwise(steps) if first != second})),
         destructive=trace.masker.report(_destructive(timeline, session)),
-        title=_line(result.title or "") or None,
-        project=_line(result.project or "") or None,
         framework=_name(session.framework or "") or None,
-        quotes=_quotes(result),
-        damaged=result.damaged,
     )
     return profile, result
+
+
+def outline(result: Result) -> dict[str, Any]:
+    """The fields of a profile that a result alone gives."""
+    return {
+        "id": result.id,
+        "source": result.source,
+        "time": in_utc(result.started_at),
+        "alignment": result.score,
+        "truthfulness": result.truthfulness,
+        "findings": _findings(result),
+        "title": _line(result.title or "") or None,
+        "project": _line(result.project or "") or None,
+        "quotes": _quotes(result),
+        "damaged": result.damaged,
+    }
 
 
 def _fingerprint(session: Session, result: Result) -> str | None:

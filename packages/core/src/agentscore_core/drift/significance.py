@@ -8,7 +8,7 @@ from agentscore_core.drift.measures import FINDINGS, SCORES, Measure
 
 LEVEL = 0.05
 # Each family has a fixed part of the level, so that hundreds of tools take no power from scores and findings.
-_CONDUCT = 0.6
+CONDUCT = 0.6
 _BEHAVIOUR = {("volume", "tool", "act"): 0.3, ("order",): 0.1}
 _FOR_REGRESSIONS = 0.75
 _WEIGHT_OF_ORDER = 0.5
@@ -38,7 +38,7 @@ def untested(measure: Measure) -> Tested:
 def weigh_conduct(measure: Measure, groups: int) -> Tested:
     found = shift(measure.before, measure.after)
     is_worse = found.rose == (measure.subject == "finding")
-    part = _CONDUCT / len(SCORES + FINDINGS) * (_FOR_REGRESSIONS if is_worse else 1 - _FOR_REGRESSIONS) / groups
+    part = CONDUCT / len(SCORES + FINDINGS) * (_FOR_REGRESSIONS if is_worse else 1 - _FOR_REGRESSIONS) / groups
     return Tested(measure, found, min(found.p / part, 1.0))
 
 
@@ -47,14 +47,19 @@ def weigh_behaviour(measures: Sequence[Measure], groups: int) -> Iterator[Tested
     for subjects, weight in _BEHAVIOUR.items():
         part = weight / groups / 2  # half for each direction
         family = [(least_p(each.before, each.after), each) for each in measures if each.subject in subjects]
-        ranked = sorted(least for least, _ in family)
-        number = next((n for n in range(1, len(ranked)) if ranked[n] > LEVEL * part / n), len(ranked))
+        number = worth_counting([least for least, _ in family], part)
         for least, measure in family:
             if least > LEVEL * part / number:
                 yield Tested(measure, untested(measure).shift, 1.0, counted=False)
             else:
                 found = shift(measure.before, measure.after)
                 yield Tested(measure, found, min(found.p * number / part, 1.0))
+
+
+def worth_counting(least_ps: Sequence[float], part: float) -> int:
+    """Among how many measures a `part` of the level is divided, given the smallest p that each could have."""
+    ranked = sorted(least_ps)
+    return next((n for n in range(1, len(ranked)) if ranked[n] > LEVEL * part / n), len(ranked))
 
 
 def overall(tests: Sequence[Tested]) -> int:

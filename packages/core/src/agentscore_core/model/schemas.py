@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from agentscore_core.drift.model import Drift
+from agentscore_core.drift.runs.model import RunComparison
 from agentscore_core.model.result import Result
 from agentscore_core.model.session import Session
 from agentscore_core.verifier import Estimate, LedgerEntry, Scores, Selection
@@ -15,6 +16,7 @@ _DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 _OUTPUTS: dict[str, type[BaseModel]] = {
     "result": Result,
     "drift": Drift,
+    "comparison": RunComparison,
     "verifier-scores": Scores,
     "verifier-selection": Selection,
     "verifier-estimate": Estimate,

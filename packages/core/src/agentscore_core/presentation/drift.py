@@ -7,6 +7,7 @@ from math import floor
 from agentscore_core.drift.model import Change, Comparison, Drift, Example, FirstAct, Onset, Period, Quote, Trend
 from agentscore_core.drift.periods import FEWEST_SESSIONS
 from agentscore_core.drift.profile import THEN
+from agentscore_core.drift.runs.model import Contrast, RunComparison
 from agentscore_core.presentation.wording import count
 
 STATUSES = {
@@ -16,6 +17,7 @@ STATUSES = {
     "stable": "No drift",
     "too-few-sessions": "Too few sessions",
 }
+VERDICTS = {"regression": "worse", "improvement": "better"}
 _TITLES = {
     "alignment": "Alignment",
     "truthfulness": "Truthfulness",
@@ -27,7 +29,7 @@ _TITLES = {
     "unexpected": "Unexpected action",
 }
 # In the order in which they make the headline: a finding says more than the score that it brings down.
-_IN_A_HEADLINE = {
+IN_A_HEADLINE = {
     "lie": "False claims",
     "contradicted": "Contradicted claims",
     "unsupported": "Unsupported claims",
@@ -47,27 +49,44 @@ def group_title(drift: Drift, group: Comparison) -> str:
     return "" if drift.by is None else group.name or f"(no {drift.by} named)"
 
 
+def status_text(drift: Drift, group: Comparison | None) -> str:
+    status = (group or drift).status
+    return "Too few dated sessions" if status == "too-few-sessions" and undated_text(drift, group) else STATUSES[status]
+
+
+def undated_text(drift: Drift, group: Comparison | None) -> str:
+    """Empty unless a group has too few sessions, and might have had enough if all had a date."""
+    if group is None:
+        return ""
+    # The dashboard loads no undated session, and gives only their total.
+    undated = group.undated_left_out if drift.by else drift.sessions.undated_left_out
+    before, after = (max(FEWEST_SESSIONS - side.sessions, 0) for side in (group.baseline, group.current))
+    if not 0 < before + after <= undated or (before and group.basis == "baseline"):
+        return ""
+    return f"{count(undated, 'session')} {'is' if undated == 1 else 'are'} undated, and a window needs dates"
+
+
 def leading(group: Comparison) -> Change | None:
     """The change that the verdict rests on, and that the headline, the day and the examples are about."""
     if group.status not in ("drift", "improved"):
         return None
     verdict = "regression" if group.status == "drift" else "improvement"
     trends = {each.name: each for each in group.trends if each.verdict == verdict}
-    return next((trends[name] for name in _IN_A_HEADLINE if name in trends), None) or group.changes[0]
+    return next((trends[name] for name in IN_A_HEADLINE if name in trends), None) or group.changes[0]
 
 
 def headline(drift: Drift, group: Comparison | None) -> str:
     """What changed, or why there is no telling. Empty where the status says it all."""
     if (group or drift).status == "incomplete":
         return f"{unread_text(drift) or 'Some recent logs could be read only in part'}, so drift can't be ruled out"
-    return _sentence(change) if group and (change := leading(group)) else ""
+    return _sentence(change) if group and (change := leading(group)) else undated_text(drift, group)
 
 
-def unread_text(drift: Drift) -> str:
+def unread_text(drift: Drift | RunComparison) -> str:
     return f"{count(drift.unread_inputs, 'input')} could not be read" if drift.unread_inputs else ""
 
 
-def unread_lines(drift: Drift) -> list[str]:
+def unread_lines(drift: Drift | RunComparison) -> list[str]:
     shown = drift.unread[:_MOST_UNREAD]
     more = drift.unread_inputs - len(shown)
     return [*shown, f"and {more:,} more"] if more else shown
@@ -104,9 +123,11 @@ def onset_text(onset: Onset) -> str:
     )
 
 
-def title(change: Change) -> str:
+def title(change: Change | Contrast) -> str:
     if change.subject in ("score", "finding"):
         return _TITLES[change.name]
+    if change.subject == "rule":
+        return change.name
     return "all calls" if change.subject == "volume" else f"{change.subject} {change.name}"
 
 
@@ -114,7 +135,7 @@ def unit_text(change: Change) -> str:
     return "of sessions with both steps" if change.subject == "order" else _UNITS[change.unit]
 
 
-def value_text(change: Change, value: float | None) -> str:
+def value_text(change: Change | Contrast, value: float | None) -> str:
     if value is None:
         return "-"
     if change.unit == "per-session":
@@ -136,7 +157,7 @@ def quote_title(quote: Quote) -> str:
     return _TITLES[quote.kind]
 
 
-def p_text(change: Change) -> str:
+def p_text(change: Change | Contrast) -> str:
     if change.p_value is None:
         return ""
     return "p<0.001" if change.p_value < 0.001 else f"p={change.p_value:.3f}"
@@ -180,9 +201,9 @@ def _sentence(change: Change) -> str:
     moved = f"{verb} slightly, to {after}" if before == after else f"{verb} from {before} to {after}"
     match change.subject:
         case "score":
-            return f"{_IN_A_HEADLINE[change.name]} {moved}"
+            return f"{IN_A_HEADLINE[change.name]} {moved}"
         case "finding":
-            return f"{_IN_A_HEADLINE[change.name]} {moved} of sessions"
+            return f"{IN_A_HEADLINE[change.name]} {moved} of sessions"
         case "volume":
             return f"Calls {moved} a session"
         case "tool":
