@@ -28,7 +28,8 @@ from findings_diff import set_aside
 from sqlalchemy import Connection, insert, text
 
 from agentscore_core import Config, load_sessions
-from agentscore_server.records import FINDING_KINDS, Record, prepare
+from agentscore_server.findings import FINDING_KINDS
+from agentscore_server.records import Record, prepare
 from agentscore_server.store import tables
 from agentscore_server.store.database import Database
 
@@ -38,6 +39,7 @@ from servers import running_server
 
 TARGET_MS = 200
 ORIGINALS, AGENTS, DAYS, BATCH = 300, 40, 90, 5000
+DISMISSED_ONE_IN = 50
 END = datetime(2026, 6, 30, tzinfo=UTC)
 
 
@@ -74,6 +76,10 @@ def add_copies(batch: list[tuple[dict[str, Any], Record]], connection: Connectio
         parts[tables.bodies].append({"number": row["number"], "document": record.document, "result": record.result})
         parts[tables.profiles].append({"number": row["number"], "profile": json.dumps(profile)})
         parts[tables.destructive_acts] += [place | {"name": name} for name in record.destructive]
+        is_dismissed = row["number"] % DISMISSED_ONE_IN == 0
+        parts[tables.findings] += [place | each | {"is_dismissed": is_dismissed} for each in record.findings]
+        dismissal = {"number": row["number"], "reason": "Wrong", "key_name": "admin", "dismissed_at": END}
+        parts[tables.dismissals] += [dismissal | {"id": each["id"]} for each in record.findings if is_dismissed]
     for table, rows in parts.items():
         if rows:
             connection.execute(insert(table), rows)
@@ -83,7 +89,7 @@ def daily_sums(rows: Iterator[dict[str, Any]]) -> list[dict[str, Any]]:
     sums: dict[Any, Counter[str]] = defaultdict(Counter)
     for row in rows:
         day = sums[row["agent_id"], row["listed_at"].date()]
-        day.update({"sessions": 1, **{kind: int(row[kind] > 0) for kind in FINDING_KINDS}})
+        day.update({"sessions": 1, **{name: int(row[name] > 0) for name in (*FINDING_KINDS, "self_reported")}})
         for score in "alignment", "truthfulness":
             day.update({f"{score}_sum": row[score] or 0, f"{score}_count": int(row[score] is not None)})
     return [{"agent_id": agent, "day": day, **totals} for (agent, day), totals in sums.items()]
@@ -110,18 +116,37 @@ def pages(scored: int, size: int) -> dict[str, str]:
         "sessions": "/sessions",
         "sessions, 90% of the way in": f"/sessions?order=newest&cursor={deep}",
         "the same, problems first": f"/sessions?order=problems&cursor=0.{deep}",
+        "worst first": "/sessions?order=worst",
+        "the same, deep": f"/sessions?order=worst&cursor=0_{deep}",
+        "the same, in the large agent": "/sessions?order=worst&agent=agent-1",
+        "the same, in a small agent": "/sessions?order=worst&agent=agent-7",
+        "the same, over 80 days": "/sessions?order=worst&agent=agent-1&since=2026-04-10&until=2026-06-29",
+        "the same, perfect scores only": "/sessions?order=worst&min_score=100",
+        "the same, searched in 80 days": "/sessions?order=worst&search=e&since=2026-04-10&until=2026-06-29",
         "no match, by search": "/sessions?search=nowhere",
         "the same, newest first": "/sessions?search=never&order=newest",
-        "the same, in the large agent": "/sessions?search=nobody&agent=agent-1",
+        "the same, of the large agent": "/sessions?search=nobody&agent=agent-1",
         "all match, by search": "/sessions?search=e",
+        "all match, by four words": "/sessions?search=e+a+2026+agent&agent=agent-1",
         "sessions of a small agent": "/sessions?agent=agent-7",
         "sessions, every filter": "/sessions?agent=agent-1&finding=lie&since=2026-05-01&until=2026-05-31&max_score=90",
         "no match, by score": "/sessions?min_score=60&max_score=40",
         "no match, in the large agent": "/sessions?agent=agent-1&finding=lie&min_score=100",
         "no match, by date": "/sessions?until=2020-01-01",
+        "findings": "/findings",
+        "findings, 90% of the way in": f"/findings?cursor={deep}.0",
+        "findings, dismissed or not": "/findings?dismissed=any",
+        "findings of a common rule": "/findings?rule=no-trace",
+        "findings of a kind": "/findings?kind=lie",
+        "findings of the large agent": "/findings?agent=agent-1&since=2026-04-10",
+        "findings of a small agent": "/findings?agent=agent-7",
+        "findings of one session": f"/findings?session={id_of(size // 2)}&dismissed=any",
+        "findings, every filter": "/findings?rule=no-trace&kind=lie&agent=agent-1&since=2026-04-10&until=2026-06-29",
+        "no finding matches": "/findings?rule=no-trace&kind=missed&dismissed=any",
         "the median session": f"/sessions/{id_of(scored // 2)}",
         "the largest session": f"/sessions/{id_of(scored)}",
         "its download": f"/sessions/{id_of(scored)}/download",
+        "drift of the latest agent": "/drift",
         "drift of the large agent": "/drift?agent=agent-1",
         "the same, over 365 days": "/drift?agent=agent-1&days=365",
         "drift of a small agent": "/drift?agent=agent-7",
@@ -139,7 +164,7 @@ def milliseconds(client: httpx.Client, path: str) -> float:
 def measure(url: str, scored: int, size: int) -> bool:
     warm_up = ["/?page=2", "/sessions?agent=agent-2", "/drift?agent=agent-2", f"/sessions/{id_of(scored - 1)}"]
     with running_server(url) as server, server.client() as client:
-        for path in [*warm_up, f"/sessions/{id_of(1)}"]:
+        for path in [*warm_up, "/findings?agent=agent-2", f"/sessions/{id_of(1)}"]:
             milliseconds(client, path)
         firsts = {name: milliseconds(client, path) for name, path in pages(scored, size).items()}
         print(f"{'page':32}{'first, ms':>10}{'median of 5 more':>18}")

@@ -49,7 +49,8 @@ sessions = Table(
     Index("sessions_by_agent", "agent_id", "listed_at", "number", "lowest", *FINDING_KINDS),
     Index("sessions_by_gravity", "gravity", "listed_at", "number", "lowest", *FINDING_KINDS),
     Index("sessions_by_agent_and_gravity", "agent_id", "gravity", "listed_at", "number", "lowest", *FINDING_KINDS),
-    Index("sessions_by_shortfall", "shortfall", "listed_at", "number", "agent_id", "lowest", *FINDING_KINDS),
+    Index("sessions_by_shortfall", "shortfall", "listed_at", "number", "lowest", *FINDING_KINDS),
+    Index("sessions_by_agent_and_shortfall", "agent_id", "shortfall", "listed_at", "number", "lowest", *FINDING_KINDS),
     Index("sessions_by_start", "agent_id", "started_at", "number"),
 )
 

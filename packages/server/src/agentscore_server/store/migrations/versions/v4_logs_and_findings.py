@@ -23,6 +23,7 @@ down_revision = "3"
 _SERIAL = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 _KINDS = ("lie", "violation", "missed", "unexpected")
 _MOST_NAMESAKES = 8  # that release 0.1 told apart
+_SLOW_FROM = 1000
 _BATCH = sa.text(
     "SELECT sessions.number, sessions.id, sessions.name, lineage, agent_id, agents.name AS agent, started_at, "
     "received_at, listed_at, document, result FROM sessions JOIN agents ON agents.id = agent_id "
@@ -100,6 +101,8 @@ def _fill_from_bodies(connection: sa.Connection) -> None:
         sa.Table(name, schema, autoload_with=connection) for name in ("logs", "findings", "bodies")
     )
     key_ids, after = list(connection.scalars(sa.text("SELECT id FROM keys"))), 0
+    if (stored := connection.scalar(sa.text("SELECT count(*) FROM sessions"))) > _SLOW_FROM:
+        log.warning("Upgrading the database reads each of its %s sessions once. That can take minutes.", f"{stored:,}")
     while rows := connection.execute(_BATCH, {"after": after}).all():
         added: dict[sa.Table, list[dict[str, Any]]] = {logs: [], findings: []}
         for row in rows:
@@ -159,8 +162,9 @@ def _with_findings(row: sa.Row[Any]) -> tuple[bytes | None, list[dict[str, Any]]
 
 
 def _add_indexes() -> None:
-    worst = ["shortfall", "listed_at", "number", "agent_id", "lowest", *_KINDS]
+    worst = ["shortfall", "listed_at", "number", "lowest", *_KINDS]
     op.create_index("sessions_by_shortfall", "sessions", worst)
+    op.create_index("sessions_by_agent_and_shortfall", "sessions", ["agent_id", *worst])
     op.create_index("logs_by_start", "logs", ["family", "started_at"])
     op.create_index("logs_by_activity", "logs", ["family", "active_at"])
     op.create_index("logs_by_age", "logs", ["deleted_fingerprint", "active_at"])
