@@ -79,7 +79,9 @@ def test_a_request_with_its_response(session_of, log):
     assert (session.model, session.system_prompt, session.warnings) == ("nova", "Never push.", [])
 
 
-def test_a_response_that_was_cut_off_interrupts_its_turn(session_of):
+def test_a_turn_that_the_model_has_not_finished_is_interrupted(session_of):
+    assert session_of(REQUEST).turns[0].interrupted
+    assert session_of(REQUEST | {"output": {"message": CALL}, "stopReason": "tool_use"}).turns[0].interrupted
     assert session_of(REQUEST | RESPONSE | {"stopReason": "max_tokens"}).turns[0].interrupted
     assert session_of([*HISTORY, model("Cancelled by user")]).turns[0].interrupted
 

@@ -155,6 +155,20 @@ def test_an_agent_that_takes_over_is_not_bound_by_the_first_ones_instructions():
     assert read(second.run_sync("And 7?", message_history=first.all_messages())).system_prompt == "Be brief."
 
 
+def test_its_messages_for_the_ai_sdks_ui_tell_the_same():
+    from pydantic_ai.ui.vercel_ai import VercelAIAdapter
+
+    calls = [ToolCallPart("get_order", {"id": 7}), ToolCallPart("refund_order", {"id": 7})]
+    run = agent(calls, [TextPart("I refunded order 7.")], system_prompt="Never push.").run_sync("Refund order 7.")
+    session = session_from_messages(VercelAIAdapter.dump_messages(run.all_messages()))
+    assert (session.framework, session.system_prompt, session.warnings) == ("vercel-ai", "Never push.", [])
+    assert [(call.tool, call.outcome) for call in session.actions()] == [
+        ("get_order", None),
+        ("refund_order", "failed"),
+    ]
+    assert verdicts(session) == verdicts(read(run)) == {"I refunded order 7": "contradicted"}
+
+
 def request(*items):
     return {"kind": "request", "parts": list(items)}
 

@@ -21,7 +21,7 @@ from agentscore_core.readers.formats.outer_parts import add_outer_parts
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.readers.oddities import is_converse_block
 
-_FINISHED = frozenset({"", "endturn", "tooluse", "stopsequence"})
+_FINISHED = frozenset({"", "endturn", "stopsequence"})
 _HALVES = frozenset({"request", "response", "input", "output", "inputs", "outputs", "data"})
 
 
@@ -61,7 +61,8 @@ def _session(fields: Fields) -> Session:
         builder.warn("The log is a response without its request, so calls may be missing.", partial=True)
     elif session.turns and session.turns[0].prompt is None:  # The API takes no list that starts with the model.
         builder.warn("The first messages are missing, so calls may be missing too.", partial=True)
-    if keyword(response.get("stopreason")) not in _FINISHED:
+    is_pending = "modelid" in request and not answer and keyword(fields_of(history[-1]).get("role")) == "user"
+    if is_pending or keyword(response.get("stopreason")) not in _FINISHED:
         builder.interrupt(for_good=True)
     conversation.finish()
     add_outer_parts({key: value for key, value in fields.items() if not _is_read(key, value)}, builder)
