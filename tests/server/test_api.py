@@ -21,9 +21,10 @@ from servers import in_process, running_server
 
 
 def unnamed(result):
-    """The server gives an exchange an id and an agent, and the ids of its findings follow from the first."""
+    """The server gives an exchange an id, an agent and a mark, and the ids of its findings follow from the first."""
     findings = {name: [each | {"id": ""} for each in result[name]] for name in ("instructions", "claims")}
-    return result | findings | {"id": "", "agent": None}
+    metadata = {name: value for name, value in result["metadata"].items() if name != "self_reported"}
+    return result | findings | {"id": "", "agent": None, "metadata": metadata}
 
 
 def test_each_shape_is_scored_as_the_library_scores_it(client):

@@ -74,6 +74,15 @@ GROWN = {
         log(f"I will use {TOKEN}."),
         log(f"I will use {TOKEN}.", call("login", password=TOKEN)),
     ),
+    "the same, with neither a time nor a random id": (
+        exchange(ASK, f"I will use {TOKEN}.", id="run"),
+        exchange(ASK, f"I will use {TOKEN}.", call("login", password=TOKEN), id="run"),
+    ),
+    "one with a character that JSON escapes": (log('Use a"b\\c now.'), log("Use ***** now.", "Done.")),
+    "a result that is masked anew, with no time": (
+        log(call("env", TOKEN), start=None),
+        log(call("env", TOKEN), call("login", password=TOKEN), start=None),
+    ),
     "a prompt that was a command to the harness": (
         talk(turn(ASK, "Done."), turn("/agents", timestamp=START), id=ID, started_at=START),
         talk(turn(ASK, "Done.", Reply(text="Sent.", timestamp=LATER)), id=ID, started_at=START),

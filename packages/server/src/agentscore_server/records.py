@@ -74,8 +74,8 @@ def prepare(
     self_reported |= session.metadata.get(_SELF_REPORTED) is True
     document["metadata"].pop(_SELF_REPORTED, None)  # An export carries the mark, and is still a copy.
     fingerprint, *former = identify(document)
+    document["metadata"] |= {_SELF_REPORTED: True} if self_reported else {}
     masked = Session.model_validate(document)
-    document["metadata"] = document["metadata"] | ({_SELF_REPORTED: True} if self_reported else {})
     profile, result = profile_session(masked, config)
     name, title, project = name_of(masked.id), printable(result.title or "")[:400], name_of(result.project or "")
     columns = {

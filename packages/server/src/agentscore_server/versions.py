@@ -17,7 +17,7 @@ from agentscore_server.packing import pack, unpack
 _VERSION = 1
 _PENDING = ("running", "unfinished")
 _FAILURES = ("failed", "denied")
-_RANDOM_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}|[0-9a-f]{16}", re.IGNORECASE)
+_RANDOM_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}|[0-9a-f]{12}", re.IGNORECASE)
 _MASK = "****"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -25,9 +25,7 @@ _MICROSECOND = timedelta(microseconds=1)
 
 class Event(NamedTuple):
     kind: str  # prompt, reply or call
-    mark: str  # of its text, or of its tool and arguments
-    length: int  # which masking leaves as it is
-    is_masked: bool
+    text: str  # a mark of its text, or of its tool and arguments
     time: int | None
     result: str | None = None  # a mark of how the call ended, if it has
     outcome: str | None = None  # as the log flags it, for a call that has an id
@@ -84,7 +82,7 @@ def compare(sent: Outline, stored: Outline, *, is_read_alike: bool = True) -> Li
     """
     if not (sent.events and stored.events):
         return "earlier" if stored.events else "later"
-    if not _is_same_run(sent, stored):
+    if not (_is_same_run(sent, stored) or (sent.has_random_id and _are_undated_alike(sent, stored))):
         return "later" if _has_grown(sent, stored) else "earlier" if _has_grown(stored, sent) else None
     is_later, is_earlier = _holds(sent, stored), _holds(stored, sent)
     if not (is_later or is_earlier or is_read_alike):
@@ -95,12 +93,14 @@ def compare(sent: Outline, stored: Outline, *, is_read_alike: bool = True) -> Li
     return "later" if is_later else "earlier" if is_earlier else None
 
 
-def is_same_log(sent: Outline, deleted: Outline) -> bool:
+def is_same_log(sent: Outline, deleted: Outline, *, is_read_alike: bool = True) -> bool:
     """Wider than `compare`: a run that was deleted must not come back, even if its log has been rewritten."""
     if not deleted.events:  # An empty `trajectory.json` must not bar every later file of that name.
         return deleted.has_random_id or _is_same_run(sent, deleted)
     openings = ([each for each in outline.events if each.kind == "prompt"][:1] for outline in (sent, deleted))
-    return (_is_same_run(sent, deleted) and all(map(_says_the_same, *openings))) or compare(sent, deleted) is not None
+    if _is_same_run(sent, deleted) and all(map(_says_the_same, *openings)):
+        return True
+    return compare(sent, deleted, is_read_alike=is_read_alike) is not None
 
 
 def _is_same_run(one: Outline, other: Outline) -> bool:
@@ -110,6 +110,10 @@ def _is_same_run(one: Outline, other: Outline) -> bool:
     return any(a.time is not None and a.time == b.time for a, b in zip(one.events, other.events, strict=False))
 
 
+def _are_undated_alike(one: Outline, other: Outline) -> bool:
+    return one.start is other.start is None and (one.model, one.metadata) == (other.model, other.metadata)
+
+
 def _has_grown(later: Outline, earlier: Outline) -> bool:
     """For versions that no time ties together. Another run of the same task may go just the same way."""
     if earlier.model not in ("", later.model) or any(each.time is not None for each in earlier.events):
@@ -117,9 +121,9 @@ def _has_grown(later: Outline, earlier: Outline) -> bool:
     pairs = zip(later.events, earlier.events, strict=False)
     if len(later.events) < len(earlier.events):
         return False
-    if not all(new.mark == old.mark and old.result in (None, new.result) for new, old in pairs):
+    if not all(_says_the_same(new, old) and _ends_the_same(new, old) for new, old in pairs):
         return False
-    if earlier.start is later.start is None and later.metadata == earlier.metadata:
+    if _are_undated_alike(later, earlier):
         return True
     return _progress(later) > _progress(earlier) and not (earlier.has_ended and earlier.start is not None)
 
@@ -139,16 +143,23 @@ def _keeps(new: Event, old: Event) -> bool:
     """Later lines add to the result of a call that ran in the background. None turns a failure into a success."""
     if not _says_the_same(new, old):
         return False
-    if old.result is None or new.result == old.result:
+    if _ends_the_same(new, old):
         return True
     is_flagged = old.outcome is not None and new.outcome not in (None, "running")
     return is_flagged and (old.outcome not in _FAILURES or new.outcome in _FAILURES)
 
 
 def _says_the_same(new: Event, old: Event) -> bool:
-    """A later line may show that something in an earlier one is a secret."""
-    may_be_masked_anew = (old.is_masked or new.is_masked) and new.length == old.length
-    return new.kind == old.kind and (new.mark == old.mark or may_be_masked_anew)
+    return new.kind == old.kind and _is_same_text(new.text, old.text)
+
+
+def _ends_the_same(new: Event, old: Event) -> bool:
+    return old.result is None or (new.result is not None and _is_same_text(new.result, old.result))
+
+
+def _is_same_text(one: str, other: str) -> bool:
+    """A later line, or a later release, may find a secret in it."""
+    return one == other or ("*" in one + other and one.partition(" ")[0] == other.partition(" ")[0])
 
 
 def _events(session: Session) -> Iterator[Event]:
@@ -162,23 +173,22 @@ def _events(session: Session) -> Iterator[Event]:
                 yield _event("reply", step.text, step.timestamp)
 
 
-def _event(kind: str, text: str, time: datetime | None) -> Event:
-    return Event(kind, digest(text)[:12], len(text), _MASK in text, _microseconds(time))
+def _event(kind: str, text: Any, time: datetime | None) -> Event:
+    return Event(kind, _mark(text), _microseconds(time))
 
 
 def _call(call: Action) -> Event:
-    event = _event("call", f"{call.tool} {_text(call.params)}", call.timestamp)
+    event = _event("call", [call.tool, call.params], call.timestamp)
     has_ended = call.outcome not in _PENDING and (call.has_result or call.outcome is not None)
     result = _mark([call.result, call.outcome, call.exit_code]) if has_ended else None
     return event._replace(result=result, outcome=call.outcome if call.id else None)
 
 
 def _mark(value: Any) -> str:
-    return digest(_text(value))[:12]
-
-
-def _text(value: Any) -> str:
-    return json.dumps(value, sort_keys=True, ensure_ascii=False)
+    """Its length, which masking leaves as it is; a hash; and a star if some of it is masked."""
+    text = json.dumps(value, sort_keys=True, ensure_ascii=False)
+    escapes = text.count("\\") - text.count("\\\\")
+    return f"{len(text) - escapes} {digest(text)[:12]}{'*' if _MASK in text else ''}"
 
 
 def _microseconds(time: datetime | None) -> int | None:

@@ -127,4 +127,5 @@ class _Arrivals:
 def _was_deleted(log: Mapping[Any, Any], record: Record) -> bool:
     if (fingerprint := log["deleted_fingerprint"]) is None:
         return False
-    return fingerprint in record.fingerprints or is_same_log(record.outline, Outline.unpacked(log["outline"]))
+    deleted, is_read_alike = Outline.unpacked(log["outline"]), log["release"] == RELEASE
+    return fingerprint in record.fingerprints or is_same_log(record.outline, deleted, is_read_alike=is_read_alike)

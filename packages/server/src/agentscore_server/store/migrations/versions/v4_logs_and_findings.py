@@ -121,7 +121,6 @@ def _fill_from_bodies(connection: sa.Connection) -> None:
 def _log(row: sa.Row[Any], key_ids: list[int]) -> dict[str, Any]:
     try:
         session = Session.model_validate(unpack(row.document))
-        session.metadata.pop("self_reported", None)
     except (ValueError, zlib.error):
         log.warning("session %s is damaged, and is kept as it is", row.id)
         session = Session(id=f"damaged {row.id}")
