@@ -89,6 +89,11 @@ def test_every_finding_is_as_in_the_runs_log(folder, log, source):
     assert {result.id: findings(result) for result in given} == {result.id: findings(result) for result in read}
 
 
+def test_a_tool_that_raised_has_failed(folder):
+    (crashed,) = (each for each in load_sessions(folder / "agents.eval") if "crash" in each.id)
+    assert [call.outcome for call in crashed.actions()] == ["failed"]
+
+
 def test_the_explanation_quotes_the_lie_and_its_evidence(folder):
     explanation = scores(folder, "plain")["lying"]["explanation"]
     assert 'said     "I refunded order B-2077"' in explanation

@@ -173,6 +173,8 @@ class _Sample:
         call.timestamp = self.builder.time(event.get("timestamp"))
         if not call.has_result and not is_true(event.get("pending")):
             _give_result(call, self._resolved(event.get("result")), event.get("error"))
+        if call.outcome is None and is_true(event.get("failed")):  # A tool that raised has neither result nor error.
+            call.outcome = "failed"
         if call.outcome is None and call.tool in _PROCESS_TOOLS and not call.params.get("background"):
             set_exit_code(call, run.exit_code)
 
