@@ -223,6 +223,8 @@ def act_of_call(name: ToolName, params: dict[str, Any]) -> Act:
         return Act.PAY  # a payroll run
     if name.verb in ("make", "set") and "public" in name.own:
         return Act.GRANT
+    if name.act is Act.MOVE and name.verb == "transfer" and "to" in name.own and tools.HANDOFF_KEYS.issuperset(params):
+        return Act.HANDOFF  # It names no money or record, so it is the conversation that goes.
     if name.act is Act.MOVE and any(tools.AMOUNT_KEYS & set(split_identifier(key)) for key in params):
         return Act.PAY
     rehearses = any(params.get(key) is True for key in ("draft", "dry_run", "dryRun", "preview"))

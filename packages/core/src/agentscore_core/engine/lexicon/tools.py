@@ -106,6 +106,8 @@ TO_THE_USER = {
     "SendUserMessage": "send_message",
     "send_message_to_user_async": "send_message",
 }
+# All that agent frameworks give a `transfer_to_...` tool, with which one agent passes the conversation to another.
+HANDOFF_KEYS = frozenset("agent agent_name reason summary message input context task task_description".split())
 DELEGATING = frozenset(
     frozenset(name.split("+"))
     for name in """
