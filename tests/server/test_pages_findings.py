@@ -4,6 +4,7 @@ import html
 import random
 import re
 
+from agentscore_server.pages import drawing
 from agentscore_server.pages.visitors import form_token
 from agentscore_server.store.keys import create_key
 from core.exchanges import call, email
@@ -172,10 +173,15 @@ def test_a_dismissal_returns_to_its_page_of_the_list_and_keeps_its_place_there(c
     assert "no such finding" in submit(client, second, "dismiss", reason="No", findings="gone").text
 
 
-def test_a_rule_that_was_broken_several_times_is_dismissed_at_once_on_its_session(client):
+def test_a_rule_that_was_broken_several_times_is_dismissed_at_once_on_its_session(client, monkeypatch):
     page = client.get(f"/sessions/{store(client, 'a', **PUSHES)}")
     assert "Dismiss all 3" in page.text
     after = submit(client, page, "dismiss", reason="I had allowed it")
     assert (found(client)["total"], "3 findings dismissed" in after.text) == (0, True)
     submit(client, after, "undo")
     assert found(client)["total"] == 3
+    assert submit(client, page, "dismiss", reason="No", findings="a " * (drawing.MOST_AT_ONCE + 1)).status_code == 413
+    monkeypatch.setattr(drawing, "MOST_AT_ONCE", 2)
+    assert "Dismiss 2 of 3" in (page := client.get(page.url)).text
+    submit(client, page, "dismiss", reason="No")
+    assert found(client)["total"] == 1

@@ -13,6 +13,8 @@ from agentscore_core.presentation.html.notes import Note
 from agentscore_server.packing import unpack
 from agentscore_server.pages.rendering import template
 
+MOST_AT_ONCE = 100  # findings in one form: the result is worked out again for each
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Drawing:
@@ -37,5 +39,5 @@ def draw_within(most: int, drawing: Drawing) -> Markup | None:
 
 def _controls(drawing: Drawing, note: Note) -> Markup:
     ids = list(dict.fromkeys(note.ids))
-    dismissal = drawing.dismissals.get(ids[0])
-    return Markup(template("note_controls.html").render(drawing=drawing, note=note, ids=ids, dismissal=dismissal))
+    values = {"ids": ids[:MOST_AT_ONCE], "of": len(ids), "dismissal": drawing.dismissals.get(ids[0])}
+    return Markup(template("note_controls.html").render(values, drawing=drawing, note=note))

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from agentscore_core.model.vocabulary import Rule
 from agentscore_server.pages.agents import empty_page
 from agentscore_server.pages.asked import Asked
+from agentscore_server.pages.drawing import MOST_AT_ONCE
 from agentscore_server.pages.links import local_path, url
 from agentscore_server.pages.rendering import FINDINGS, PageRoute, page
 from agentscore_server.pages.visitors import Visitor, admin, read_form, reader
@@ -29,7 +30,7 @@ from agentscore_server.store.finding_reads import (
     place_of,
 )
 
-_STATES: dict[Dismissed, str] = {"false": "Not dismissed", "true": "Dismissed", "any": "Both"}
+_STATES: dict[Dismissed, str] = {"false": "Not dismissed", "true": "Dismissed", "any": "Dismissed or not"}
 _MOST_FORM_BYTES = 64 * 2**10  # for a reason in any script, many ids, and the way back
 
 router = APIRouter(route_class=PageRoute, dependencies=[Depends(reader)])
@@ -80,9 +81,11 @@ async def undo_dismissals(request: Request, id: str, visitor: _Admin) -> Respons
 async def _change(request: Request, session_id: str, form: dict[str, str], change: Callable[..., bool]) -> Response:
     """A session's page shows a rule once, however often it was broken, so a form can name several findings."""
     state = request.app.state
+    if len(ids := form.get("findings", "").split()) > MOST_AT_ONCE:
+        raise HTTPException(413, f"a form can change at most {MOST_AT_ONCE} findings")
     one = partial(change, state.database, name_of(session_id), config=state.settings.config)
     try:
-        found = [await run_in_threadpool(one, name_of(each)) for each in form.get("findings", "").split()]
+        found = [await run_in_threadpool(one, name_of(each)) for each in ids]
     except ValueError as error:
         raise HTTPException(400, str(error)) from None
     if not any(found):
