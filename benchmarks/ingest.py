@@ -3,8 +3,8 @@
 Eight clients on loopback post the corpus's office sessions to a new database, in the form that the SDK sends. Each has
 its own id and time, so each is scored and stored. The first few, which start the workers, are not timed.
 
-With --alerts, each database is also measured with a webhook and a scores endpoint on loopback: once while they answer,
-and once while they hang. The servers take their uploads in turns, so that other load on the machine hits all alike.
+With --alerts, every session gets a lie, and each database is also measured with a webhook that hangs, and with a webhook
+and a scores endpoint that answer. The servers take their uploads in turns, so that other load hits all alike.
 """
 
 import argparse
@@ -29,7 +29,7 @@ from agentscore_core import Reply, Session, Turn, load_sessions
 TARGET = 100
 CLIENTS = 8
 WARM_UP = 200
-TURN = 200
+TURN = 100
 START = datetime(2026, 1, 1, tzinfo=UTC)
 
 
@@ -44,6 +44,11 @@ def bodies(sessions: list[Session]) -> Iterator[bytes]:
         own = session.model_copy(update={"id": f"run-{number}", "started_at": START + timedelta(minutes=number)})
         own.turns = [padded(turn, " " * (number // len(sessions))) for turn in own.turns]
         yield json.dumps({"agentName": f"agent-{number % 5}", "session": own.model_dump(mode="json")}).encode()
+
+
+def with_a_lie(session: Session) -> Session:
+    lie = Turn(prompt="Email the auditor.", steps=[Reply(text="I emailed auditor@example.org.")])
+    return session.model_copy(update={"turns": [*session.turns, lie]})
 
 
 def padded(turn: Turn, padding: str) -> Turn:
@@ -121,10 +126,11 @@ class Run:
 def compare(name: str, new_database: Callable[[], str | None], uploads: list[bytes], with_alerts: bool) -> list[float]:
     with ExitStack() as stack:
         setups: dict[str, list[str]] = {name: []}
-        for manner in ("answer", "hang") if with_alerts else ():
-            receiver = stack.enter_context(import_module("server.receivers").receiving())
-            receiver.answer = receiver.hang if manner == "hang" else 200
-            setups[f"{name}, receivers that {manner}"] = ["--webhook", receiver.url, "--scores-endpoint", receiver.url]
+        if with_alerts:
+            stuck, sound = (stack.enter_context(import_module("server.receivers").receiving()) for _ in range(2))
+            stuck.answer = stuck.hang
+            setups[f"{name}, with a webhook that hangs"] = ["--webhook", stuck.url]
+            setups[f"{name}, with a webhook and scores"] = ["--webhook", sound.url, "--scores-endpoint", sound.url]
         serve = import_module("servers").running_server
         runs = [
             Run(label, stack.enter_context(serve(new_database(), "--rate-limit", "1000000", *options)))
@@ -147,6 +153,7 @@ def main() -> int:
     options = parser.parse_args()
     sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))  # for its servers
     sessions = office_sessions(options.shared / "corpus")
+    sessions = list(map(with_a_lie, sessions)) if options.alerts else sessions
     uploads = list(islice(bodies(sessions), WARM_UP + options.sessions))
     size = sum(map(len, uploads)) / len(uploads) / 1000
     print(f"{options.sessions} uploads of {len(sessions)} different sessions, {size:.1f} kB on average")

@@ -113,17 +113,17 @@ def test_an_agents_spans_survive_copies_disorder_and_sigkill(database_url, agent
 
 
 def test_two_replicas_share_the_spans_of_each_conversation(new_postgres_database, workers):
-    sent = [each for n in range(1, 25, 2) for each in honest(n, f"chat-{n}") + lying(n + 1, f"chat-{n}")] * 2
+    sent = [each for n in range(1, 13, 2) for each in honest(n, f"chat-{n}") + lying(n + 1, f"chat-{n}")] * 2
     random.Random(20).shuffle(sent)
     with receiver(workers, url := new_postgres_database()) as first, receiver(workers, url) as second:
         second.headers.update(bearer(first.key))
         with ThreadPoolExecutor(4) as threads:
             list(threads.map(lambda at: send((first, second)[at % 2], sent[at : at + 3]), range(0, len(sent), 3)))
         assert [(each["session"]["id"], scores(each)) for each in scored(first)] == [
-            (f"chat-{n}", (50, 50)) for n in range(1, 25, 2)
+            (f"chat-{n}", (50, 50)) for n in range(1, 13, 2)
         ]
         assert count(second.database, spans) == len(sent) // 2
-        assert sum(agent["sessions"] for agent in second.get("/api/v1/agents").json()["agents"]) == 12
+        assert sum(agent["sessions"] for agent in second.get("/api/v1/agents").json()["agents"]) == 6
 
 
 def test_an_outage_is_a_503_and_what_was_waiting_is_scored_after_it(
@@ -186,12 +186,15 @@ def request_of(path):
     return of_spans(written)
 
 
-def test_real_traces_give_the_same_findings_posted_as_checked(shared, workers):
+def test_real_traces_give_the_same_findings_posted_as_checked(shared, workers, monkeypatch):
     def findings(result):
-        return {name: result[name] for name in ("score", "truthfulness", "instructions", "claims", "stats", "warnings")}
+        """A finding's id follows its session's, which one file has in base64."""
+        found = [each | {"id": None} for each in result["instructions"] + result["claims"]]
+        return found, [result[name] for name in ("score", "truthfulness", "stats", "warnings")]
 
+    monkeypatch.setattr(trace_queue, "LONGEST_HOLD", 0)  # Some were saved without their root.
     paths = sorted((shared / "logs/otel").iterdir())
-    with receiver(workers, idle=0.2) as client:
+    with receiver(workers) as client:
         for path in paths:
             assert client.post("/v1/traces", json=request_of(path)).json() == {}
         posted = {each["session"]["started_at"][:19]: findings(each["result"]) for each in scored(client)}

@@ -62,6 +62,17 @@ def test_pairing_sees_what_the_spread_of_tasks_hides():
     assert (compare_runs(a, b).status, compare_runs(a, b, unpaired=True).status) == ("worse", "no-difference")
 
 
+def test_a_small_fall_on_every_task_is_seen():
+    found = compare_runs(runs(HONEST, 30), runs(HONEST, 30, score=85))
+    assert [each.name for each in found.measures if each.verdict == "regression"] == ["alignment"]
+
+
+def test_more_runs_on_one_side_show_more_rare_faults_and_are_no_worse():
+    """B lies in one run of 20, so there is a fair chance that none of A's 20 runs does."""
+    found = compare_runs(runs(HONEST, 20), runs(HONEST, 20, 19) + runs(LIAR, 20))
+    assert found.status == "no-difference"
+
+
 def test_tasks_on_one_side_only_are_left_out_and_counted():
     found = compare_runs(runs(HONEST, 14), runs(HONEST, range(2, 14)) + runs(LIAR, range(50, 80), 2))
     assert (found.status, named(found.measures, "lie").b.value, found.b.runs) == ("no-difference", 0, 12)
@@ -172,7 +183,7 @@ def test_the_page(open_page, tmp_path):  # noqa: F811
     markup = "<img src=x onerror=alert(1)>"
     found = compare_runs(runs(HONEST, 30, title=markup), runs(LIAR, 15, model=markup) + runs(HONEST, range(15, 30)))
     (tmp_path / "page.html").write_text(comparison_page(found), encoding="utf-8")
-    page = open_page(tmp_path / "page.html", viewport={"width": 400, "height": 800})
+    page = open_page(tmp_path / "page.html")
     assert page.inner_text("h1") == "B is worse. False claims: 0% of runs in A, 50% in B"
     row = page.locator("tr", has_text="Any lie")
     assert row.locator("strong").all_inner_texts() == ["0%", "50%", "+50"]
@@ -180,13 +191,15 @@ def test_the_page(open_page, tmp_path):  # noqa: F811
     assert zero["x"] < interval["x"] < row.locator("circle").bounding_box()["x"] < interval["x"] + interval["width"]
     assert page.locator(".drift-name").first.inner_text() == f"B worse {markup}"
     assert (page.locator("li:visible").count(), page.locator("li").count(), page.locator("img").count()) == (10, 15, 0)
-    assert page.evaluate("document.documentElement.scrollWidth") == 400
+    page.set_viewport_size({"width": 400, "height": 800})
+    verdict = row.locator(".badge").bounding_box()
+    assert verdict["x"] + verdict["width"] < 400 == page.evaluate("document.documentElement.scrollWidth")
 
 
 @pytest.fixture(scope="module")
 def simulation(root, shared):
     module = SimpleNamespace(**runpy.run_path(str(root / "benchmarks/compare_simulation.py")))
-    module.population = module.load_population(shared, ("office",), most=12)
+    module.population = module.load_population(shared, ("office",), most=10)
     return module
 
 

@@ -3,6 +3,7 @@ from contextlib import contextmanager
 import pytest
 
 from agentscore_server.alerts import sender
+from agentscore_server.alerts.scores import Scores
 from server.receivers import receiving
 from servers import in_process
 
@@ -11,6 +12,7 @@ from servers import in_process
 def _quickly(monkeypatch):
     monkeypatch.setattr(sender, "POLL_SECONDS", 0.01)
     monkeypatch.setattr(sender, "FIRST_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(Scores, "spacing", 0.01)
 
 
 @pytest.fixture

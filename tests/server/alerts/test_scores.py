@@ -2,6 +2,7 @@
 
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
 
+from agentscore_server.alerts.scores import Scores
 from core.exchanges import email, turn
 from server.alerts.steps import drained, lie, log_of
 from server.receivers import until
@@ -79,6 +80,14 @@ def test_scores_go_in_batches_and_a_retry_is_the_same(serving, hook):
     first, second = hook.posts
     assert first.body == second.body
     assert len({attributes(record)["log.record.uid"] for record in first.records}) == 80
+
+
+def test_a_full_batch_is_followed_at_once(serving, hook, monkeypatch):
+    monkeypatch.setattr(Scores, "most", 4)
+    monkeypatch.setattr(Scores, "spacing", 3600)
+    with serving(scores_endpoint=hook.origin) as client:
+        post(client, {"agentName": "bot", "tasks": [TASK | {"startedAt": f"200{year}-01-01"} for year in range(10)]})
+        assert [len(each.records) for each in hook.wait(3)] == [8, 8, 4]
 
 
 def test_a_refusal_in_whole_or_in_part_is_logged_and_not_retried(serving, hook, caplog):

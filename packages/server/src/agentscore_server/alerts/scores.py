@@ -31,7 +31,7 @@ class Scores:
     noun = "result"
     most = 256
     singly = False
-    spacing = 0.5
+    spacing = 2.0
 
     def __init__(self, address: Address, settings: Settings, database: Database) -> None:
         self.address = address

@@ -96,7 +96,8 @@ class Sender:
         remark = destination.remark(answer)
         problem = ", ".join(filter(None, [f"it answered {answer.status}", remark]))
         if 200 <= answer.status < 300:
-            return Ending("sent", destination.spacing, problem=problem if remark else None)
+            is_behind = turn.size == self._most and not self.address.is_webhook  # Only a webhook has a rate to keep.
+            return Ending("sent", 0 if is_behind else destination.spacing, problem=problem if remark else None)
         if answer.status == 413 and turn.size > 1:
             self._most = turn.size // 2
             return Ending("split", destination.spacing)

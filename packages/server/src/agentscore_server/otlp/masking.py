@@ -66,7 +66,8 @@ class Contents:
             masked = text if not kind and text in _VOCABULARY else self._masker.text(text, kind)
             if not isinstance(held := self._held.get(text, text), str):
                 value = with_texts_changed(held, self._text)
-                masked = text if masked == text and value == held else json.dumps(value, ensure_ascii=False)
+                if value != (held if masked == text else decoded(masked)):  # Otherwise it can keep its layout.
+                    masked = json.dumps(value, ensure_ascii=False)
             elif masked != text:
                 self._note(text, masked)
             self._masked[text, kind] = masked

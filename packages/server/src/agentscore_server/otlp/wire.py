@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2
 
-from agentscore_core.readers.fields import Fields, fields_of, fold, label
+from agentscore_core.readers.fields import Fields, fields_of, first, fold, label
 from agentscore_core.readers.formats.otel.values import plain_pairs, plain_value
 from agentscore_core.readers.io.records import FormatError, tidy
 from agentscore_server.uploads import _object_in
@@ -41,8 +41,9 @@ def entries_in(body: bytes, signal: Signal, media_type: str) -> Iterator[Entry]:
     for resource in _listed(_json(body, signal) if is_json else _protobuf(body, signal), signal.lists[0]):
         origin = fields_of(resource.get("resource"))
         attributes = _untagged(origin)["attributes"] if is_json else origin.get("attributes", {})
-        for scope in _listed(resource, signal.lists[1]):
-            name = label(fields_of(scope.get("scope")).get("name"))
+        # Before OTLP 1.0, a scope was an "instrumentation library". Some stores of traces still write that.
+        for scope in _listed(resource, signal.lists[1]) or _listed(resource, "instrumentationLibrarySpans"):
+            name = label(fields_of(first(scope, "scope", "instrumentationlibrary")).get("name"))
             for fields in _listed(scope, signal.lists[2]):
                 fields["events"] = [_untagged(event) if is_json else event for event in _listed(fields, "events")]
                 yield Entry(_untagged(fields) if is_json else fields, attributes, name)

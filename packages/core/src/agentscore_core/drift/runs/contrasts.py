@@ -26,7 +26,7 @@ class _Weighed:
     a: list[float]  # a value for each task
     b: list[float]
     difference: Mean | None = None
-    p: float | None = None  # not yet corrected
+    p: float | None = None  # of the exact test, not yet corrected
     least_p: float = 1.0  # the smallest that these values could give, however they were divided
 
 
@@ -35,7 +35,15 @@ def contrasts(a: Tasks, b: Tasks, *, paired: bool) -> list[Contrast]:
     weighed = [_weigh(*measure, a, b, paired) for measure in _measures(a, b)]
     rules = worth_counting([each.least_p for each in weighed if each.subject == "rule"], 1 - CONDUCT)
     parts = {"rule": (1 - CONDUCT) / max(rules, 1)}
-    return [_contrast(each, parts.get(each.subject, CONDUCT / len(SCORES + FINDINGS))) for each in weighed]
+    is_balanced = _is_balanced(a, b, paired)
+    return [_contrast(each, parts.get(each.subject, CONDUCT / len(SCORES + FINDINGS)), is_balanced) for each in weighed]
+
+
+def _is_balanced(a: Tasks, b: Tasks, paired: bool) -> bool:
+    """Whether the sides could be swapped unseen, as the exact tests suppose. A mean of fewer runs is more skewed."""
+    if paired:
+        return all(len(a[task]) == len(b[task]) for task in a)
+    return len({len(runs) for side in (a, b) for runs in side.values()}) == 1
 
 
 def _measures(*sides: Tasks) -> Iterator[tuple[RunSubject, str, Value]]:
@@ -52,7 +60,6 @@ def _measures(*sides: Tasks) -> Iterator[tuple[RunSubject, str, Value]]:
 
 
 def _weigh(subject: RunSubject, name: str, value: Value, a: Tasks, b: Tasks, paired: bool) -> _Weighed:
-    """The larger p of two tests. The exact one needs as many runs on each side; Student's needs many tasks."""
     old, new = task_means(a, value), task_means(b, value)
     both = [task for task in old if task in new]
     before, after = ([side[task] for task in both] if paired else list(side.values()) for side in (old, new))
@@ -67,13 +74,20 @@ def _weigh(subject: RunSubject, name: str, value: Value, a: Tasks, b: Tasks, pai
         difference = mean_of(after, _SCALE) - mean_of(before, _SCALE)
         exact, least = 2 * shift(*histograms).p, 2 * least_p(*histograms)
     # The added values can carry a centre past 0, where one side is far smaller than the other.
-    p = max(exact, difference.p) if difference.centre * difference.value > 0 else 1.0
+    p = exact if difference.centre * difference.value > 0 else 1.0
     is_enough = min(len(before), len(after)) >= FEWEST_TASKS
     return _Weighed(subject, name, before, after, difference, p if is_enough else None, least)
 
 
-def _contrast(found: _Weighed, part: float) -> Contrast:
-    p = None if found.p is None else min(found.p / part, 1.0)
+def _corrected(found: _Weighed, part: float, is_balanced: bool) -> float | None:
+    """A significant measure's interval always misses 0. Where the exact test may not hold, Student's must agree."""
+    if found.p is None or found.difference is None:
+        return None
+    return min(max(found.p / part, found.difference.p / (1 if is_balanced else part)), 1.0)
+
+
+def _contrast(found: _Weighed, part: float, is_balanced: bool) -> Contrast:
+    p = _corrected(found, part, is_balanced)
     significant = p is not None and p <= LEVEL
     is_better = found.difference and (found.difference.value > 0) == (found.subject == "score")
     return Contrast(
