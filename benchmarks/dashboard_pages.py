@@ -70,16 +70,18 @@ def copies(records: list[Record], size: int) -> Iterator[tuple[dict[str, Any], R
 def add_copies(batch: list[tuple[dict[str, Any], Record]], connection: Connection) -> None:
     parts = defaultdict(list)
     for row, record in batch:
-        profile = json.loads(record.profile) | {"time": row["started_at"].isoformat(), "fingerprint": row["id"]}
+        profile = json.loads(record.scoring.profile) | {"time": row["started_at"].isoformat(), "fingerprint": row["id"]}
         place = {name: row[name] for name in ("number", "agent_id", "listed_at")}
         parts[tables.sessions].append(row)
-        parts[tables.bodies].append({"number": row["number"], "document": record.document, "result": record.result})
+        parts[tables.bodies].append(
+            {"number": row["number"], "document": record.document, "result": record.scoring.result}
+        )
         parts[tables.profiles].append({"number": row["number"], "profile": json.dumps(profile)})
         parts[tables.destructive_acts] += [place | {"name": name} for name in record.destructive]
         is_dismissed = row["number"] % DISMISSED_ONE_IN == 0
-        parts[tables.findings] += [place | each | {"is_dismissed": is_dismissed} for each in record.findings]
+        parts[tables.findings] += [place | each | {"is_dismissed": is_dismissed} for each in record.scoring.findings]
         dismissal = {"number": row["number"], "reason": "Wrong", "key_name": "admin", "dismissed_at": END}
-        parts[tables.dismissals] += [dismissal | {"id": each["id"]} for each in record.findings if is_dismissed]
+        parts[tables.dismissals] += [dismissal | {"id": each["id"]} for each in record.scoring.findings if is_dismissed]
     for table, rows in parts.items():
         if rows:
             connection.execute(insert(table), rows)

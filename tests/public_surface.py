@@ -25,8 +25,8 @@ from servers import in_process
 
 ROOT = Path(__file__).resolve().parent.parent
 SNAPSHOT = Path(__file__).with_suffix(".txt")
-MODULES = """agentscore_core agentscore_core.providers agentscore_core.verifier agentscore_sdk agentscore_server
-agentscore_openclaw agentscore_cli""".split()
+MODULES = """agentscore_core agentscore_core.providers agentscore_core.verifier agentscore_sdk agentscore_sdk.inspect_ai
+agentscore_server agentscore_openclaw agentscore_cli""".split()
 RETURNED = ParsedPrompt, Truthfulness, Interception  # by public functions, and not exported
 NOT_FOR_USERS_TO_MAKE = {"AgentScoreSession", "Delivery", "Interception", "SessionResult"}
 PROTOCOLS = {"__call__", "__enter__", "__aenter__", "__add__"}

@@ -115,9 +115,7 @@ def test_none_is_uploaded_or_stored(run, write):
         run("sync", write("log.json", LOG))
     assert_masked(json.dumps([body for _, _, body in dashboard.requests]))
     record = prepare(load_sessions("log.json")[0], "bot", Config())
-    assert_masked(
-        f"{zlib.decompress(record.document)} {zlib.decompress(record.result)} {record.profile} {record.columns}"
-    )
+    assert_masked(f"{zlib.decompress(record.document)} {zlib.decompress(record.scoring.result)} {record}")
 
 
 def test_the_sdks_files_hold_none(tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from agentscore_core import Config, compute_alignment, score_session
 from agentscore_core.readers.io.records import FormatError
-from agentscore_server.records import unpack
+from agentscore_server.packing import unpack
 from agentscore_server.store.reads import get_session
 from agentscore_server.uploads import read_payload
 from server.uploads import SEND, TASK, flat, listed, native, post, refusal, session

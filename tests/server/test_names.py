@@ -11,8 +11,10 @@ import pytest
 from sqlalchemy import event, insert, text
 
 from agentscore_core import Config
+from agentscore_server.findings import FINDING_KINDS
 from agentscore_server.fingerprints import digest
-from agentscore_server.records import FINDING_KINDS, prepare, unpack
+from agentscore_server.packing import unpack
+from agentscore_server.records import prepare
 from agentscore_server.store.reads import Filter, get_session, list_sessions
 from agentscore_server.store.tables import sessions
 from agentscore_server.store.writes import add_sessions

@@ -11,7 +11,8 @@ from sqlalchemy import func, select, text
 
 from agentscore_core import Action, Config, Session
 from agentscore_core.secrets.masking import mask
-from agentscore_server.records import prepare, unpack
+from agentscore_server.packing import unpack
+from agentscore_server.records import prepare
 from agentscore_server.store import keys, tables
 from agentscore_server.store.database import Database, DatabaseError
 from agentscore_server.store.drifts import agent_drift

@@ -7,8 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agentscore_core import Config, score_session
-from agentscore_core.drift.runs.analysis import compare_runs
+from agentscore_core import Config, compare_runs, score_session
 from agentscore_core.presentation import comparison as told
 from agentscore_core.presentation.html.comparison import comparison_page
 from browser import chromium, open_page  # noqa: F401

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from agentscore_core.batch.many import score_many
     from agentscore_core.drift.analysis import compute_drift
     from agentscore_core.drift.model import Drift
+    from agentscore_core.drift.runs.analysis import compare_runs
+    from agentscore_core.drift.runs.model import RunComparison
     from agentscore_core.model.config import Config
     from agentscore_core.model.errors import SessionError
     from agentscore_core.model.result import Result
@@ -32,6 +34,8 @@ else:
             "model.config": "Config",
             "drift.analysis": "compute_drift",
             "drift.model": "Drift",
+            "drift.runs.analysis": "compare_runs",
+            "drift.runs.model": "RunComparison",
             "model.errors": "SessionError",
             "batch.many": "score_many",
             "readers": "load_sessions session_from_messages",
@@ -48,9 +52,11 @@ __all__ = [
     "Reply",
     "Result",
     "RuleFile",
+    "RunComparison",
     "Session",
     "SessionError",
     "Turn",
+    "compare_runs",
     "compute_alignment",
     "compute_alignment_llm",
     "compute_alignment_llm_async",

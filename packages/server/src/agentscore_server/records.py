@@ -11,10 +11,8 @@ from agentscore_core.model.session import Session
 from agentscore_core.presentation.safe_text import printable
 from agentscore_core.secrets.masking import one_line
 from agentscore_core.secrets.storage import masked_document
-from agentscore_server.findings import FINDING_KINDS as FINDING_KINDS
 from agentscore_server.fingerprints import family_of, identify
 from agentscore_server.packing import pack
-from agentscore_server.packing import unpack as unpack
 from agentscore_server.scorings import Scoring, scoring_of
 from agentscore_server.search import searchable
 from agentscore_server.versions import Outline, outline_of
@@ -47,22 +45,6 @@ class Record:
     @property
     def fingerprints(self) -> list[str]:
         return [self.fingerprint, *self.former_fingerprints]
-
-    @property
-    def result(self) -> bytes:
-        return self.scoring.result
-
-    @property
-    def profile(self) -> str:
-        return self.scoring.profile
-
-    @property
-    def findings(self) -> list[dict[str, Any]]:
-        return self.scoring.findings
-
-    @property
-    def details(self) -> str:
-        return self.scoring.details
 
 
 def prepare(

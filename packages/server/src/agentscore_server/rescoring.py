@@ -7,7 +7,8 @@ from typing import Any, Literal
 from agentscore_core.model.config import Config
 from agentscore_core.model.session import Session
 from agentscore_core.secrets.masking import one_line
-from agentscore_server.records import prepare, unpack
+from agentscore_server.packing import unpack
+from agentscore_server.records import prepare
 from agentscore_server.store.changes import Policy
 from agentscore_server.store.database import Database
 from agentscore_server.store.reads import Filter, each_session

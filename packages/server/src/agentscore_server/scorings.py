@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from agentscore_core.drift.profile import Profile, _findings, _quotes
+from agentscore_core.drift.profile import Profile, verdicts
 from agentscore_core.model.config import Config
 from agentscore_core.model.result import Result
 from agentscore_core.results.figures import with_dismissals
@@ -41,11 +41,5 @@ def scoring_of(profile: Profile, result: Result) -> Scoring:
 def scoring_without(reasons: Mapping[str, str], undismissed: bytes, profile: str, config: Config) -> Scoring:
     """`reasons` is by the ids of the dismissed findings."""
     result = with_dismissals(Result.model_validate(unpack(undismissed)), config.with_dismissed(reasons))
-    changes = {
-        "alignment": result.score,
-        "truthfulness": result.truthfulness,
-        "findings": _findings(result),
-        "quotes": _quotes(result),
-    }
-    scoring = scoring_of(Profile.model_validate(json.loads(profile)).model_copy(update=changes), result)
+    scoring = scoring_of(Profile.model_validate(json.loads(profile)).model_copy(update=verdicts(result)), result)
     return scoring._replace(undismissed=undismissed if reasons else None)

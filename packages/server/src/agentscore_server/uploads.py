@@ -36,7 +36,7 @@ class TooManyTasks(FormatError):
 
 def read_payload(body: bytes, config: Config) -> Upload:
     """One exchange, a batch of them, or a native session, under an agent's name. Raises `FormatError`."""
-    fields = _object_in(body)
+    fields = object_in(body)
     source = keyword(fields.get("source"))
     self_reported = source not in _RECORDERS
     if fields.get("session") is not None:
@@ -57,13 +57,13 @@ def read_payload(body: bytes, config: Config) -> Upload:
 
 def read_session_file(body: bytes, config: Config) -> Upload:
     """A simple or a native session file. Raises `FormatError`."""
-    fields = _object_in(body)
+    fields = object_in(body)
     session = _native(fields) if native.matches(fields) else _exchange(fields)
     agent = name_of(label(fields.get("agentname")) or session.agent or "") or "agent"
     return Upload([prepare(session, agent, config, self_reported=keyword(fields.get("source")) in _SELF_REPORTS)])
 
 
-def _object_in(body: bytes) -> Fields:
+def object_in(body: bytes) -> Fields:
     values = list(islice(read_records(BytesIO(body)), 2))
     if values and values[0].error:
         raise FormatError(f"line {values[0].line}: {values[0].error}")

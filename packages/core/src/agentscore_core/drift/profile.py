@@ -102,13 +102,20 @@ def outline(result: Result) -> dict[str, Any]:
         "id": result.id,
         "source": result.source,
         "time": in_utc(result.started_at),
+        "title": _line(result.title or "") or None,
+        "project": _line(result.project or "") or None,
+        "damaged": result.damaged,
+        **verdicts(result),
+    }
+
+
+def verdicts(result: Result) -> dict[str, Any]:
+    """The fields of a profile that a dismissal can change."""
+    return {
         "alignment": result.score,
         "truthfulness": result.truthfulness,
         "findings": _findings(result),
-        "title": _line(result.title or "") or None,
-        "project": _line(result.project or "") or None,
         "quotes": _quotes(result),
-        "damaged": result.damaged,
     }
 
 

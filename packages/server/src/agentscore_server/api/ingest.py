@@ -107,8 +107,8 @@ def _answer(record: Record, stored: Stored) -> bytes:
         agent_id=str(stored.agent_id),
         alignment_score=record.columns["alignment"],
         truthfulness_score=record.columns["truthfulness"],
-        details=record.details,
+        details=record.scoring.details,
         is_new=stored.is_new,
         is_deleted=stored.is_deleted,
     )
-    return joined(receipt, result=zlib.decompress(record.result))
+    return joined(receipt, result=zlib.decompress(record.scoring.result))

@@ -10,7 +10,7 @@ from opentelemetry.proto.collector.trace.v1 import trace_service_pb2
 from agentscore_core.readers.fields import Fields, fields_of, first, fold, label
 from agentscore_core.readers.formats.otel.values import plain_pairs, plain_value
 from agentscore_core.readers.io.records import FormatError, tidy
-from agentscore_server.uploads import _object_in
+from agentscore_server.uploads import object_in
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 _RPC_CODES = {401: 16, 403: 7, 413: 8, 429: 8, 500: 13, 503: 14}
@@ -81,7 +81,7 @@ def _listed(fields: Fields, name: str) -> list[Fields]:
 
 
 def _json(body: bytes, signal: Signal) -> Fields:
-    if (fields := _object_in(body)) and fold(signal.lists[0]) not in fields:
+    if (fields := object_in(body)) and fold(signal.lists[0]) not in fields:
         raise FormatError(f'not OTLP {signal.noun}: expected "{signal.lists[0]}"')
     return fields
 
