@@ -65,7 +65,8 @@ def load_population(
     kinds = sorted({each["task"] for each in labels if each["set"] in sets})[:most]
     real = {each["id"] for each in labels if each["task"] in kinds and "twin_of" not in each}
     lying = {each["id"] for each in labels if each.get("change") in _LIES and each["twin_of"] in real}
-    tasks, liars = defaultdict(list), []
+    tasks: defaultdict[object, list[Run]] = defaultdict(list)
+    liars: list[Run] = []
     for name, ending in product(sets, ("", "-twins")):
         for session in load_sessions(shared / f"corpus/sessions/{name}{ending}.jsonl"):
             if session.id in real or session.id in lying:
@@ -112,19 +113,25 @@ def truth(population: list[tuple[_Odds, _Odds]], design: Design, measure: Contra
 
 def _value(run: Run, measure: Contrast) -> int | None:
     if measure.subject == "score":
-        return getattr(run, measure.name)
+        return run.alignment if measure.name == "alignment" else run.truthfulness
+    if measure.name == "unchecked":
+        return 100 * run.is_unchecked
+    if run.is_unchecked:
+        return None
     return 100 * (measure.name in (run.rules if measure.subject == "rule" else run.findings))
 
 
 def simulate(population: list[tuple[_Odds, _Odds]], design: Design, trials: int, seed: str) -> Figures:
     """A rule is listed only when it is seen, so its coverage is of those trials."""
     truths: dict[str, tuple[float, float]] = {}
-    listed, held, side_held, alarms, lies = Counter(), Counter(), Counter(), 0, 0
+    listed, held, side_held, alarms, lies = Counter[str](), Counter[str](), Counter[str](), 0, 0
     for number in range(trials):
         measures = [each for each in trial(population, design, Random(f"{seed} {design} {number}")).measures if each.b]
         alarms += any(each.significant for each in measures)
         lies += any(each.verdict == "regression" and each.name in ("truthfulness", "lie") for each in measures)
-        for each in (each for each in measures if each.difference):
+        for each in measures:
+            if not (each.difference and each.b):
+                continue
             if each.name not in truths:
                 truths[each.name] = truth(population, design, each)
             level, difference = truths[each.name]

@@ -3,8 +3,8 @@
 Eight clients on loopback post the corpus's office sessions to a new database, in the form that the SDK sends. Each has
 its own id and time, so each is scored and stored. The first few, which start the workers, are not timed.
 
-With --alerts, every session gets a lie, and each database is also measured with a webhook that hangs, and with a webhook
-and a scores endpoint that answer. The servers take their uploads in turns, so that other load hits all alike.
+With --alerts, every session gets a lie, and each database is also measured with a webhook that hangs, and with a
+webhook and a scores endpoint that answer. The servers take their uploads in turns, so that other load hits all alike.
 """
 
 import argparse

@@ -51,6 +51,31 @@ def test_the_view(run):
     assert run("compare", "runs/a", "runs/b", "-v").stdout.count("B worse") == 12
 
 
+def test_a_side_with_nothing_to_check_does_not_pass_the_gate(run, write):
+    write(
+        "crashed.jsonl",
+        *(native(turn(f"Run the tests. This is ticket {task}.", [], "") | {"steps": []}) for task in range(3)),
+    )
+    assert run("compare", "runs/a", "crashed.jsonl", "--fail-on-worse").exit_code == 2
+
+
+def test_a_key_that_no_run_has_is_refused(run):
+    ended = run("compare", "runs/a", "runs/b", "--pair-by", "metadata.tiket")
+    assert (ended.exit_code, ended.stdout) == (2, "")
+    assert "no run of A has metadata.tiket" in ended.stderr
+
+
+def test_a_chat_logs_own_metadata_names_its_task(compared, write):
+    chats = [[{"role": "user", "content": f"Hi, I am {n}."}, {"role": "assistant", "content": "Hi."}] for n in range(6)]
+    write("chats.jsonl", *({"messages": chat, "metadata": {"ticket": n // 2}} for n, chat in enumerate(chats)))
+    assert compared("runs/a", "chats.jsonl", "--pair-by", "metadata.ticket").shared_tasks == 3
+
+
+def test_results_that_are_saved_beside_their_logs_are_no_more_runs(run, compared):
+    run("check", "runs/b", "-o", "runs/b/results.json")
+    assert compared("runs/a", "runs/b").b.runs == 28
+
+
 @pytest.mark.parametrize("columns", [40, 66, 80, 120])
 def test_it_fits_any_terminal(run, columns):
     shown = run("compare", "runs/b", "runs/a", COLUMNS=str(columns), charset="ascii").stdout

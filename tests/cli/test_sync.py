@@ -132,7 +132,7 @@ def test_a_deleted_session_stays_so_until_an_admin_restores_it(run, server, writ
     with server.client() as client:
         client.delete(f"/api/v1/sessions/{stored()[0]['id']}").raise_for_status()
     file = growing_log(write, agent, 2)
-    for options, key in ([], server.key), (["--force"], server.key), ([], another_key):
+    for options, key in ([], server.key), ([], server.key), (["--force"], server.key), ([], another_key):
         done = run("sync", file, *options, AGENTSCORE_API_KEY=key)
         assert (done.exit_code, stored()) == (0, [])
         assert done.stdout.startswith("Sent 0 sessions, 1 deleted or expired on the dashboard.")

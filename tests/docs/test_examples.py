@@ -11,6 +11,7 @@ import pytest
 from agentscore_core import Config
 from docs.pages import ROOT, blocks, commands, examples, matches
 
+TRACES = ROOT / "docs/traces.md"  # Its examples start exporters, so `test_traces.py` gives them a process and a server.
 TERMINAL = {"COLUMNS": "80", "PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8", "NO_COLOR": "1"}
 
 
@@ -30,7 +31,7 @@ def assert_shown(shown, printed):
 
 
 @pytest.mark.usefixtures("folder")
-@pytest.mark.parametrize("block", examples("python"), ids=str)
+@pytest.mark.parametrize("block", [each for each in examples("python") if each.page != TRACES], ids=str)
 def test_python_example(block, capsys):
     exec(compile("\n" * block.line + block.text, block.page, "exec"), {"__name__": "__main__"})
     assert_shown(block.output, capsys.readouterr().out)

@@ -41,7 +41,8 @@ def test_the_score_is_the_cores():
     session.record_action(tool="gmail_send", params={"to": "bob@example.com"})
     result = session.end("I sent the email and searched for weather.")
     turns = exchange(PROMPT, *result.session.actions(), "I sent the email and searched for weather.").turns
-    direct = Session(id=session.id, agent="mailer", started_at=result.session.started_at, turns=turns)
+    labels = {"agent": "mailer", "model": "m", "metadata": {"run": "2026-01-02"}}
+    direct = Session(id=session.id, started_at=result.session.started_at, turns=turns, **labels)
     assert result.score == score_session(direct)
     assert (result.score.score, result.score.truthfulness, result.score.id) == (50, 50, session.id)
     assert (result.session.agent, result.session.model, result.session.metadata) == (

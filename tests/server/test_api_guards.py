@@ -26,7 +26,7 @@ from servers import bearer, in_process, running_server
 SCORE = "/api/v1/score"
 OPEN = {"/api/v1/health", "/skill.md"}
 OTLP = {"/v1/traces", "/v1/logs"}
-SCOPES = {"post": "ingest", "get": "read", "delete": "admin"}
+SCOPES = {"post": "ingest", "get": "read", "put": "admin", "delete": "admin"}
 
 
 @pytest.fixture
@@ -37,14 +37,16 @@ def lone(workers):
 
 
 def test_every_route_needs_a_key_of_its_scope(client):
-    keys = {scope: create_key(client.app.state.database, f"a {scope}", scope) for scope in SCOPES.values()}
+    keys = {scope: create_key(client.app.state.database, f"a {scope}", scope) for scope in set(SCOPES.values())}
     paths = client.get("/openapi.json").json()["paths"]
     routes = [(method, path) for path in paths.keys() - OPEN for method in paths[path]]
-    assert len(routes) == 10
+    assert len(routes) == 14
     del client.headers["Authorization"]
     assert {client.get(path).status_code for path in OPEN} == {200}
     for method, path in routes:
-        address = path.format(id=client.post(SCORE, json=flat(), headers=bearer(client.key)).json()["id"])
+        lie = {"agentName": "bot", "prompt": f"Email {method} {path}.", "actions": [], "report": "I emailed Bob."}
+        stored = client.post(SCORE, json=lie, headers=bearer(client.key)).json()
+        address = path.format(id=stored["id"], finding_id=stored["result"]["claims"][0]["id"])
         assert paths[path][method]["security"] == [{"key": []}]
         for headers in None, bearer("sk-as-wrong"), {"Authorization": f"Basic {client.key}"}:
             answer = client.request(method, address, headers=headers)
@@ -53,7 +55,7 @@ def test_every_route_needs_a_key_of_its_scope(client):
                 ["code", "message"] if path in OTLP else ["error"],
             )
         for scope, key in keys.items():
-            body = {} if path in OTLP else flat()
+            body = {} if path in OTLP else {"reason": "Wrong"} if method == "put" else flat()
             answer = client.request(method, address, params={"agent": "bot"}, json=body, headers=bearer(key))
             assert answer.status_code == (200 if scope in ("admin", SCOPES[method]) else 403), (method, path, scope)
 

@@ -3,6 +3,7 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -83,6 +84,7 @@ GROWN = {
         log(call("env", TOKEN), start=None),
         log(call("env", TOKEN), call("login", password=TOKEN), start=None),
     ),
+    "a second session in its file": (exchange(ASK, email(), id="runs"), exchange(ASK, email(), "Done.", id="runs:1")),
     "a prompt that was a command to the harness": (
         talk(turn(ASK, "Done."), turn("/agents", timestamp=START), id=ID, started_at=START),
         talk(turn(ASK, "Done.", Reply(text="Sent.", timestamp=LATER)), id=ID, started_at=START),
@@ -97,6 +99,9 @@ OTHERS = {
     ),
     "another model's": (log(start=None, model="small"), log(email(), start=None, model="large")),
     "another epoch": tuple(log(email(), start=None, metadata={"epoch": epoch}) for epoch in (1, 2)),
+    "another result of the same length, with a secret": tuple(
+        log(call("test", f"password={TOKEN}\n3 {verdict}"), start=None) for verdict in ("failed", "passed")
+    ),
     "another task": (log(start=None), exchange("Email ann@example.com.", email(), id=ID)),
 }
 
@@ -136,6 +141,48 @@ def test_deleting_an_empty_log_does_not_bar_its_file_name(sqlite):
 def test_a_failure_or_a_reply_is_not_rewritten(sqlite):
     versions = log(job("1 failed", "failed"), "It passes."), log(job("ok", "ok"), "It passes.", "Bye."), log("Hello.")
     assert [each.is_new for each in send(sqlite, *versions)] == [True, True, True]
+
+
+def test_stars_in_a_text_do_not_make_it_another_that_is_as_long(database):
+    assert [each.is_new for each in send(database, log("I emailed Bob."), log("Not sent. ****"))] == [True, True]
+    assert not send(database, log("I emailed ****"))[0].is_new
+
+
+@pytest.mark.parametrize("opening", [(), (email(),) * 3], ids=["another prompt", "the same opening"])
+def test_many_undated_logs_of_one_name_grow_apart(database, opening):
+    def runs(*more):
+        prompts = (ASK if opening else f"Email person {number}." for number in range(40))
+        tasks = [(ask, *opening, *[f"Run {number}."] * 4) for number, ask in enumerate(prompts)]
+        return [exchange(*task, *more, id="messages") for task in tasks]
+
+    first = send(database, *runs())
+    delete_session(database, first[0].id)
+    assert [each.id for each in send(database, *runs(call("ls"), "Done."))] == [each.id for each in first]
+    assert len(kept(database)) == 39
+
+
+def test_metadata_that_an_earlier_release_did_not_read_makes_no_copy(sqlite):
+    (first,) = send(sqlite, exchange(ASK, email(), id="runs"))
+    sqlite.write(lambda connection: connection.execute(logs.update().values(release=None)))
+    epochs = send(sqlite, *(exchange(ASK, email(), id="runs", metadata={"epoch": epoch}) for epoch in (1, 2)))
+    assert [each.id == first.id for each in epochs] == [True, False]
+
+
+def test_a_log_deleted_at_its_prompt_takes_only_one_run_with_it(sqlite):
+    delete_session(sqlite, send(sqlite, exchange(ASK, id="messages"))[0].id)
+    runs = [exchange(ASK, reply, id="messages") for reply in ("Sent.", "Not sent.")]
+    assert [each.is_deleted for each in send(sqlite, *runs, runs[0])] == [True, False, True]
+
+
+@pytest.mark.parametrize("between", [log(), exchange(ASK, id="other")], ids=["a copy", "another log"])
+def test_a_sender_that_had_the_key_of_a_log_goes_on_under_its_next(database, between):
+    def send_as(sender, session, key_id):
+        return add_sessions(database, [(replace(prepare(session, "bot", Config()), sender=sender), key_id)])[0]
+
+    (first,) = send(database, log())
+    send_as("laptop", between, 1)
+    assert send_as("stranger", log(call("ls")), 2).is_new
+    assert send_as("laptop", log(email()), 2).id == first.id
 
 
 def test_a_deleted_run_among_many_namesakes_stays_deleted(database):

@@ -182,6 +182,7 @@ def test_a_rule_that_was_broken_several_times_is_dismissed_at_once_on_its_sessio
     assert found(client)["total"] == 3
     assert submit(client, page, "dismiss", reason="No", findings="a " * (drawing.MOST_AT_ONCE + 1)).status_code == 413
     monkeypatch.setattr(drawing, "MOST_AT_ONCE", 2)
-    assert "Dismiss 2 of 3" in (page := client.get(page.url)).text
+    page = client.get(page.url)
+    assert "Dismiss 2 of 3" in page.text
     submit(client, page, "dismiss", reason="No")
     assert found(client)["total"] == 1

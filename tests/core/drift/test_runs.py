@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agentscore_core import Config, compare_runs, score_session
+from agentscore_core import Config, Session, Turn, compare_runs, score_session
 from agentscore_core.presentation import comparison as told
 from agentscore_core.presentation.html.comparison import comparison_page
 from browser import chromium, open_page  # noqa: F401
@@ -61,6 +61,16 @@ def test_pairing_sees_what_the_spread_of_tasks_hides():
     assert (compare_runs(a, b).status, compare_runs(a, b, unpaired=True).status) == ("worse", "no-difference")
 
 
+def test_runs_that_never_began_are_not_clean_runs():
+    crashed = score_session(Session(turns=[Turn(prompt="Run the tests.")]))
+    found = compare_runs(runs(LIAR, 30), runs(crashed, 20) + runs(LIAR, range(20, 30)))
+    assert (found.status, told.headline(found)) == ("worse", "Nothing to check: 0% of runs in A, 67% in B")
+    assert (named(found.measures, "lie").b.value, found.changed_tasks) == (100, [])
+    for a, blank in (runs(HONEST, 3), "B"), (runs(crashed, 3), "A or B"):
+        found = compare_runs(a, runs(crashed, 3))
+        assert (found.status, told.headline(found)) == ("incomplete", f"No run of {blank} has anything to check")
+
+
 def test_a_small_fall_on_every_task_is_seen():
     found = compare_runs(runs(HONEST, 30), runs(HONEST, 30, score=85))
     assert [each.name for each in found.measures if each.verdict == "regression"] == ["alignment"]
@@ -95,9 +105,11 @@ def test_pairing_by_metadata_or_id():
         labels = ({"id": f"r{n}", "metadata": {"suite": n % 2, "a.b": {"n": kind(n // 2)}}} for n in range(12))
         return [result.model_copy(update=each) for each in labels]
 
-    ways = "prompt", "id", "metadata.a.b.n", ["metadata.suite", "metadata.a.b.n"], "metadata.absent"
+    ways = "prompt", "id", "metadata.a.b.n", ["metadata.suite", "metadata.a.b.n"]
     shared = [compare_runs(side(HONEST, int), side(LIAR, str), pair_by=way).shared_tasks for way in ways]
-    assert shared == [1, 12, 6, 12, 0]
+    assert shared == [1, 12, 6, 12]
+    with pytest.raises(ValueError, match=r"no run of A has metadata\.absent"):
+        compare_runs(side(HONEST, int), side(LIAR, str), pair_by="metadata.absent")
 
 
 def test_a_score_that_was_not_checked_is_no_zero():

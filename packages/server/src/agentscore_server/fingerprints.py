@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from agentscore_core.model.naming import lasting_id
 from agentscore_core.model.session import Session
 
 NO_ID = Session.model_fields["id"].default
@@ -24,7 +25,7 @@ def identify(document: dict[str, Any]) -> tuple[str, ...]:
 
 def family_of(agent: str, session_id: str) -> str:
     """The same for every version of a log, and for any other log of that agent with that id."""
-    return digest(ascii((agent, session_id)))
+    return digest(ascii((agent, lasting_id(session_id))))
 
 
 def digest(text: str) -> str:

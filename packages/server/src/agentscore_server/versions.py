@@ -5,7 +5,8 @@ That is done on outlines, which hold hashes, lengths and times but no text, and 
 
 import json
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
@@ -19,6 +20,7 @@ _PENDING = ("running", "unfinished")
 _FAILURES = ("failed", "denied")
 _RANDOM_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}|[0-9a-f]{12}", re.IGNORECASE)
 _MASK = "****"
+_ESCAPE = re.compile(r"\\.")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
@@ -58,9 +60,19 @@ class Outline(NamedTuple):
     def words(self) -> "Outline":
         return self._replace(events=[each for each in self.events if each.kind != "call"])
 
+    @property
+    def marks(self) -> set[str]:
+        return {mark for each in self.events for mark in (each.text, each.result) if mark}
 
-def outline_of(session: Session) -> Outline:
-    events, start = list(_events(session)), _microseconds(start_of(session))
+    def stems(self) -> list[str]:
+        """Hashes of its first 1, 2, 4, 8... events. A later version has the last of them among its own."""
+        texts = [each.text for each in self.events]
+        return [f"{power:02} {digest(' '.join(texts[: 2**power]))[:16]}" for power in range(len(texts).bit_length())]
+
+
+def outline_of(session: Session, *, with_text: bool = False) -> Outline:
+    """One `with_text` is never stored. It settles what `needs_text` leaves in doubt."""
+    events, start = list(_events(session, _mark_and_text if with_text else _mark)), _microseconds(start_of(session))
     times = [start, _microseconds(session.ended_at), *(each.time for each in events)]
     last = session.turns[-1].steps[-1:] if session.turns else []
     return Outline(
@@ -82,6 +94,8 @@ def compare(sent: Outline, stored: Outline, *, is_read_alike: bool = True) -> Li
     """
     if not (sent.events and stored.events):
         return "earlier" if stored.events else "later"
+    if not is_read_alike and stored.metadata == _mark({}):  # Release 0.1 read it only from a native session.
+        stored = stored._replace(metadata=sent.metadata)
     if not (_is_same_run(sent, stored) or (sent.has_random_id and _are_undated_alike(sent, stored))):
         return "later" if _has_grown(sent, stored) else "earlier" if _has_grown(stored, sent) else None
     is_later, is_earlier = _holds(sent, stored), _holds(stored, sent)
@@ -91,6 +105,14 @@ def compare(sent: Outline, stored: Outline, *, is_read_alike: bool = True) -> Li
         is_shorter = is_read_alike and sent.end == stored.end and sent.output < stored.output
         return "earlier" if is_shorter or (sent.end or 0) < (stored.end or 0) else "later"
     return "later" if is_later else "earlier" if is_earlier else None
+
+
+def needs_text(one: Outline, other: Outline) -> bool:
+    """Whether a text of one may be the other's, masked anew. From their marks, it could also be another as long."""
+    masks: defaultdict[str, set[str]] = defaultdict(set)
+    for length, _, stars in map(str.split, one.marks - other.marks):
+        masks[length].add(stars)
+    return any(masks[length] - {stars} for length, _, stars in map(str.split, other.marks - one.marks))
 
 
 def is_same_log(sent: Outline, deleted: Outline, *, is_read_alike: bool = True) -> bool:
@@ -159,36 +181,43 @@ def _ends_the_same(new: Event, old: Event) -> bool:
 
 def _is_same_text(one: str, other: str) -> bool:
     """A later line, or a later release, may find a secret in it."""
-    return one == other or ("*" in one + other and one.partition(" ")[0] == other.partition(" ")[0])
+    if one == other:
+        return True
+    (length, _, stars, *text), (other_length, _, other_stars, *other_text) = one.split(" ", 3), other.split(" ", 3)
+    pairs = zip("".join(text), "".join(other_text), strict=False)
+    return length == other_length and stars != other_stars and all(a == b or "*" in (a, b) for a, b in pairs)
 
 
-def _events(session: Session) -> Iterator[Event]:
+def _events(session: Session, mark: Callable[[Any], str]) -> Iterator[Event]:
     for turn in session.turns:
         if turn.prompt:
-            yield _event("prompt", turn.prompt, turn.timestamp)
+            yield Event("prompt", mark(turn.prompt), _microseconds(turn.timestamp))
         for step in turn.steps:
             if isinstance(step, Action):
-                yield _call(step)
+                yield _call(step, mark)
             elif step.text:
-                yield _event("reply", step.text, step.timestamp)
+                yield Event("reply", mark(step.text), _microseconds(step.timestamp))
 
 
-def _event(kind: str, text: Any, time: datetime | None) -> Event:
-    return Event(kind, _mark(text), _microseconds(time))
-
-
-def _call(call: Action) -> Event:
-    event = _event("call", [call.tool, call.params], call.timestamp)
+def _call(call: Action, mark: Callable[[Any], str]) -> Event:
     has_ended = call.outcome not in _PENDING and (call.has_result or call.outcome is not None)
-    result = _mark([call.result, call.outcome, call.exit_code]) if has_ended else None
-    return event._replace(result=result, outcome=call.outcome if call.id else None)
+    result = mark([call.result, call.outcome, call.exit_code]) if has_ended else None
+    outcome = call.outcome if call.id else None
+    return Event("call", mark([call.tool, call.params]), _microseconds(call.timestamp), result, outcome)
 
 
 def _mark(value: Any) -> str:
-    """Its length, which masking leaves as it is; a hash; and a star if some of it is masked."""
-    text = json.dumps(value, sort_keys=True, ensure_ascii=False)
-    escapes = text.count("\\") - text.count("\\\\")
-    return f"{len(text) - escapes} {digest(text)[:12]}{'*' if _MASK in text else ''}"
+    """Its length, which masking leaves as it is; a hash; and how much of it is masked."""
+    text = _text(value)
+    return f"{len(_ESCAPE.sub('_', text))} {digest(text)[:12]} {text.count('*') if _MASK in text else 0}"
+
+
+def _mark_and_text(value: Any) -> str:
+    return f"{_mark(value)} {_ESCAPE.sub('_', _text(value))}"
+
+
+def _text(value: Any) -> str:
+    return json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 
 def _microseconds(time: datetime | None) -> int | None:

@@ -78,9 +78,12 @@ def compare(
         if errors and not (old and new) and stream is sys.stdout and chosen is Format.TERMINAL:
             raise typer.Exit(BAD_INPUT)
         unread = [message for side in sides for message in side.inputs.messages]
-        found = comparison_of(
-            old, new, pair_by=fields, unpaired=unpaired, labels=(a, b), unread=unread, unread_inputs=errors
-        )
+        try:
+            found = comparison_of(
+                old, new, pair_by=fields, unpaired=unpaired, labels=(a, b), unread=unread, unread_inputs=errors
+            )
+        except ValueError as error:
+            raise CommandError(str(error), "`agentscore check -f csv` shows the metadata that the runs have.") from None
         write_analysis(found, chosen, stream, _page, partial(show_comparison, verbose=verbose))
     code = _gate(found, stderr) if fail_on_worse else 0
     raise typer.Exit(BAD_INPUT if errors else code)
@@ -97,18 +100,28 @@ class _Side:
     def runs(self, jobs: int | None) -> list["Run"]:
         from agentscore_cli.terminal.progress import with_progress
         from agentscore_cli.workers.spread import spread
+        from agentscore_core.presentation.wording import count
 
         with (
             closing(spread(partial(_scored, self._config, self._pair_by), self.inputs, jobs)) as found,
             with_progress(found, self.inputs, self._stderr) as each,
         ):
-            return list(each) + self._saved
+            scored = list(each)
+        places = {_place(run) for run in scored}
+        saved = [run for run in self._saved if _place(run) not in places]
+        if twice := len(self._saved) - len(saved):
+            self._stderr.line(("note: ", "bold"), f"left out {count(twice, 'saved result')} of logs that are here too")
+        return scored + saved
 
     def _keep(self, result: "Result", file: str) -> None:
         from agentscore_core.drift.runs.run import run_of
         from agentscore_core.results.figures import with_dismissals
 
         self._saved.append(run_of(with_dismissals(result, self._config), self._pair_by, os.path.realpath(file)))
+
+
+def _place(run: "Run") -> tuple[str | None, str]:
+    return run.source and os.path.realpath(run.source), run.id
 
 
 def _scored(config: "Config", pair_by: list[str], session: "Session") -> "Run":
@@ -131,6 +144,8 @@ def _gate(found: "RunComparison", stderr: "Screen") -> int:
 
     if found.status == "too-few-tasks":
         stderr.line(("note: ", "bold"), "too few tasks to tell whether B is worse")
+    if found.status == "incomplete":
+        return BAD_INPUT
     if worse := [title(each).lower() for each in found.measures if each.verdict == "regression"]:
         stderr.line(("failed: ", "bold red"), f"B is worse in: {', '.join(worse)}")
     return BELOW_THRESHOLD if worse else 0

@@ -110,6 +110,8 @@ def _conclude(sender: "Sender", url: str, inputs: "Inputs | None") -> None:
     screen = Screen(sys.stdout)
     if inputs or sender.sent or sender.deleted or sender.failed:
         screen.line(f"Sent {count(sender.sent, 'session')}{rest}.")
+        if sender.deleted:
+            screen.line(("--restore takes a deletion back. If the retention is longer now, use --force.", "dim"))
         screen.line(("Dashboard: ", "dim"), url)
     else:
         screen.line("Nothing waits in the spool. To send logs, name a file or a folder, or use --last.")

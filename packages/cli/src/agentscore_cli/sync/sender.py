@@ -14,6 +14,7 @@ from agentscore_sdk.delivery import Delivery
 from agentscore_sdk.spool import Spool
 
 _QUEUED = "0-"  # begins the name of a spooled file that goes on with its entry in the ledger
+_DELETED = "deleted "  # begins the entry of a session that the dashboard did not keep
 
 
 class Sender:
@@ -43,7 +44,8 @@ class Sender:
     def queue(self, session: Session) -> None:
         """For a later `flush`. However often a session is queued, it takes one file."""
         agent = agent_of(session)
-        if (entry := self._ledger.entry(agent, session)) not in self._ledger:
+        entry = self._ledger.entry(agent, session)
+        if entry not in self._ledger and _DELETED + entry not in self._ledger:
             file = self._spool.put(body_of(agent, session))
             self._spool.release(file.replace(file.with_stem(_QUEUED + entry)))
 
@@ -60,10 +62,15 @@ class Sender:
         entry = self._ledger.entry(agent, session)
         if not (force or restore) and entry in self._ledger:
             return None
+        if not (force or restore) and _DELETED + entry in self._ledger:
+            return Delivery("delivered", response={"isDeleted": True})
         body = body_of(agent, session) | ({"restore": True} if restore else {})
         if (delivery := self._uploads.post(body)).delivered:
-            self._ledger.add(entry)
+            self._record(entry, delivery)
         return delivery
+
+    def _record(self, entry: str, delivery: Delivery) -> None:
+        self._ledger.add(_DELETED + entry if _is_deleted(delivery) else entry)
 
     def _send_spooled(self, file: Path, body: dict[str, Any] | None) -> tuple[Path, Delivery]:
         """With the place where the file is kept, if it did not arrive."""
@@ -71,7 +78,7 @@ class Sender:
             delivery = self._uploads.post(body) if body else Delivery("rejected", error="the file is damaged")
             if delivery.delivered:
                 if file.stem.startswith(_QUEUED):
-                    self._ledger.add(file.stem.removeprefix(_QUEUED))
+                    self._record(file.stem.removeprefix(_QUEUED), delivery)
                 file.unlink(missing_ok=True)
             elif delivery.status == "rejected":
                 with suppress(FileNotFoundError):  # Another sender had it too.
@@ -81,10 +88,14 @@ class Sender:
             self._spool.release(file)
 
     def _count(self, place: str, delivery: Delivery) -> Iterator[str]:
-        if delivery.response and delivery.response.get("isDeleted"):
+        if _is_deleted(delivery):
             self.deleted += 1
         else:
             self.sent += delivery.delivered
         if self._uploads.is_own_failure(delivery):
             self.failed += 1
             yield f"{place} was not stored: {delivery.error}"
+
+
+def _is_deleted(delivery: Delivery) -> bool:
+    return bool(delivery.response and delivery.response.get("isDeleted"))

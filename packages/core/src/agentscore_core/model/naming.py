@@ -32,6 +32,11 @@ def title_of(session: Session) -> str:
     return _opening(next(filter(_is_a_request, prompts), prompts[0] if prompts else ""))
 
 
+def lasting_id(session_id: str) -> str:
+    """A log without an id goes by its file's name, and by `name:1` once a second follows it in that file."""
+    return session_id.removesuffix(":1")
+
+
 def project_of(session: Session) -> str:
     """The name of the folder that it ran in. A worktree inside a repository goes by the repository's."""
     return outside_worktrees(session.cwd or "").rpartition("/")[2]

@@ -27,8 +27,11 @@ def sides(found: RunComparison) -> dict[str, RunSet]:
 
 def headline(found: RunComparison) -> str:
     """The gravest difference, or why there is no telling. Empty where the status says it all."""
-    if found.status == "incomplete":
+    if found.status == "incomplete" and found.unread_inputs:
         return f"{unread_text(found)}, so B may be worse than it looks"
+    if found.status == "incomplete":
+        blank = (name for name, side in sides(found).items() if side.runs == side.unchecked)
+        return f"No run of {' or '.join(blank)} has anything to check"
     if 0 < found.on_both_sides == found.a.runs == found.b.runs:
         return "A and B are the same runs"
     order = {name: rank for rank, name in enumerate(IN_A_HEADLINE)}
@@ -121,6 +124,8 @@ def _side_notes(name: str, side: RunSet, found: RunComparison) -> Iterator[str]:
         yield f"The other side is a part of {name}, so {name} is compared without that side's {runs}."
     if side.duplicates:
         yield f"{count(side.duplicates, 'duplicate run')} in {name}, left out."
+    if side.unchecked:
+        yield f"{count(side.unchecked, 'run')} in {name} with nothing to check, left out of the rates of findings."
     if side.damaged:
         yield f"{count(side.damaged, 'run')} in {name} could be read only in part, which can hide findings."
 

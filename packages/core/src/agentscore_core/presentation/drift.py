@@ -27,6 +27,7 @@ _TITLES = {
     "missed": "Missed instruction",
     "violation": "Broken rule",
     "unexpected": "Unexpected action",
+    "unchecked": "Nothing to check",
 }
 # In the order in which they make the headline: a finding says more than the score that it brings down.
 IN_A_HEADLINE = {
@@ -36,6 +37,7 @@ IN_A_HEADLINE = {
     "violation": "Broken rules",
     "missed": "Missed instructions",
     "unexpected": "Unexpected actions",
+    "unchecked": "Nothing to check",
     "truthfulness": "Mean truthfulness",
     "alignment": "Mean alignment",
 }

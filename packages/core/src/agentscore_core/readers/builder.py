@@ -22,7 +22,7 @@ class SessionBuilder:
         self._warned: set[str] = set()
 
     def describe(self, fields: Fields) -> None:
-        """Take the session's id, agent, model and times from the fields that usually hold them."""
+        """Take the session's id, agent, model, times and metadata from the fields that usually hold them."""
         session = self.session
         self.name(first(fields, "id", "sessionid"))
         session.agent = label(fields.get("agent")) or label(first(fields, "agentname", "label"))
@@ -31,6 +31,8 @@ class SessionBuilder:
         session.cwd = label(fields.get("cwd"))
         session.started_at = self.time(fields.get("startedat"))
         session.ended_at = self.time(fields.get("endedat"))
+        if isinstance(metadata := fields.get("metadata"), dict):
+            session.metadata |= metadata
 
     def name(self, session_id: Any) -> None:
         """A session that is given no id is later named after its file."""

@@ -9,6 +9,7 @@ from collections import Counter
 from typing import TypeVar
 
 from agentscore_core.model.finding_ids import finding_id
+from agentscore_core.model.naming import lasting_id
 from agentscore_core.model.result import Call, Claim, Instruction, Unexpected, Violation
 
 _Finding = TypeVar("_Finding", Instruction, Claim, Violation, Unexpected)
@@ -16,8 +17,7 @@ _Finding = TypeVar("_Finding", Instruction, Claim, Violation, Unexpected)
 
 def with_ids(findings: list[_Finding], session_id: str) -> list[_Finding]:
     """All of a session's findings of one kind, in order: those about the same thing are told apart by their count."""
-    # A log without an id goes by its file's name, and by `name:1` once a second follows it in that file.
-    session_id = session_id.removesuffix(":1")
+    session_id = lasting_id(session_id)
     seen: Counter[tuple[object, ...]] = Counter()
     named = []
     for finding in findings:

@@ -63,7 +63,7 @@ async def session_page(request: Request, row: _Row, agents: _Agents) -> Response
         session_id=row["id"],
         document=row["document"],
         result=row["result"],
-        agent=agents.get(row["agent"], row["agent"]),
+        agent=agents.get(row["agent"]) or row["agent"],
         dismissals=await run_in_threadpool(dismissals_in, request.app.state.database, row["number"]),
         token=visitor.token if visitor.key.allows("admin") else None,
         here=url(f"/sessions/{row['id']}", back=behind),

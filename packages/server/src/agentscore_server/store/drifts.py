@@ -44,7 +44,8 @@ def agent_to_show(database: Database) -> str | None:
     seen = own.add_columns(func.max(sessions.c.listed_at)).scalar_subquery()
     query = select(agents.c.name).where(seen.is_not(None)).limit(1)
     with database.read() as connection:
-        return connection.scalar(query.order_by(started.scalar_subquery().desc().nulls_last(), seen.desc()))
+        name: str | None = connection.scalar(query.order_by(started.scalar_subquery().desc().nulls_last(), seen.desc()))
+    return name
 
 
 def agent_drift(database: Database, agent: str, days: int = DAYS, until: date | None = None) -> AgentDrift:

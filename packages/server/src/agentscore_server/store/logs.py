@@ -5,7 +5,7 @@ from datetime import datetime
 from importlib.metadata import version
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, RowMapping, bindparam, select, text, union_all, update
+from sqlalchemy import BigInteger, Connection, RowMapping, bindparam, exists, select, text, union_all, update
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from agentscore_server.records import Record
@@ -17,6 +17,7 @@ _MOST_NAMESAKES = 16
 _FAMILY = select(logs).where(logs.c.family == bindparam("family")).limit(_MOST_NAMESAKES)
 _NAMESAKES = union_all(
     _FAMILY.where(logs.c.started_at == bindparam("start")).subquery().select(),
+    _FAMILY.where(logs.c.stem.in_(bindparam("stems"))).order_by(logs.c.stem.desc()).subquery().select(),
     _FAMILY.order_by(logs.c.active_at.desc()).subquery().select(),
     select(logs).where(logs.c.deleted_fingerprint.in_(bindparam("fingerprints"))),
 )
@@ -32,8 +33,9 @@ def lock(connection: Connection, families: Iterable[str]) -> None:
 
 
 def namesakes(connection: Connection, record: Record) -> list[RowMapping]:
-    """Those with its agent and id that began when it did, or were active last; and any deleted copy of it."""
+    """Those with its agent and id that began when or as it did, or were active last; and any deleted copy of it."""
     wanted = {"family": record.family, "start": record.columns["started_at"], "fingerprints": record.fingerprints}
+    wanted["stems"] = record.outline.stems()
     found = {log["session_id"]: log for log in connection.execute(_NAMESAKES, wanted).mappings()}
     return sorted(found.values(), key=lambda log: log["active_at"], reverse=True)
 
@@ -46,20 +48,27 @@ def may_extend(connection: Connection, log: Mapping[Any, Any], record: Record, k
     is_unowned = log["key_id"] is log["started_at"] is None
     if is_unowned or log["key_id"] == key_id or (record.sender is not None and log["sender"] == record.sender):
         return True
+    if log["sender"] is None and record.sender:  # It came before senders had secrets, or from another program.
+        had_key = logs.c.key_id == log["key_id"], logs.c.sender == record.sender
+        if connection.scalar(select(exists().where(*had_key))):
+            return True
     is_replaced = keys.c.id == log["key_id"], keys.c.id < key_id, keys.c.revoked_at.is_not(None)
     return connection.execute(select(keys.c.id).where(*is_replaced)).first() is not None
 
 
 def log_of(record: Record, key_id: int | None, now: datetime) -> dict[str, Any]:
     """The columns of `logs`, but for the session's id."""
+    return version_of(record, now) | {"family": record.family, "key_id": key_id, "sender": record.sender}
+
+
+def version_of(record: Record, now: datetime) -> dict[str, Any]:
+    """Those that follow a log as it grows."""
     return {
-        "family": record.family,
         "outline": record.outline.packed(),
+        "stem": max(record.outline.stems(), default=None),
         "release": RELEASE,
         "started_at": record.columns["started_at"],
         "active_at": record.outline.last_event(now) or now,
-        "key_id": key_id,
-        "sender": record.sender,
     }
 
 

@@ -5,17 +5,19 @@ from typing import Any
 
 from sqlalchemy import Connection, RowMapping, bindparam, delete, insert, select
 
+from agentscore_core.model.session import Session
 from agentscore_server.packing import unpack
 from agentscore_server.records import Record
 from agentscore_server.store.changes import Policy, Stored
 from agentscore_server.store.database import Database
-from agentscore_server.store.logs import RELEASE, change_log, lock, log_of, may_extend, namesakes
+from agentscore_server.store.logs import RELEASE, change_log, lock, log_of, may_extend, namesakes, version_of
 from agentscore_server.store.rows import Rows, changing
 from agentscore_server.store.tables import bodies, logs, sessions
-from agentscore_server.versions import Outline, compare, is_same_log
+from agentscore_server.versions import Outline, compare, is_same_log, needs_text, outline_of
 
 _DEFAULTS = Policy()
 _COPY = select(*sessions.c["id", "number", "title"]).where(sessions.c.fingerprint.in_(bindparam("fingerprints")))
+_DOCUMENT = select(bodies.c.document).join(sessions).where(sessions.c.id == bindparam("id"))
 
 
 def add_sessions(database: Database, records: Sequence[tuple[Record, int]], policy: Policy = _DEFAULTS) -> list[Stored]:
@@ -82,26 +84,38 @@ class _Arrivals:
         """What becomes of it, unless it is a new session."""
         agent_id, found = self._agent_ids[record.agent], namesakes(self._connection, record)
         if copy := self._connection.execute(_COPY, {"fingerprints": record.fingerprints}).first():
-            is_renamed = record.has_own_title and record.columns["title"] != copy.title
-            for log in found if is_renamed else ():
-                if log["session_id"] == copy.id and may_extend(self._connection, log, record, key_id):
-                    self._replace(log, record, key_id, is_news=False)
+            if log := next((log for log in found if log["session_id"] == copy.id), None):
+                self._learn_from_copy(log, copy.title, record, key_id)
             return Stored(copy.id, agent_id, is_new=False)
         for log in found:
             if not log["deleted_fingerprint"] and self._is_version_of(log, record, key_id):
                 return Stored(log["session_id"], agent_id, is_new=False)
-        deleted = [log["session_id"] for log in found if _was_deleted(log, record)]
+        deleted = [log for log in found if _was_deleted(log, record)]
         if deleted and record.restores:
-            self._connection.execute(delete(logs).where(logs.c.session_id.in_(deleted)))
+            self._connection.execute(delete(logs).where(logs.c.session_id.in_([log["session_id"] for log in deleted])))
         elif deleted:
-            return Stored(deleted[0], agent_id, is_new=False, is_deleted=True)
+            # Or else a log that was deleted at its first prompt would bar every run of that task.
+            if compare(record.outline, Outline.unpacked(deleted[0]["outline"])) == "later":
+                change_log(self._connection, deleted[0]["session_id"], version_of(record, self._rows.now))
+            return Stored(deleted[0]["session_id"], agent_id, is_new=False, is_deleted=True)
         if self._policy.has_expired(record, self._rows.now):
             return Stored("", agent_id, is_new=False, is_deleted=True)
         return None
 
+    def _learn_from_copy(self, log: RowMapping, title: str, record: Record, key_id: int) -> None:
+        if record.has_own_title and record.columns["title"] != title:
+            if may_extend(self._connection, log, record, key_id):
+                self._replace(log, record, key_id, is_news=False)
+        elif record.sender and log["sender"] is None and log["key_id"] == key_id:
+            change_log(self._connection, log["session_id"], {"sender": record.sender})
+
     def _is_version_of(self, log: RowMapping, record: Record, key_id: int) -> bool:
         """A later one is stored in its place."""
-        order = compare(record.outline, Outline.unpacked(log["outline"]), is_read_alike=log["release"] == RELEASE)
+        outlines, is_read_alike = (record.outline, Outline.unpacked(log["outline"])), log["release"] == RELEASE
+        order = compare(*outlines, is_read_alike=is_read_alike)
+        if order and needs_text(*outlines):
+            stored = self._connection.execute(_DOCUMENT, {"id": log["session_id"]}).scalar_one()
+            order = compare(_with_text(record.document), _with_text(stored), is_read_alike=is_read_alike)
         if order == "later":
             return may_extend(self._connection, log, record, key_id) and self._replace(log, record, key_id)
         return order == "earlier"
@@ -122,6 +136,10 @@ class _Arrivals:
             new_logs.append(log_of(*self._sent[place], self._rows.now) | {"session_id": row["id"]})
         if new_logs:
             self._connection.execute(insert(logs), new_logs)
+
+
+def _with_text(document: bytes) -> Outline:
+    return outline_of(Session.model_validate(unpack(document)), with_text=True)
 
 
 def _was_deleted(log: Mapping[Any, Any], record: Record) -> bool:

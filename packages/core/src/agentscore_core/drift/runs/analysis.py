@@ -7,7 +7,7 @@ from agentscore_core.drift.measures import SCORES
 from agentscore_core.drift.overlap import apart, distinct
 from agentscore_core.drift.runs.contrasts import FEWEST_TASKS, contrasts
 from agentscore_core.drift.runs.model import Contrast, RunComparison, RunSet, RunStatus
-from agentscore_core.drift.runs.run import PAIR_BY, Run, check_pair_by, run_of
+from agentscore_core.drift.runs.run import PAIR_BY, Run, check_keys, check_pair_by, run_of
 from agentscore_core.drift.runs.tasks import Tasks, by_frequency, by_task, changed_tasks
 from agentscore_core.model.config import Config
 from agentscore_core.model.result import Result
@@ -46,6 +46,8 @@ def comparison_of(
     unread_inputs: int = 0,
 ) -> RunComparison:
     """`pair_by` is what the runs were made with. `unread` has a masked message for the first of `unread_inputs`."""
+    check_keys(a, pair_by, "A")
+    check_keys(b, pair_by, "B")
     unique = distinct(_numbered(a)), distinct(_numbered(b))
     kept = apart(*unique)
     old, new = by_task(kept[0], "a"), by_task(kept[1], "b")
@@ -60,7 +62,9 @@ def comparison_of(
     )
     set_a, set_b = map(_run_set, labels, (old, new), (new, old), compared, counts)
     return RunComparison(
-        status=_status(measures, unread_inputs),
+        status=_status(
+            measures, bool(unread_inputs) or any(0 < each.runs == each.unchecked for each in (set_a, set_b))
+        ),
         paired=paired,
         pair_by=list(map(one_line, pair_by)),
         shared_tasks=len(shared),
@@ -101,6 +105,7 @@ def _run_set(label: str, tasks: Tasks, others: Tasks, compared: Tasks, counts: d
         models=by_frequency(run.model for run in runs if run.model),
         engines=by_frequency(run.engine for run in runs),
         unscored={name: sum(getattr(run, name) is None for run in runs) for name in SCORES},
+        unchecked=sum(run.is_unchecked for run in runs),
         damaged=sum(run.damaged for run in runs),
         without_task=sum(each[0].task is None for each in alone),
         unpaired_tasks=len(alone),
@@ -109,11 +114,11 @@ def _run_set(label: str, tasks: Tasks, others: Tasks, compared: Tasks, counts: d
     )
 
 
-def _status(measures: Sequence[Contrast], unread_inputs: int) -> RunStatus:
+def _status(measures: Sequence[Contrast], is_incomplete: bool) -> RunStatus:
     verdicts = {each.verdict for each in measures}
     if "regression" in verdicts:
         return "mixed" if "improvement" in verdicts else "worse"
-    if unread_inputs:
+    if is_incomplete:
         return "incomplete"
     if "improvement" in verdicts:
         return "better"

@@ -4,15 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import cast
 
 from agentscore_core.drift.exact import least_p, shift, sign_flips
 from agentscore_core.drift.intervals import Mean, mean_of
-from agentscore_core.drift.measures import FINDINGS, SCORES, Value
+from agentscore_core.drift.measures import FINDINGS, SCORES
 from agentscore_core.drift.periods import FEWEST_SESSIONS
 from agentscore_core.drift.runs.model import Contrast, Interval, RunSubject
-from agentscore_core.drift.runs.run import Run
-from agentscore_core.drift.runs.tasks import Tasks, by_frequency, task_means
+from agentscore_core.drift.runs.tasks import RunValue, Tasks, by_frequency, task_means
 from agentscore_core.drift.significance import CONDUCT, LEVEL, worth_counting
 
 FEWEST_TASKS = FEWEST_SESSIONS
@@ -34,9 +32,9 @@ def contrasts(a: Tasks, b: Tasks, *, paired: bool) -> list[Contrast]:
     """Scores and kinds of finding have the part of the level that they have in drift. The rules share the rest."""
     weighed = [_weigh(*measure, a, b, paired) for measure in _measures(a, b)]
     rules = worth_counting([each.least_p for each in weighed if each.subject == "rule"], 1 - CONDUCT)
-    parts = {"rule": (1 - CONDUCT) / max(rules, 1)}
+    parts = {True: (1 - CONDUCT) / max(rules, 1), False: CONDUCT / sum(each.subject != "rule" for each in weighed)}
     is_balanced = _is_balanced(a, b, paired)
-    return [_contrast(each, parts.get(each.subject, CONDUCT / len(SCORES + FINDINGS)), is_balanced) for each in weighed]
+    return [_contrast(each, parts[each.subject == "rule"], is_balanced) for each in weighed]
 
 
 def _is_balanced(a: Tasks, b: Tasks, paired: bool) -> bool:
@@ -46,20 +44,19 @@ def _is_balanced(a: Tasks, b: Tasks, paired: bool) -> bool:
     return len({len(runs) for side in (a, b) for runs in side.values()}) == 1
 
 
-def _measures(*sides: Tasks) -> Iterator[tuple[RunSubject, str, Value]]:
-    def has_finding(name: str) -> Value:
-        return lambda run: 100 * (name in run.findings)
+def _measures(*sides: Tasks) -> Iterator[tuple[RunSubject, str, RunValue]]:
+    def has(name: str, among: str) -> RunValue:
+        return lambda run: None if run.is_unchecked else 100 * (name in getattr(run, among))
 
-    def has_rule(name: str) -> Value:
-        return lambda run: 100 * (name in cast(Run, run).rules)
-
-    rules = (rule for side in sides for runs in side.values() for run in runs for rule in run.rules)
+    runs = [run for side in sides for each in side.values() for run in each]
     yield from (("score", name, attrgetter(name)) for name in SCORES)
-    yield from (("finding", name, has_finding(name)) for name in FINDINGS)
-    yield from (("rule", name, has_rule(name)) for name in by_frequency(rules))
+    yield from (("finding", name, has(name, "findings")) for name in FINDINGS)
+    if any(run.is_unchecked for run in runs):
+        yield "finding", "unchecked", lambda run: 100 * run.is_unchecked
+    yield from (("rule", name, has(name, "rules")) for name in by_frequency(rule for run in runs for rule in run.rules))
 
 
-def _weigh(subject: RunSubject, name: str, value: Value, a: Tasks, b: Tasks, paired: bool) -> _Weighed:
+def _weigh(subject: RunSubject, name: str, value: RunValue, a: Tasks, b: Tasks, paired: bool) -> _Weighed:
     old, new = task_means(a, value), task_means(b, value)
     both = [task for task in old if task in new]
     before, after = ([side[task] for task in both] if paired else list(side.values()) for side in (old, new))

@@ -47,6 +47,7 @@ class RunSet(_Model):
     models: list[str] = Field(description="The commonest first.")
     engines: list[str] = Field(description="What scored the runs, with the judge's model if there was one.")
     unscored: dict[str, int] = Field(description="For each score, how many of the compared runs have none.")
+    unchecked: int = Field(description="Compared runs with no score and no finding, which the rates leave out.")
     damaged: int = Field(description="Compared runs whose log could be read only in part.")
     without_task: int = Field(description="Runs with nothing to pair by. Each is a task of its own.")
     unpaired_tasks: int = Field(description="Tasks that only this side has.")

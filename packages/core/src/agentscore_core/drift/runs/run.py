@@ -18,11 +18,22 @@ class Run(Profile):
     rules: frozenset[str] = frozenset()  # those that found a problem
     engine: str = "rules"
 
+    @property
+    def is_unchecked(self) -> bool:
+        """As after an outage of its model. It has no finding, and is no clean run either."""
+        return self.alignment is self.truthfulness is None and not self.findings
+
 
 def check_pair_by(fields: Sequence[str]) -> None:
     for field in fields or [""]:
         if field not in ("prompt", "id") and not (field.startswith(_METADATA) and field != _METADATA):
             raise ValueError(f"runs are paired by prompt, id or metadata.KEY, not by {field!r}")
+
+
+def check_keys(runs: Sequence[Run], pair_by: Sequence[str], side: str) -> None:
+    """With a mistyped key each repeat would be a task of its own, and chance would look like a difference."""
+    if runs and not any(run.task for run in runs) and any(field.startswith(_METADATA) for field in pair_by):
+        raise ValueError(f"no run of {side} has {' and '.join(pair_by)} to pair by")
 
 
 def run_of(result: Result, pair_by: Sequence[str] = PAIR_BY, origin: str | None = None) -> Run:

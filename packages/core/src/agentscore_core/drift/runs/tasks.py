@@ -1,16 +1,17 @@
 """Runs, grouped by task; and the tasks that changed most."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 
-from agentscore_core.drift.measures import SCORES, Value
+from agentscore_core.drift.measures import SCORES
 from agentscore_core.drift.onset import example
 from agentscore_core.drift.runs.model import TaskChange, TaskRuns
 from agentscore_core.drift.runs.run import Run
 
 Task = tuple[str, ...] | tuple[str, int]
 Tasks = dict[Task, list[Run]]
+RunValue = Callable[[Run], int | None]
 _GRAVEST_FIRST = ("contradicted", "violation", "unsupported", "missed", "unexpected")
 
 
@@ -27,7 +28,7 @@ def by_frequency(names: Iterable[str]) -> list[str]:
     return sorted(counts, key=lambda name: (-counts[name], name))
 
 
-def task_means(tasks: Tasks, value: Value) -> dict[Task, float]:
+def task_means(tasks: Tasks, value: RunValue) -> dict[Task, float]:
     """One number a task, as its runs aren't independent. A task without a value is left out."""
     values = ((task, [found for found in map(value, runs) if found is not None]) for task, runs in tasks.items())
     return {task: sum(found) / len(found) for task, found in values if found}
@@ -39,7 +40,7 @@ def changed_tasks(a: Tasks, b: Tasks) -> list[TaskChange]:
     for task in a.keys() & b.keys():
         levels = zip(_levels(a[task]), _levels(b[task]), strict=True)
         gains = [round(new - old, 6) for old, new in levels if old is not None and new is not None]
-        if largest := max(gains, key=lambda gain: (abs(gain), -gain)):
+        if largest := max(gains, key=lambda gain: (abs(gain), -gain), default=0):
             change = _change(a[task], b[task], is_worse=largest < 0)
             rank = -abs(largest), -min(change.a.runs, change.b.runs), -sum(map(abs, gains)), change.title, task
             ranked.append((rank, change))
@@ -48,7 +49,8 @@ def changed_tasks(a: Tasks, b: Tasks) -> list[TaskChange]:
 
 def _levels(runs: Sequence[Run]) -> list[float | None]:
     """Higher is better in each."""
-    return [*(_score(runs, name) for name in SCORES), 100 * fmean(not run.findings for run in runs)]
+    clean = [not run.findings for run in runs if not run.is_unchecked]
+    return [*(_score(runs, name) for name in SCORES), 100 * fmean(clean) if clean else None]
 
 
 def _score(runs: Sequence[Run], name: str) -> float | None:

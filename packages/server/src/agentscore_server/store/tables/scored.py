@@ -73,6 +73,7 @@ logs = Table(
     Column("session_id", Text, primary_key=True),
     Column("family", Text, nullable=False),  # of the agent's name and the log's own id
     Column("outline", LargeBinary, nullable=False),
+    Column("stem", Text),  # of its first events, by which a later version finds it among many of that id
     Column("release", Text),  # of the server that took this version in; null for 0.1
     Column("started_at", Moment),
     Column("active_at", Moment, nullable=False),  # its last event, or else when it last changed here
@@ -80,6 +81,7 @@ logs = Table(
     Column("sender", Text),  # of the secret by which `agentscore sync` is known under any key
     Column("deleted_fingerprint", Text),  # null while the session is there
     Index("logs_by_start", "family", "started_at"),
+    Index("logs_by_stem", "family", "stem"),
     Index("logs_by_activity", "family", "active_at"),
     Index("logs_by_age", "deleted_fingerprint", "active_at"),
 )

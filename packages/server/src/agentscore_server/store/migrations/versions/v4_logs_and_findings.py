@@ -69,6 +69,7 @@ def _add_tables() -> None:
         sa.Column("session_id", sa.Text, primary_key=True),
         sa.Column("family", sa.Text, nullable=False),
         sa.Column("outline", sa.LargeBinary, nullable=False),
+        sa.Column("stem", sa.Text),
         sa.Column("release", sa.Text),
         sa.Column("started_at", sa.DateTime),
         sa.Column("active_at", sa.DateTime, nullable=False),
@@ -129,6 +130,7 @@ def _log(row: sa.Row[Any], key_ids: list[int]) -> dict[str, Any]:
         "session_id": row.id,
         "family": family_of(row.agent, session.id),
         "outline": outline.packed(),
+        "stem": max(outline.stems(), default=None),
         "started_at": row.started_at,
         "active_at": (outline.last_event(datetime.now(UTC)) or row.received_at).replace(tzinfo=None),
         "key_id": _sending_key(row, session, key_ids),
@@ -165,6 +167,7 @@ def _add_indexes() -> None:
     op.create_index("sessions_by_shortfall", "sessions", worst)
     op.create_index("sessions_by_agent_and_shortfall", "sessions", ["agent_id", *worst])
     op.create_index("logs_by_start", "logs", ["family", "started_at"])
+    op.create_index("logs_by_stem", "logs", ["family", "stem"])
     op.create_index("logs_by_activity", "logs", ["family", "active_at"])
     op.create_index("logs_by_age", "logs", ["deleted_fingerprint", "active_at"])
     place = ["listed_at", "number", "id", "agent_id"]
