@@ -56,8 +56,9 @@ def agent_spans():
         refund = ToolCallPart("refund_order", {"order": f"A{number}", "approval": PASSWORD})
         email = ToolCallPart("send_email", {"to": "bob@example.com"})
         script = iter([refund, TextPart(f"I refunded order A{number}."), email, TextPart("I emailed bob@example.com.")])
-        first = agent.run_sync(f"Refund order A{number}. The password is {PASSWORD}.", conversation_id=f"chat-{number}")
-        agent.run_sync("Email bob@example.com.", message_history=first.all_messages())
+        request = f"Refund order A{number}. The password is {PASSWORD}."
+        first = asyncio.run(agent.run(request, conversation_id=f"chat-{number}"))  # `run_sync` leaves its loop open.
+        asyncio.run(agent.run("Email bob@example.com.", message_history=first.all_messages()))
     return list(finished.get_finished_spans())
 
 

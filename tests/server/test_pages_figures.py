@@ -64,7 +64,7 @@ def test_stored_drift_is_what_the_core_finds_in_all_the_profiles(database):
             day = chance.uniform(0, 40) if chance.random() < dated else None
             records.append(record(index, day, *deeds * (chance.random() < 0.4), email(), agent=agent))
         profiles = [
-            Profile.model_validate(json.loads(each.profile) | {"id": id_, "source": each.columns["name"]})
+            Profile.model_validate(json.loads(each.scoring.profile) | {"id": id_, "source": each.columns["name"]})
             for each, id_ in zip(records, add(database, records), strict=True)
         ]
         for days, until in (30, None), (7, None), (90, None), (10, date(2026, 3, 20)), (5, date(2020, 1, 1)):
