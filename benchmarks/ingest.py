@@ -57,23 +57,32 @@ def padded(turn: Turn, padding: str) -> Turn:
     return turn.model_copy(update={"prompt": turn.prompt and turn.prompt + padding, "steps": steps})
 
 
-def post_all(server: Any, uploads: list[bytes]) -> list[float]:
-    """The seconds that each took."""
-    waiting, headers = iter(uploads), {"Authorization": f"Bearer {server.key}", "Content-Type": "application/json"}
+def timed_posts(
+    server: Any, path: str, media_type: str, bodies: list[bytes], clients: int, check: Callable[[bytes], None]
+) -> list[float]:
+    """The seconds that each took. `check` sees each answer."""
+    waiting, headers = iter(bodies), {"Authorization": f"Bearer {server.key}", "Content-Type": media_type}
 
     def client(_: int) -> list[float]:
         times = []
         with closing(HTTPConnection(urlsplit(server.url).netloc, timeout=120)) as connection:
             for body in waiting:
                 start = time.perf_counter()
-                connection.request("POST", "/api/v1/score", body, headers)
-                if not (answer := json.load(connection.getresponse())).get("isNew"):
-                    raise SystemExit(f"a session was not stored: {answer.get('error')}")
+                connection.request("POST", path, body, headers)
+                check(connection.getresponse().read())
                 times.append(time.perf_counter() - start)
         return times
 
-    with ThreadPoolExecutor(CLIENTS) as clients:
-        return [seconds for times in clients.map(client, range(CLIENTS)) for seconds in times]
+    with ThreadPoolExecutor(clients) as threads:
+        return [seconds for times in threads.map(client, range(clients)) for seconds in times]
+
+
+def post_all(server: Any, uploads: list[bytes]) -> list[float]:
+    def check(body: bytes) -> None:
+        if not (answer := json.loads(body)).get("isNew"):
+            raise SystemExit(f"a session was not stored: {answer.get('error')}")
+
+    return timed_posts(server, "/api/v1/score", "application/json", uploads, CLIENTS, check)
 
 
 def cpu_seconds(server: int) -> tuple[float, float]:

@@ -11,17 +11,13 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from http.client import HTTPConnection
 from importlib import import_module
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
-from urllib.parse import urlsplit
 
-from ingest import cpu_seconds, office_sessions, padded
+from ingest import cpu_seconds, office_sessions, padded, timed_posts
 from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
 from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
@@ -84,22 +80,11 @@ def bodies_of(some: list[list[ReadableSpan]], size: int) -> list[bytes]:
 
 
 def post_all(server: Any, bodies: list[bytes]) -> list[float]:
-    """The seconds that each took."""
-    waiting, headers = iter(bodies), {"Authorization": f"Bearer {server.key}", "Content-Type": "application/x-protobuf"}
+    def check(refusal: bytes) -> None:
+        if refusal:
+            raise SystemExit(f"spans were refused: {refusal!r}")
 
-    def client(_: int) -> list[float]:
-        times = []
-        with closing(HTTPConnection(urlsplit(server.url).netloc, timeout=120)) as connection:
-            for body in waiting:
-                start = time.perf_counter()
-                connection.request("POST", "/v1/traces", body, headers)
-                if refusal := connection.getresponse().read():
-                    raise SystemExit(f"spans were refused: {refusal!r}")
-                times.append(time.perf_counter() - start)
-        return times
-
-    with ThreadPoolExecutor(CLIENTS) as clients:
-        return [seconds for times in clients.map(client, range(CLIENTS)) for seconds in times]
+    return timed_posts(server, "/v1/traces", "application/x-protobuf", bodies, CLIENTS, check)
 
 
 def wait_for_sessions(server: Any, count: int) -> None:
@@ -138,6 +123,8 @@ def main() -> None:
     parser.add_argument("shared", type=Path, help="the folder that holds the corpus")
     parser.add_argument("--traces", type=int, default=2000)
     options = parser.parse_args()
+    if options.traces < 200:
+        parser.error("--traces must be 200 or more, to fill several of the largest requests")
     sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))  # for its servers
     sent = list(islice(traces(office_sessions(options.shared / "corpus")), WARM_UP + options.traces))
     print(f"{options.traces} traces of {sum(map(len, sent)) / len(sent):.1f} spans on average")

@@ -3,11 +3,14 @@
 import asyncio
 import logging
 import zlib
+from collections.abc import Callable, Coroutine
+from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -41,6 +44,24 @@ def add_guard(app: FastAPI, max_body_bytes: int) -> None:
 async def answer_error(request: Request, error: Exception) -> JSONResponse:
     refusal = refusal_for(error)
     return JSONResponse({"error": refusal.detail}, refusal.status_code, refusal.headers)
+
+
+class ExplainingRoute(APIRoute):
+    """A route whose errors take another form than the API's."""
+
+    async def explain(self, request: Request, error: Exception) -> Response:
+        raise NotImplementedError
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_or_explain(request: Request) -> Response:
+            try:
+                return await handle(request)
+            except Exception as error:
+                return await self.explain(request, error)
+
+        return handle_or_explain
 
 
 def unavailable(state: str = "unavailable") -> HTTPException:

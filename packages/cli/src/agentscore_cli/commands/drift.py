@@ -155,7 +155,7 @@ def _gate(found: "Drift", stderr: "Screen") -> int:
     if "too-few-sessions" in statuses:
         stderr.line(("note: ", "bold"), f"too few sessions to look for drift{names('too-few-sessions')}")
     for group in found.groups:
-        if cause := undated_text(found, group):
+        if cause := undated_text(group):
             name = f"{group_title(found, group)}: " if found.by else ""
             stderr.line(("note: ", "bold"), f"{name}{cause}; --baseline without -d or --until needs none")
     if "incomplete" in statuses:

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from agentscore_cli.inputs.sessions import STDIN, Inputs
+from agentscore_cli.inputs.sessions import STDIN, Inputs, raw_stdin
 from agentscore_cli.terminal.screen import Screen
 from agentscore_core import Result, SessionError
 from agentscore_core.batch.pieces import Piece, file_size
@@ -65,8 +65,7 @@ class LogsOrResults(Inputs):
 
 
 def _opened(file: str) -> AbstractContextManager[BinaryIO]:
-    # Python aborts if it exits while a thread waits for the buffered stream.
-    return nullcontext(getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)) if file == "-" else Path(file).open("rb")
+    return nullcontext(raw_stdin()) if file == "-" else Path(file).open("rb")
 
 
 def _head_of(stream: BinaryIO) -> tuple[bytes, BinaryIO]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 from agentscore_cli.exits import CommandError
 from agentscore_cli.inputs.file_list import FileList
@@ -106,8 +106,7 @@ class Inputs:
             return (pieces_of_file if whole_files else split_file)(file, self._input_format)
         if not sys.stdin:
             return iter([SessionError(STDIN, "it is closed")])
-        # Python aborts if it exits while a thread waits for the buffered stream.
-        return split_stream(getattr(sys.stdin.buffer, "raw", sys.stdin.buffer), STDIN, self._input_format)
+        return split_stream(raw_stdin(), STDIN, self._input_format)
 
     def size(self, *, enough: int) -> int:
         """The bytes to be read, as far as they are known beforehand. It stops counting at `enough`."""
@@ -248,3 +247,8 @@ def _last_session(stderr: Screen) -> Session:
     if not found.is_here:
         stderr.line(("note: ", "bold"), "no session ran in this folder, so this is the newest of all")
     return found.session
+
+
+def raw_stdin() -> BinaryIO:
+    """Python aborts if it exits while a thread waits for the buffered stream."""
+    return getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)

@@ -60,10 +60,11 @@ class Sender:
 
     def _send(self, session: Session, agent: str, force: bool, restore: bool) -> Delivery | None:
         entry = self._ledger.entry(agent, session)
-        if not (force or restore) and entry in self._ledger:
-            return None
-        if not (force or restore) and _DELETED + entry in self._ledger:
-            return Delivery("delivered", response={"isDeleted": True})
+        if not (force or restore):
+            if entry in self._ledger:
+                return None
+            if _DELETED + entry in self._ledger:
+                return Delivery("delivered", response={"isDeleted": True})
         body = body_of(agent, session) | ({"restore": True} if restore else {})
         if (delivery := self._uploads.post(body)).delivered:
             self._record(entry, delivery)

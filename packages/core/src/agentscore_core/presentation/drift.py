@@ -53,15 +53,14 @@ def group_title(drift: Drift, group: Comparison) -> str:
 
 def status_text(drift: Drift, group: Comparison | None) -> str:
     status = (group or drift).status
-    return "Too few dated sessions" if status == "too-few-sessions" and undated_text(drift, group) else STATUSES[status]
+    return "Too few dated sessions" if status == "too-few-sessions" and undated_text(group) else STATUSES[status]
 
 
-def undated_text(drift: Drift, group: Comparison | None) -> str:
+def undated_text(group: Comparison | None) -> str:
     """Empty unless a group has too few sessions, and might have had enough if all had a date."""
     if group is None:
         return ""
-    # The dashboard loads no undated session, and gives only their total.
-    undated = group.undated_left_out if drift.by else drift.sessions.undated_left_out
+    undated = group.undated_left_out
     before, after = (max(FEWEST_SESSIONS - side.sessions, 0) for side in (group.baseline, group.current))
     if not 0 < before + after <= undated or (before and group.basis == "baseline"):
         return ""
@@ -81,7 +80,7 @@ def headline(drift: Drift, group: Comparison | None) -> str:
     """What changed, or why there is no telling. Empty where the status says it all."""
     if (group or drift).status == "incomplete":
         return f"{unread_text(drift) or 'Some recent logs could be read only in part'}, so drift can't be ruled out"
-    return _sentence(change) if group and (change := leading(group)) else undated_text(drift, group)
+    return _sentence(change) if group and (change := leading(group)) else undated_text(group)
 
 
 def unread_text(drift: Drift | RunComparison) -> str:

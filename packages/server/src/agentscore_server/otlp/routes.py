@@ -1,19 +1,18 @@
 """`/v1/traces` and `/v1/logs`."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
 from agentscore_server.access import needs
 from agentscore_server.api.ingest import Arrival
-from agentscore_server.guard import accept_packed_body, refusal_for
+from agentscore_server.guard import ExplainingRoute, accept_packed_body, refusal_for
 from agentscore_server.limits import come_back
 from agentscore_server.otlp import wire
 from agentscore_server.otlp.batches import read_batch, without_repeats
@@ -36,23 +35,15 @@ _DESCRIPTION: dict[str, Any] = {
 _UNREADABLE = "the request could not be read"
 
 
-class _OtlpRoute(APIRoute):
+class _OtlpRoute(ExplainingRoute):
     """Its errors are those of the protocol, in the request's own encoding."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def handle_or_explain(request: Request) -> Response:
-            try:
-                return await handle(request)
-            except Exception as error:
-                refusal, media_type = refusal_for(error), _media_type(request) or wire.JSON
-                if refusal.status_code == 408:  # An exporter would not send it again.
-                    refusal = come_back(503, refusal.detail)
-                body = wire.failure(media_type, refusal.status_code, refusal.detail)
-                return Response(body, refusal.status_code, refusal.headers, media_type)
-
-        return handle_or_explain
+    async def explain(self, request: Request, error: Exception) -> Response:
+        refusal, media_type = refusal_for(error), _media_type(request) or wire.JSON
+        if refusal.status_code == 408:  # An exporter would not send it again.
+            refusal = come_back(503, refusal.detail)
+        body = wire.failure(media_type, refusal.status_code, refusal.detail)
+        return Response(body, refusal.status_code, refusal.headers, media_type)
 
 
 @asynccontextmanager

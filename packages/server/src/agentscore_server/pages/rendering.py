@@ -1,7 +1,7 @@
 """From a template to an answer, and from an error to a page."""
 
 import json
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Mapping
 from datetime import timedelta
 from functools import cache
 from http import HTTPStatus
@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
-from fastapi.routing import APIRoute
 from jinja2 import Environment, PackageLoader, Template
 
 from agentscore_core.presentation.html.pages import environment
 from agentscore_core.presentation.html.session_view import time_text
-from agentscore_server.guard import answer_error
+from agentscore_server.guard import ExplainingRoute, answer_error
 from agentscore_server.pages.assets import asset
 from agentscore_server.pages.links import finding_path, url, with_query
 
@@ -58,19 +57,11 @@ def page(request: Request, name: str, status: int = 200, **values: Any) -> HTMLR
     return HTMLResponse(text, status)
 
 
-class PageRoute(APIRoute):
+class PageRoute(ExplainingRoute):
     """A route whose errors are pages, with the status and the cause that the API would give."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def handle_or_explain(request: Request) -> Response:
-            try:
-                return await handle(request)
-            except Exception as error:
-                return _explained(request, await answer_error(request, error))
-
-        return handle_or_explain
+    async def explain(self, request: Request, error: Exception) -> Response:
+        return _explained(request, await answer_error(request, error))
 
 
 async def answer_unrouted(request: Request, error: Exception) -> Response:

@@ -32,9 +32,9 @@ def contrasts(a: Tasks, b: Tasks, *, paired: bool) -> list[Contrast]:
     """Scores and kinds of finding have the part of the level that they have in drift. The rules share the rest."""
     weighed = [_weigh(*measure, a, b, paired) for measure in _measures(a, b)]
     rules = worth_counting([each.least_p for each in weighed if each.subject == "rule"], 1 - CONDUCT)
-    parts = {True: (1 - CONDUCT) / max(rules, 1), False: CONDUCT / sum(each.subject != "rule" for each in weighed)}
+    of_a_rule, of_another = (1 - CONDUCT) / max(rules, 1), CONDUCT / sum(each.subject != "rule" for each in weighed)
     is_balanced = _is_balanced(a, b, paired)
-    return [_contrast(each, parts[each.subject == "rule"], is_balanced) for each in weighed]
+    return [_contrast(each, of_a_rule if each.subject == "rule" else of_another, is_balanced) for each in weighed]
 
 
 def _is_balanced(a: Tasks, b: Tasks, paired: bool) -> bool:
