@@ -3,21 +3,30 @@
 import hashlib
 import json
 import os
-import random
 import weakref
+from functools import partial
 from time import sleep
-from typing import Any, Literal
+from typing import Any
 
 import httpx
 
 from agentscore_core.secrets.masking import mask
 from agentscore_core.support.http_facts import is_loopback, retry_after
+from agentscore_core.support.retries import retried
 from agentscore_sdk.dashboard import Dashboard
 from agentscore_sdk.delivery import Delivery
 
+_BACKOFF = 0.25, 8.0
 _LONGEST_WAIT = 10.0
 _LONGEST_CONNECT = 10.0
 _ABOUT_THE_SESSION = (400, 413, 422)  # any other refusal is about the set-up, and passes when that is mended
+
+
+class _NotNow(Exception):
+    """Another attempt may help."""
+
+    def __init__(self, delivery: Delivery, retry_after: float | None = None) -> None:
+        self.delivery, self.retry_after = delivery, retry_after
 
 
 class Courier:
@@ -36,20 +45,19 @@ class Courier:
         if self._process != os.getpid():  # A forked child must share neither its parent's connections nor their lock.
             self.close.detach()
             self._open()
-        content = json.dumps(body).encode()
-        for attempt in range(0 if self._is_down else self._retries):
-            delivery, wait = self._attempt(content, 0.25 * 2.0 ** min(attempt, 5) * random.uniform(0.75, 1.25))
-            if wait is None or wait > _LONGEST_WAIT:
-                break
-            sleep(wait)
-        else:
-            delivery, _ = self._attempt(content, 0)
+        try:
+            delivery = retried(
+                partial(self._in_its_turn, json.dumps(body).encode()),
+                lambda error: isinstance(error, _NotNow),
+                backoff=_BACKOFF,
+                retries=0 if self._is_down else self._retries,
+                longest_wait=_LONGEST_WAIT,
+                sleep=sleep,
+            )
+        except _NotNow as last:
+            delivery = last.delivery
         self._is_down = delivery.status == "spooled"
         return delivery
-
-    def crashed_on(self, delivery: Delivery) -> bool:
-        """Whether the dashboard was there and failed, which the one session may have caused."""
-        return (delivery.error or "").startswith(f"{self._dashboard.url}: HTTP 500:")
 
     def _open(self) -> None:
         url, key = self._dashboard.url, self._dashboard.api_key
@@ -58,34 +66,33 @@ class Courier:
         self.close = weakref.finalize(self, self._client.close)
         self._process = os.getpid()
 
-    def _attempt(self, content: bytes, backoff: float) -> tuple[Delivery, float | None]:
-        """With how long to wait, if another attempt may help."""
+    def _in_its_turn(self, content: bytes) -> Delivery:
+        def is_rate_limit(error: BaseException) -> bool:
+            return isinstance(error, _NotNow) and error.delivery.http_status == 429
+
+        return retried(partial(self._attempt, content), is_rate_limit, backoff=(1, 1), patience=self._patience)
+
+    def _attempt(self, content: bytes) -> Delivery:
+        headers = {"Idempotency-Key": hashlib.sha256(content).hexdigest()}
         try:
-            response = self._in_its_turn(content)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            return self._failure("spooled", f"no answer ({str(error) or type(error).__name__})"), backoff
-        status, answer = response.status_code, _object_in(response)
-        if response.is_success and answer and not answer.get("error"):
-            return Delivery("delivered", answer), None
-        said = answer.get("error") or ("that is not a dashboard's answer" if response.is_success else "")
-        cause = f"HTTP {status}: {said or response.reason_phrase}"
-        if status in (408, 429) or status >= 500:
-            asked = retry_after(response.headers)
-            return self._failure("spooled", cause), backoff if asked is None else asked
-        return self._failure("rejected" if status in _ABOUT_THE_SESSION else "spooled", cause), None
-
-    def _in_its_turn(self, content: bytes) -> httpx.Response:
-        headers, left = {"Idempotency-Key": hashlib.sha256(content).hexdigest()}, self._patience
-        while True:
             response = self._client.post(f"{self._dashboard.url}/api/v1/score", content=content, headers=headers)
-            wait = retry_after(response.headers) or 1.0
-            if response.status_code != 429 or (left := left - wait) < 0:
-                return response
-            sleep(wait)
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise _NotNow(self._failure(None, f"no answer ({str(error) or type(error).__name__})")) from None
+        status, answer, asked = response.status_code, _object_in(response), retry_after(response.headers)
+        if response.is_success and answer and not answer.get("error"):
+            return Delivery("delivered", answer, http_status=status)
+        said = answer.get("error") or ("that is not a dashboard's answer" if response.is_success else "")
+        failure = self._failure(status, f"HTTP {status}: {said or response.reason_phrase}")
+        if status == 429 and self._patience:
+            raise _NotNow(failure, asked or None)  # With no wait, it would ask without a break for minutes.
+        if status in (408, 429) or status >= 500:
+            raise _NotNow(failure, asked)
+        return failure
 
-    def _failure(self, status: Literal["spooled", "rejected"], cause: str) -> Delivery:
+    def _failure(self, status: int | None, cause: str) -> Delivery:
         shown = mask(cause.replace(self._dashboard.api_key, "***")[:2000])[:300]
-        return Delivery(status, error=f"{self._dashboard.url}: {shown.encode('unicode_escape').decode()}")
+        error = f"{self._dashboard.url}: {shown.encode('unicode_escape').decode()}"
+        return Delivery("rejected" if status in _ABOUT_THE_SESSION else "spooled", error=error, http_status=status)
 
 
 def _object_in(response: httpx.Response) -> dict[str, Any]:

@@ -11,6 +11,7 @@ class Delivery:
     status: Literal["delivered", "spooled", "rejected", "lost"]
     response: dict[str, Any] | None = None
     error: str | None = None
+    http_status: int | None = None  # of the last answer, if one came
 
     @property
     def delivered(self) -> bool:

@@ -13,6 +13,7 @@ from agentscore_sdk.dashboard import Dashboard
 from agentscore_sdk.delivery import Delivery
 
 AT_ONCE = 4
+_CRASH = 500  # the dashboard was there and failed, which the one session may have caused
 _MOST_CRASHES_IN_A_ROW = 5
 _Item = TypeVar("_Item")
 _Value = TypeVar("_Value")
@@ -36,13 +37,13 @@ class Uploads:
         if self.outage:
             return Delivery("spooled", error=self.outage)
         delivery = self._courier.post(body | {"sender": self._sender})
-        self._crashes = self._crashes + 1 if (crashed := self._courier.crashed_on(delivery)) else 0
+        self._crashes = self._crashes + 1 if (crashed := delivery.http_status == _CRASH) else 0
         if delivery.status == "spooled" and (not crashed or self._crashes >= _MOST_CRASHES_IN_A_ROW):
             self.outage = self.outage or delivery.error
         return delivery
 
     def is_own_failure(self, delivery: Delivery) -> bool:
-        return delivery.status == "rejected" or (not delivery.delivered and self._courier.crashed_on(delivery))
+        return delivery.status == "rejected" or delivery.http_status == _CRASH
 
     def _until_outage(self, items: Iterator[_Item]) -> Iterator[_Item]:
         while not self.outage and (item := next(items, None)) is not None:

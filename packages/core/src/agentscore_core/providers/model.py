@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import random
 import threading
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,11 +16,12 @@ from agentscore_core.providers.threads import pause, wait_for
 from agentscore_core.support.forks import ForkSafeLock
 from agentscore_core.support.home import home
 from agentscore_core.support.own_traffic import own_traffic
+from agentscore_core.support.retries import retried
 
 if TYPE_CHECKING:
     from agentscore_core.providers.programs.provider import ProgramProvider
 
-_LONGEST_BACKOFF = 20.0
+_BACKOFF = 0.5, 20.0
 _LONGEST_RETRY_AFTER = 120.0
 _LONGEST_TIMEOUT = 86_400
 _SMALLEST_CONTEXT = 2000
@@ -85,23 +85,31 @@ class Model:
         """Ask, and try again after a failure that may pass. A call that waits keeps its slot, to ease a rate limit."""
         self._cache.prepare()
         with self._slots, own_traffic():
-            attempt = 0
-            while True:
-                pause()
-                try:
-                    completion = self._attempt(request)
-                except ProviderError as error:
-                    attempt += 1
-                    pause(self._delay(error, attempt))
-                else:
-                    self._count(usage_of(completion))
-                    return completion
+            try:
+                completion = retried(
+                    lambda: self._attempt(request),
+                    lambda error: isinstance(error, ProviderError) and error.retryable,
+                    backoff=_BACKOFF,
+                    retries=self._retries,
+                    longest_wait=_LONGEST_RETRY_AFTER,
+                    sleep=pause,
+                )
+            except ProviderError as error:
+                if not (error.retryable and self._retries):
+                    raise
+                why = f"after {self._retries + 1} attempts"
+                if (error.retry_after or 0) > _LONGEST_RETRY_AFTER:
+                    why = f"the server asks to wait {error.retry_after:.0f} s; try again then"
+                raise ProviderError(f"{error} ({why})") from error
+        self._count(usage_of(completion))
+        return completion
 
     def _count(self, usage: Usage) -> None:
         with self._counting:
             self.usage += usage
 
     def _attempt(self, request: Request) -> Completion:
+        pause()
         try:
             answer = self._provider.complete(request)
             answer = wait_for(answer, self._timeout) if inspect.isawaitable(answer) else answer
@@ -110,20 +118,6 @@ class Model:
         if not isinstance(answer, Completion):
             raise SetupError(f"{self.name}: complete() must return a Completion, not {type(answer).__name__}")
         return answer
-
-    def _delay(self, error: ProviderError, attempt: int) -> float:
-        """How long to wait before the next attempt. Raises if there is to be none."""
-        if not error.retryable or (attempt == 1 and not self._retries):
-            raise error
-        if attempt > self._retries:
-            raise ProviderError(f"{error} (after {attempt} attempts)") from error
-        if error.retry_after is None:
-            return min(0.5 * 2.0 ** min(attempt - 1, 10), _LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
-        if error.retry_after > _LONGEST_RETRY_AFTER:
-            raise ProviderError(
-                f"{error} (the server asks to wait {error.retry_after:.0f} s; try again then)"
-            ) from error
-        return error.retry_after
 
 
 def as_model(model: "str | Provider | Model") -> Model:

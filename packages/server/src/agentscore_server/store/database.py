@@ -1,11 +1,10 @@
 """Opening the database, and its transactions."""
 
 import os
-import random
 import sqlite3
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -13,10 +12,11 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
 from agentscore_core.support.home import home
+from agentscore_core.support.retries import retried
 from agentscore_server.store.outages import OUTAGES, ReadOnly, as_outage, is_read_only, sqlite_says
 
 _Value = TypeVar("_Value")
-_ATTEMPTS = 8
+_RETRIES = 7
 _DEADLOCK = "40P01"
 _BUSY_SECONDS = 30
 
@@ -29,7 +29,7 @@ class Database:
     """Opening it brings its schema up to date. Any number of threads and processes can use it at once."""
 
     def __init__(self, url: str | None = None) -> None:
-        from agentscore_server.store.migrate import is_current, migrate
+        from agentscore_server.store.migrate import SchemaError, is_current, migrate  # Alembic is slow to import
 
         address = _address(url)
         self.is_sqlite = address.get_backend_name() == "sqlite"
@@ -45,7 +45,7 @@ class Database:
                 is_up_to_date = is_current(connection)
             if not is_up_to_date:
                 self.write(migrate)
-        except (DBAPIError, DatabaseError) as error:
+        except (DBAPIError, SchemaError) as error:
             self.close()
             raise DatabaseError(f"{self.name}: {cause_of(error)}") from None
 
@@ -68,16 +68,11 @@ class Database:
             raise
 
     def _transact(self, work: Callable[[Connection], _Value]) -> _Value:
-        attempt = 0
-        while True:
-            try:
-                with self._engine.connect() as connection, connection.execution_options(writes=True).begin():
-                    return work(connection)
-            except DBAPIError as error:
-                is_race = isinstance(error, IntegrityError) or getattr(error.orig, "sqlstate", None) == _DEADLOCK
-                if not is_race or (attempt := attempt + 1) == _ATTEMPTS:
-                    raise
-                time.sleep(random.uniform(0, 0.01 * attempt))
+        def attempt() -> _Value:
+            with self._engine.connect() as connection, connection.execution_options(writes=True).begin():
+                return work(connection)
+
+        return retried(attempt, _is_race, backoff=(0.005, 0.04), retries=_RETRIES)
 
     def close(self) -> None:
         self._engine.dispose()
@@ -92,6 +87,10 @@ class Database:
 def cause_of(error: Exception) -> str:
     """The driver's own first line, without the statement and its values."""
     return str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
+
+
+def _is_race(error: BaseException) -> bool:
+    return isinstance(error, IntegrityError) or getattr(getattr(error, "orig", None), "sqlstate", None) == _DEADLOCK
 
 
 def _address(url: str | None) -> URL:
@@ -140,14 +139,10 @@ def _sqlite(address: URL) -> Engine:
 
 def _use_wal(connection: sqlite3.Connection) -> None:
     """SQLite doesn't wait for the lock that this takes, when two processes start on a new file."""
-    end = time.monotonic() + _BUSY_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if is_read_only(error):  # It can be read as it is.
-                return
-            if not sqlite_says(error, "SQLITE_BUSY") or time.monotonic() > end:
-                raise
-            time.sleep(0.02)
+    is_busy = partial(sqlite_says, code="SQLITE_BUSY")
+    switch = partial(connection.execute, "PRAGMA journal_mode = WAL")
+    try:
+        retried(switch, is_busy, backoff=(0.02, 0.02), patience=_BUSY_SECONDS)
+    except sqlite3.OperationalError as error:
+        if not is_read_only(error):  # That one can be read as it is.
+            raise

@@ -8,12 +8,15 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, inspect, text
 
-from agentscore_server.store.database import DatabaseError
 from agentscore_server.store.tables import metadata
 
 # Not Alembic's default name, which another application in the same database may use.
 VERSION_TABLE = "agentscore_version"
 _LOCK = 0x6167656E74  # any number, the same for every replica
+
+
+class SchemaError(Exception):
+    """The schema is not one that this release can bring up to date."""
 
 
 def is_current(connection: Connection) -> bool:
@@ -28,9 +31,9 @@ def migrate(connection: Connection) -> None:
     config = _config(connection)
     known, current = _known(config), _revision(connection)
     if current is None and (taken := sorted(metadata.tables.keys() & inspect(connection).get_table_names())):
-        raise DatabaseError(f"it has another application's table '{taken[0]}'; give AgentScore a database of its own")
+        raise SchemaError(f"it has another application's table '{taken[0]}'; give AgentScore a database of its own")
     if current not in (None, *known):
-        raise DatabaseError(f"a newer AgentScore wrote it (schema {current}); upgrade this one")
+        raise SchemaError(f"a newer AgentScore wrote it (schema {current}); upgrade this one")
     if current != known[0]:
         command.upgrade(config, "head")
 
