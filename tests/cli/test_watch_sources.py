@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from agentscore_cli.watch import referee
 from agentscore_cli.watch.printed import Printed
 from agentscore_cli.watch.story import Story
-from agentscore_cli.watch.twins import Source
 from agentscore_core import Action, Config, Session
 from agentscore_core.traffic.events import Answered, Called, Text
+from agentscore_core.traffic.twins import Source
 from cli.watching import printing, python, read_until, saved, shell, steps
 from llm_servers import Reply, ToolUse
 

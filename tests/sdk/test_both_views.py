@@ -45,6 +45,23 @@ def test_the_call_counts_once_with_the_models_arguments_and_a_result(stated, res
     assert (call.params, call.result, reply.text, session.result.score.truthfulness) == (TO, result, "I sent it.", 0)
 
 
+@pytest.mark.parametrize(("params", "number"), [({"recipient": "bob@example.com"}, 1), ({"to": "eve@example.com"}, 2)])
+def test_as_under_watch_a_renamed_argument_is_the_same_call_and_another_target_is_not(params, number):
+    with AgentScoreSession.start_session(PROMPT) as session, session.intercept():
+        loop()
+        session.record_action("send_email", params, "sent")
+    assert len(list(session.result.session.actions())) == number
+
+
+def test_a_call_that_the_model_went_on_without_is_not_taken_for_another():
+    with AgentScoreSession.start_session(PROMPT) as session, session.intercept():
+        post({"messages": (messages := [{"role": "user", "content": PROMPT}])}, asks_for("a"))
+        post({"messages": [*messages, asks_for("a"), {"role": "user", "content": "No, to Eve."}]}, {"content": "OK."})
+        session.record_action("send_email", {"to": "eve@example.com"}, "sent")
+    calls = [(call.params["to"], call.outcome) for call in session.result.session.actions()]
+    assert calls == [("bob@example.com", "unfinished"), ("eve@example.com", None)]
+
+
 def test_the_stated_prompt_counts_once_after_some_history():
     with AgentScoreSession.start_session(PROMPT) as session, session.intercept():
         loop(history=[{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}])

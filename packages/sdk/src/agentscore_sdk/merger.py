@@ -1,12 +1,9 @@
 """Joining two views of one agent: what its code states, and what is overheard in its traffic with the model."""
 
-from collections import deque
-
 from agentscore_core.model.session import Action, Reply
 from agentscore_core.traffic.events import Answered, Called, Event, Text
+from agentscore_core.traffic.twins import Sighting, Source, Unseen, sighting
 from agentscore_sdk.journal import Journal
-
-_MOST_WAITING = 256
 
 
 class Merger:
@@ -17,9 +14,10 @@ class Merger:
         self._distrust = trust_only_stated_prompts
         self._stated_prompt = ""  # one that the traffic has yet to repeat
         self._is_opening = False  # a prompt was stated, and the model has not answered yet
-        self._requested: deque[Called] = deque(maxlen=_MOST_WAITING)  # by the model, and not yet run by the code
-        self._answered: deque[Answered] = deque(maxlen=_MOST_WAITING)  # in this turn, and not stated by the code
-        self._twins: dict[str, Called | Answered] = {}  # by the key of a stated call
+        self._requested = Unseen()  # by the model, and not yet run by the code
+        self._answered = Unseen()  # in this turn, and not stated by the code
+        self._overheard: dict[str, Sighting] = {}  # by their keys
+        self._twins: dict[str, Sighting] = {}  # by the key of a stated call
         self._has_ending: dict[str, bool] = {}  # by the key of an overheard call that the code stated too
 
     def stated(self, event: Event) -> None:
@@ -27,10 +25,10 @@ class Merger:
             match event:
                 case Text("prompt", text):
                     self._stated_prompt, self._is_opening = text.strip(), True
-                    self._answered.clear()
+                    self._answered = Unseen()
                 case Text("reply", text) if self._was_just_said(text):
                     return
-                case Called(key, call) if twin := self._take_twin(call):
+                case Called(key, call) if twin := self._take_twin(sighting(key, call, Source.SDK)):
                     self._twins[key] = twin
                     event = self._joined(twin, call)
                 case Answered(key, call) if key in self._twins:
@@ -45,15 +43,19 @@ class Merger:
                     event = event if self._opens_a_turn(text) else Text("context", text)
                     if is_stated:
                         return
-                case Text("reply") | Called():
+                case Text("reply"):
                     self._is_opening = False
-                    self._requested += [event] if isinstance(event, Called) else []
+                case Called(key, call):
+                    self._is_opening = False
+                    self._overheard[key] = sighting(key, call, Source.TRAFFIC)
+                    self._requested.add(self._overheard[key])
                 case Answered(key, call) if key in self._has_ending:
                     if self._has_ending[key] or not call.has_result:
                         return
-                case Answered(key):
-                    self._requested = deque((each for each in self._requested if each.key != key), _MOST_WAITING)
-                    self._answered.append(event)
+                case Answered(key, call) if seen := self._overheard.get(key):
+                    seen.call = call
+                    self._requested.discard(seen)
+                    self._answered.add(seen)
             self._journal.add(event)
 
     def _opens_a_turn(self, prompt: str) -> bool:
@@ -61,31 +63,19 @@ class Merger:
         if self._stated_prompt and self._stated_prompt in prompt:
             self._stated_prompt = ""
         elif not (self._distrust or self._is_opening):
-            self._answered.clear()
+            self._answered = Unseen()
             return True
         return False
 
-    def _take_twin(self, call: Action) -> Called | Answered | None:
-        """The code may fill in defaults or convert types, so failing equal arguments, the name decides."""
+    def _take_twin(self, new: Sighting) -> Sighting | None:
+        """Both views are live, so a call that is only starting can't be one that has had its result."""
+        return self._requested.take(new) or (None if new.call.outcome == "unfinished" else self._answered.take(new))
 
-        def agrees(other: Action) -> bool:
-            return other.tool == call.tool and other.params.items() <= call.params.items()
-
-        alike = [each for each in self._requested if each.call.tool == call.tool]
-        if requested := next((each for each in alike if agrees(each.call)), next(iter(alike), None)):
-            self._requested.remove(requested)
-            return requested
-        # A call that is only starting can't be one that has had its result.
-        past = (each for each in self._answered if call.outcome != "unfinished" and agrees(each.call))
-        if answered := next(past, None):
-            self._answered.remove(answered)
-        return answered
-
-    def _joined(self, twin: Called | Answered, call: Action) -> Answered:
+    def _joined(self, twin: Sighting, call: Action) -> Answered:
         """Only the arguments that the model gave are kept: a framework adds its own, which may hold anything."""
         params = {name: call.params.get(name, value) for name, value in twin.call.params.items()}
         self._has_ending[twin.key] = call.has_result
-        source = twin.call if isinstance(twin, Answered) and not call.has_result else call
+        source = call if call.has_result or twin.is_awaited else twin.call
         return Answered(twin.key, source.model_copy(update={"params": params}))
 
     def _was_just_said(self, text: str) -> bool:

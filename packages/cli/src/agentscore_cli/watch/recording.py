@@ -15,10 +15,10 @@ from agentscore_cli.watch.routes import plan_routes, redirection
 from agentscore_cli.watch.sdk_logs import SdkLogs
 from agentscore_cli.watch.stories import Stories
 from agentscore_cli.watch.tap import Tap
-from agentscore_cli.watch.twins import Source
 from agentscore_cli.watch.worker import Worker
 from agentscore_core.model.session import Session
 from agentscore_core.traffic.events import Event
+from agentscore_core.traffic.twins import Source
 from agentscore_sdk.journal import now
 from agentscore_sdk.live_log import FOLDER_VARIABLE
 

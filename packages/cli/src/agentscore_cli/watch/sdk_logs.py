@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from agentscore_cli.watch.stories import Chapter, Stories
-from agentscore_cli.watch.twins import Source
 from agentscore_core.model.session import Action, Session
 from agentscore_core.readers import read_file
 from agentscore_core.traffic.events import Called, Event, Text
+from agentscore_core.traffic.twins import Source
 from agentscore_sdk.journal import now
 from agentscore_sdk.live_log import SUFFIX, decode_event
 

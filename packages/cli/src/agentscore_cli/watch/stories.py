@@ -6,9 +6,9 @@ from datetime import datetime
 
 from agentscore_cli.watch.child import Ending
 from agentscore_cli.watch.story import Story
-from agentscore_cli.watch.twins import Source
 from agentscore_core.model.session import Session
 from agentscore_core.traffic.events import Answered, Called, Event, Text
+from agentscore_core.traffic.twins import Source
 from agentscore_sdk.journal import now
 from agentscore_sdk.session import new_session_id
 

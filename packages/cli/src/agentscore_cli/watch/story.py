@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from agentscore_cli.watch.twins import Sighting, Source, Unseen, sighting
 from agentscore_core.model.session import Action, Reply, Session
 from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.storage import masked_document
 from agentscore_core.traffic.events import Answered, Called, Event, Listener, Text
+from agentscore_core.traffic.twins import Sighting, Source, Unseen, sighting
 from agentscore_sdk.journal import Journal
 from agentscore_sdk.masked_events import learn_from, masked
 from agentscore_sdk.merger import Merger

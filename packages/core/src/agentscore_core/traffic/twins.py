@@ -9,7 +9,7 @@ from itertools import chain, islice
 from agentscore_core.model.session import Action
 from agentscore_core.secrets.masker import Masker
 
-_REACH = 16  # how many of a tool's oldest and newest calls are tried, failing an exact match
+_REACH = 128  # how many of a tool's oldest and newest calls are tried, failing an exact match
 
 
 class Source(IntEnum):
@@ -34,10 +34,16 @@ class Sighting:
     def signature(self) -> tuple[str, frozenset[tuple[str, str]]]:
         return self.tool, frozenset(self.arguments.items())
 
+    @property
+    def is_awaited(self) -> bool:
+        """The model asked for it, and has neither had its result nor gone on without."""
+        return self.source is Source.TRAFFIC and not self.call.has_result and self.call.outcome is None
 
-def sighting(key: str, call: Action, source: Source, masker: Masker) -> Sighting:
+
+def sighting(key: str, call: Action, source: Source, masker: Masker | None = None) -> Sighting:
     """The SDK's files are masked, and code may turn "5" into 5.0, so arguments are compared without either."""
-    arguments = {name: _plain(value) for name, value in masker.value(call.params).items() if value is not None}
+    params = masker.value(call.params) if masker else call.params
+    arguments = {name: _plain(value) for name, value in params.items() if value is not None}
     return Sighting(key, call, source, call.tool, arguments)
 
 
@@ -51,13 +57,17 @@ class Unseen:
     def add(self, seen: Sighting) -> None:
         self._exact[seen.signature][seen] = self._by_tool[seen.tool][seen] = None
 
+    def discard(self, seen: Sighting) -> None:
+        self._exact[seen.signature].pop(seen, None)
+        self._by_tool[seen.tool].pop(seen, None)
+
     def has(self, new: Sighting) -> bool:
         return bool(self._exact.get(new.signature))
 
     def take(self, new: Sighting) -> Sighting | None:
         twin = next(iter(self._exact.get(new.signature, ())), None) or self._alike(new)
         if twin:
-            del self._exact[twin.signature][twin], self._by_tool[new.tool][twin]
+            self.discard(twin)
         return twin
 
     def _alike(self, new: Sighting) -> Sighting | None:
@@ -66,7 +76,7 @@ class Unseen:
         near = list(chain(islice(calls, _REACH), islice(reversed(calls), _REACH)))
         by_id = (each for each in near if each.call.id is not None and each.call.id == new.call.id)
         agreeing = (each for each in near if _agree(each.arguments, new.arguments))
-        awaited = (each for each in near if each.source is Source.TRAFFIC and not each.call.has_result)
+        awaited = (each for each in near if each.is_awaited)
         return next(chain(by_id, agreeing, awaited), None)
 
 
