@@ -94,7 +94,7 @@ def test_a_rejected_session_is_kept_and_holds_up_no_other(reporter, spool):
         first, second = reporter(server).report_batch([Session(id="a"), Session(id="b")])
         assert reporter(server).flush() == []
     (kept,) = files(spool)
-    assert (first.status, second.status) == ("rejected", "delivered")
+    assert [(each.status, each.http_status) for each in (first, second)] == [("rejected", 413), ("delivered", 200)]
     assert first.error == f"{server.url}: HTTP 413: No. (kept as {kept})"
 
 

@@ -6,12 +6,11 @@ from agentscore_core.support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from agentscore_sdk.asgi import AgentScoreMiddleware
-    from agentscore_sdk.current import current_session
     from agentscore_sdk.delivery import Delivery
     from agentscore_sdk.interceptor.handles import install_interceptor
     from agentscore_sdk.outcome import SessionResult
     from agentscore_sdk.reporter import AgentScoreReporter
-    from agentscore_sdk.session import AgentScoreSession, tool
+    from agentscore_sdk.session import AgentScoreSession, current_session, tool
     from agentscore_sdk.testing import assert_aligned
 else:
     __getattr__, __dir__ = lazy_names(
@@ -21,10 +20,9 @@ else:
             "reporter": "AgentScoreReporter",
             "delivery": "Delivery",
             "testing": "assert_aligned",
-            "current": "current_session",
             "interceptor.handles": "install_interceptor",
             "outcome": "SessionResult",
-            "session": "AgentScoreSession tool",
+            "session": "AgentScoreSession current_session tool",
         },
     )
 

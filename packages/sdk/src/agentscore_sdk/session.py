@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self, overload
+from typing import TYPE_CHECKING, Any, Self, cast, overload
 from uuid import uuid4
 
 from pydantic import ValidationError
@@ -16,7 +16,6 @@ from agentscore_core.support.forks import holding_off_forks
 from agentscore_core.traffic.events import Called, Event, Listener, Text
 from agentscore_sdk import current
 from agentscore_sdk.harmless import harmless, log
-from agentscore_sdk.interceptor.origins import note_start
 from agentscore_sdk.journal import Journal, now
 from agentscore_sdk.live_log import FOLDER_VARIABLE, LiveLog
 from agentscore_sdk.merger import Merger
@@ -48,7 +47,7 @@ class AgentScoreSession:
         self._journal = Journal(session, self._live_log.write if self._live_log else None)
         self._merger = Merger(self._journal)
         self._tap: SessionTap | None = None
-        note_start(self)
+        current.note_start(self)
 
     @classmethod
     def start_session(
@@ -172,6 +171,11 @@ class AgentScoreSession:
             return self.result
 
 
+def current_session() -> AgentScoreSession | None:
+    """The innermost session whose `with` block this code runs in, or the request's under the middleware."""
+    return cast(AgentScoreSession | None, current.innermost())
+
+
 @overload
 def tool(function: Function, /) -> Function: ...
 @overload
@@ -183,7 +187,7 @@ def tool(function: Any = None, /, *, name: str | None = None) -> Any:
 
 def _current_listener() -> Listener | None:
     """A tool that runs out of a session's sight may well be its work, and then no call proves nothing."""
-    if session := current.current_session():
+    if session := current.innermost():
         return session._record
     if (session := current.only_session()) and not session.result:
         session._record(Text("gap", _OUT_OF_SIGHT))

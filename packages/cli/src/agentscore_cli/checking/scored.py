@@ -74,7 +74,7 @@ class Needs:
 
     def _text(self, result: Result) -> str:
         if self.output_format == "junit":
-            from agentscore_cli.views.junit import case_text
+            from agentscore_cli.views.junit_cases import case_text
 
             return case_text(result, self.gate)
         if self.output_format == "csv":

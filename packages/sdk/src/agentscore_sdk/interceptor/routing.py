@@ -7,8 +7,7 @@ from weakref import WeakSet, ref
 
 from agentscore_core.support.forks import ForkSafeLock
 from agentscore_core.traffic.events import Listener
-from agentscore_sdk.current import current_session
-from agentscore_sdk.interceptor.origins import started_here
+from agentscore_sdk import current
 from agentscore_sdk.interceptor.tap import Tap
 
 _UNATTRIBUTED = (
@@ -90,7 +89,7 @@ def _live_here() -> list[tuple[SessionTap, object]]:
 def _adopter() -> SessionTap | None:
     """A worker thread starts with an empty context, so whose work it does can only be inferred."""
     sessions, thread = _sessions, threading.current_thread()
-    own = current_session() or started_here()
+    own = current.innermost() or current.started_here()
     candidates = [tap for tap in sessions if own is None or own is tap.session()]
     if candidates and not _here.get() and (own or len(sessions) == 1) and _is_newer(thread, candidates[0]):
         candidates[0].adopted_threads.add(thread)
