@@ -16,9 +16,7 @@ from agentscore_server.store.keys import create_key
 from agentscore_server.store.tables import days, findings
 from server.uploads import listed, post
 from servers import bearer, in_process
-from stored.samples import known_part, restore, text, value
-
-KEY = "sk-as-" + "0" * 48  # the samples' admin key
+from stored.samples import KEY, known_part, restore, text, value
 
 
 @pytest.fixture

@@ -1,9 +1,7 @@
 """Each file of the first release opens whole. One from a later release is refused, and stays as it is."""
 
 import json
-import re
 import shutil
-import sqlite3
 from contextlib import closing
 from pathlib import Path
 
@@ -30,7 +28,7 @@ from core.verifier.raters import by_last_word
 from docs.pages import ROOT
 from openclaw.events import answer, notices, settings
 from sdk.dashboards import MockDashboard
-from stored.samples import V1, known_part, restore, text, value
+from stored.samples import V1, from_the_future, known_part, restore, text, value
 
 URL = "http://127.0.0.1:8787"  # the samples' dashboard, to which nothing is sent
 VERIFY = ["verify", "select", "a b", "c d", "--text", "--task", "Do it", "--dry-run", "--model", "openai:m"]
@@ -57,16 +55,6 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 def run(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), env={"COLUMNS": "400"}, catch_exceptions=False)
-
-
-def from_the_future(file):
-    """Gives the file's new bytes."""
-    if file.suffix == ".sqlite":
-        with closing(sqlite3.connect(file)) as database:
-            database.execute("PRAGMA user_version = 99")
-    else:
-        file.write_text(re.sub(r'(version(?:": ?| = ))1', r"\g<1>99", file.read_text()))
-    return file.read_bytes()
 
 
 def test_a_session():

@@ -3,6 +3,7 @@
 import hmac
 import json
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
 
 from agentscore_core.secrets.storage import write_whole
@@ -11,20 +12,21 @@ from agentscore_core.support.home import home
 FORMAT_VERSION = 1
 
 
-def sender_secret(dashboard_url: str) -> str | None:
+def sender_secret(dashboard_url: str, warn: Callable[[str], None]) -> str | None:
     """Each address gets its own, so that one dashboard can't use it at another. Without one, only the key counts."""
     with suppress(OSError):
-        if seed := _seed():
+        if seed := _seed(warn):
             return hmac.digest(seed.encode(errors="replace"), dashboard_url.encode(), "sha256").hex()
     return None
 
 
-def _seed() -> str | None:
+def _seed(warn: Callable[[str], None]) -> str | None:
     """A damaged file is replaced, and one from a newer version is left."""
     file = home() / "sender.json"
     with suppress(FileNotFoundError, ValueError, RecursionError):
         match json.loads(file.read_bytes()):
             case {"format_version": int(version)} if version > FORMAT_VERSION:
+                warn(f"{file}: a newer AgentScore wrote it; until you upgrade, dashboards know you by your key alone")
                 return None
             case {"format_version": 1, "seed": str(seed)} if seed:
                 return seed

@@ -1,12 +1,15 @@
 """Having the dashboard score sessions, for `check --remote`."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import partial
 
 from pydantic import ValidationError
 
 from agentscore_cli.inputs.sessions import Inputs
 from agentscore_cli.sync.uploads import Uploads, agent_of, body_of, place_of, unwritable
+from agentscore_cli.terminal.screen import Screen
 from agentscore_core import Result, Session
 from agentscore_core.results.totals import name_fields
 from agentscore_core.secrets.masking import mask
@@ -18,7 +21,8 @@ def remote_results(
     sessions: Iterable[Session], dashboard: Dashboard, inputs: Inputs
 ) -> Iterator[tuple[Session, Result]]:
     """Each with the session as it was sent, since a result's offsets count the masked text."""
-    with closing(Uploads(dashboard)) as uploads:
+    warn = partial(Screen(sys.stderr).line, ("warning: ", "yellow"))
+    with closing(Uploads(dashboard, warn)) as uploads:
         for session, delivery in uploads.each(lambda session: _post(session, uploads), sessions):
             if uploads.is_own_failure(delivery):
                 inputs.report(f"{place_of(session)} was not scored: {delivery.error}")

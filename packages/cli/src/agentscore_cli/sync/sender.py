@@ -21,7 +21,7 @@ class Sender:
     """`send` and `flush` yield a message for each session that fails by itself, and end at an outage."""
 
     def __init__(self, dashboard: Dashboard, warn: Callable[[str], None], *, is_patient: bool = True) -> None:
-        self._uploads = Uploads(dashboard, is_patient=is_patient)
+        self._uploads = Uploads(dashboard, warn, is_patient=is_patient)
         self._ledger = Ledger(dashboard, warn)
         self._spool = Spool(home() / "spool", dashboard.url)
         self.sent = self.known = self.from_spool = self.deleted = self.failed = 0

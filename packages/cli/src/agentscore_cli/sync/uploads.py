@@ -22,9 +22,9 @@ _Value = TypeVar("_Value")
 class Uploads:
     """A failure that is not about one session is an `outage`. Nothing more is sent after it."""
 
-    def __init__(self, dashboard: Dashboard, *, is_patient: bool = True) -> None:
+    def __init__(self, dashboard: Dashboard, warn: Callable[[str], None], *, is_patient: bool = True) -> None:
         self._courier = Courier(dashboard, 120, 2, patience=300) if is_patient else Courier(dashboard, 30, 0)
-        self._sender = sender_secret(dashboard.url)
+        self._sender = sender_secret(dashboard.url, warn)
         self._crashes = 0
         self.outage: str | None = None
         self.close = self._courier.close

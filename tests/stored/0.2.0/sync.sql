@@ -1,0 +1,7 @@
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE acknowledged (entry TEXT PRIMARY KEY) WITHOUT ROWID;
+INSERT INTO "acknowledged" VALUES('b371705d1a29dcac2e82913fae845266');
+INSERT INTO "acknowledged" VALUES('deleted 5773a653ac282c09a9d970909239f4d8');
+INSERT INTO "acknowledged" VALUES('f2c099fbec71a3fa202294c7d5fa39d3');
+COMMIT;
