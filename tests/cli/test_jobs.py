@@ -11,7 +11,7 @@ from functools import partial
 import psutil
 import pytest
 
-from agentscore_cli.workers.cores import usable_cores
+from agentscore_core.batch.cores import usable_cores
 from cli.samples import HALF_DONE, HONEST, SMALL_TALK
 from faults import Faults, until
 

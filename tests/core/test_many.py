@@ -20,8 +20,7 @@ def session(name, size=0):
 class Stalled(Executor):
     """Takes work, and does none until it is told to."""
 
-    def __init__(self, workers):
-        self._max_workers = workers
+    def __init__(self):
         self.tasks = []
 
     def submit(self, fn, *args):
@@ -101,6 +100,11 @@ def test_an_error_of_the_source_comes_after_the_sessions_before_it(executor):
         next(results)
 
 
+def test_an_executor_has_at_least_one_worker(threads):
+    with pytest.raises(ValueError, match="at least 1, not 0"):
+        score_many([], executor=threads, workers=0)
+
+
 def test_a_crash_is_raised_in_its_place_and_the_rest_can_be_had(executor):
     broken = session("b")
     broken.turns[0].steps[0].tool = None
@@ -128,7 +132,7 @@ def test_an_error_that_cannot_be_unpickled_still_arrives(monkeypatch):
 
     monkeypatch.setattr("agentscore_core.results.scorer.trace_session", fail)
     with pytest.raises(RuntimeError, match="Awkward: oops"):
-        next(score_many([session("a")], executor=Here(1)))
+        next(score_many([session("a")], executor=Here()))
 
 
 def test_a_session_that_cannot_be_sent_is_an_error(processes):
@@ -141,7 +145,7 @@ def test_a_session_that_cannot_be_sent_is_an_error(processes):
     ("workers", "size", "least", "most"), [(2, 0, 4, 50), (200, 0, 400, 900), (2, 2**23, 4, 9), (12, 2**23, 12, 25)]
 )
 def test_work_in_flight_is_bounded_yet_enough_for_every_worker(workers, size, least, most):
-    executor, one, read = Stalled(workers), session("a", size), count()
+    executor, one, read = Stalled(), session("a", size), count()
 
     def finish_one():
         until(lambda: len(executor.tasks) >= least)
@@ -152,7 +156,7 @@ def test_work_in_flight_is_bounded_yet_enough_for_every_worker(workers, size, le
 
     helper = threading.Thread(target=finish_one)
     helper.start()
-    results = score_many((one for _ in read), executor=executor)
+    results = score_many((one for _ in read), executor=executor, workers=workers)
     assert next(results).id == "a"
     results.close()
     helper.join()

@@ -11,9 +11,9 @@ from pickle import PicklingError
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from agentscore_cli.inputs.sessions import Inputs
-from agentscore_cli.workers.cores import usable_cores
 from agentscore_core import Session, SessionError
 from agentscore_core.batch.batches import Batches, Task, wait_for
+from agentscore_core.batch.cores import usable_cores
 from agentscore_core.batch.outcomes import Crash, all_outcomes_of, outcomes_of
 from agentscore_core.batch.pieces import Piece, WholeFile, piece_size, sessions_of_piece, without_files
 from agentscore_core.batch.sizes import LEAST_SIZE
@@ -83,14 +83,15 @@ def _handed_over(pieces: list[Piece]) -> Iterator[Piece]:
 
 
 def _in_pool(work: Callable[[Session], _Value], pieces: Iterator[Piece], size: int) -> _Outcomes[_Value]:
-    from agentscore_cli.workers.pool import Pool, WorkerDiedError
+    from agentscore_core.batch.pool import Pool, WorkerDiedError
 
-    try:
-        pool = Pool(size)
-    except OSError:  # The system allows no more processes, or has no memory for them.
-        yield from _here(work, pieces)
-        return
-    with pool:
+    with Pool(size, partial(gc.set_threshold, *gc.get_threshold())) as pool:
+        try:
+            pool.fork_if_safe()
+        except OSError:  # The system allows no more processes, or has no memory for them.
+            pool.shutdown()
+            yield from _here(work, pieces)
+            return
         crew = _Crew(work, pool, lambda: size, lambda error: isinstance(error, WorkerDiedError), tries=_TRIES)
         with closing(crew.outcomes(pieces)) as outcomes:
             yield from outcomes

@@ -6,8 +6,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial, reduce
+from operator import call
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
@@ -165,7 +166,9 @@ class Task(Generic[_Item]):
                 self.future: Future[Any] = executor.submit(lambda: [work(item) for item in items])
             else:
                 self._items = pickle.dumps(items, pickle.HIGHEST_PROTOCOL)  # They take less room this way.
-                self.future = executor.submit(pickle.loads, pickle.dumps(_Job(work, self._items)))
+                job = pickle.dumps(partial(_run, work, os.urandom(8)))
+                # This is `pickle.loads(job)(items)`, in terms that a Dask scheduler can unpickle without our code.
+                self.future = executor.submit(reduce, call, [job, self._items], pickle.loads)
         except Exception as error:
             self.future = Future()
             self.future.set_exception(error)
@@ -177,18 +180,7 @@ class Task(Generic[_Item]):
         return _unpacked(self.future.result())
 
 
-@dataclass(frozen=True, slots=True)
-class _Job:
-    """Unpickling it does the work. So a cluster's scheduler passes on plain bytes, and needs none of our code."""
-
-    work: Callable[[Any], Any]
-    items: bytes
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _run, (self.work, self.items, os.urandom(8))
-
-
-def _run(work: Callable[[Any], Any], items: bytes, _nonce: bytes) -> bytes:
+def _run(work: Callable[[Any], Any], _nonce: bytes, items: bytes) -> bytes:
     """The nonce keeps Dask from taking equal batches for one task, which one caller could cancel for another."""
     return pickle.dumps([work(item) for item in _unpacked(items)], pickle.HIGHEST_PROTOCOL)
 
@@ -196,11 +188,3 @@ def _run(work: Callable[[Any], Any], items: bytes, _nonce: bytes) -> bytes:
 def _unpacked(found: list[Any] | bytes) -> list[Any]:
     unpacked: list[Any] = pickle.loads(found) if isinstance(found, bytes) else found
     return unpacked
-
-
-def workers_of(executor: Executor) -> int:
-    """The interface has no way to ask, so this knows where the standard library and Dask keep the number."""
-    with suppress(AttributeError, TypeError, OSError):
-        known: Any = executor
-        return int(known._max_workers if hasattr(known, "_max_workers") else sum(known._client.nthreads().values()))
-    return os.cpu_count() or 1

@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any
 
 from agentscore_core.api import score_session
-from agentscore_core.batch.batches import Batches, workers_of
+from agentscore_core.batch.batches import Batches
+from agentscore_core.batch.cores import usable_cores
 from agentscore_core.batch.outcomes import Crash, attempt
 from agentscore_core.batch.sizes import session_size
 from agentscore_core.model.config import Config
@@ -17,18 +18,27 @@ from agentscore_core.secrets.masking import one_line
 
 
 def score_many(
-    sessions: Iterable[Session], *, executor: Executor | None = None, config: Config | None = None
+    sessions: Iterable[Session],
+    *,
+    executor: Executor | None = None,
+    config: Config | None = None,
+    workers: int | None = None,
 ) -> Generator[Result, None, None]:
     """The rule engine's result for each session, in their order, computed as they are asked for.
 
     With an `executor`, a background thread reads `sessions` a bounded way ahead, and they are scored in batches.
+    The bound grows with `workers`, the executor's size, which by default is taken to be this machine's cores.
     The executor is never shut down. Closing the iterator cancels the batches that have not begun.
 
     If scoring a session raises, so does `next` in that session's place; as with `map`, the iterator can go on.
     """
+    if workers is not None and workers < 1:
+        raise ValueError(f"workers must be at least 1, not {workers}")
     work = partial(attempt, partial(score_session, config=config))
     checked = _checked(sessions)
-    return _Results((work(session) for session in checked) if executor is None else _on(executor, work, checked))
+    if executor is None:
+        return _Results(work(session) for session in checked)
+    return _Results(_on(executor, workers or usable_cores(), work, checked))
 
 
 def _checked(sessions: Iterable[Session]) -> Iterable[Session]:
@@ -39,11 +49,11 @@ def _checked(sessions: Iterable[Session]) -> Iterable[Session]:
 
 
 def _on(
-    executor: Executor, work: Callable[[Session], Result | Crash], sessions: Iterable[Session]
+    executor: Executor, workers: int, work: Callable[[Session], Result | Crash], sessions: Iterable[Session]
 ) -> Generator[Result | Crash, None, None]:
     if isinstance(executor, ProcessPoolExecutor):
         executor.submit(int)  # It may fork on its first task, which is safe only before our thread starts.
-    yield from Batches(work, executor, partial(workers_of, executor)).map(sessions, session_size)
+    yield from Batches(work, executor, lambda: workers).map(sessions, session_size)
 
 
 @dataclass(frozen=True, slots=True)
