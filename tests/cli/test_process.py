@@ -31,6 +31,15 @@ def test_help_loads_nothing_heavy(start, command):
     assert not loaded & {"agentscore_core", "rich"}
 
 
+@pytest.mark.parametrize("command", [["check", "-"], ["hook", "claude-code"]], ids=" ".join)
+def test_scoring_with_the_rules_loads_no_retry_library(start, command, root):
+    log = root / "examples/coding-agent.jsonl"
+    event = {"hook_event_name": "Stop", "session_id": "a", "transcript_path": str(log), "cwd": "."}
+    process = start(*command, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    _, imports = process.communicate(LINE if command[0] == "check" else json.dumps(event).encode())
+    assert (b"agentscore_core.engine.trace" in imports, b"tenacity" in imports) == (True, False)
+
+
 @pytest.mark.parametrize("command", [[], ["verify"], ["hook"], ["keys"], ["openclaw"]])
 def test_help_cuts_no_summary_short(start, command):
     output, _ = start(*command, "--help", env={"COLUMNS": "80"}).communicate()
