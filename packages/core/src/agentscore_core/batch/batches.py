@@ -168,7 +168,7 @@ class Task(Generic[_Item]):
                 self._items = pickle.dumps(items, pickle.HIGHEST_PROTOCOL)  # They take less room this way.
                 job = pickle.dumps(partial(_run, work, os.urandom(8)))
                 # This is `pickle.loads(job)(items)`, in terms that a Dask scheduler can unpickle without our code.
-                self.future = executor.submit(reduce, call, [job, self._items], pickle.loads)
+                self.future = executor.submit(reduce, call, [job, self._items], pickle.loads)  # type: ignore[arg-type]
         except Exception as error:
             self.future = Future()
             self.future.set_exception(error)

@@ -78,7 +78,7 @@ class Worker:
 
     def __init__(self, prepare: Callable[[], object]) -> None:
         self._prepare = prepare
-        self._process: Any = None
+        self._process: Any = None  # a `Popen` or a `_Forked`
         self._is_retired = False
 
     def call(self, call: Callable[[], _Value], seconds: float | None) -> _Value:
@@ -124,7 +124,7 @@ class Worker:
             with suppress(OSError), process.stdout:
                 process.stdin.close()
 
-    def _spawn(self) -> subprocess.Popen[bytes]:
+    def _spawn(self) -> Any:
         """Unlike `multiprocessing`, this neither runs the main script again nor imports from the current folder."""
         command, pipe = [sys.executable, "-P", "-m", serve.__module__], subprocess.PIPE
         self._process = process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
