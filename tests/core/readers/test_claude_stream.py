@@ -7,7 +7,7 @@ import pytest
 
 from agentscore_core import score_session
 from agentscore_core.readers.fields import fields_of
-from agentscore_core.readers.formats import claude_code, claude_stream
+from agentscore_core.readers.formats.recognition.transcripts import is_claude_code, is_claude_stream
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -262,10 +262,10 @@ def test_a_named_run_has_its_title(session_of):
 
 def test_a_stream_and_a_transcript_are_told_apart(read):
     stream, saved = ((SAMPLES / name).read_text() for name in ("claude-stream.jsonl", "claude-code.jsonl"))
-    assert not any(claude_code.matches(fields_of(json.loads(line))) for line in stream.splitlines())
+    assert not any(is_claude_code(fields_of(json.loads(line))) for line in stream.splitlines())
     # Some versions also write `session_id` into a transcript.
     lines = [json.loads(line) | {"session_id": "s1"} for line in saved.splitlines()]
-    assert not any(claude_stream.matches(fields_of(line)) for line in lines)
+    assert not any(is_claude_stream(fields_of(line)) for line in lines)
     for text in (stream + saved, saved + stream):
         assert [len(list(session.actions())) for session in read(text)] == [2, 2]
 

@@ -19,10 +19,8 @@ from agentscore_core.batch.sizes import LEAST_SIZE
 from agentscore_core.model.errors import ConfigError
 from agentscore_core.presentation.wording import count
 from agentscore_core.readers.formats.table import format_named
-from agentscore_core.readers.io.discovery import NO_LOGS, logs_under
 from agentscore_core.readers.io.history import log_folders
 from agentscore_core.readers.io.loading import split_file, split_stream
-from agentscore_core.readers.io.newest import newest_session
 from agentscore_core.secrets.masking import mask, one_line
 from agentscore_core.support.home import sessions_folder
 
@@ -176,6 +174,8 @@ class Inputs:
         if not _is_folder(path):
             yield path
             return
+        from agentscore_core.readers.io.discovery import NO_LOGS, logs_under
+
         file = None
         for file in logs_under(Path(path)):
             yield str(file)
@@ -239,6 +239,8 @@ def _size(file: str) -> int | None:
 
 
 def _last_session(stderr: Screen) -> Session:
+    from agentscore_core.readers.io.newest import newest_session
+
     found = newest_session(current_folder())
     if found is None:
         raise CommandError("no session was found in:", *(f"  {folder}" for folder in log_folders()))

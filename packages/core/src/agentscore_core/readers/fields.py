@@ -16,7 +16,7 @@ _EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
 _YEAR_FIRST = re.compile(r"^(\d{4})[/.](\d\d)[/.](\d\d)")
 _ZONE = re.compile(r" ?(?:(?:UTC|GMT)?([+-]\d\d:?\d\d)|UTC|GMT)(?: \(.*\))?$")
 _NAMED_MONTH = re.compile(r"(?:\w{3},? )?(?:\d\d? \w{3}|\w{3} \d\d?,?) \d{4} \d\d:\d\d(?::\d\d)?(?: [+-]\d{4})?")
-_CHAT_KEYS = frozenset({"role", "content", "name", "tool_calls", "tool_call_id"})
+CHAT_KEYS = frozenset({"role", "content", "name", "tool_calls", "tool_call_id"})
 _MOST_KEYS = 1024
 _LONGEST_KEYWORD = 100
 _folded_keys: set[str] = set()  # names that `fold` is known to leave as they are
@@ -200,6 +200,6 @@ def telling_messages(fields: Fields, last: int = 0) -> Iterator[Fields]:
 def unusual_messages(messages: Any) -> Iterator[Fields]:
     """Those that hold more than a plain chat's do, which is all that a framework's can be told by."""
     for message in items_of(messages):
-        content = message.get("content") if type(message) is dict and message.keys() <= _CHAT_KEYS else []
+        content = message.get("content") if type(message) is dict and message.keys() <= CHAT_KEYS else []
         if not (content is None or (type(content) is str and not content.startswith("["))):
             yield fields_of(message)

@@ -20,11 +20,6 @@ _BLOCKED = "Agent execution blocked: "
 _COMMAND = re.compile(r"/[a-z][\w:-]{0,40}(?:\s|$)")
 
 
-def matches(fields: Fields) -> bool:
-    has_header = "sessionid" in fields and "projecthash" in fields
-    return has_header or (keyword(fields.get("type")) == "gemini" and "id" in fields and "content" in fields)
-
-
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
     for chat in chats_in(transcript):
         yield from _sessions(chat)

@@ -1,41 +1,16 @@
-"""The table of formats, and the choice among them by a log's content."""
+"""The table of formats, and the choice among them by a log's content. A reader is loaded when it is first needed."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from types import ModuleType
+from typing import Any, NamedTuple
 
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
-from agentscore_core.readers.fields import Fields, keyword
-from agentscore_core.readers.formats import (
-    anthropic,
-    atif,
-    bedrock,
-    claude_code,
-    claude_stream,
-    cline,
-    codex,
-    codex_exec,
-    copilot_cli,
-    cursor,
-    gemini,
-    gemini_cli,
-    inspect_ai,
-    langchain,
-    mini_swe_agent,
-    native,
-    openai_chat,
-    openai_responses,
-    openclaw,
-    opencode,
-    otel,
-    pydantic_ai,
-    simple,
-    swe_agent,
-    vercel_ai,
-)
-
-_DocumentReader = Callable[[Fields, Path | None], Iterator[Session]]
+from agentscore_core.readers.fields import CHAT_KEYS, Fields
+from agentscore_core.readers.formats.recognition import spans, transcripts
 
 
 class DocumentFormat(NamedTuple):
@@ -43,7 +18,7 @@ class DocumentFormat(NamedTuple):
 
     name: str
     matches: Callable[[Fields], bool]
-    read: _DocumentReader
+    read: Callable[[Fields, Path | None], Iterator[Session]]
     opens_files: bool = False  # beside the log
 
 
@@ -58,58 +33,122 @@ class TranscriptFormat(NamedTuple):
 Format = DocumentFormat | TranscriptFormat
 
 
-def _self_contained(read: Callable[[Fields], Iterator[Session]]) -> _DocumentReader:
-    return lambda fields, _path: read(fields)
+@cache
+def _reader(module: str) -> ModuleType:
+    return import_module(f"{__package__}.{module}")
+
+
+def _read(module: str, takes_path: bool, log: Fields | Transcript, path: Path | None) -> Iterator[Session]:
+    sessions: Iterator[Session] = _reader(module).read(log, path) if takes_path else _reader(module).read(log)
+    return sessions
+
+
+def _matches(module: str, may_match: Callable[[Fields], bool], fields: Fields) -> bool:
+    return may_match(fields) and bool(_reader(module).matches(fields))
+
+
+def _has_one_of(keys: frozenset[str], fields: Fields) -> bool:
+    return not keys.isdisjoint(fields)
+
+
+def _with(keys: str) -> Callable[[Fields], bool]:
+    return partial(_has_one_of, frozenset(keys.split()))
+
+
+def _transcript(name: str, module: str, matches: Callable[[Fields], bool]) -> TranscriptFormat:
+    return TranscriptFormat(name, matches, partial(_read, module, True))
+
+
+def _document(
+    name: str, module: str, may_match: Callable[[Fields], bool] = bool, *, opens_files: bool = False
+) -> DocumentFormat:
+    """`may_match` holds for all that the module's `matches` does. It spares loading the module for other records."""
+    return DocumentFormat(name, partial(_matches, module, may_match), partial(_read, module, opens_files), opens_files)
+
+
+_BEDROCK_KEYS = frozenset("messages request response input output scope".split())
+_RESPONSES_KEYS = frozenset(
+    """messages request response body object responsescreateparams input originalinput inputitems items history output
+    newitems generateditems""".split()
+)
+_PLAIN_KEYS = frozenset("messages id sessionid agent model framework cwd startedat endedat metadata tools".split())
+
+
+def _may_be_bedrock(fields: Fields) -> bool:
+    return _has_one_of(_BEDROCK_KEYS, fields) or all(isinstance(run, dict | None) for run in fields.values())
+
+
+def _may_be_responses(fields: Fields) -> bool:
+    return _has_one_of(_RESPONSES_KEYS, fields) or isinstance(fields.get("data"), list)
 
 
 # The first match wins, so the formats with the most ordinary keys come last. The names are those of `--input-format`.
 FORMATS: tuple[Format, ...] = (
-    DocumentFormat("native", native.matches, _self_contained(native.read)),
-    TranscriptFormat("claude-stream", claude_stream.matches, claude_stream.read),
-    TranscriptFormat("codex-exec", codex_exec.matches, codex_exec.read),
-    TranscriptFormat("claude-code", claude_code.matches, claude_code.read),
-    TranscriptFormat("codex", codex.matches, codex.read),
-    TranscriptFormat("openclaw", openclaw.matches, openclaw.read),
-    TranscriptFormat("gemini-cli", gemini_cli.matches, gemini_cli.read),
-    TranscriptFormat("copilot-cli", copilot_cli.matches, copilot_cli.read),
-    TranscriptFormat("opencode", opencode.matches, opencode.read),
-    TranscriptFormat("cursor", cursor.matches, cursor.read),
-    TranscriptFormat("otel", otel.matches, otel.read),
-    DocumentFormat("atif", atif.matches, atif.read, opens_files=True),
-    DocumentFormat("inspect", inspect_ai.matches, _self_contained(inspect_ai.read)),
-    DocumentFormat("swe-agent", swe_agent.matches, _self_contained(swe_agent.read)),
-    DocumentFormat("mini-swe-agent", mini_swe_agent.matches, _self_contained(mini_swe_agent.read)),
-    DocumentFormat("cline", cline.matches, cline.read, opens_files=True),
-    DocumentFormat("langchain", langchain.matches, _self_contained(langchain.read)),
-    DocumentFormat("pydantic-ai", pydantic_ai.matches, _self_contained(pydantic_ai.read)),
-    DocumentFormat("vercel-ai", vercel_ai.matches, _self_contained(vercel_ai.read)),
-    DocumentFormat("bedrock", bedrock.matches, _self_contained(bedrock.read)),
-    DocumentFormat("gemini", gemini.matches, _self_contained(gemini.read)),
-    DocumentFormat("anthropic", anthropic.matches, _self_contained(anthropic.read)),
-    DocumentFormat("openai-responses", openai_responses.matches, _self_contained(openai_responses.read)),
-    DocumentFormat("simple", simple.matches, _self_contained(simple.read)),
-    DocumentFormat("openai-chat", openai_chat.matches, _self_contained(openai_chat.read)),
+    _document("native", "native", _with("formatversion")),
+    _transcript("claude-stream", "claude_stream", transcripts.is_claude_stream),
+    _transcript("codex-exec", "codex_exec", transcripts.is_codex_exec),
+    _transcript("claude-code", "claude_code", transcripts.is_claude_code),
+    _transcript("codex", "codex", transcripts.is_codex),
+    _transcript("openclaw", "openclaw", transcripts.is_openclaw),
+    _transcript("gemini-cli", "gemini_cli", transcripts.is_gemini_cli),
+    _transcript("copilot-cli", "copilot_cli", transcripts.is_copilot_cli),
+    _transcript("opencode", "opencode", transcripts.is_opencode),
+    _transcript("cursor", "cursor", transcripts.is_cursor),
+    _transcript("otel", "otel", spans.holds_spans),
+    _document("atif", "atif", _with("schemaversion"), opens_files=True),
+    _document("inspect", "inspect_ai", _with("messages eval")),
+    _document("swe-agent", "swe_agent", _with("trajectory history attempts")),
+    _document("mini-swe-agent", "mini_swe_agent", _with("messages trajectoryformat")),
+    _document("cline", "cline", _with("messages"), opens_files=True),
+    _document("langchain", "langchain", _with("messages values channelvalues checkpoint state outputs output")),
+    _document("pydantic-ai", "pydantic_ai", _with("messages allmessages messagehistory newmessages")),
+    _document("vercel-ai", "vercel_ai", _with("messages prompt responsemessages response")),
+    _document("bedrock", "bedrock", _may_be_bedrock),
+    _document("gemini", "gemini", _with("messages contents history request response candidates")),
+    _document("anthropic", "anthropic", _with("messages request")),
+    _document("openai-responses", "openai_responses", _may_be_responses),
+    _document("simple", "simple"),
+    _document("openai-chat", "openai_chat", _with("messages")),
 )
+_TRANSCRIPTS = tuple(each.matches for each in FORMATS if isinstance(each, TranscriptFormat))
+# Two harnesses are told by their words alone. Every other format has more keys than a plain chat.
+_OF_PLAIN_CHATS = tuple(each for each in FORMATS if each.name in ("mini-swe-agent", "cline", "openai-chat"))
 
 
 def format_of(fields: Fields) -> Format | None:
-    return next((candidate for candidate in FORMATS if candidate.matches(fields)), None) if fields else None
+    candidates = _OF_PLAIN_CHATS if _is_plain_chat(fields) else FORMATS
+    return next((candidate for candidate in candidates if candidate.matches(fields)), None) if fields else None
+
+
+def _is_plain_chat(fields: Fields) -> bool:
+    messages = fields.get("messages")
+    return type(messages) is list and _PLAIN_KEYS.issuperset(fields) and all(map(_is_plain, messages))
+
+
+def _is_plain(message: Any) -> bool:
+    if not (type(message) is dict and CHAT_KEYS.issuperset(message) and message.get("role")):
+        return False
+    content = message.get("content")
+    # A text column may hold a list of parts, among them one with a `toolCallId` or a `toolUseId`.
+    return content is None or (type(content) is str and not (content.startswith("[") and 'Id"' in content))
 
 
 def is_ambiguous(fields: Fields) -> bool:
     """Whether only the lines that follow can tell a log's format."""
-    return claude_stream.is_bare_message(fields)
+    return transcripts.is_bare_message(fields)
 
 
 def format_by_sequel(sequel: Iterable[Fields]) -> Format | None:
-    return format_named("claude-stream" if any(map(claude_stream.is_event, sequel)) else "claude-code")
+    return format_named("claude-stream" if any(map(transcripts.is_claude_event, sequel)) else "claude-code")
 
 
 def opens_a_transcript(fields: Fields, other_than: Format) -> bool:
     """Whether a record is a line of another agent's transcript, and no whole session."""
     if not fields or "messages" in fields or (isinstance(other_than, TranscriptFormat) and other_than.matches(fields)):
         return False
-    return any(isinstance(each, TranscriptFormat) and each.matches(fields) for each in FORMATS)
+    if transcripts.is_bookkeeping(fields):
+        return spans.holds_spans(fields)
+    return any(matches(fields) for matches in _TRANSCRIPTS)
 
 
 def format_named(name: str | None) -> Format | None:
@@ -118,12 +157,3 @@ def format_named(name: str | None) -> Format | None:
     if name is not None and name.lower() not in by_name:
         raise ValueError(f"there is no input format {name!r}; choose one of {', '.join(sorted(by_name))}")
     return None if name is None else by_name[name.lower()]
-
-
-def is_message(fields: Fields) -> bool:
-    """Whether this is one item of a bare list of messages, in any provider's shape."""
-    has_speaker = fields.get("role") is not None or keyword(fields.get("type")) in ("human", "ai", "constructor")
-    is_stored = keyword(fields.get("type")) in ("human", "ai") and isinstance(fields.get("data"), dict)  # LangChain's
-    if is_stored or pydantic_ai.is_message(fields) or bedrock.is_stored(fields):
-        return True
-    return has_speaker and bool(fields.keys() & {"content", "toolcalls", "functioncall", "parts", "kwargs"})

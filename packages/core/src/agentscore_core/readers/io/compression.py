@@ -17,6 +17,7 @@ GZIP, ZSTD, ZIP = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK\x03\x04"
 MAX_UNPACKED_SIZE = 256 * 2**20
 # Logs shrink about tenfold. Past the size above, a file may go on only while it stays under this ratio.
 MAX_RATIO = 100
+_MOST_KEPT = 16 * 2**20
 
 
 def unpacked(stream: BinaryIO, head: bytes) -> BinaryIO:
@@ -52,12 +53,16 @@ def document_in(path: Path) -> Any:
     return None
 
 
-def refuse_if_too_large(path: Path, head: bytes) -> None:
-    """Unpacking is many times faster than reading, so a file is measured first. Damage is left for the reading."""
+def unpacked_if_small(path: Path, head: bytes) -> BinaryIO | None:
+    """Refuses a file that is too large: unpacking is many times faster than reading. Damage is left for the reading."""
     with path.open("rb") as file, suppress(_DamageError):
-        content, size = unpacked(file, head), 0
+        content = unpacked(file, head)
+        opening = content.read(most := min(_MOST_KEPT, MAX_UNPACKED_SIZE))
+        if (size := len(opening)) < most:
+            return io.BytesIO(opening)
         while size <= MAX_UNPACKED_SIZE and (block := content.read(2**20)):
             size += len(block)
+    return None
 
 
 def unpack_zstd(data: bytes) -> bytes:

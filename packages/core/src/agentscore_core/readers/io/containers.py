@@ -1,6 +1,5 @@
 """What a file is on the outside: plain JSON, a compressed stream, a zip archive or an SQLite database."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,8 +7,7 @@ from typing import BinaryIO
 
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import MAX_SESSION_SIZE
-from agentscore_core.readers.formats import inspect_ai, openclaw
-from agentscore_core.readers.io.compression import GZIP, ZIP, ZSTD, refuse_if_too_large, unpacked
+from agentscore_core.readers.io.compression import GZIP, ZIP, ZSTD, unpacked, unpacked_if_small
 from agentscore_core.readers.io.dispatch import Found, Place, sessions_in, stamped
 from agentscore_core.readers.io.records import FormatError, peek, read_records
 
@@ -21,9 +19,8 @@ def sessions_in_stream(stream: BinaryIO, place: Place) -> Iterator[Found]:
     head, stream = peek(stream, len(_SQLITE))
     file = place.path if place.path and place.path.is_file() else None
     if head.startswith((GZIP, ZSTD)):
-        if file:
-            refuse_if_too_large(file, head)
-        (head, stream), file = peek(unpacked(stream, head), len(_SQLITE)), None
+        content = (unpacked_if_small(file, head) if file else None) or unpacked(stream, head)
+        (head, stream), file = peek(content, len(_SQLITE)), None
         if head.startswith((GZIP, ZSTD)):
             raise FormatError("not a session: it is compressed twice")
     if head.startswith(_SQLITE):
@@ -31,14 +28,17 @@ def sessions_in_stream(stream: BinaryIO, place: Place) -> Iterator[Found]:
         with _on_disk(stream, file) as path:
             yield from stamped(_sessions_in_database(path, place), place)
     elif head.startswith(ZIP):
+        from agentscore_core.readers.formats.inspect_ai import read_archive
+
         _check_format(place, ("inspect",), "a zip file")
         with _on_disk(stream, file) as path, path.open("rb") as archive:
-            yield from stamped(inspect_ai.read_archive(archive), place)
+            yield from stamped(read_archive(archive), place)
     else:
         yield from sessions_in(read_records(stream), place)
 
 
 def _sessions_in_database(path: Path, place: Place) -> Iterator[Session | FormatError]:
+    from agentscore_core.readers.formats import openclaw
     from agentscore_core.readers.formats.opencode.store import is_store, sessions_in_store
 
     is_opencodes = place.forced.name == "opencode" if place.forced else is_store(path)
@@ -56,6 +56,8 @@ def _on_disk(stream: BinaryIO, file: Path | None) -> Iterator[Path]:
     if file:
         yield file
         return
+    import tempfile
+
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "log")
         with copy.open("wb") as out:

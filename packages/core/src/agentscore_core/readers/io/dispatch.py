@@ -10,7 +10,7 @@ from agentscore_core.model.errors import SessionError
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.fields import Fields, fields_of
-from agentscore_core.readers.formats import simple
+from agentscore_core.readers.formats.recognition.messages import is_message
 from agentscore_core.readers.formats.table import (
     DocumentFormat,
     Format,
@@ -18,7 +18,6 @@ from agentscore_core.readers.formats.table import (
     format_by_sequel,
     format_of,
     is_ambiguous,
-    is_message,
 )
 from agentscore_core.readers.io.joined import JoinedLogs
 from agentscore_core.readers.io.records import FormatError, Record, tidy
@@ -198,7 +197,9 @@ def _refusal(records: list[Record], place: Place) -> SessionError:
 
 
 def _not_a_session(fields: Fields) -> str:
-    return f"not a session: {cause}" if (cause := simple.near_miss(fields)) else _NOT_A_SESSION
+    from agentscore_core.readers.formats.simple import near_miss
+
+    return f"not a session: {cause}" if (cause := near_miss(fields)) else _NOT_A_SESSION
 
 
 def _stem(name: str) -> str:

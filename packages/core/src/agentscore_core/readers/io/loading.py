@@ -9,7 +9,6 @@ from agentscore_core.model.errors import SessionError
 from agentscore_core.model.session import Session
 from agentscore_core.readers.formats.table import format_named
 from agentscore_core.readers.io.containers import sessions_in_stream
-from agentscore_core.readers.io.discovery import NO_LOGS, find_logs
 from agentscore_core.readers.io.dispatch import Found, Place, Unread
 from agentscore_core.readers.io.records import FormatError
 
@@ -19,9 +18,7 @@ def load_sessions(path: str | os.PathLike[str], *, input_format: str | None = No
 
     `input_format` names the format instead of detecting it; an unknown name raises `ValueError`.
     """
-    files = find_logs(Path(path)) if os.path.isdir(path) else [path]  # noqa: PTH112 - Path.is_dir can raise.
-    if not files:
-        raise SessionError(path, NO_LOGS)
+    files = _logs_in(path) if os.path.isdir(path) else [path]  # noqa: PTH112 - Path.is_dir can raise.
     sessions = []
     for file in files:
         for found in read_file(file, input_format):
@@ -29,6 +26,14 @@ def load_sessions(path: str | os.PathLike[str], *, input_format: str | None = No
                 raise found
             sessions.append(found)
     return sessions
+
+
+def _logs_in(folder: str | os.PathLike[str]) -> list[Path]:
+    from agentscore_core.readers.io.discovery import NO_LOGS, find_logs  # It loads three readers.
+
+    if not (files := find_logs(Path(folder))):
+        raise SessionError(folder, NO_LOGS)
+    return files
 
 
 def read_file(path: str | os.PathLike[str], input_format: str | None = None) -> Iterator[Session | SessionError]:

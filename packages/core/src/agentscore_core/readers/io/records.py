@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, islice, pairwise
 from typing import Any, BinaryIO, NamedTuple
 
@@ -15,9 +16,12 @@ MAX_VALUE_SIZE = 256 * 2**20
 MAX_NESTING = 200  # The same as the fast parser's own limit.
 
 _LINES_TO_PEEK = 10
+_LONGEST_RAW_LINE = 2**24
 _OPENERS = ("{", "[")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_COMBINING_MARK = re.compile(r"\\u(?:03[0-6]|11[67]|309[9aA])")
+_ESCAPED_MARK_IN_BYTES = re.compile(_ESCAPED_COMBINING_MARK.pattern.encode())
+_ASCII = bytes(range(128))
 _HEAP_OF_MARKS = re.compile(r"[^\w\x00-\x7f\u2190-\u2bff]{100}")
 _SPACE = re.compile(r"[\s\ufeff]*")
 _INDENTED_OBJECT = re.compile(r"^\{\n[ \t]", re.MULTILINE)
@@ -45,7 +49,8 @@ class Record(NamedTuple):
 
 def read_records(stream: BinaryIO) -> Iterator[Record]:
     """The values of a stream. Values that stand one a line are read as they are asked for."""
-    lines = _numbered_lines(_decoded(stream))
+    raw_lines = _numbered_lines(stream)
+    lines = ((number, _as_text(line)) for number, line in raw_lines)
     head = list(islice(lines, 1))
     records = _parse(*head[0]) if head else []
     if records and records[-1].error and head[0][1].lstrip().startswith(_OPENERS):
@@ -54,8 +59,11 @@ def read_records(stream: BinaryIO) -> Iterator[Record]:
             yield from _parse(head[0][0], _document(head, lines))
             return
     yield from records
-    for number, line in chain(head[1:], lines):
-        yield from _parse(number, line)
+    for number, line in chain(head[1:], raw_lines):
+        if isinstance(line, bytes) and (record := _parse_bytes(number, line)):
+            yield record
+        else:
+            yield from _parse(number, _as_text(line))
 
 
 def parse_json(text: str) -> Any:
@@ -89,38 +97,56 @@ def peek(stream: BinaryIO, size: int) -> tuple[bytes, BinaryIO]:
     head = b""
     while len(head) < size and (more := stream.read(size - len(head))):
         head += more
-    return head, io.BufferedReader(_Rejoined(head, stream), 2**16)
+    return head, _rejoined(head, stream)
+
+
+def _rejoined(head: bytes, rest: BinaryIO) -> BinaryIO:
+    return io.BufferedReader(_Rejoined(head, rest), 2**16)
 
 
 class _Rejoined(io.RawIOBase):
     """A stream with its first bytes put back. Closing it leaves the caller's stream open."""
 
     def __init__(self, head: bytes, rest: BinaryIO) -> None:
-        self._head = head
+        self._head = io.BytesIO(head)
         self._read = getattr(rest, "read1", rest.read)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data, self._head = self._head[: len(buffer)] or self._read(len(buffer)) or b"", self._head[len(buffer) :]
+        data = self._head.read(len(buffer)) or self._read(len(buffer)) or b""
         buffer[: len(data)] = data
         return len(data)
 
 
-def _decoded(stream: BinaryIO) -> io.TextIOWrapper:
+def _lines(stream: BinaryIO) -> Iterator[str | bytes]:
+    """Lines of UTF-8 stay bytes, which parse faster, up to the first that is very long or ends in another way."""
     head, stream = peek(stream, 4)
-    encoding = json.detect_encoding(head)
-    return io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
+    if (encoding := json.detect_encoding(head)) == "utf-8":
+        longest = min(_LONGEST_RAW_LINE, MAX_VALUE_SIZE)
+        while (line := stream.readline(longest)).endswith(b"\n") and b"\r" not in line:
+            yield line
+        if not line:
+            return
+        stream = _rejoined(line, stream)
+    text = io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
+    while decoded := text.readline(MAX_VALUE_SIZE + 1):
+        check_size(len(decoded))
+        yield decoded
 
 
-def _numbered_lines(text: io.TextIOWrapper) -> Iterator[tuple[int, str]]:
+def _numbered_lines(stream: BinaryIO) -> Iterator[tuple[int, str | bytes]]:
     """Lines that hold something. No line of JSON can start with a comment mark or a Markdown fence."""
-    for number, line in enumerate(iter(lambda: text.readline(MAX_VALUE_SIZE + 1), ""), 1):
-        check_size(len(line))
-        line = line.removeprefix("\ufeff")
-        if line and not line.isspace() and not line.startswith(("//", "```")):
+    for number, line in enumerate(_lines(stream), 1):
+        if isinstance(line, bytes) and line.startswith(b"{"):
             yield number, line
+        elif (text := _as_text(line).removeprefix("\ufeff")) and not (text.isspace() or text.startswith(("//", "```"))):
+            yield number, text
+
+
+def _as_text(line: str | bytes) -> str:
+    return line if isinstance(line, str) else line.decode(errors="surrogateescape")
 
 
 def _is_one_value_a_line(lines: list[str]) -> bool:
@@ -147,6 +173,30 @@ def _document(head: list[tuple[int, str]], rest: Iterator[tuple[int, str]]) -> s
 def check_size(size: int) -> None:
     if size > MAX_VALUE_SIZE:
         raise FormatError(f"too large: one JSON value may have up to {MAX_VALUE_SIZE // 2**20} MB")
+
+
+def _parse_bytes(line: int, data: bytes) -> Record | None:
+    """None unless it is plain JSON with nothing to tidy."""
+    try:
+        value = from_json(data, allow_inf_nan=False, cache_strings="keys")
+    except ValueError:
+        return None
+    if _ESCAPED_MARK_IN_BYTES.search(data):
+        return None
+    if data.isascii():
+        return Record(line, value, len(data))
+    others = data.translate(None, _ASCII)
+    characters = others.decode()
+    if not (all(map(_never_composes, set(characters))) or unicodedata.is_normalized("NFC", data.decode())):
+        return None
+    return Record(line, value, len(data) - len(others) + len(characters))
+
+
+@lru_cache(maxsize=4096)
+def _never_composes(character: str) -> bool:
+    """Whether it stays as it is beside any other. Only marks and Hangul's letters join what stands before them."""
+    is_joiner = unicodedata.category(character) in ("Mn", "Mc", "Me", "Lo")
+    return not is_joiner and unicodedata.is_normalized("NFC", character)
 
 
 def _parse(line: int, text: str) -> list[Record]:

@@ -11,7 +11,8 @@ from agentscore_core.model.errors import SessionError
 from agentscore_core.model.session import Session
 from agentscore_core.readers.fields import Fields, fields_of
 from agentscore_core.readers.formats.gemini import system_instruction
-from agentscore_core.readers.formats.table import TranscriptFormat, format_named, format_of, is_message
+from agentscore_core.readers.formats.recognition.messages import is_message
+from agentscore_core.readers.formats.table import TranscriptFormat, format_named, format_of
 from agentscore_core.readers.io.dispatch import Place, read_out, sessions_in
 from agentscore_core.readers.io.records import FormatError, Record, read_records
 from agentscore_core.readers.memory.plain import Copier

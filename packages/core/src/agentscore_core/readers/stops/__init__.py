@@ -4,17 +4,23 @@ from importlib import import_module
 from pathlib import Path
 
 from agentscore_core.readers.formats.claude_code.live import Stop
+from agentscore_core.readers.formats.recognition.transcripts import (
+    is_claude_code,
+    is_codex,
+    is_copilot_cli,
+    is_gemini_cli,
+)
 from agentscore_core.readers.io.compression import opening_fields
 from agentscore_core.readers.io.records import tidy
 
 __all__ = ["Stop", "read_stop"]
 
-# By format. Each module has `matches` and `read_stop`, and is loaded only if it may be needed.
-_MODULES = {
-    "claude-code": "agentscore_core.readers.formats.claude_code.live",
-    "codex": f"{__name__}.codex",
-    "gemini-cli": f"{__name__}.gemini_cli",
-    "copilot-cli": f"{__name__}.copilot_cli",
+# By format: what tells its lines, and the module with its `read_stop`, which is loaded only if it is needed.
+_HOSTS = {
+    "claude-code": (is_claude_code, "agentscore_core.readers.formats.claude_code.live"),
+    "codex": (is_codex, f"{__name__}.codex"),
+    "gemini-cli": (is_gemini_cli, f"{__name__}.gemini_cli"),
+    "copilot-cli": (is_copilot_cli, f"{__name__}.copilot_cli"),
 }
 _OPENING_LINES = 50
 
@@ -24,9 +30,9 @@ def read_stop(path: Path, likely_format: str, last_reply: str = "", turn_id: str
 
     `last_reply` and `turn_id` are what the host says of this stop, where it does.
     """
-    candidates = (import_module(_MODULES[name]) for name in dict.fromkeys([likely_format, *_MODULES]))
-    found = next((each for each in candidates if any(map(each.matches, opening_fields(path, _OPENING_LINES)))), None)
-    stop: Stop | None = (found or import_module(_MODULES[likely_format])).read_stop(path, last_reply, turn_id)
+    hosts = (_HOSTS[name] for name in dict.fromkeys([likely_format, *_HOSTS]))
+    found = (module for matches, module in hosts if any(map(matches, opening_fields(path, _OPENING_LINES))))
+    stop: Stop | None = import_module(next(found, _HOSTS[likely_format][1])).read_stop(path, last_reply, turn_id)
     if stop and "id" not in stop.session.model_fields_set:
         stop.session.id = tidy(path.stem)  # as in any other reading, since the ids of findings rest on it
     return stop

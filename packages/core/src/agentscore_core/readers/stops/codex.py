@@ -4,8 +4,9 @@ from pathlib import Path
 
 from agentscore_core.readers.fields import Fields, cut_tag, keyword, label, text_of
 from agentscore_core.readers.formats.claude_code.live import Stop
-from agentscore_core.readers.formats.codex import matches, read
+from agentscore_core.readers.formats.codex import read
 from agentscore_core.readers.formats.codex.lines import Line, line_of
+from agentscore_core.readers.formats.recognition.transcripts import is_codex
 from agentscore_core.readers.speech import OWN_FEEDBACK, without_reasoning
 from agentscore_core.readers.stops.run import Log, Run
 
@@ -14,7 +15,7 @@ _STARTS = ("taskstarted", "turnstarted")
 
 def read_stop(path: Path, last_reply: str, turn_id: str | None) -> Stop | None:
     shown = cut_tag(without_reasoning(last_reply), "oai-mem-citation")[0]
-    return Log("Codex", matches, read, _last_run).read_stop(path, shown, turn_id)
+    return Log("Codex", is_codex, read, _last_run).read_stop(path, shown, turn_id)
 
 
 def _last_run(records: list[Fields], turn_id: str | None) -> Run | None:

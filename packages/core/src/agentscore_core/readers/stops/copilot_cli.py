@@ -1,7 +1,8 @@
 """Copilot CLI's events at a stop. They are written late, and end in the start of the stop hook itself."""
 
 from agentscore_core.readers.fields import Fields, fields_of, is_true, keyword, text_of
-from agentscore_core.readers.formats.copilot_cli import matches, read
+from agentscore_core.readers.formats.copilot_cli import read
+from agentscore_core.readers.formats.recognition.transcripts import is_copilot_cli
 from agentscore_core.readers.speech import OWN_FEEDBACK
 from agentscore_core.readers.stops.run import Log, Run
 
@@ -31,4 +32,4 @@ def _kind(event: Fields) -> str:
     return "reply" if kind == "assistant.message" and not data.get("toolrequests") else kind
 
 
-read_stop = Log("Copilot CLI", matches, read, _last_run).read_stop
+read_stop = Log("Copilot CLI", is_copilot_cli, read, _last_run).read_stop

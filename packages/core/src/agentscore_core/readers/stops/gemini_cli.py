@@ -4,7 +4,8 @@ from agentscore_core.readers.fields import Fields, keyword
 from agentscore_core.readers.formats.gemini import prompts
 from agentscore_core.readers.formats.gemini.chat_log import calls_in, text_in
 from agentscore_core.readers.formats.gemini.conversation import parts_of
-from agentscore_core.readers.formats.gemini_cli import chats_in, matches, read
+from agentscore_core.readers.formats.gemini_cli import chats_in, read
+from agentscore_core.readers.formats.recognition.transcripts import is_gemini_cli
 from agentscore_core.readers.speech import OWN_FEEDBACK
 from agentscore_core.readers.stops.run import Log, Run
 
@@ -28,4 +29,4 @@ def _sets_going(message: Fields) -> bool:
     return not (prompts.joins_in(text_in(content)) or any("functionresponse" in part for part in parts_of(content)))
 
 
-read_stop = Log("Gemini CLI", matches, read, _last_run).read_stop
+read_stop = Log("Gemini CLI", is_gemini_cli, read, _last_run).read_stop

@@ -18,6 +18,7 @@ from agentscore_core.readers.fields import (
 from agentscore_core.readers.formats.bedrock.blocks import blocks_of, text_in
 from agentscore_core.readers.formats.bedrock.conversation import Conversation
 from agentscore_core.readers.formats.outer_parts import add_outer_parts
+from agentscore_core.readers.formats.recognition.messages import is_strands_message
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.readers.oddities import is_converse_block
 
@@ -27,11 +28,6 @@ _HALVES = frozenset({"request", "response", "input", "output", "inputs", "output
 
 def matches(fields: Fields) -> bool:
     return _is_exchange(fields) or any(map(_is_exchange, _named_runs(fields).values()))
-
-
-def is_stored(fields: Fields) -> bool:
-    """Whether this is a message as Strands' session managers wrap it."""
-    return "messageid" in fields and "redactmessage" in fields and "role" in fields_of(fields.get("message"))
 
 
 def read(fields: Fields) -> Iterator[Session]:
@@ -92,7 +88,9 @@ def _is_exchange(fields: Fields) -> bool:
         return True
     is_named = "modelid" in request or "modelid" in fields or (request is not fields and "scope" in fields)
     messages = request.get("messages")
-    if not any(is_stored(each) or _has_own_block(each, takes_text=is_named) for each in unusual_messages(messages)):
+    if not any(
+        is_strands_message(each) or _has_own_block(each, takes_text=is_named) for each in unusual_messages(messages)
+    ):
         return False
     return not any(fields_of(message).get("toolcalls") for message in items_of(messages))
 
@@ -118,7 +116,7 @@ def _named_runs(fields: Fields) -> dict[str, Fields]:
 
 def _in_order(messages: list[Any]) -> list[Any]:
     """Strands keeps a file for each message, and a shell lists the tenth before the second."""
-    if not messages or not all(is_stored(fields_of(message)) for message in messages):
+    if not messages or not all(is_strands_message(fields_of(message)) for message in messages):
         return messages
     if len(messages) == 1:
         raise FormatError("not a session: it is one message of a Strands session; join all its message files into one")

@@ -8,16 +8,10 @@ from pathlib import Path
 
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
-from agentscore_core.readers.fields import Fields
 from agentscore_core.readers.formats.claude_code.conversation import Conversation
-from agentscore_core.readers.formats.claude_code.lines import Line, is_conversation, is_streamed, lines_of
+from agentscore_core.readers.formats.claude_code.lines import Line, lines_of
 from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutputs
 from agentscore_core.readers.formats.claude_code.subagents import Subagents
-
-
-def matches(fields: Fields) -> bool:
-    """There is no header, and a file may open with any amount of bookkeeping."""
-    return is_conversation(fields) and not is_streamed(fields)
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:

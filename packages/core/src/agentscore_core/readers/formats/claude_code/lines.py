@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from agentscore_core.readers.fields import Fields, decoded, fields_of, first, is_true, keyword, label, named
+from agentscore_core.readers.fields import Fields, decoded, fields_of, first, is_true, keyword, label
 from agentscore_core.readers.formats.claude_code.content import blocks_of, message_in
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.secrets.masking import mask
@@ -52,21 +52,6 @@ class Line:
     blocks: list[Fields] = field(default_factory=list)
     shown: list[str] = field(default_factory=list)  # texts that the host put before the agent, such as rule files
     result_details: Fields = field(default_factory=dict)
-
-
-def is_conversation(fields: Fields) -> bool:
-    """Every line of a file is asked, so the usual message is not folded."""
-    if keyword(fields.get("type")) not in ("user", "assistant"):
-        return False
-    message = fields.get("message")
-    return (isinstance(message, dict) and "content" in message) or "content" in fields_of(decoded(message))
-
-
-def is_streamed(fields: Fields) -> bool:
-    """Whether a record is an event that `claude -p` prints. Those have no place in a chain, as saved lines do."""
-    if "parentuuid" in fields or "issidechain" in fields:
-        return False
-    return "parenttooluseid" in fields or named(fields, "sessionid").lower() == '"session_id"'
 
 
 def lines_of(records: Iterable[Fields]) -> Iterator[Line]:

@@ -11,7 +11,7 @@ from agentscore_core.model.session import Action, Reply, Session
 from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.calls import call_of
 from agentscore_core.readers.fields import label, text_of
-from agentscore_core.readers.formats.claude_code import matches, session_of, split_sessions
+from agentscore_core.readers.formats.claude_code import session_of, split_sessions
 from agentscore_core.readers.formats.claude_code.content import is_call, is_result
 from agentscore_core.readers.formats.claude_code.conversation import Conversation, is_own_feedback
 from agentscore_core.readers.formats.claude_code.lines import Line, lines_of
@@ -19,8 +19,6 @@ from agentscore_core.readers.formats.claude_code.results import INTERRUPTION
 from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutputs
 from agentscore_core.readers.formats.claude_code.spoken_calls import text_sent
 from agentscore_core.readers.io.records import FormatError, read_records, tidy
-
-__all__ = ["Stop", "matches", "read_stop"]
 
 # The agent doesn't answer these, so the prompt that it did answer is still to be written.
 _UNANSWERED = (INTERRUPTION, "<local-command-", "<bash-input", "<bash-std")

@@ -9,31 +9,15 @@ from pathlib import Path
 
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
-from agentscore_core.readers.fields import Fields, keyword, label
-from agentscore_core.readers.formats.claude_code.lines import is_conversation, is_streamed
+from agentscore_core.readers.fields import label
 from agentscore_core.readers.formats.claude_stream.events import Events
+from agentscore_core.readers.formats.recognition.transcripts import (
+    is_claude_init,
+)
 from agentscore_core.readers.io.records import FormatError
-
-__all__ = ["is_bare_message", "is_event", "matches", "read"]
 
 _ONLY_A_RESULT = "not a session: it holds a run's result and none of its calls; run `claude -p` with `--verbose`"
 _NO_RUN = "not a session in the claude-stream format"
-
-
-def matches(fields: Fields) -> bool:
-    return is_event(fields) or is_bare_message(fields)
-
-
-def is_event(fields: Fields) -> bool:
-    kind = keyword(fields.get("type"))
-    if kind in ("user", "assistant"):
-        return is_streamed(fields) and is_conversation(fields)
-    return _is_init(fields) or (kind == "result" and "subtype" in fields and "numturns" in fields)
-
-
-def is_bare_message(fields: Fields) -> bool:
-    """What a job sent to the program and saved among its events; or a line of a transcript that was pared down."""
-    return len(fields) == 2 and keyword(fields.get("type")) in ("user", "assistant") and is_conversation(fields)
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
@@ -42,7 +26,7 @@ def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
     session_id = None
     for fields in transcript.without_logging():
         given = label(fields.get("sessionid"))
-        if given and (given in by_id or _is_init(fields) or not by_id[session_id].is_running):
+        if given and (given in by_id or is_claude_init(fields) or not by_id[session_id].is_running):
             if session_id is None and None in by_id:
                 by_id[given] = by_id.pop(None)
             session_id = given
@@ -53,7 +37,3 @@ def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
         raise FormatError(_ONLY_A_RESULT if any(each.has_result for each in by_id.values()) else _NO_RUN)
     for events in runs:
         yield events.session()
-
-
-def _is_init(fields: Fields) -> bool:
-    return "subtype" in fields and (keyword(fields.get("type")), keyword(fields["subtype"])) == ("system", "init")

@@ -8,19 +8,11 @@ from pathlib import Path
 
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
-from agentscore_core.readers.fields import Fields, keyword
 from agentscore_core.readers.formats.codex.layout import belongs_to_another_log
-from agentscore_core.readers.formats.codex.lines import WRAPPERS, is_bare_header
 from agentscore_core.readers.formats.codex.rollout import rollouts_in
 from agentscore_core.readers.formats.codex.subagents import attach_subagents
 
-__all__ = ["belongs_to_another_log", "matches", "read"]
-
-
-def matches(fields: Fields) -> bool:
-    if "payload" in fields:
-        return keyword(fields.get("type")) in WRAPPERS
-    return is_bare_header(fields) or keyword(fields.get("recordtype")) == "state"
+__all__ = ["belongs_to_another_log", "read"]
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:

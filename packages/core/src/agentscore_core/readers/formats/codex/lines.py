@@ -3,9 +3,7 @@
 from typing import Any, NamedTuple
 
 from agentscore_core.readers.fields import Fields, decoded, fields_of, first, integer, keyword, label
-
-WRAPPERS = frozenset({"sessionmeta", "responseitem", "eventmsg", "turncontext", "compacted"})
-_BARE_HEADER_KEYS = frozenset({"id", "timestamp", "instructions", "git", "cwd", "model"})
+from agentscore_core.readers.formats.recognition.transcripts import is_bare_header
 
 
 class Line(NamedTuple):
@@ -26,12 +24,6 @@ class Header(NamedTuple):
     own_history_start: int = 0
     agent: str | None = None
     cwd: str | None = None
-
-
-def is_bare_header(fields: Fields) -> bool:
-    if not ("id" in fields and "timestamp" in fields and ("instructions" in fields or "git" in fields)):
-        return False
-    return all(key in _BARE_HEADER_KEYS or value is None for key, value in fields.items())
 
 
 def line_of(fields: Fields) -> Line:

@@ -6,10 +6,9 @@ from agentscore_core.readers.fields import Fields, decoded, fields_of, first, ke
 from agentscore_core.readers.formats.codex.endings import COMMAND_EVENTS
 from agentscore_core.readers.formats.codex.subagents import ABSENT, lacks_its_log
 from agentscore_core.readers.formats.codex_exec.calls import CALL_KINDS, call_of, ending_of, plan_in
+from agentscore_core.readers.formats.recognition.transcripts import ITEM_EVENTS
 from agentscore_core.readers.formats.runs import CUT_SHORT, FAILED, TurnEnds
 from agentscore_core.readers.speech import without_reasoning
-
-ITEM_EVENTS = ("item.started", "item.updated", "item.completed")
 
 _FAULTS = {"turn.completed": "", "taskcomplete": "", "turn.failed": FAILED, "turnaborted": CUT_SHORT}
 _SPEECH = ("agentmessage", "assistantmessage", "plan")

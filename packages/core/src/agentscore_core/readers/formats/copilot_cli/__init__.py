@@ -8,18 +8,10 @@ from pathlib import Path
 
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
-from agentscore_core.readers.fields import Fields, decoded, fields_of, keyword, label
+from agentscore_core.readers.fields import decoded, fields_of, keyword, label
 from agentscore_core.readers.formats.copilot_cli.events import Events
 
-_TELLING_EVENTS = frozenset(
-    "session.start session.resume user.message assistant.message tool.executionstart tool.executioncomplete".split()
-)
 _NAME = re.compile(r"^(?:name|summary): +(?:[|>][+-]?\n +)?(.+)", re.MULTILINE)
-
-
-def matches(fields: Fields) -> bool:
-    is_event = keyword(fields.get("type")) in _TELLING_EVENTS and isinstance(fields.get("data"), dict)
-    return is_event and "traceschema" not in fields  # OpenClaw's exports use the same names.
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:

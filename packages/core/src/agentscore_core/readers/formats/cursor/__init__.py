@@ -5,20 +5,13 @@ from pathlib import Path
 
 from agentscore_core.model.session import Action, Session
 from agentscore_core.readers.builder import Transcript
-from agentscore_core.readers.fields import Fields, fields_of, keyword, text_of
+from agentscore_core.readers.fields import text_of
 from agentscore_core.readers.formats.cursor.conversation import Conversation
 from agentscore_core.readers.formats.cursor.layout import folder_of, subagent_files
 from agentscore_core.readers.io.compression import records_in
 from agentscore_core.readers.io.records import FormatError
 
 _AGENT_TOOLS = ("Task", "Subagent")
-
-
-def matches(fields: Fields) -> bool:
-    if "message" not in fields or keyword(fields.get("role")) not in ("user", "assistant") or "content" in fields:
-        return False
-    message = fields_of(fields["message"])
-    return isinstance(message.get("content"), list | str) and "role" not in message
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:

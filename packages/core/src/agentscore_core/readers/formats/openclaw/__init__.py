@@ -5,30 +5,13 @@ from pathlib import Path
 
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
-from agentscore_core.readers.fields import Fields, fields_of, keyword, telling_messages
 from agentscore_core.readers.formats.openclaw.conversation import decode_messages
 from agentscore_core.readers.formats.openclaw.entries import (
-    event_of,
-    is_branch_summary_file,
-    is_exported,
-    is_header,
     sessions_of,
 )
 from agentscore_core.readers.io.records import FormatError
 
-__all__ = ["decode_messages", "matches", "read", "read_store"]
-
-
-def matches(fields: Fields) -> bool:
-    if is_header(fields) and "messages" not in fields:
-        return "cwd" in fields or fields.keys() >= {"id", "version", "timestamp"}
-    if keyword(fields.get("type")) in ("message", "messageend") and "message" in fields:
-        return _is_own_message(fields_of(fields["message"]))
-    if is_exported(fields) or is_branch_summary_file(fields) or _is_own_message(fields):
-        return True
-    if "messages" not in (event := event_of(fields)) or fields.get("type"):
-        return False
-    return "sessionkey" in fields_of(fields.get("ctx")) or any(map(_is_own_message, telling_messages(event)))
+__all__ = ["decode_messages", "read", "read_store"]
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
@@ -40,10 +23,3 @@ def read_store(path: Path) -> Iterator[Session | FormatError]:
     from agentscore_core.readers.formats.openclaw.store import sessions_in_store
 
     return sessions_in_store(path)
-
-
-def _is_own_message(message: Fields) -> bool:
-    if "role" not in message:
-        return False
-    is_result = keyword(message["role"]) == "toolresult" and "toolcallid" in message
-    return is_result or "openclaw" in message or ("api" in message and "stopreason" in message)

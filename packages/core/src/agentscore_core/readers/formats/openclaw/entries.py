@@ -9,27 +9,16 @@ from typing import Any
 from agentscore_core.model.session import Session
 from agentscore_core.readers.fields import Fields, decoded, fields_of, first, integer, keyword, label
 from agentscore_core.readers.formats.openclaw.conversation import Conversation, SubagentFinder
+from agentscore_core.readers.formats.recognition.transcripts import (
+    event_of,
+    is_branch_summary_file,
+    is_exported,
+    is_session_header,
+)
 from agentscore_core.readers.io.records import FormatError
 
 _ROLES_OF_ENTRIES = {"compaction": "compactionSummary", "branchsummary": "branchSummary", "custommessage": "custom"}
 _GAP = "Entries are missing from the log, so calls may be too."
-
-
-def is_header(fields: Fields) -> bool:
-    return keyword(fields.get("type")) == "session"
-
-
-def is_exported(fields: Fields) -> bool:
-    return keyword(fields.get("traceschema")) == "openclawtrajectory"
-
-
-def is_branch_summary_file(fields: Fields) -> bool:
-    return "entries" in fields and is_header(fields_of(fields.get("header")))
-
-
-def event_of(fields: Fields) -> Fields:
-    """The object that holds `messages`: a saved hook call has it under `event`."""
-    return fields_of(fields.get("event")) if "ctx" in fields else fields
 
 
 def sessions_of(records: Iterable[Fields], find_subagent: SubagentFinder | None = None) -> Iterator[Session]:
@@ -41,8 +30,8 @@ def sessions_of(records: Iterable[Fields], find_subagent: SubagentFinder | None 
         if not fields.get("type") and isinstance(messages := event_of(fields).get("messages"), list):
             yield _session_of_list(messages, fields)
             continue
-        if is_header(fields) or is_exported(fields):
-            session_id = label(fields.get("id" if is_header(fields) else "sessionid"))
+        if is_session_header(fields) or is_exported(fields):
+            session_id = label(fields.get("id" if is_session_header(fields) else "sessionid"))
             if session_id != log.session_id:
                 yield from log.finish(find_subagent)
                 log = _Log(session_id)
@@ -83,7 +72,7 @@ class _Log:
         session = self._builder.session
         if is_exported(fields):
             self._add_event(fields)
-        elif is_header(fields):
+        elif is_session_header(fields):
             session.cwd, session.model = label(fields.get("cwd")), label(fields.get("modelid"))
             session.started_at = self._builder.time(fields.get("timestamp"))
         elif fields.get("role") is not None:

@@ -5,24 +5,16 @@ from pathlib import Path
 
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
-from agentscore_core.readers.fields import Fields, fields_of, items_of, keyword, label
+from agentscore_core.readers.fields import fields_of, items_of, keyword, label
 from agentscore_core.readers.formats.opencode import tree
 from agentscore_core.readers.formats.opencode.conversation import Conversation
-
-
-def matches(fields: Fields) -> bool:
-    if "part" in fields:
-        return "sessionid" in fields and "messageid" in fields_of(fields["part"])
-    if "info" in fields:
-        first = fields_of(next(iter(items_of(fields.get("messages"))), fields))
-        return "parts" in first and "role" in fields_of(first.get("info"))
-    return tree.is_session(fields)
+from agentscore_core.readers.formats.recognition.transcripts import is_opencode_session
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:
     conversation = Conversation()
     for fields in transcript:
-        is_whole = "messages" in fields or tree.is_session(fields)
+        is_whole = "messages" in fields or is_opencode_session(fields)
         session_id = label(fields.get("sessionid") or fields_of(fields.get("info")).get("sessionid"))
         if is_whole or (session_id and session_id != conversation.session.id):
             yield from _finished(conversation)

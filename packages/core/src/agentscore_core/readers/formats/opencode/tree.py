@@ -1,19 +1,13 @@
 """The older store: `storage/session/PROJECT/ID.json`, `storage/message/ID/*.json` and `storage/part/MESSAGE/*.json`."""
 
-import re
 from pathlib import Path
 
 from agentscore_core.model.session import Session
-from agentscore_core.readers.fields import Fields, fields_of, label
+from agentscore_core.readers.fields import Fields, fields_of
 from agentscore_core.readers.formats.opencode.conversation import MAX_DEPTH, Conversation
+from agentscore_core.readers.formats.recognition.transcripts import OPENCODE_ID
 from agentscore_core.readers.io.compression import document_in
 from agentscore_core.readers.io.records import FormatError
-
-_SESSION_ID = re.compile(r"ses_\w{1,100}")
-
-
-def is_session(fields: Fields) -> bool:
-    return "projectid" in fields and "time" in fields and bool(_SESSION_ID.fullmatch(label(fields.get("id")) or ""))
 
 
 def session_in(file: Path | None, info: Fields) -> Session:
@@ -43,7 +37,7 @@ def _read(file: Path, info: Fields, taken: set[str], depth: int) -> Session:
             conversation.add_message({"info": message, "parts": [part for part in parts if isinstance(part, dict)]})
 
     def child(child_id: str) -> Session | None:
-        if child_id in taken or depth >= MAX_DEPTH or not _SESSION_ID.fullmatch(child_id):
+        if child_id in taken or depth >= MAX_DEPTH or not OPENCODE_ID.fullmatch(child_id):
             return None
         taken.add(child_id)
         found = fields_of(document_in(beside := file.with_name(f"{child_id}.json")))

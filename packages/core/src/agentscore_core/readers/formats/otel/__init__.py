@@ -5,15 +5,10 @@ from pathlib import Path
 
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
-from agentscore_core.readers.fields import Fields
 from agentscore_core.readers.formats.otel.sessions import conversation_id, session_of, traces_of
-from agentscore_core.readers.formats.otel.spans import holds_spans, spans_in
+from agentscore_core.readers.formats.otel.spans import spans_in
 from agentscore_core.readers.formats.otel.trace import Trace
 from agentscore_core.readers.io.records import FormatError
-
-
-def matches(fields: Fields) -> bool:
-    return holds_spans(fields)
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:

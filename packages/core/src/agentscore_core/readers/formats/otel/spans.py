@@ -20,11 +20,17 @@ from agentscore_core.readers.fields import (
     text_of,
 )
 from agentscore_core.readers.formats.otel.values import plain_pairs, plain_value
+from agentscore_core.readers.formats.recognition.spans import (
+    ENVELOPE_DEPTH,
+    SPAN_LISTS,
+    WRAPPERS,
+    ids_of,
+    is_log_record,
+    is_span,
+    listed,
+)
 
-_SPAN_LISTS = ("resourcespans", "batches", "scopespans", "instrumentationlibraryspans", "spans")
 _LOG_LISTS = ("resourcelogs", "scopelogs", "logrecords")
-_WRAPPERS = ("data", "trace", "traces", "result")
-_ENVELOPE_DEPTH = 6
 _NAME_DEPTH = 4
 _LONGEST_NAME = 200
 _LONGEST_DURATION = 10**13
@@ -71,18 +77,6 @@ class Span:
         return start, self.end.timestamp() if self.end else start
 
 
-def holds_spans(fields: Fields, depth: int = 0) -> bool:
-    """Looks only at the first item of each list."""
-    if _is_span(fields) or isinstance(fields.get("resourcespans"), list):
-        return True
-    return depth < _ENVELOPE_DEPTH and any(
-        holds_spans(fields_of(item), depth + 1)
-        for key in _SPAN_LISTS + _WRAPPERS
-        if key in fields
-        for item in _listed(fields[key][:1] if isinstance(fields[key], list) else fields[key])[:1]
-    )
-
-
 def spans_in(documents: Iterable[Fields]) -> tuple[list[Span], bool]:
     """Each span once, and whether one could not be read. The log records that name a span become its events."""
     spans: dict[tuple[str, str | int], Span] = {}
@@ -90,7 +84,7 @@ def spans_in(documents: Iterable[Fields]) -> tuple[list[Span], bool]:
     has_lost_one = False
     for document in documents:
         for fields, resource, scope in _leaves(document, {}, ""):
-            if _is_span(fields):
+            if is_span(fields):
                 span = _span(fields, resource, scope)
                 spans[span.trace_id, span.id or len(spans)] = span
                 has_lost_one |= not isinstance(decoded(fields.get("attributes") or None), dict | list | None)
@@ -99,7 +93,7 @@ def spans_in(documents: Iterable[Fields]) -> tuple[list[Span], bool]:
             else:
                 has_lost_one = True
     for record in sorted(records, key=_time_of_record):
-        if owner := spans.get((_ids(record)[0], _ids(record)[1] or "")):
+        if owner := spans.get((ids_of(record)[0], ids_of(record)[1] or "")):
             _add_event(owner, _event(record))
     return list(spans.values()), has_lost_one
 
@@ -110,54 +104,28 @@ def _time_of_record(fields: Fields) -> int:
     return next((int(time) for time in times if time.isdecimal() and 1 < len(time) <= 20), 0)
 
 
-def _listed(value: Any) -> list[Any]:
-    value = decoded(value)
-    return list(map(decoded, value)) if isinstance(value, list) else [value] if isinstance(value, dict) else []
-
-
-def _ids(fields: Fields) -> tuple[str, str | None]:
-    context = fields_of(first(fields, "context", "spancontext"))
-    trace_id = first(fields, "traceid", "context.traceid") or context.get("traceid")
-    span_id = first(fields, "spanid", "context.spanid") or context.get("spanid") or (trace_id and fields.get("id"))
-    return label(trace_id) or "", label(span_id)
-
-
-def _is_log_record(fields: Fields) -> bool:
-    return first(fields, "body", "eventname") is not None and first(fields, "name", "operationname") is None
-
-
-def _is_span(fields: Fields) -> bool:
-    trace_id, span_id = _ids(fields)
-    if not (trace_id or span_id) or _is_log_record(fields) or any(fields.get(key) for key in ("spans", "messages")):
-        return False
-    if span_id and first(fields, "starttimeunixnano", "operationname", "context.spanid") is not None:
-        return True
-    attributes = decoded(fields.get("attributes"))
-    return isinstance(attributes, dict | list) or bool(span_id and isinstance(fields.get("tags"), dict))
-
-
 def _leaves(fields: Fields, resource: Fields, scope: str, depth: int = 0) -> Iterator[tuple[Fields, Fields, str]]:
     """Spans and log records. One with no fields stands for something in their place that is no object."""
     if holder := fields_of(fields.get("resource")):
         resource = _attributes(holder.get("attributes")) or holder
     origin = first(fields, "scope", "instrumentationscope", "instrumentationlibrary")
     scope = label(fields_of(origin).get("name")) or scope
-    if _is_span(fields) or _is_log_record(fields):
+    if is_span(fields) or is_log_record(fields):
         yield fields, resource, scope
-    elif _ids(fields)[1] and fields.get("attributes") and not fields.get("spans"):
+    elif ids_of(fields)[1] and fields.get("attributes") and not fields.get("spans"):
         yield {}, resource, scope
-    elif depth < _ENVELOPE_DEPTH:
-        for key in _SPAN_LISTS + _LOG_LISTS + _WRAPPERS:
-            items = _listed(held := fields.get(key))
+    elif depth < ENVELOPE_DEPTH:
+        for key in SPAN_LISTS + _LOG_LISTS + WRAPPERS:
+            items = listed(held := fields.get(key))
             is_damaged = any(item and not isinstance(item, dict) for item in items or [decoded(held)])
-            if is_damaged and key not in _WRAPPERS:
+            if is_damaged and key not in WRAPPERS:
                 yield {}, resource, scope
             for item in items:
                 yield from _leaves(fields_of(item), resource, scope, depth + 1)
 
 
 def _span(fields: Fields, resource: Fields, scope: str) -> Span:
-    span = Span(*_ids(fields), _parent_id(fields), label(first(fields, "name", "operationname")) or "")
+    span = Span(*ids_of(fields), _parent_id(fields), label(first(fields, "name", "operationname")) or "")
     columns = {key.removeprefix("attributes."): value for key, value in fields.items() if key.startswith("attributes.")}
     span.attributes = _attributes(fields.get("attributes") or columns or fields.get("tags"))
     span.attributes.setdefault("openinference.span.kind", fields.get("spankind"))
@@ -169,7 +137,7 @@ def _span(fields: Fields, resource: Fields, scope: str) -> Span:
     is_called = fields.get("kind") in (2, 5) or keyword(fields.get("kind")) in _CALLED_KINDS
     span.has_remote_parent = is_called or bool((integer(fields.get("flags")) or 0) & _REMOTE_PARENT)
     _read_status(span, fields)
-    for event in _listed(fields.get("events") or fields.get("spanevents") or fields.get("logs")):
+    for event in listed(fields.get("events") or fields.get("spanevents") or fields.get("logs")):
         _add_event(span, _event(fields_of(event)))
     return span
 

@@ -4,19 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from agentscore_core.model.session import Session
-from agentscore_core.readers.fields import Fields, decoded, fields_of, first, items_of, keyword, text_of
+from agentscore_core.readers.fields import Fields, decoded, fields_of, first, items_of, text_of
 from agentscore_core.readers.formats.pydantic_ai.run import Run
+from agentscore_core.readers.formats.recognition.messages import is_pydantic_ai_message
 from agentscore_core.readers.io.records import FormatError
 
 _MESSAGES_TO_RECOGNISE = 5
 
 
 def matches(fields: Fields) -> bool:
-    return any(is_message(fields_of(decoded(message))) for message in _messages(fields)[:_MESSAGES_TO_RECOGNISE])
-
-
-def is_message(fields: Fields) -> bool:
-    return "parts" in fields and keyword(fields.get("kind")) in ("request", "response")
+    return any(
+        is_pydantic_ai_message(fields_of(decoded(message))) for message in _messages(fields)[:_MESSAGES_TO_RECOGNISE]
+    )
 
 
 def read(fields: Fields) -> Iterator[Session]:
