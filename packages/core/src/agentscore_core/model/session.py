@@ -27,7 +27,7 @@ class _Model(BaseModel):
     def _refuse_unknown_fields(cls, given: Any) -> Any:
         """Dropped, they would change the score. `extra="forbid"` would also close the schema of the file."""
         names = _field_names(cls)
-        if isinstance(given, Mapping) and not names.issuperset(given):
+        if (type(given) is dict or isinstance(given, Mapping)) and not names.issuperset(given):
             unknown = next(key for key in given if key not in names)
             meant = [name for name, others in _OTHER_NAMES.items() if unknown in others and name in names]
             advice = f"use {meant[0]!r}" if meant else f"its fields are {', '.join(cls.model_fields)}"

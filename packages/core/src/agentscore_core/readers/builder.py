@@ -124,8 +124,11 @@ class SessionBuilder:
     def note_time(self, moment: datetime | None) -> None:
         """Widen the session's span to this moment."""
         if moment:
-            self.session.started_at = min(self.session.started_at or moment, moment)
-            self.session.ended_at = max(self.session.ended_at or moment, moment)
+            session = self.session
+            if not session.started_at or moment < session.started_at:
+                session.started_at = moment
+            if not session.ended_at or moment > session.ended_at:
+                session.ended_at = moment
 
     def warn(self, message: str, *, partial: bool = False) -> None:
         if message not in self._warned:
@@ -169,6 +172,8 @@ class Transcript:
             self.is_torn = record.error is not None
             if self.is_torn:
                 self._damaged.append(record)
+            elif record.fields:
+                yield record.fields
             elif isinstance(value := decoded(record.value), dict):
                 yield fields_of(value)
             else:

@@ -18,6 +18,7 @@ _ZONE = re.compile(r" ?(?:(?:UTC|GMT)?([+-]\d\d:?\d\d)|UTC|GMT)(?: \(.*\))?$")
 _NAMED_MONTH = re.compile(r"(?:\w{3},? )?(?:\d\d? \w{3}|\w{3} \d\d?,?) \d{4} \d\d:\d\d(?::\d\d)?(?: [+-]\d{4})?")
 CHAT_KEYS = frozenset({"role", "content", "name", "tool_calls", "tool_call_id"})
 _MOST_KEYS = 1024
+_MOST_SHAPES, _MOST_KEYS_OF_A_SHAPE = 256, 40
 _LONGEST_KEYWORD = 100
 _folded_keys: set[str] = set()  # names that `fold` is known to leave as they are
 
@@ -36,11 +37,18 @@ def fields_of(value: Any) -> Fields:
     written = value.written if type(value) is _Folded else value
     if written is value and _folded_keys.issuperset(value):  # Most objects are so already, and a copy is far quicker.
         return value.copy()
-    fields = _Folded(zip(map(fold, value), value.values(), strict=True))
+    names = _folded_names(*value) if len(value) <= _MOST_KEYS_OF_A_SHAPE else map(fold, value)
+    fields = _Folded(zip(names, value.values()))  # noqa: B905 - The keyword would take a third of the time.
     fields.written = written
     if len(fields) < len(value):  # Of two spellings of a key, one that is null doesn't count.
         fields.update((fold(key), item) for key, item in value.items() if item is not None)
     return fields
+
+
+@lru_cache(maxsize=_MOST_SHAPES)
+def _folded_names(*names: str) -> tuple[str, ...]:
+    """A log has few shapes of object."""
+    return tuple(map(fold, names))
 
 
 @lru_cache(maxsize=_MOST_KEYS)
@@ -105,7 +113,7 @@ def integer(value: Any) -> int | None:
 
 
 def is_true(value: Any) -> bool:
-    return value is not None and truth_of(value) is True
+    return value is True or (value is not None and value is not False and truth_of(value) is True)
 
 
 def params_of(arguments: Any) -> dict[str, Any]:
@@ -163,6 +171,11 @@ def tag_text(text: str, tag: str) -> str:
 
 def parse_time(value: Any) -> datetime | None:
     """A moment in UTC, which a time without a zone is taken to be in. None if it is unreadable or ambiguous."""
+    if type(value) is str and len(value) == len("2026-03-14T09:30:00.000Z") and value[-1] == "Z":
+        try:
+            return datetime.fromisoformat(value)
+        except ValueError:
+            pass
     if not isinstance(value, str | int | float | datetime) or len(text := str(value).strip()) > 100:
         return None
     try:

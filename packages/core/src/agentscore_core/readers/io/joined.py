@@ -6,6 +6,7 @@ from itertools import chain
 from agentscore_core.readers.fields import fields_of
 from agentscore_core.readers.formats.table import (
     Format,
+    TranscriptFormat,
     opens_a_transcript,
 )
 from agentscore_core.readers.io.records import Record
@@ -27,8 +28,9 @@ class JoinedLogs:
         return chain([opening] if opening else [], self._records)
 
     def up_to_another(self, own: Format | None, records: Iterable[Record]) -> Iterator[Record]:
+        is_a_transcript = isinstance(own, TranscriptFormat)
         for record in records:
-            if own and opens_a_transcript(fields_of(record.value), other_than=own):
+            if own and opens_a_transcript(fields := fields_of(record.value), other_than=own):
                 self._opening = record
                 return
-            yield record
+            yield Record._make((*record[:-1], fields)) if is_a_transcript and fields else record

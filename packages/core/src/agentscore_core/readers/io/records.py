@@ -45,6 +45,7 @@ class Record(NamedTuple):
     error: str | None = None
     warning: str | None = None
     is_logging: bool = False  # plain text in which no event is lost, as programs write to standard error
+    fields: dict[str, Any] | None = None  # the value with its keys folded, if that has been done
 
 
 def read_records(stream: BinaryIO) -> Iterator[Record]:

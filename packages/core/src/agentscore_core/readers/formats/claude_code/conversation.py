@@ -69,6 +69,8 @@ class Conversation:
         results = [block for block in line.blocks if is_result(block)]
         for block in results:
             self._add_result(block, line)
+        if len(results) == len(line.blocks):
+            return
         text = self._without_additions(text_of([block for block in line.blocks if not is_result(block)]))
         has_image = any(keyword(block.get("type")) in ("image", "document") for block in line.blocks)
         if (text or has_image) and not self._add_harness_text(text, line, timestamp):
@@ -83,14 +85,14 @@ class Conversation:
     def _describe(self, line: Line, timestamp: datetime | None) -> None:
         session = self.builder.session
         identifier = f"agent-{line.agent_id}" if line.is_sidechain and line.agent_id else line.session_id
-        if identifier:
+        # Setting a model's field is slow, and most lines change none.
+        if identifier and (identifier != session.id or "id" not in session.model_fields_set):
             session.id = identifier
-        session.cwd = session.cwd or line.cwd
-        if line.model and line.model != SYNTHETIC:
+        if not session.cwd:
+            session.cwd = line.cwd
+        if line.model and line.model not in (SYNTHETIC, session.model):
             session.model = line.model
-        if timestamp:
-            session.started_at = min(session.started_at or timestamp, timestamp)
-            session.ended_at = max(session.ended_at or timestamp, timestamp)
+        self.builder.note_time(timestamp)
 
     def _add_response(self, line: Line, timestamp: datetime | None) -> None:
         filler = text_of(line.blocks).strip() if line.model == SYNTHETIC else ""

@@ -11,6 +11,7 @@ from agentscore_core.secrets.masking import mask
 
 _LOOKALIKE = "this log resembles Claude Code's, but its calls are in a form that AgentScore does not read yet"
 _RESULT_DETAILS = ("agentid", "backgroundtaskid", "taskid", "runid", "interrupted", "status", "persistedoutputpath")
+_FLAGS = frozenset({"origin", "ismeta", "issynthetic", "iscompactsummary", "isapierrormessage"})
 _SHORTEST_SAVED_OUTPUT = 10_000
 _TITLES = ("summary", "aititle", "customtitle")  # by rank; each is a type of line, and the key of its text
 _UNKNOWN_LINE = "A message in a line of an unknown type was skipped."
@@ -93,14 +94,14 @@ def line_of(fields: Fields) -> Line:
         line.title = Title(_TITLES.index(kind), label(fields.get(kind)), label(first(fields, "leafuuid", "sessionid")))
     elif kind in ("toolcall", "tooluse", "functioncall"):
         raise FormatError(_LOOKALIKE)
-    elif not kind.startswith("apirequest"):  # Those lines hold copies of what was sent to the model.
+    elif "message" in fields and not kind.startswith("apirequest"):  # Those hold copies of what was sent to the model.
         message = fields_of(decoded(fields.get("message")))
         line.loss = _UNKNOWN_LINE if message.get("role") and message.get("content") else ""
     return line
 
 
 def _add_message(line: Line, kind: str, fields: Fields) -> None:
-    message, details = message_in(fields), fields_of(fields.get("tooluseresult"))
+    message = message_in(fields)
     if message.get("toolcalls"):
         raise FormatError(_LOOKALIKE)
     line.kind = kind
@@ -109,9 +110,12 @@ def _add_message(line: Line, kind: str, fields: Fields) -> None:
     line.model = label(message.get("model"))
     line.started_by = label(fields.get("parenttooluseid"))
     line.is_sidechain |= line.started_by is not None
-    line.is_injected = is_injected(fields)
-    line.is_summary = is_true(fields.get("iscompactsummary"))
-    line.is_api_error = is_true(fields.get("isapierrormessage"))
+    if not _FLAGS.isdisjoint(fields):
+        line.is_injected = is_injected(fields)
+        line.is_summary = is_true(fields.get("iscompactsummary"))
+        line.is_api_error = is_true(fields.get("isapierrormessage"))
+    if not (details := fields_of(fields.get("tooluseresult"))):
+        return
     line.result_details = {name: details[name] for name in _RESULT_DETAILS if name in details}
     if isinstance(stdout := details.get("stdout"), str) and len(stdout) > _SHORTEST_SAVED_OUTPUT:
         line.result_details |= {"stdout": stdout, "stderr": details.get("stderr")}

@@ -52,7 +52,7 @@ class Rollout:
             self._add_header(header_of(line.payload))
         if position < self.header.own_history_start and position:
             return
-        timestamp = self._note_time(line)
+        self.builder.note_time(timestamp := self.builder.time(line.timestamp))
         if line.is_unread:
             self.builder.note_skipped('A line\'s "payload" is not an object')
         elif line.kind == "responseitem":
@@ -84,13 +84,6 @@ class Rollout:
             self._note_missing_lines()
         self._ordinal = line.ordinal
         return line.ordinal
-
-    def _note_time(self, line: Line) -> datetime | None:
-        session = self.builder.session
-        if timestamp := self.builder.time(line.timestamp):
-            session.started_at = min(session.started_at or timestamp, timestamp)
-            session.ended_at = max(session.ended_at or timestamp, timestamp)
-        return timestamp
 
     def _add_header(self, header: Header) -> None:
         if not self._thread_ids:

@@ -87,7 +87,8 @@ def _read(value: Any) -> Output:
 
 
 def read_text(text: str) -> Output:
-    text = _BLOB.sub("", text)
+    if ";base64," in text or '"data":"' in text:
+        text = _BLOB.sub("", text)
     if code := _RETURN_CODE.match(text):
         return exited(text[code.end() :].removeprefix("<output>\n").rstrip().removesuffix("</output>"), int(code[1]))
     # The header may open with an echo of the command, which can hold anything.
