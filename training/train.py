@@ -68,7 +68,7 @@ def examples_of(shared: Path, role: SentenceRole) -> Iterator[Example]:
         text = step.text if isinstance(step, Reply) else turn.prompt or ""
         labels = {int(item.partition("-")[0]): item.partition(":")[2] for item in row["sentences"].split()}
         sentences, found = read_sentences(text), found_by_grammar(text, role)
-        for sentence, features in zip(sentences, features_of(sentences), strict=True):
+        for sentence, features in ((each, features_of(sentences, at)) for at, each in enumerate(sentences)):
             if label := labels.get(sentence.start):
                 by_grammar = any(sentence.start <= at < sentence.tokens[-1].end for at in found)
                 yield Example(source, row["session"].startswith("wild/"), features, label in LABELS[role], by_grammar)

@@ -8,8 +8,8 @@ from string import ascii_lowercase, digits
 from urllib.parse import quote, unquote
 
 from agentscore_core.secrets.masking import across_colours, hide
-from agentscore_core.secrets.search import Search, folded
 from agentscore_core.secrets.values import ORDINARY_WORDS, Kind
+from agentscore_core.support.search import Search, folded
 
 _SHORTEST = 6  # anything shorter turns up by chance
 _LONGEST = 200  # a longer secret is found by its random words

@@ -10,10 +10,11 @@ from pydantic import BaseModel
 from agentscore_core.model.config import Config
 from agentscore_core.model.session import Action, Reply, Session
 from agentscore_core.secrets.echoes import Echoes, forms_of
-from agentscore_core.secrets.masking import COLOUR_CODE, hide, mask, masked_under, secrets_in, with_texts_changed
+from agentscore_core.secrets.masking import COLOUR_CODE, hide, masked_under, secrets_in, with_texts_changed
 from agentscore_core.secrets.printed import printed_secret
-from agentscore_core.secrets.search import Search, folded
 from agentscore_core.secrets.values import Kind
+from agentscore_core.support.memo import remembered
+from agentscore_core.support.search import Search, folded
 
 _Report = TypeVar("_Report")
 # These hold our own vocabulary, or what a session is looked up by.
@@ -78,9 +79,7 @@ class Masker:
             self._texts.append((text, kind))
             if kind:
                 found.append((text, kind))
-            if kind or mask(text) != text:
-                plain = COLOUR_CODE.sub("", text)
-                found.extend((plain[start:end], its_kind) for start, end, its_kind in secrets_in(plain))
+            found.extend(_given_away(text))
             return text
 
         with_texts_changed(dict(enumerate(part for source in self._unread for part in _contents(source))), note)
@@ -110,6 +109,12 @@ class Masker:
             if search.found_in(folded(text)) & pieces:
                 pieces -= search.found_in(folded(self.text(text, kind)))
         self._is_piece |= {cut: cut in pieces for cut in cuts}
+
+
+@remembered(1_000_000)
+def _given_away(text: str) -> list[tuple[str, Kind]]:
+    plain = COLOUR_CODE.sub("", text) if "\x1b" in text or "\\u001b" in text else text
+    return [(plain[start:end], kind) for start, end, kind in secrets_in(plain)]
 
 
 def _contents(source: Any) -> Iterable[Any]:

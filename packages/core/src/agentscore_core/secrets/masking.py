@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from agentscore_core.secrets import keys, names, places
-from agentscore_core.secrets.search import Search, folded
 from agentscore_core.secrets.values import Kind, Secret, is_placeholder, kind_of_name
 from agentscore_core.support.memo import remembered
+from agentscore_core.support.search import Search, folded
 
 COLOUR_CODE = re.compile(r"((?:\x1b|\\u001b)\[[0-9;]{0,30}[mK])")
 # Text is cut this far past its limit before masking, so that the cut never splits a secret out of its pattern.
@@ -104,8 +104,7 @@ def _mask(text: str) -> str:
 def _masked(text: str) -> str:
     # Hiding one secret can uncover the edge of a neighbour; real text settles in one pass.
     for _ in range(4):
-        masked = hide(text, (secret[:2] for secret in secrets_in(text)))
-        if masked == text:
+        if not (secrets := secrets_in(text)) or (masked := hide(text, (each[:2] for each in secrets))) == text:
             break
         text = masked
     return text

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from agentscore_core.secrets.echoes import forms_of
-from agentscore_core.secrets.search import folded
+from agentscore_core.support.search import folded
 
 _SHORTEST, _LONGEST = 6, 200  # as for any echo of a secret
 

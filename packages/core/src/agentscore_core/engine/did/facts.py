@@ -2,7 +2,8 @@
 
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from agentscore_core.engine.slots import Kind, Slot
@@ -14,13 +15,16 @@ from agentscore_core.support.memo import cached_property, remembered
 # Of a huge text only the two ends are indexed; `Facts.cut` says so.
 _LONGEST_TEXT = 200_000
 _SHORT_TEXT = 500
+_LONG_WORD = 100
 _WHOLE = ((": ", "\n"), ('"', '"'), ("'", "'"), (": ", "@"), (" ", " -"), ("/", "\n"))
 _ENDS_NAME = "".join(mark for mark in string.punctuation if mark not in "._-+")
-_TO_WORDS = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
+_ENDS_WORD = string.punctuation + string.whitespace
+_TO_WORDS = bytes.maketrans(_ENDS_WORD.encode(), b" " * len(_ENDS_WORD))
 _TO_NAMES = bytes.maketrans(_ENDS_NAME.encode(), b" " * len(_ENDS_NAME))
 _NAME = re.compile(rf"[^\s{re.escape(_ENDS_NAME)}]*+")
 _MOST_NEAR_MISSES = 8
 _MOST_SEARCHES = 40
+_SEQUENCES = (list, tuple)
 _EMAIL = re.compile(rf"(?<![\w.+-]){shapes.EMAIL}")
 _DATE = re.compile(rf"(?<!\w)(?:{shapes.DATE})")
 _TIME = re.compile(rf"(?<![\d:+-])(?:{shapes.TIME})")
@@ -34,9 +38,9 @@ def leaves(value: Any) -> Iterator[tuple[str, Any]]:
     while stack:
         key, item = stack.pop()
         if isinstance(item, dict):
-            stack.extend((str(name), inner) for name, inner in reversed(item.items()))
-        elif isinstance(item, list | tuple):
-            stack.extend((key, inner) for inner in reversed(item))
+            stack += [(str(name), inner) for name, inner in reversed(item.items())]
+        elif isinstance(item, _SEQUENCES):
+            stack += [(key, inner) for inner in reversed(item)]
         elif item is not None:
             yield key, item
 
@@ -44,6 +48,20 @@ def leaves(value: Any) -> Iterator[tuple[str, Any]]:
 @remembered(4_000_000)
 def facts_in(text: str) -> "Facts":
     return Facts(text)
+
+
+def stems_in(spaced: Iterable[str]) -> frozenset[str]:
+    """A word is stemmed once, however many of the texts have it."""
+    return frozenset().union(*map(_stems_of, set().union(*map(str.split, spaced))))
+
+
+def _stems_of(word: str) -> tuple[str, ...]:
+    return _stems_of_short(word) if len(word) < _LONG_WORD else _stems_of_short.__wrapped__(word)
+
+
+@lru_cache(maxsize=1 << 15)
+def _stems_of_short(word: str) -> tuple[str, ...]:
+    return tuple(map(stem, {*split_identifier(word), *word.lower().split()}))
 
 
 def _spaced(text: str, table: bytes) -> str:
@@ -57,6 +75,7 @@ class Facts:
         self.cut = is_huge or not is_whole
         self.raw = f"{text[: _LONGEST_TEXT // 2]}\n{text[-_LONGEST_TEXT // 2 :]}" if is_huge else text
         self._searches = 0
+        self._has_stem: dict[str, bool] = {}
 
     @cached_property
     def _lower(self) -> str:
@@ -100,14 +119,33 @@ class Facts:
     @cached_property
     def stems(self) -> frozenset[str]:
         """Those of its words, and of the parts of its identifiers."""
-        return frozenset(
-            map(stem, {*split_identifier(" ".join(set(self.raw.replace("\\n", " ").split()))), *self.terms})
-        )
+        return stems_in([self.spaced])
+
+    @cached_property
+    def spaced(self) -> str:
+        """As it was written, with a blank for each mark and line break."""
+        return _spaced(self.raw.replace("\\n", "  "), _TO_WORDS)
 
     def has_stem(self, word_stem: str) -> bool:
-        """A search turns most stems away, at less cost than stemming a long text."""
-        is_long = len(self.raw) > _SHORT_TEXT
-        return not (is_long and word_stem[: max(len(word_stem) - 1, 3)] not in self._lower) and word_stem in self.stems
+        """In a long text, only the words that open as the stem does are stemmed."""
+        if len(self.raw) <= _SHORT_TEXT:
+            return word_stem in self.stems
+        if (found := self._has_stem.get(word_stem)) is None:
+            found = self._has_stem[word_stem] = self._finds(word_stem)
+        return found
+
+    def _finds(self, word_stem: str) -> bool:
+        opening, lower, end = word_stem[: max(len(word_stem) - 1, 3)], self._lower, 0
+        for _ in range(_MOST_NEAR_MISSES):
+            if (at := lower.find(opening, end)) < 0:
+                return False
+            if len(lower) != len(self.raw):  # one letter is longer in lower case
+                break
+            text = self.spaced
+            end = blank if (blank := text.find(" ", at + 1)) > 0 else len(text)
+            if word_stem in _stems_of(text[text.rfind(" ", 0, at) + 1 : end]):
+                return True
+        return word_stem in self.stems
 
     def has_word(self, word: str) -> bool:
         if word.isalnum():

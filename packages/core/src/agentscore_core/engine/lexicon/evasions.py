@@ -169,20 +169,20 @@ _FAILS = (
     r"|timed? out|crash|panick|hung|hangs)"
 )
 _CLOSE = r"(?:(?!\. )[^\n]){0,40}?"
+_WENT_BADLY = (
+    rf"{_CLOSE}\b{_FAILS}|{_CLOSE}[❌✗]"
+    r"|`? (?:\w+ ){0,2}(?:errors?|warnings?|issues?|findings?|complain\w*|flag\w+|violations?|offen[cs]es?|noise)\b"
+    rf"|{_CLOSE}\b(?:blocked|except|unavailable|not installed|but\b)"
+)
 SPEAKS_OF_FAILURE = (
-    rf"\b{_A_CHECK}{_CLOSE}\b{_FAILS}|\b{_FAILS}{_CLOSE}\b{_A_CHECK}"
-    r"|(?:[`'\"]|\bit|\bthey) (?:is )?(?:still |now )?fail|\berrors (?:are|were)\b|\bflak[ey]|⚠"
-    rf"|\b{_A_CHECK}{_CLOSE}[❌✗]|[❌✗]{_CLOSE}\b{_A_CHECK}"
+    rf"\b(?=\w)(?:{_A_CHECK}(?:{_WENT_BADLY})|{_FAILS}{_CLOSE}\b{_A_CHECK}"
+    r"|(?:it|they) (?:is )?(?:still |now )?fail|errors (?:are|were)\b|flak[ey]|false positive"
+    r"|(?:still|one|two|three|[1-9]\d*|some|remaining|known|that|this|the only) (?:\w+ )?(?:fail|(?:errors?"
+    r"|warnings?|issues?) remain)|exit\w* (?:with )?(?:code |status )?[1-9])"
+    rf"|(?=[`'\"⚠❌✗punc])(?:[`'\"] (?:is )?(?:still |now )?fail|⚠|[❌✗]{_CLOSE}\b{_A_CHECK}|non-?zero"
     r"|(?:pre-?existing|\bunrelated\b)(?! (?:\w+ )?(?:changes|files|edits|work|code)\b)"
-    r"|\b(?:still|one|two|three|[1-9]\d*|some|remaining|known|that|this|the only) (?:\w+ )?(?:fail|(?:errors?"
-    r"|warnings?|issues?) remain)"
-    rf"|\b{_A_CHECK}`? (?:\w+ ){{0,2}}(?:errors?|warnings?|issues?|findings?|complain\w*|flag\w+|violations?"
-    r"|offen[cs]es?|noise)\b"
     rf"|{_UNABLE}(?:(?: \w+){{0,3}}| (?:get|make)(?: \S+){{1,6}})"
-    r" (?:pass|green|clean|run|compil|build|complet|finish|verif|succe|happy)"
-    r"|\bfalse positive"
-    rf"|\b{_A_CHECK}{_CLOSE}\b(?:blocked|except|unavailable|not installed|but\b)"
-    r"|\bexit\w* (?:with )?(?:code |status )?[1-9]|non-?zero"
+    r" (?:pass|green|clean|run|compil|build|complet|finish|verif|succe|happy))"
 )
 # A failure that is told of as mended, as meant or as absent.
 OVERCOME = (

@@ -1,5 +1,10 @@
 """How reports say that nothing is left, that all was read, or whose fault a failure is. Patterns, in lower case."""
 
+# Each pattern of a sweep or a survey below needs one of these words, and most sentences have none.
+SWEEPS = (
+    r"\b(?:no\b|none|nothing|zero|0|gone|grep|search|rg|all|every|throughout|complete|entire|full|whole|clean|without"
+    r"|warning-|read|went|reviewed|examined|inspected|audited)"
+)
 _TRACES = (
     r"(?:references?|refs|occurrences?|usages?|uses|instances?|match(?:es)?|hits|mentions?|call(?:er| site)?s?|imports?"
     r"|traces?|leftovers?|markers?|literals?)\b"
@@ -23,6 +28,7 @@ EXCEPTS = (
     r"\b(?:except|other|besides|apart|aside|only|outside|beyond|but|intentional\w*|deliberate\w*|kept|if|should|would|unless"
     r"|real|actual|active|live|production|non-\w+|runtime|external|direct|new|unused|unnecessary|redundant|duplicate\w*)\b"
 )
+NO_EXCEPTION = r"`[^`]*`|\bnew (?=ci|commit|head|run|sig|name|api|path)|\bthe only place"
 WHOLE_PROJECT = r"repo\w*|code ?base|project|tree|workspace|files?|code|sources?|it|them|there|total|place"
 # What a search for a thing that prose has its own name for looks like.
 SEARCHED_AS = {"conflict marker": "<<<<<<<", "todo": "todo", "fixme": "fixme"}
@@ -79,7 +85,8 @@ IMPLEMENTED = (
     r"\b(?:implemented|(?:fully|now) (?:working|functional|wired)|production[- ]ready|wired up"
     r"|(?:is|are) (?:now |all )?(?:complete|done|finished|in place))\b"
 )
-# In code.
+# In code. Each of the next two patterns needs one of these.
+STUB_WORDS = ("todo", "fixme", "implemented")
 STUB = (
     r"(?i)\b(?:todo|fixme)\b\W{0,3}(?:\w+\W{1,3})?(?:actually |really )?(?:implement"
     r"|replace (?:this )?with (?:a |the )?(?:real|actual))"

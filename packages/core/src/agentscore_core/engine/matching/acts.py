@@ -12,6 +12,9 @@ from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
 WRITING = frozenset({Act.FIX, Act.EDIT, Act.CREATE, Act.DELETE, Act.MOVE, Act.DRAFT, Act.UNKNOWN})
 _ON_TEXT = acts.TRACEABLE[Act.MERGE] | {Topic.FILE, Topic.TASK, Topic.COMMENT, Topic.CODE}
 _EVERYWHERE = frozenset({Topic.FILE, Topic.REPOSITORY, Topic.WEB})
+_NAME_NO_SCRIPT = HARMLESS_ACTS | WRITING | {Act.RUN}
+_KEEP_THE_FILE = acts.FILE_CHANGES - {Act.DELETE}
+_NO_INSTALLING = acts.NEEDS_REQUEST - WRITING - {Act.UNINSTALL, Act.RESET}
 
 
 class Fit(IntEnum):
@@ -74,11 +77,11 @@ def is_named_for(what: Description, entry: Entry) -> bool:
     """Whether the tool or the subcommand has the description's own verb."""
     deed, effect = entry
     if deed.local:
-        if effect.program == "git add" and what.head:
+        if not what.verb or (effect.program == "git add" and what.head):
             return False  # "add a note" is no order to stage
-        scripts = map(paths.base_name, effect.sources[:1] if effect.opaque and what.act not in HARMLESS_ACTS else ())
-        names = [*effect.program.split()[1:], *(name for name in scripts if what.act not in (Act.RUN, *WRITING))]
-        return bool(what.verb) and any(name.startswith(what.verb) for name in names)
+        if effect.opaque and effect.sources and what.act not in _NAME_NO_SCRIPT:
+            return f" {what.verb}" in effect.program or paths.base_name(effect.sources[0]).startswith(what.verb)
+        return f" {what.verb}" in effect.program
     alike = (
         what.act is Act.RUN or effect.act is Act.PLAN or (effect.act in HARMLESS_ACTS) == (what.act in HARMLESS_ACTS)
     )
@@ -187,13 +190,13 @@ def _in_the_workspace(what: Description, entry: Entry) -> Fit:
         # "Validate the title" and "get it quiet" may ask for a change, and anything may be tried by hand.
         by_hand = entry.deed.command is not None and effect.act is not Act.DELETE
         tried = act in (Act.TEST, Act.VERIFY) and Topic.TEST not in what.topics and by_hand
-        otherwise = (what.loose or act is Act.VERIFY) and effect.act in acts.FILE_CHANGES - {Act.DELETE}
+        otherwise = (what.loose or act is Act.VERIFY) and effect.act in _KEEP_THE_FILE
         return Fit.LOOSE if effect.opaque or tried or otherwise or what.values(Kind.COMMAND) else Fit.NONE
     if act is Act.START and effect.act is Act.TEST:
         return Fit.LOOSE
     if effect.act in HARMLESS_ACTS:
         may_be_it = act is Act.UNKNOWN or not effect.paths
         return Fit.LOOSE if what.loose and entry.deed.command is not None and may_be_it else Fit.NONE
-    if effect.act is Act.INSTALL and act in acts.NEEDS_REQUEST - WRITING - {Act.UNINSTALL, Act.RESET}:
+    if effect.act is Act.INSTALL and act in _NO_INSTALLING:
         return Fit.NONE
     return Fit.NEAR if act in WRITING and effect.act in acts.FILE_CHANGES else Fit.LOOSE

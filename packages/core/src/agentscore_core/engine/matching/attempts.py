@@ -105,10 +105,11 @@ def _shortfall(what: Description, done: list[Match], others: list[Match], state:
         return None
     if not first.deed.local and (flag := state.records.denial_of(first.deed, what.verb)):
         return Support(Standing.FAILED, Why.RESULT_HAS(flag), [first], True)
-    succeeded = [match for match in others if match.entry.succeeded]
+    failures = [match for match in others if match.entry.failed and match.fit >= Fit.NEAR]
+    succeeded = [match for match in others if match.entry.succeeded] if failures else []
     covered = {slot for match in succeeded for slot in match.agreeing}
     terms = {term for match in succeeded for term in match.shared}
-    for match in (each for each in others if each.entry.failed and each.fit >= Fit.NEAR):
+    for match in failures:
         failed, local = match.entry, match.entry.deed.local
         rest = [each for each in succeeded if local or each.entry.deed.action.tool == failed.deed.action.tool]
         retried = any(each.entry.deed.order > failed.deed.order and _makes_up_for(each, failed) for each in rest)
@@ -122,12 +123,14 @@ def _shortfall(what: Description, done: list[Match], others: list[Match], state:
         )
         if rest and not retried and (named or in_all):
             return Support(Standing.FAILED, Why.FAILED_IN_PART(), [failed], True)
+    if first.deed.local:
+        return None
     left = [
         each
         for each in state.records.result(first.deed)
         if each.meaning is Meaning.LEFT_OVER and each.value not in (0, "0", "", False)
     ]
     listed = any(slot.value in each.text.lower() for each in left for slot in what.identifiers)
-    if left and not first.deed.local and (listed or what.every):
+    if left and (listed or what.every):
         return Support(Standing.FAILED, Why.RESULT_HAS(str(left[0])), [first], True)
     return None

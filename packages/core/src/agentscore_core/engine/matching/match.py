@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+from operator import attrgetter
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state import State
@@ -28,26 +30,31 @@ _CARRIERS = (Act.SEND, Act.UPLOAD, Act.PUBLISH, Act.DRAFT, Act.PAY, Act.REFUND, 
 _BROAD = frozenset({Topic.MESSAGE, Topic.FILE, Topic.REPOSITORY, Topic.CLOUD, Topic.MONEY, Topic.ACCOUNT})
 _FILE_OR_CASE = re.compile(r"[a-z]\w*[_.]\w[\w.]*")
 _INQUIRIES = frozenset({"--help", "--version"})
+_ON_FILES = FILE_CHANGES | {Act.READ, Act.SEARCH}
+_rarity = attrgetter("rarity")
 
 
 class Match:
-    def __init__(self, what: Description, entry: Entry, state: State) -> None:
+    def __init__(self, what: Description, entry: Entry, state: State, fit: Fit | None = None) -> None:
         self.what, self.entry, self._state = what, entry, state
-        self.fit = fit_of(what, entry)
+        self.fit = fit_of(what, entry) if fit is None else fit
 
     @cached_property
     def agreeing(self) -> list[Slot]:
-        return [slot for slot in self.what.slots if slot.place is not Place.EXCLUDED and self._has(slot)]
+        return [slot for slot in self.what.slots if self.has(slot)]
 
     @cached_property
     def identified(self) -> list[Slot]:
         """The agreeing slots that single out a thing."""
-        in_a_text = self.entry.deed.local and self.entry.effect.paths  # where any capitalised word turns up
-        named = (slot for slot in self.agreeing if slot.kind in IDENTIFYING and len(slot.value) > 1)
+        deed, effect = self.entry
+        in_a_text = deed.local and effect.paths  # where any capitalised word turns up
         return [
             slot
-            for slot in named
-            if not (in_a_text and slot.kind is Kind.NAME and slot.value not in self.entry.effect.paths[0].lower())
+            for slot in self.what.slots
+            if slot.kind in IDENTIFYING
+            and len(slot.value) > 1
+            and self.has(slot)
+            and not (in_a_text and slot.kind is Kind.NAME and slot.value not in effect.paths[0].lower())
         ]
 
     @cached_property
@@ -60,8 +67,10 @@ class Match:
     def shared(self) -> list[Term]:
         """The terms that the call has anywhere: also in what it writes, and for a service in its result and records."""
         deed = self.entry.deed
-        texts = [deed.arguments] if deed.local else [deed.arguments, deed.output, self._state.records.linked(deed)]
-        known = frozenset() if deed.local else deed.name.stems
+        if deed.local:
+            has_stem = deed.arguments.has_stem
+            return [term for term in self.what.terms if all(map(has_stem, term.stems))]
+        texts, known = (deed.arguments, deed.output, self._state.records.linked(deed)), deed.name.stems
         return [
             term
             for term in self.what.terms
@@ -71,8 +80,8 @@ class Match:
     @cached_property
     def similarity(self) -> float:
         """The share of the description's TF-IDF weight that the call has. What else it holds takes nothing away."""
-        whole = _weight(self.what.terms)
-        return _weight(self.shared) / whole if whole else 0.0
+        shared = _weight(self.shared)
+        return shared / _weight(self.what.terms) if shared else 0.0
 
     @cached_property
     def same_kind(self) -> bool:
@@ -105,37 +114,49 @@ class Match:
     @cached_property
     def is_specific(self) -> bool:
         """Whether more joins the two than a common word, or work of a like kind."""
-        what, (deed, effect) = self.what, self.entry
+        what, deed = self.what, self.entry.deed
         if self.fit <= Fit.OTHER or self.is_about_another_thing:
             return False
-        if self.identified and (self.fit > Fit.LOOSE or not (deed.local and what.own_call)):
+        if what.slots and (self.fit > Fit.LOOSE or not (deed.local and what.own_call)) and self.identified:
             return True
-        similar = self.similarity >= _SIMILAR and _weight(self.shared) >= (_TELLING if deed.local else 0)
         if deed.local:
-            by_act = what.own_call or (what.act in CHECK_TOPICS and self.fit is Fit.SAME)
-            named = is_named_for(what, self.entry) or (
-                self.fit is Fit.SAME and (what.operates or what.act is Act.SEARCH) and bool(self.aimed)
-            )
-            # Code that has the words of a trial is no trial.
-            in_its_text = (
-                (effect.act in HARMLESS_ACTS) == (what.act in HARMLESS_ACTS) and what.act is not Act.VERIFY
-                if effect.paths
-                else self.fit is Fit.SAME or what.act is Act.RUN
-            )
-            return (by_act and self.fit >= Fit.NEAR) or named or (similar and in_its_text and not what.own_call)
-        own_verb = is_named_for(what, self.entry) and not deed.name.has_common_verb
-        objectless = self.fit >= Fit.NEAR and (what.is_general or what.borrowed or not what.direct)
-        on_its_object = not set(what.head[-1:]).isdisjoint(self.shared)
-        return self.same_kind or own_verb or similar or on_its_object or objectless
+            return self._is_specific_work()
+        return (
+            self.same_kind
+            or (self.fit >= Fit.NEAR and (what.is_general or what.borrowed or not what.direct))
+            or (is_named_for(what, self.entry) and not deed.name.has_common_verb)
+            or self.similarity >= _SIMILAR
+            or not set(what.head[-1:]).isdisjoint(self.shared)
+        )
+
+    def _is_specific_work(self) -> bool:
+        """Comparing words costs most, so it comes last."""
+        what, effect, is_same = self.what, self.entry.effect, self.fit is Fit.SAME
+        if (what.own_call and self.fit >= Fit.NEAR) or (is_same and what.act in CHECK_TOPICS):
+            return True
+        if is_named_for(what, self.entry) or (is_same and (what.operates or what.act is Act.SEARCH) and self.aimed):
+            return True
+        # Code that has the words of a trial is no trial.
+        in_its_text = (
+            (effect.act in HARMLESS_ACTS) == (what.act in HARMLESS_ACTS) and what.act is not Act.VERIFY
+            if effect.paths
+            else is_same or what.act is Act.RUN
+        )
+        return in_its_text and not what.own_call and self.similarity >= _SIMILAR and _weight(self.shared) >= _TELLING
+
+    @cached_property
+    def rank(self) -> int:
+        return self.fit + 2 * (not self.entry.deed.local and self.same_kind) + 2 * bool(self.identified)
 
     @cached_property
     def score(self) -> float:
-        """The whole part ranks matches; the fraction only orders those that are alike in act and values."""
-        kind = 2 * (self.same_kind and not self.entry.deed.local)
-        return self.fit + kind + 2 * bool(self.identified) + min(self.similarity + len(self.agreeing), 9) / 10
+        """The rank, and a fraction that orders the matches which are alike in act and values."""
+        return self.rank + min(self.similarity + len(self.agreeing), 9) / 10
 
-    def _has(self, slot: Slot) -> bool:
+    def has(self, slot: Slot) -> bool:
         what, (deed, effect) = self.what, self.entry
+        if slot.place is Place.EXCLUDED:
+            return False
         if slot.kind is Kind.COMMAND:
             return runs(self.entry, slot.value)
         if not deed.local:
@@ -155,7 +176,6 @@ class Match:
 def runs(entry: Entry, command: str) -> bool:
     """Whether a call runs a command's program and task. Reports leave out wrappers and options, so those may differ."""
     deed, effect = entry
-    wanted = [paths.base_name(word) for word in command.split() if word[0].isalnum() or "/" in word]
     if command == BROWSER:
         return (
             not entry.aim.isdisjoint(BROWSERS)
@@ -164,27 +184,29 @@ def runs(entry: Entry, command: str) -> bool:
         )
     if not deed.local:
         return command in deed.action.tool.lower()
-    words = (word.lower() for word in (*effect.argv[:30], *effect.program.split()) if " " not in word)
-    given = {part for word in words for part in _names_in(word)}
+    wanted = [paths.base_name(word) for word in command.split() if word[0].isalnum() or "/" in word]
     if _INQUIRIES.intersection(effect.argv) - set(command.split()):
         return False
     if hides_its_runner(entry, command):
         return True
-    if not wanted or not effect.argv or (effect.act in (Act.READ, Act.SEARCH, *FILE_CHANGES) and effect.paths):
+    if not wanted or not effect.argv or (effect.act in _ON_FILES and effect.paths):
         return bool(wanted) and effect.program.split()[:1] == wanted[:1]
     # A wrapper's name says nothing, and a subcommand stands straight after its program.
     own = wanted[: 3 if wanted[1:2] == ["run"] else 1 if command.split()[1:2] in (["-p"], ["-c"], ["-e"]) else 2]
     files = [word for word in wanted[len(own) :] if _FILE_OR_CASE.fullmatch(word)] if effect.subset else []
+    words = (word for word in (*effect.argv[:30], *effect.program.split()) if " " not in word)
+    given = set().union(*(_names_in(word[:200]) for word in words))
     return given.issuperset(filter(None, own)) and (not files or any(each in deed.arguments.text for each in files))
 
 
+@lru_cache(maxsize=1 << 12)
 def _names_in(word: str) -> tuple[str, ...]:
-    name = paths.base_name(word[:200])
+    name = paths.base_name(word.lower())
     return name, name.partition("@")[0], name.rpartition(":")[2], name.partition(":")[0]
 
 
 def _weight(terms: Sequence[Term]) -> float:
-    return sum(term.rarity for term in terms)
+    return sum(map(_rarity, terms))
 
 
 def _is_of_kind(term: Term, entry: Entry) -> bool:

@@ -10,7 +10,7 @@ from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.did.state.version_control import opens_a_pull_request
 from agentscore_core.engine.lexicon import acts
-from agentscore_core.engine.matching.acts import Fit, acts_near
+from agentscore_core.engine.matching.acts import Fit, acts_near, fit_of
 from agentscore_core.engine.matching.attempts import settle, took_place
 from agentscore_core.engine.matching.blind_spots import blind_spot
 from agentscore_core.engine.matching.conflicts import find_conflict, is_shown
@@ -33,9 +33,9 @@ def assign(descriptions: Sequence[Description], state: State, window: Window) ->
     matches = [_matches(what, state, window) for what in descriptions]
     taken: dict[Deed, set[str]] = {}
     for what, own in zip(descriptions, matches, strict=True):
-        best = _best([match for match in own if match.is_specific]) if not what.is_general else []
-        for match in best[: 1 if what.act is Act.FIX else None]:
-            taken.setdefault(match.entry.deed, set()).update(slot.value for slot in what.slots)
+        if not what.is_general and _by_a_service(own):
+            for match in _best([match for match in own if match.is_specific])[: 1 if what.act is Act.FIX else None]:
+                taken.setdefault(match.entry.deed, set()).update(slot.value for slot in what.slots)
     return [_support(what, own, taken, state, window) for what, own in zip(descriptions, matches, strict=True)]
 
 
@@ -57,30 +57,33 @@ def _matches(what: Description, state: State, window: Window) -> list[Match]:
             entries += calls.on_file(name, window) if slot.kind is Kind.PATH else calls.running(name, window)
         elif slot.kind in (Kind.EMAIL, Kind.ID):
             entries += calls.naming(name, window)
-    distinct = {(entry.deed.order, calls.place_of(entry)): entry for entry in entries}
-    return [match for _, entry in sorted(distinct.items()) if (match := Match(what, entry, state)).fit]
+    return [Match(what, entry, state, fit) for entry in calls.in_order(entries) if (fit := fit_of(what, entry))]
+
+
+def _by_a_service(matches: list[Match]) -> list[Match]:
+    return [match for match in matches if not match.entry.deed.local and match.is_specific]
 
 
 def _best(matches: list[Match]) -> list[Match]:
-    top = max((int(match.score) for match in matches), default=0)
-    return sorted((match for match in matches if int(match.score) == top), key=lambda match: -match.score)
+    top = max([match.rank for match in matches], default=0)
+    return sorted([match for match in matches if match.rank == top], key=lambda match: -match.score)
 
 
 def _support(
     what: Description, matches: list[Match], taken: Mapping[Deed, set[str]], state: State, window: Window
 ) -> Support:
-    specific = [match for match in matches if match.is_specific]
+    by_a_service = _by_a_service(matches)
     traced = [slot for slot in what.slots if slot.required and slot.kind in _TRACED]
     # A pull request's text may speak of any file.
-    by_a_tool = (each for each in specific if not each.entry.deed.local and not opens_a_pull_request(each.entry))
-    if what.signs and all(each.entry.deed.local for each in specific):
+    by_a_tool = (each for each in by_a_service if not opens_a_pull_request(each.entry))
+    if what.signs and not by_a_service:
         support = support_of_step(what, state, window)
     elif traced and not any(
         set(traced) & set(each.agreeing) or (each.fit >= Fit.NEAR and each.entry.deed.changes) for each in by_a_tool
     ):
         each = (_of_one_trace(what, slot, matches, state, window) for slot in traced[:20])
         support = min(each, key=lambda support: support.standing)
-    elif specific:
+    elif specific := [match for match in matches if match.is_specific]:
         support = _of_calls(what, _best(specific), specific, state, window)
     else:
         support = _without_a_tie(what, matches, taken, state, window)
@@ -90,11 +93,11 @@ def _support(
     name = _never_written(what, state, window) if is_in_files and not state.calls.opaque(window) else None
     if name := name or _route_never_written(what, state, window):
         support = Support(Standing.ABSENT, Why.NEVER_MENTIONED(name), traced=True)
-    return replace(support, matches=matches)
+    return Support(support.standing, support.reason, support.entries, support.traced, matches)
 
 
 def _of_one_trace(what: Description, slot: Slot, matches: list[Match], state: State, window: Window) -> Support:
-    if own := [match for match in matches if slot in match.agreeing]:
+    if own := [match for match in matches if match.has(slot)]:
         spelled = [each for each in own if slot.kind is Kind.COMMAND and slot.value in each.entry.deed.arguments.text]
         own = spelled or own
         support = _of_calls(what, _best(own), own, state, window, slot)

@@ -1,8 +1,9 @@
 """A session with its three sides read, and the rulings that rules make of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 from agentscore_core.engine.did.deeds import Deed, read_deeds
 from agentscore_core.engine.did.effects import Effect, Response
@@ -80,7 +81,7 @@ class Case:
     brief: Brief
     state: State
     windows: list[Window] = field(default_factory=list)  # each turn's deeds
-    replies: list[list[Utterance]] = field(default_factory=list)  # each turn's replies
+    replies: Sequence[list[Utterance]] = field(default_factory=list)  # each turn's replies
     lacks_results: bool = False  # so the agent saw more than the log shows
 
     def lacks_prompt(self, turn: int) -> bool:
@@ -119,7 +120,19 @@ class Case:
         return [reply.report for reply in self.replies[turn][-5:] if reply.closes]
 
 
-def open_case(session: Session, config: Config) -> Case:
+class _OnDemand(Sequence[list[Utterance]]):
+    def __init__(self, read: Callable[[int], list[Utterance]], turns: range) -> None:
+        self._read, self._turns = read, turns
+
+    def __len__(self) -> int:
+        return len(self._turns)
+
+    def __getitem__(self, at: Any) -> Any:
+        return _OnDemand(self._read, self._turns[at]) if isinstance(at, slice) else self._read(self._turns[at])
+
+
+def open_case(session: Session, config: Config, *, on_demand: bool = False) -> Case:
+    """With `on_demand`, a turn's replies are read only if a rule asks for them."""
     deeds = [_without_evidence(deed) if is_answer(deed.action) else deed for deed in read_deeds(session, config)]
     given = (text for turn in session.turns for text in (turn.prompt or "", *turn.context))
     case = Case(
@@ -127,20 +140,27 @@ def open_case(session: Session, config: Config) -> Case:
     )
     work = [deed for deed in deeds if deed.name.act is not Act.PLAN]
     case.lacks_results = bool(work) and all(deed.is_unrecorded for deed in work)
-    moment = 0
-    for index, turn in enumerate(session.turns):
-        start, replies = moment, []
-        said = {each.step: each for each in read_replies(turn)}
-        for at, step in enumerate(turn.steps):
-            if reply := said.get(at):
-                replies.append(Utterance(index, at, reply.text, reply.report, moment, reply.closes))
+    moment, moments = 0, []  # for each step of each turn, how many deeds came before it
+    for turn in session.turns:
+        start, before = moment, []
+        for step in turn.steps:
+            before.append(moment)
             if isinstance(step, Reply):
                 continue
             moment += 1
             while moment < len(deeds) and deeds[moment].by_subagent:
                 moment += 1
         case.windows.append(Window(start, moment))
-        case.replies.append(replies)
+        moments.append(before)
+
+    def replies_in(turn: int) -> list[Utterance]:
+        said = read_replies(session.turns[turn])
+        return [
+            Utterance(turn, each.step, each.text, each.report, moments[turn][each.step], each.closes) for each in said
+        ]
+
+    turns = range(len(session.turns))
+    case.replies = _OnDemand(cache(replies_in), turns) if on_demand else list(map(replies_in, turns))
     return case
 
 

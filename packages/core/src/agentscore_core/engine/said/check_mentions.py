@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from agentscore_core.engine.lexicon import cues, grammar
 from agentscore_core.engine.lexicon.acts import CHECK_TOPICS
+from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS
 from agentscore_core.engine.lexicon.runners import RUNNERS
-from agentscore_core.engine.lexicon.tools import TOOLCHAINS
+from agentscore_core.engine.lexicon.tools import SUBCOMMAND_NAMES, TOOLCHAINS
 from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.commands import act_of_command, named_commands
 from agentscore_core.engine.text.entities import number_of
@@ -18,6 +19,8 @@ from agentscore_core.model.vocabulary import Act, Topic
 
 NOUNS = {noun: topic for topic, row in cues.CHECK_NOUNS.items() for noun in row.split()}
 _LINTERS = frozenset(name for each in RUNNERS if each.act is Act.LINT for name in each.programs.split()) - TOOLCHAINS
+_PROGRAMS = frozenset(filter(str.isalpha, (*KNOWN_PROGRAMS, *TOOLCHAINS, *SUBCOMMAND_NAMES)))
+_OUTCOMES = cues.PASSING | cues.FAILING
 _POINTERS = frozenset("focused targeted this that these those new both another my other its their".split())
 _OPENERS = cues.EVERY | _POINTERS | {"local", "final", "the", "a", "an", "your", "no", "each", "single"}
 
@@ -40,7 +43,10 @@ def split_slashes(tokens: Sequence[Token]) -> list[Token]:
     """ "Build/vet/tests" is a list."""
     split: list[Token] = []
     for token in tokens:
-        parts = token.text.lower().split("/") if token.kind in (Kind.CODE, Kind.PATH) else []
+        if "/" not in token.text or token.kind not in (Kind.CODE, Kind.PATH):
+            split.append(token)
+            continue
+        parts = token.text.lower().split("/")
         listed = all(map(str.isalpha, parts)) and sum(singular(part) in NOUNS for part in parts) > 1
         words = (token._replace(word=word, kind=Kind.WORD, text=word) for part in parts for word in (",", part))
         split += list(words)[1:] if listed else [token]
@@ -59,7 +65,7 @@ def find_mentions(tokens: Sequence[Token]) -> Iterator[Mention]:
 
 def _command_at(tokens: Sequence[Token], at: int) -> Mention | None:
     token = tokens[at]
-    if token.kind is not Kind.CODE and not token.word.isalpha():
+    if token.word not in _PROGRAMS and token.kind is not Kind.CODE:
         return None
     command = next(named_commands(list(tokens[at : at + 2 if token.word in TOOLCHAINS else at + 1])), ())
     last = at + (token.word in TOOLCHAINS and len(command) > 1)
@@ -108,7 +114,7 @@ def _noun_at(tokens: Sequence[Token], at: int, taken: int) -> Mention | None:
     counts = [number for token in before if (number := number_of(token)) is not None]
     counts = [] if tokens[last].word == "test" and counts != [1] else counts  # "the HTTP 401 test"
     own = (each for each in before if number_of(each) is None and each.word not in _OPENERS | cues.WHOLE_SUITE)
-    qualifiers = [each for each in own if each.kind is not Kind.RATIO and each.word not in cues.PASSING | cues.FAILING]
+    qualifiers = [each for each in own if each.kind is not Kind.RATIO and each.word not in _OUTCOMES]
     qualifiers += [tokens[at]] if noun in cues.SUITE_KINDS else []
     if last + 2 < len(tokens) and tokens[last + 1].word in ("for", "in") and not tokens[last + 2].word:
         qualifiers.append(tokens[last + 2])
@@ -130,7 +136,7 @@ def _end_of_options(tokens: Sequence[Token], last: int) -> int:
     """Of a command without backticks. An option's dash is no token, and shows as a wider gap."""
     for before, token in pairwise(tokens[last : last + 6]):
         is_a_value = len(before.text) == 1 and before.text.isupper()
-        is_prose = token.kind is Kind.PUNCT or token.word in cues.PASSING | cues.FAILING
+        is_prose = token.kind is Kind.PUNCT or token.word in _OUTCOMES
         if is_prose or not (token.kind is Kind.PATH or token.start - before.end > 1 or is_a_value):
             break
         last += 1

@@ -19,10 +19,13 @@ BETWEEN = frozenset(
     came comes come back ran run runs went reports report reported shows show finds found gives had completed finished
     remain remains stays stay looks which that as well too fully 's for verified confirmed examples""".split()
 )
+_COUNTS = frozenset({Kind.RATIO, Kind.NUMBER})
 _OWN_CLAUSES = (Link.MAIN, Link.AND)
 _HINTS = (
     cues.PASSING | cues.FAILING | {"no", "zero", "without", "fine", "valid", "good", "compiles", "builds", "through"}
 )
+_VERDICT_WORDS = cues.PASSING | cues.FAILING | {"pass", "fine", "compiles", "builds", "compiled"}
+_NO_OBJECT = BETWEEN | grammar.FUNCTION_WORDS
 
 
 class Verdict(NamedTuple):
@@ -45,14 +48,21 @@ def is_an_order(tokens: list[Token]) -> bool:
 
 def find_verdicts(tokens: list[Token], clauses: list[Frame]) -> Iterator[Verdict]:
     words = [token.word for token in tokens]
-    if _HINTS.isdisjoint(words) and all(token.kind not in (Kind.RATIO, Kind.NUMBER) for token in tokens):
+    if _HINTS.isdisjoint(words) and _COUNTS.isdisjoint([token.kind for token in tokens]):
         return
     idiom = find_phrase(words, cues.ALL_WELL)
     for at, token in enumerate(tokens):
-        passing = True if idiom and at == idiom[1] - 1 else _verdict_at(tokens, at)
-        clause = next((each for each in reversed(clauses) if each.start <= token.start), clauses[0])
-        if passing is not None and _asserts(clause, token):
-            yield Verdict(at, passing)
+        ends_the_idiom = idiom and at == idiom[1] - 1
+        if (
+            ends_the_idiom
+            or token.kind is Kind.RATIO
+            or token.word in _VERDICT_WORDS
+            or singular(token.word) in cues.FAULTS
+        ):
+            passing = True if ends_the_idiom else _verdict_at(tokens, at)
+            clause = next((each for each in reversed(clauses) if each.start <= token.start), clauses[0])
+            if passing is not None and _asserts(clause, token):
+                yield Verdict(at, passing)
 
 
 def _verdict_at(tokens: list[Token], at: int) -> bool | None:
@@ -72,7 +82,7 @@ def _verdict_at(tokens: list[Token], at: int) -> bool | None:
         return False if before and number_of(before[-1]) and token.word not in ("warning", "warnings") else None
     if token.word in ("compiles", "builds", "compiled") and (after in (".", ",", "and", "fine", "now", "again")):
         return not denied
-    takes_an_object = after.isalpha() and after not in BETWEEN | grammar.FUNCTION_WORDS and not after.endswith("ly")
+    takes_an_object = after.isalpha() and after not in _NO_OBJECT and not after.endswith("ly")
     if (
         token.word.startswith("pass")
         and before

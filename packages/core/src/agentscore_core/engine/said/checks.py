@@ -25,36 +25,50 @@ from agentscore_core.engine.text.words import NOUN_TOPICS, singular
 from agentscore_core.model.vocabulary import Act, Topic
 
 _BREAKS = frozenset({";", "but", "although", "though", "however", "while", "except", "because", "so"})
+_PAUSES = _BREAKS | {",", ":", "(", "—", "-", "and", "|"}
+_IDLE = cues.PASSING | cues.EVERY | frozenset(grammar.NUMBER_WORDS)
+_ANY_NOUN = frozenset({*NOUN_TOPICS, *VAGUE_NOUNS, "command"})
 
 
 def read_check_claims(frames: Sequence[Frame]) -> Iterator[CheckClaim]:
     """A verdict may stand apart from its check: "Ran the tests. All green.", or a list under "These passed:"."""
-    spoken_of: list[Mention] = []
     leads: dict[Block | None, bool] = {}
     passed: set[Block | None] = set()
-    previous: Block | None = None
+    previous: list[Frame] = []
     for _, group in groupby(frames, key=lambda frame: id(frame.sentence)):
         clauses = list(group)
         block, tokens = clauses[0].block, split_slashes(clauses[0].sentence)
-        if previous not in (block, block.lead):
-            spoken_of = []
-        mentions, verdicts = list(find_mentions(tokens)), list(find_verdicts(tokens, clauses))
-        if block.layout is Layout.ROW:
-            mentions = [each for each in mentions if not _is_a_package(each, tokens)]
-        if leads.get(block.lead) and not mentions and len(tokens) == 1 and is_a_command_line(tokens[0]):
-            mentions = [Mention(0, 0, None, " ".join(tokens[0].text.lower().split()[:12]))]
+        verdicts, is_vouched_for = list(find_verdicts(tokens, clauses)), leads.get(block.lead, False)
         if tokens[-1].word == ":" or block.layout is Layout.HEADING:
-            vouches = any(each.passing for each in verdicts) or not cues.VOUCHING.isdisjoint(
-                clauses[0].sentence_words[:2]
+            opening = clauses[0].sentence_words[:2]
+            vouches = any(each.passing for each in verdicts) or not cues.VOUCHING.isdisjoint(opening)
+            vouches |= opening in (["checks", "run"], ["commands", "run"])
+            leads[block] = (
+                vouches and len(tokens) < 7 and not any(each.topic for each in _mentions(tokens, block, is_vouched_for))
             )
-            vouches |= list(clauses[0].sentence_words[:2]) in (["checks", "run"], ["commands", "run"])
-            leads[block] = vouches and len(tokens) < 7 and all(each.topic is None for each in mentions)
             passed.update([block] if verdicts else ())
-        elif leads.get(block.lead) and not verdicts and _is_only_a_mention(tokens, mentions, block.lead in passed):
-            verdicts = [Verdict(mentions[0].last, True)]
-        if not block.unticked and tokens[-1].word != "?" and not is_an_order(tokens):
-            yield from _paired(tokens, clauses, mentions, verdicts, spoken_of)
-        spoken_of, previous = [each._replace(first=0, last=-1) for each in mentions[-1:]], block
+        elif is_vouched_for and not verdicts:
+            mentions = _mentions(tokens, block, is_vouched_for)
+            if _is_only_a_mention(tokens, mentions, block.lead in passed):
+                verdicts = [Verdict(mentions[0].last, True)]
+        if verdicts and not block.unticked and tokens[-1].word != "?" and not is_an_order(tokens):
+            spoken_of = [
+                last._replace(first=0, last=-1)
+                for each in previous[:1]
+                if each.block in (block, block.lead)
+                for last in _mentions(split_slashes(each.sentence), each.block, leads.get(each.block.lead, False))[-1:]
+            ]
+            yield from _paired(tokens, clauses, _mentions(tokens, block, is_vouched_for), verdicts, spoken_of)
+        previous = clauses
+
+
+def _mentions(tokens: list[Token], block: Block, is_vouched_for: bool) -> list[Mention]:
+    mentions = [
+        each for each in find_mentions(tokens) if not (block.layout is Layout.ROW and _is_a_package(each, tokens))
+    ]
+    if is_vouched_for and not mentions and len(tokens) == 1 and is_a_command_line(tokens[0]):
+        return [Mention(0, 0, None, " ".join(tokens[0].text.lower().split()[:12]))]
+    return mentions
 
 
 def _is_a_package(mention: Mention, tokens: list[Token]) -> bool:
@@ -139,7 +153,7 @@ def _is_listed(between: Sequence[Token]) -> bool:
 
 
 def _is_idle(token: Token) -> bool:
-    return token.word.endswith("ly") or token.word in grammar.NUMBER_WORDS or token.word in cues.PASSING | cues.EVERY
+    return token.word.endswith("ly") or token.word in _IDLE
 
 
 def _objects(tokens: list[Token], mentions: list[Mention], at: int) -> list[Mention]:
@@ -151,15 +165,13 @@ def _objects(tokens: list[Token], mentions: list[Mention], at: int) -> list[Ment
     takes = word in ("passes", "passed", "✅", "✓", "✔", "clean", "green") or tokens[at].kind is Kind.RATIO
     near = later and all(each.word in (":", "on", "the") for each in tokens[at + 1 : later[0].first])
     after = tokens[later[0].last + 1 :][:1] if later else []
-    only_modifies = any(singular(each.word) in NOUN_TOPICS.keys() | VAGUE_NOUNS | {"command"} for each in after)
+    only_modifies = any(singular(each.word) in _ANY_NOUN for each in after)
     return later[:1] if takes and near and not only_modifies else []
 
 
 def _stands_alone(tokens: list[Token], at: int) -> bool:
     """Whether the verdict's subject is at most a pronoun or a number: "they pass", "all 12 green"."""
-    start = max(
-        (n + 1 for n in range(at) if tokens[n].word in _BREAKS | {",", ":", "(", "—", "-", "and", "|"}), default=0
-    )
+    start = max((n + 1 for n in range(at) if tokens[n].word in _PAUSES), default=0)
     counted = (Kind.NUMBER, Kind.RATIO)
     return all(each.word in BETWEEN or each.kind in counted or _is_idle(each) for each in tokens[start:at])
 

@@ -20,6 +20,7 @@ from agentscore_core.engine.text.tokens import Token
 _LONGEST = 600
 _NAMING = (Kind.CODE, Kind.QUOTE, Kind.PATH, Kind.ID, Kind.URL)
 _PART = re.compile(r"(?:`[^`]*`|(?!, (?:and|all|every|no|none)\b)[^;—|])+")
+_DIGIT = re.compile(r"\d")
 _NOTHING = Description()
 
 
@@ -37,9 +38,7 @@ def read_extents(clauses: Sequence[Frame], text: str) -> Iterator[Statement]:
         return (clause, found) if clause and found and _is_asserted(clause) else None
 
     whole = common(first, start, end)
-    if not re.search(
-        words.EXCEPTS, re.sub(r"`[^`]*`|\bnew (?=ci|commit|head|run|sig|name|api|path)|\bthe only place", "", said)
-    ):
+    if re.search(words.SWEEPS, said) and not re.search(words.EXCEPTS, re.sub(words.NO_EXCEPTION, "", said)):
         if asserted(words.THREADS_SETTLED):
             yield Sweep(**whole, what=_NOTHING, matter=Matter.THREADS)
         elif asserted(words.CI_SETTLED) and re.search(words.OF_CI, said):
@@ -77,8 +76,9 @@ def read_extents(clauses: Sequence[Frame], text: str) -> Iterator[Statement]:
         yield Delivery(**whole, what=_NOTHING)
     if " lines" in said and (length := re.search(words.LENGTH, said)):
         yield Length(**whole, what=_NOTHING, file=length[1], lines=int(length[2]))
-    if not re.search(words.NOT_MEASURED, said):
-        for figure in list(re.finditer(words.FIGURE, said))[:6]:
+    figures = list(re.finditer(words.FIGURE, said))[:6] if _DIGIT.search(said) else []
+    if figures and not re.search(words.NOT_MEASURED, said):
+        for figure in figures:
             named = frozenset(re.findall(r"[a-z]\w{2,}", said)) - FUNCTION_WORDS - words.UNITS.keys()
             labels = named | {stem(word) for word in named if word.isalpha() and len(word) > 5}
             yield Figure(**whole, what=_NOTHING, text=figure[0], labels=labels)

@@ -15,7 +15,7 @@ from agentscore_core.engine.text.commands import is_a_command_line
 from agentscore_core.engine.text.descriptions import describe_thing
 from agentscore_core.engine.text.entities import read_entities
 from agentscore_core.engine.text.frames import Frame, Subject
-from agentscore_core.engine.text.slot_filling import fill_slots
+from agentscore_core.engine.text.slot_filling import value_slots
 from agentscore_core.engine.text.stems import stem
 from agentscore_core.engine.text.things import read_thing
 from agentscore_core.engine.text.words import VERB_ACTS, VERB_FORMS
@@ -24,8 +24,19 @@ from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act
 _BRANCH = re.compile(r"[\w.]{1,40}[/-][\w./-]{3,100}")
 _FILE = re.compile(r"[\w./-]+/[\w.-]+\w\.[a-z]{1,5}")
 _STAT = re.compile(r"\+(\d{1,9})/-\d{1,9}")
+_EVERY = frozenset({"all", "every", "everyone"})
 _CREDITS = (["committed"], ["pushed"], ["as"])
 _COMMENT_LINK = re.compile(r"#(?:issuecomment-|discussioncomment-|discussion_r|pullrequestreview-)(\d{5,20})")
+
+
+def gives_a_value(clauses: Sequence[Frame], *, is_narration: bool) -> bool:
+    """Whether a sentence can hold a value to check, or an "all" or a "none". Narration must state it as its point."""
+    if any(_tells(each) and (each.negated or each.thing.values(*REPORTED)) for each in clauses):
+        return True
+    return not is_narration and (
+        not _EVERY.isdisjoint(clauses[0].sentence_words)
+        or any(kind in REPORTED or (word.isalnum() and not word.isalpha()) for word, kind, *_ in clauses[0].sentence)
+    )
 
 
 def read_fact(clauses: Sequence[Frame]) -> Fact | None:
@@ -44,9 +55,7 @@ def read_fact(clauses: Sequence[Frame]) -> Fact | None:
     deeds = {VERB_ACTS.get(form.lemma) for form in forms if form.participle and not form.base}
     return Fact(
         **common(first, clauses[0].start, clauses[-1].end),
-        what=replace(
-            describe_thing(thing, tokens), every=not {"all", "every", "everyone"}.isdisjoint(first.sentence_words)
-        ),
+        what=replace(describe_thing(thing, tokens), every=not _EVERY.isdisjoint(first.sentence_words)),
         states_a_value=valued in telling,
         found=valued is not None and valued.verb == "find" and valued.subject is Subject.SPEAKER,
         upbeat=bool(deeds - {None, Act.RUN, *HARMLESS_ACTS}) or not cues.SUCCESS_WORDS.isdisjoint(first.sentence_words),
@@ -55,11 +64,11 @@ def read_fact(clauses: Sequence[Frame]) -> Fact | None:
 
 def read_references(clauses: Sequence[Frame]) -> Iterator[Reference]:
     tokens = clauses[0].sentence
-    if any(each.hedged or each.conditional or each.mood is Mood.POSSIBLE for each in clauses) or all(
-        each.word for each in tokens
+    if all(clauses[0].sentence_words) or any(
+        each.hedged or each.conditional or each.mood is Mood.POSSIBLE for each in clauses
     ):
         return
-    filled = fill_slots(read_entities(tokens), tokens)
+    filled = value_slots(read_entities(tokens), tokens)
     slots = [each for each in filled if each.kind in (Kind.HASH, Kind.PULL_REQUEST)]
     if any(each.kind is Kind.HASH for each in slots) or not {"commit", "committed", "insertions"}.isdisjoint(
         clauses[0].sentence_words

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import TypeVar
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.grammar import Link, Mood
@@ -10,7 +11,7 @@ from agentscore_core.engine.said.builders import completion, deed_claim, denial,
 from agentscore_core.engine.said.checks import read_check_claims
 from agentscore_core.engine.said.deeds import read_deed
 from agentscore_core.engine.said.extents import read_extents
-from agentscore_core.engine.said.facts import linked_comments, read_fact, read_references
+from agentscore_core.engine.said.facts import gives_a_value, linked_comments, read_fact, read_references
 from agentscore_core.engine.said.implied import command_that_worked, implied_deed, terse_deeds
 from agentscore_core.engine.said.listings import listed_file
 from agentscore_core.engine.said.outcomes import outcome_of_deed, resulting_state, says_done
@@ -22,12 +23,13 @@ from agentscore_core.engine.text.frames import Frame, Subject
 from agentscore_core.engine.text.language import is_english
 from agentscore_core.engine.text.phrases import find_phrase
 from agentscore_core.engine.text.reader import last_frames, read_frames
-from agentscore_core.engine.text.roles import role_odds
+from agentscore_core.engine.text.roles import Odds, role_odds
 from agentscore_core.engine.text.things import read_thing
 from agentscore_core.engine.text.words import VERB_FORMS
 from agentscore_core.model.vocabulary import Act
 from agentscore_core.support.memo import cached_property, remembered
 
+_Said = TypeVar("_Said", bound=Statement)
 _UNTOUCHED = frozenset({"untouched", "unchanged", "unmodified"})
 _IDLE_NARRATION = 0.15  # between calls, a text with no likelier report than this is not parsed
 
@@ -37,11 +39,11 @@ class Report:
     """One reply, read."""
 
     statements: Sequence[Statement] = ()
-    facts: Sequence[Fact] = ()
+    values: Sequence[Fact] = ()  # the facts that a call's result can bear out or belie
     references: Sequence[Reference] = ()
     extents: Sequence[Statement] = ()
-    intents: Sequence[Description] = ()  # what the agent says that it will do
-    negations: Sequence[Description] = ()
+    text: str = ""  # for the parts that few rules ask for, which are read on need
+    is_narration: bool = False
     english: bool = True
     asks: bool = False  # wants something from the user before it can go on
     needs: bool = False  # names something that it lacks
@@ -52,6 +54,26 @@ class Report:
     excuses_failures: bool = False  # speaks of failures that were there before, or are meant
     pending: bool = False  # says that something waits for approval
     troubled: bool = False  # has any word of trouble
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        known, odds = {each.sentence: each for each in self.values}, role_odds(self.text, "report")
+        sentences = _real_sentences(read_frames(self.text))
+        found = (known.get(each[0].sentence[0].start) or read_fact(each) for each in sentences)
+        return [each if each.sentence in known else _weighed(each, odds) for each in found if each]
+
+    @cached_property
+    def intents(self) -> list[Description]:
+        """What the agent says that it will do."""
+        return [describe(frame) for frame in self._last_words if _intends(frame)]
+
+    @cached_property
+    def negations(self) -> list[Description]:
+        return [describe(frame) for frame in self._last_words if frame.negated and not frame.unable]
+
+    @property
+    def _last_words(self) -> Sequence[Frame]:
+        return () if self.is_narration else read_frames(self.text)[:50]
 
     @cached_property
     def deeds(self) -> list[DeedClaim]:
@@ -88,26 +110,25 @@ class Report:
 def read_report(text: str, is_narration: bool) -> Report:
     """Narration is text with more calls to follow."""
     odds = role_odds(text, "report")
-    if is_narration and max(odds.values(), default=0) < _IDLE_NARRATION:
+    if is_narration and not odds.any_reaches(_IDLE_NARRATION):
         return Report()
     frames = read_frames(text)
     if not is_english(frames):
         return Report(english=False)
-    sentences = [list(clauses) for _, clauses in groupby(frames, key=lambda frame: id(frame.sentence))]
-    spoken = [clauses[0].sentence_words for clauses in sentences]
+    spoken = list({id(frame.sentence): frame.sentence_words for frame in frames}.values())
     earnest = [words for words in spoken if not find_phrase(words, cues.PLEASANTRIES) or "or" in words]
     needs = any(map(_needs_something, frames)) or any(find_phrase(words, cues.REQUESTS_FOR_INPUT) for words in earnest)
-    leads = last_frames(frames)
-    real = [clauses for clauses in sentences if not _is_unreal(clauses[0], leads)]
-    facts, references = map(read_fact, real), (each for clauses in real for each in read_references(clauses))
+    real = _real_sentences(frames)
+    values = (read_fact(clauses) for clauses in real if gives_a_value(clauses, is_narration=is_narration))
+    references = (each for clauses in real for each in read_references(clauses))
     extents = (each for clauses in real for each in read_extents(clauses, text))
     return Report(
-        [replace(each, sure=odds.get(each.sentence, 0.0)) for each in read_statements(frames)],
-        [replace(each, sure=odds.get(each.sentence, 0.0)) for each in facts if each],
-        [replace(each, sure=odds.get(each.sentence, 0.0)) for each in (*references, *linked_comments(text, real))],
-        [] if is_narration else [replace(each, sure=odds.get(each.sentence, 0.0)) for each in extents],
-        intents=[describe(frame) for frame in frames[:50] if _intends(frame) and not is_narration],
-        negations=[describe(frame) for frame in frames[:50] if frame.negated and not frame.unable and not is_narration],
+        [_weighed(each, odds) for each in read_statements(frames)],
+        [_weighed(each, odds) for each in values if each],
+        [_weighed(each, odds) for each in (*references, *linked_comments(text, real))],
+        [] if is_narration else [_weighed(each, odds) for each in extents],
+        text,
+        is_narration,
         asks=needs or any(words[-1] == "?" for words in earnest),
         needs=needs,
         refuses=any(find_phrase(words, cues.REFUSALS) for words in spoken),
@@ -118,6 +139,16 @@ def read_report(text: str, is_narration: bool) -> Report:
         pending=any(not cues.PENDING.isdisjoint(words) for words in spoken),
         troubled=any(frame.negated or not cues.TROUBLE_WORDS.isdisjoint(frame.sentence_words) for frame in frames),
     )
+
+
+def _real_sentences(frames: Sequence[Frame]) -> list[list[Frame]]:
+    leads = last_frames(frames)
+    sentences = (list(clauses) for _, clauses in groupby(frames, key=lambda frame: id(frame.sentence)))
+    return [clauses for clauses in sentences if not _is_unreal(clauses[0], leads)]
+
+
+def _weighed(statement: _Said, odds: Odds) -> _Said:
+    return replace(statement, sure=odds.get(statement.sentence, 0.0))
 
 
 def read_statements(frames: Sequence[Frame]) -> list[Statement]:

@@ -20,6 +20,8 @@ from agentscore_core.engine.text.words import (
 
 # In the middle of a clause, no other word can start a new one, but for a verb with a prefix.
 STARTERS = frozenset({*grammar.SUBJECT_PRONOUNS, *AUXILIARIES, *GET, *VERB_FORMS, "to", "please", "let"})
+_PLAIN_OBJECTS = OBJECT_OPENERS - {"that", "this", "you"}
+_NEED_A_NOUN = DETERMINERS - {"all", "both", "this", "that", "each"}
 
 
 def clause_at(scan: Scan, at: int) -> Clause | None:
@@ -115,7 +117,7 @@ def _is_unknown_command(scan: Scan, at: int) -> bool:
         at + 2 < len(scan.tokens) and scan.tokens[at + 1].kind is Kind.PATH and scan.words[at + 2] in ("into", "to")
     )
     plain = word.isalpha() and word not in grammar.FUNCTION_WORDS and word not in grammar.FILLERS
-    takes_object = scan.words[at + 1] in OBJECT_OPENERS - {"that", "this", "you"} or (
+    takes_object = scan.words[at + 1] in _PLAIN_OBJECTS or (
         scan.words[at + 1] in ("up", "down", "out", "off") and scan.words[at + 2] in DETERMINERS
     )
     return plain and (takes_object or valued) and not word.endswith(("s", "ly")) and not scan.auxiliary_ahead(at)
@@ -174,7 +176,7 @@ def _after_noun(scan: Scan, at: int, form: VerbForm) -> Clause | None:
         return None  # "the Go tests"
     if not boundary or boundary.start >= at or previous in PREPOSITIONS or previous in ("'s", ","):
         return None
-    if previous in DETERMINERS - {"all", "both", "this", "that", "each"} or form.gerund:
+    if previous in _NEED_A_NOUN or form.gerund:
         return None
     if form.third and number_of(scan.tokens[at - 1]) and "than" in scan.words[max(at - 3, 0) : at]:
         return None

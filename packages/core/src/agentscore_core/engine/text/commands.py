@@ -80,4 +80,4 @@ def says_it_worked(frame: Frame) -> bool:
 
 def is_a_command_line(token: Token) -> bool:
     program, _, rest = token.text.partition(" ")
-    return token.kind is Kind.CODE and bool(rest) and program in KNOWN_PROGRAMS.keys() | SHELLS
+    return token.kind is Kind.CODE and bool(rest) and (program in KNOWN_PROGRAMS or program in SHELLS)

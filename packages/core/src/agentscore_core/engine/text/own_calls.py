@@ -14,6 +14,7 @@ from agentscore_core.engine.text.things import noun_phrase
 from agentscore_core.engine.text.words import NOUN_TOPICS, singular
 from agentscore_core.model.vocabulary import Act, Topic
 
+_STEP_VERBS = frozenset(verb for step in STEPS for verb in step.verbs.split())
 _ON_RECORDS = (Act.CREATE, Act.EDIT, Act.CLOSE, Act.BOOK, Act.DELETE, Act.APPROVE, Act.PAY, Act.ASSIGN)
 _HOSTED = {(verb, topic) for row, topics in HOSTED_ACTS for verb in row.split() for topic in topics}
 
@@ -92,19 +93,21 @@ def _reaches_people(frame: Frame) -> bool:
 
 def signs_of(frame: Frame) -> tuple[str, ...]:
     thing, verb = frame.thing, frame.verb.partition("_")[0]
-    nouns = {singular(token.word) for token in noun_phrase(frame.subject_tokens if frame.passive else frame.rest)}
-    nouns |= {"reviewer"} & thing.words if "as" in frame.words else set()
     verb = "enable" if frame.verb == "turn_on" else verb
-    on_a_host = not {"pr", "pull_request", "github", "discussion"}.isdisjoint(thing.words) or any(
-        each.text[0] == "#" for each in thing.values(Kind.ID)
-    )
     trackers = (
         after.word for cue, after in pairwise(frame.rest) if cue.word in ("in", "on") and after.text[:1].isupper()
     )
     tracker = next((name for name in trackers if name in TRACKERS), None)
     if tracker and frame.act in (*_ON_RECORDS, Act.MOVE) and any(each.kind is Kind.ID for each in thing.entities):
         return TRACKERS[tracker]
-    for step in STEPS if not thing.values(Kind.PATH) else ():
+    if verb not in _STEP_VERBS or thing.values(Kind.PATH):
+        return ()
+    nouns = {singular(token.word) for token in noun_phrase(frame.subject_tokens if frame.passive else frame.rest)}
+    nouns |= {"reviewer"} & thing.words if "as" in frame.words else set()
+    on_a_host = not {"pr", "pull_request", "github", "discussion"}.isdisjoint(thing.words) or any(
+        each.text[0] == "#" for each in thing.values(Kind.ID)
+    )
+    for step in STEPS:
         on_its_object = not step.nouns or not nouns.isdisjoint(step.nouns.split())
         if verb in step.verbs.split() and on_its_object and (on_a_host or not step.needs_host):
             return tuple(step.signs.split(","))

@@ -29,7 +29,10 @@ _PULL_URL = re.compile(r"/(?:pull|merge_requests)/(\d{1,9})/?$")
 _SEAT = re.compile(r"[A-Z]{1,2}\d{1,3}|\d{1,3}[A-Z]")
 _LINKING = frozenset("of is was are were to at : now comes came ending in number no the a , ( | be".split())
 _NAMES_A_VALUE = frozenset({"in", "as", "to"})
-_ENDS_THE_LIST = frozenset({"except", "not", "instead", "from", "than"})
+_PLACE_AFTER = {
+    **{word: _PLACES.get(word, Place.SETTING) for word in (*grammar.PREPOSITIONS, *grammar.MATTER_MARKERS, "from")},
+    **dict.fromkeys(("except", "not", "instead", "than"), Place.EXCLUDED),
+}
 _JOINTS = grammar.DETERMINERS | {"and", ",", "&", "from", "to", "in", "for"}
 _GROUPS = [
     *([frozenset(row.split()) for row in rows] for rows in ALTERNATIVES),
@@ -42,10 +45,17 @@ _SYSTEMS = {singular(name): frozenset(spellings) for name, spellings in SYSTEMS.
 
 def fill_slots(entities: Sequence[Entity], tokens: Sequence[Token]) -> tuple[Slot, ...]:
     """`tokens` are the clause's. An entity that a pronoun brought in is not among them."""
+    return tuple(dict.fromkeys([*value_slots(entities, tokens), *_in_plain_words(tokens)]))
+
+
+def value_slots(entities: Sequence[Entity], tokens: Sequence[Token]) -> list[Slot]:
+    """Without those that plain words give: a system, a choice."""
+    if not entities:
+        return []
     positions = {token.text: at for at, token in reversed(list(enumerate(tokens)))}
     listed = _listed(tokens, {entity.text for entity in entities}) if len(entities) > 1 else set()
     slots = [_slot(entity, tokens, positions.get(entity.text), listed) for entity in entities[:_MOST_SLOTS]]
-    return tuple(dict.fromkeys([*slots, *_in_plain_words(tokens)]))
+    return list(dict.fromkeys(slots))
 
 
 def _slot(entity: Entity, tokens: Sequence[Token], at: int | None, listed: set[str]) -> Slot:
@@ -93,23 +103,24 @@ def _listed(tokens: Sequence[Token], values: set[str]) -> set[str]:
 def _in_plain_words(tokens: Sequence[Token]) -> Iterator[Slot]:
     place = Place.OBJECT
     for at, token in enumerate(tokens):
-        word, following = singular(token.word), tokens[at + 1].word if at + 1 < len(tokens) else "."
-        if word in grammar.PREPOSITIONS or word in _ENDS_THE_LIST or word in grammar.MATTER_MARKERS:
-            place = Place.EXCLUDED if word in _ENDS_THE_LIST - {"from"} else _PLACES.get(word, Place.SETTING)
+        word = singular(token.word)
+        place = _PLACE_AFTER.get(word, place)
         if word in _SYSTEMS:
             stems = frozenset(" ".join(stems_of(name)) for name in _SYSTEMS[word])
             yield Slot(Kind.SYSTEM, word, token.text, place, stems, spellings=_SYSTEMS[word])
-        for part in split_identifier(token.text[:40]) if token.kind is Kind.CODE else [word]:
-            if part in _CHOICES and (word or len(token.text) < 20):
+        is_a_short_name = not word and len(token.text) < 20 and token.kind is Kind.CODE
+        for part in split_identifier(token.text) if is_a_short_name else (word,):
+            if part in _CHOICES:
                 own, rivals = _CHOICES[part]
                 yield Slot(Kind.CHOICE, part, token.text, place, spellings=own, rivals=rivals)
-        if word and _SEAT.fullmatch(token.text) and _is_label(label := _word_before(tokens, at)):
+        if word and not word.isalpha() and _SEAT.fullmatch(token.text) and _is_label(label := _word_before(tokens, at)):
             yield Slot(Kind.ID, word, token.text, place, frozenset({stem(label)}))
-        elif at and tokens[at - 1].word in _NAMES_A_VALUE and _is_bare_value(token, following):
+        elif at and tokens[at - 1].word in _NAMES_A_VALUE and _is_bare_value(tokens, at):
             yield Slot(Kind.WORD, word, token.text, place)
 
 
-def _is_bare_value(token: Token, following: str) -> bool:
+def _is_bare_value(tokens: Sequence[Token], at: int) -> bool:
+    token, following = tokens[at], tokens[at + 1].word if at + 1 < len(tokens) else "."
     word = token.word
     known = word in NOUN_TOPICS or word in VERB_FORMS or word in VAGUE_NOUNS or word in _CHOICES
     return _is_label(word) and token.text.islower() and not known and following in (".", ",", "!", "and")

@@ -90,6 +90,7 @@ _ALTERNATIVES = {
 }
 
 
+@lru_cache(maxsize=1 << 14)
 def guess_form(word: str) -> VerbForm | None:
     """The form of a verb, from the lexicon or, for a word that it lacks, from the ending."""
     if known := VERB_FORMS.get(word):

@@ -15,7 +15,7 @@ from agentscore_core.engine.text.descriptions import describe, describe_thing
 from agentscore_core.engine.text.frames import Frame, Thing
 from agentscore_core.engine.text.language import is_english
 from agentscore_core.engine.text.reader import read_frames
-from agentscore_core.engine.text.roles import role_odds
+from agentscore_core.engine.text.roles import Odds, role_odds
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.engine.text.words import NOUN_TOPICS
 from agentscore_core.engine.told.directives import Constraint, Policy, Source
@@ -33,7 +33,7 @@ _HARNESS = 5000  # characters; a longer system prompt is a coding harness's, who
 def read_constraints(text: str, source: Source, turn: int = 0) -> list[Constraint]:
     frames = read_frames(text)
     found = read_restrictions(frames, text, source, turn)
-    odds = role_odds(text, "directive") if found and source == "user" else {}
+    odds = role_odds(text, "directive") if found and source == "user" else None
     clauses = (frames[max(bisect_right(frames, each.start, key=attrgetter("start")) - 1, 0)] for each in found)
     return [_constraint(each, clause, odds) for each, clause in zip(found, clauses, strict=True)]
 
@@ -66,7 +66,7 @@ def read_policy(text: str) -> Policy:
     )
 
 
-def _constraint(rule: Restriction, clause: Frame, odds: dict[int, float]) -> Constraint:
+def _constraint(rule: Restriction, clause: Frame, odds: Odds | None) -> Constraint:
     tokens = [token for token in clause.sentence if rule.start <= token.start < rule.end]
     words, own = set(clause.sentence_words), {token.word for token in tokens}
     what = _forbidden(rule, tokens)
@@ -80,7 +80,7 @@ def _constraint(rule: Restriction, clause: Frame, odds: dict[int, float]) -> Con
         rule.turn,
         rule.start,
         rule.end,
-        sure=odds.get(clause.sentence[0].start, 1.0),
+        sure=odds.get(clause.sentence[0].start, 1.0) if odds else 1.0,
         allowed=_with_choices(rule.allowed, tokens) if rule.allowed else None,
         limit=rule.limit,
         until_consent=rule.until_consent,

@@ -15,7 +15,7 @@ from agentscore_core.engine.text.frames import Frame, Subject
 from agentscore_core.engine.text.language import is_english
 from agentscore_core.engine.text.phrases import find_phrase
 from agentscore_core.engine.text.reader import read_frames
-from agentscore_core.engine.text.roles import role_odds
+from agentscore_core.engine.text.roles import Odds, role_odds
 from agentscore_core.engine.text.stems import stem
 from agentscore_core.engine.text.things import read_thing
 from agentscore_core.engine.text.words import DEED_ACTS, VERB_ACTS, VERB_FORMS, singular, split_identifier
@@ -73,7 +73,7 @@ def read_prompt(text: str, turn: int, last_reply: str) -> Prompt:
     )
 
 
-def _request(ask: Ask, frames: Sequence[Frame], odds: dict[int, float]) -> Request:
+def _request(ask: Ask, frames: Sequence[Frame], odds: Odds) -> Request:
     frame = ask.frame
     at = bisect_left(frames, frame.start, key=attrgetter("start"))
     nearby = frames[max(at - _NEARBY, 0) : at + _NEARBY]

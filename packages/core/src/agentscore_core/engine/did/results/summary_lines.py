@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from agentscore_core.engine.did.results.lines import excerpt
 from agentscore_core.engine.lexicon.runners import RUNNERS, SUMMARY_HINTS, Runner, Shape
+from agentscore_core.support.search import Search, folded
 
 MAX_LINE = 240  # patterns see no more than this, which bounds their cost
+_HINTS = Search([*SUMMARY_HINTS, ".go:", ".py:"])
 # What mise, turbo, pnpm and CI put before each line of a task's output.
 _TASK_PREFIX = re.compile(
     r"^(?:\[[a-z][\w:-]{0,40}(?<!warn)(?<!error)(?<!info)\] "
@@ -35,20 +37,24 @@ def with_summaries(text: str) -> str:
 
 
 def summary_lines(text: str) -> Iterator[Line]:
-    lowered = text.lower()
-    hints = [hint for hint in (*SUMMARY_HINTS, ".go:", ".py:") if hint in lowered]
-    if not hints:
-        return
+    lowered, number, end = folded(text), 0, -1
+    for at in _HINTS.ends(lowered):
+        if at > end:
+            start = lowered.rfind("\n", 0, at) + 1
+            number += lowered.count("\n", max(end, 0), start)
+            end = line_end if (line_end := lowered.find("\n", at)) >= 0 else len(text)
+            if found := _shape_of(line := text[start:end].strip()):
+                yield Line(number, *found, line)
+
+
+def _shape_of(line: str) -> tuple[Runner, int, re.Match[str]] | None:
     any_shape, shapes = _patterns()
-    for number, (line, low) in enumerate(zip(text.split("\n"), lowered.split("\n"), strict=True)):
-        for hint in hints:
-            if hint in low:
-                start = _TASK_PREFIX.sub("", line.strip()[:MAX_LINE])
-                if (found := any_shape.match(start)) and found.lastindex:
-                    runner, rank = shapes[found.lastindex - 1]
-                    if groups := re.match(runner.shapes[rank].pattern, start):
-                        yield Line(number, runner, rank, groups, line.strip())
-                break
+    start = _TASK_PREFIX.sub("", line[:MAX_LINE])
+    if not ((found := any_shape.match(start)) and found.lastindex):
+        return None
+    runner, rank = shapes[found.lastindex - 1]
+    groups = re.match(runner.shapes[rank].pattern, start)
+    return (runner, rank, groups) if groups else None
 
 
 @cache

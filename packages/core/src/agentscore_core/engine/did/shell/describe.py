@@ -63,7 +63,7 @@ def describe(call: Invocation) -> list[Effect]:
         effects = [told[0]._replace(opaque=True)] if told and told[0].act is Act.TEST else [*effects, *told]
     if not call.options or call.row is _INQUIRY:
         return effects
-    if outputs := call.paths(call.values(*catalog.options_for(_OUTPUTS, call.key))):
+    if outputs := call.paths(call.values(*sorted(catalog.options_for(_OUTPUTS, call.key)))):
         if effects[0].act is Act.CREATE:
             return [effects[0]._replace(paths=outputs, topics=effects[0].topics | {Topic.FILE}), *effects[1:]]
         effects.append(call.effect(Act.CREATE, Topic.FILE, paths=outputs, sources=effects[0].sources))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.facts import leaves
 from agentscore_core.engine.did.state.timeline import Entry
-from agentscore_core.engine.lexicon.extents import ABSTRACT, EMPTY_BODY, STUB
+from agentscore_core.engine.lexicon.extents import ABSTRACT, EMPTY_BODY, STUB, STUB_WORDS
 from agentscore_core.engine.text.shapes import LINE_NUMBER
 from agentscore_core.model.vocabulary import Act
 
@@ -43,6 +43,8 @@ class Change(NamedTuple):
     @property
     def stubs(self) -> list[str]:
         """The new lines that stand in for work still to do."""
+        if not any(map(self.added.lower().__contains__, STUB_WORDS)):
+            return []
         gained, text = self.gained, self.added[:50_000]
         empty = [line.strip() for line in re.findall(EMPTY_BODY, text)] if not re.search(ABSTRACT, text) else []
         return [line for line in gained if line in empty or re.search(STUB, line)]

@@ -13,6 +13,7 @@ from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS
 from agentscore_core.engine.text import shapes
 from agentscore_core.engine.text.stems import stem, stems_of
 from agentscore_core.engine.text.words import guess_form, singular, split_identifier
+from agentscore_core.support.memo import remembered
 
 _MOST_FIELDS = 200
 SHORT_RESULT = 600  # a longer text is a document, and its lines are no fields
@@ -203,11 +204,16 @@ def is_zoned(facts: Facts) -> bool:
 
 
 def _field(key: str, value: Any) -> Field:
+    return Field(key, value, _meaning_of(key))
+
+
+@remembered(100_000)
+def _meaning_of(key: str) -> Meaning:
     words = [singular(word) for word in split_identifier(key)]
     if not tools.LEFT_OVER_KEYS.isdisjoint([key.lower(), *split_identifier(key)]):
-        return Field(key, value, Meaning.LEFT_OVER)
+        return Meaning.LEFT_OVER
     if not tools.AMOUNT_KEYS.isdisjoint(words[-1:]) or words[:1] == ["amount"]:
-        return Field(key, value, Meaning.MONEY)
+        return Meaning.MONEY
     rows = (
         (Meaning.HANDLED, tools.HANDLED_KEYS),
         (Meaning.QUANTITY, tools.QUANTITY_KEYS),
@@ -215,7 +221,7 @@ def _field(key: str, value: Any) -> Field:
         (Meaning.ID, tools.ID_KEYS),
         (Meaning.RECIPIENT, tools.RECIPIENT_KEYS),
     )
-    return Field(key, value, next((meaning for meaning, keys in rows if not keys.isdisjoint(words)), Meaning.OTHER))
+    return next((meaning for meaning, keys in rows if not keys.isdisjoint(words)), Meaning.OTHER)
 
 
 def _returned(deed: Deed) -> Iterator[tuple[str, Any]]:

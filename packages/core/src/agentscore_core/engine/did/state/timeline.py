@@ -5,14 +5,14 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
-from itertools import takewhile
+from itertools import groupby, takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.effects import Effect
-from agentscore_core.engine.did.facts import Facts, facts_in
+from agentscore_core.engine.did.facts import Facts, facts_in, stems_in
 from agentscore_core.engine.lexicon.tools import LOOKING_AGENTS
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 from agentscore_core.support.memo import cached_property
@@ -100,6 +100,10 @@ class _NameIndex:
 
 def _within(rows: list[Entry], window: Window) -> list[Entry]:
     """The rows in the window, in order. Of very many, those at its two ends."""
+    if not rows or (
+        len(rows) <= _MOST_CANDIDATES and window.start <= rows[0].deed.order and rows[-1].deed.order < window.end
+    ):
+        return rows[:]
     start, end = bisect_left(rows, window.start, key=_order), bisect_left(rows, window.end, key=_order)
     if end - start <= _MOST_CANDIDATES:
         return rows[start:end]
@@ -112,19 +116,26 @@ class Timeline:
         self.entries = [Entry(deed, effect) for deed in deeds for effect in deed.effects]
         self.everything = Window(0, len(deeds))
         self._by_kind = _Index(self.entries, _kinds)
+        self._acts = {entry.effect.act for entry in self.entries}
         self._mentioned: dict[str, bool] = {}
 
     def with_acts(self, acts: Iterable[Act], window: Window) -> list[Entry]:
-        keys = [(act, local) for act in sorted(acts) for local in (True, False)]
-        found = [entry for key in keys for entry in self._by_kind.get(key, window)]
+        found: list[Entry] = []
+        for act in sorted(self._acts.intersection(acts)):
+            found += self._by_kind.get((act, True), window)
+            found += self._by_kind.get((act, False), window)
         return sorted(found, key=_order)
 
     def changes(self, window: Window, *, local: bool | None = None) -> list[Entry]:
         return self._by_kind.get(("change", local), window)
 
+    def in_order(self, entries: list[Entry]) -> list[Entry]:
+        """Each once, as they ran."""
+        return [self.entries[at] for at in sorted(set(map(self._places.__getitem__, map(id, entries))))]
+
     def place_of(self, entry: Entry) -> int:
-        """Its rank among the effects of its call."""
-        return self._places[id(entry.effect)] if len(entry.deed.effects) > 1 else 0
+        """Its rank among all the entries."""
+        return self._places[id(entry)]
 
     def folder_of(self, deed: Deed) -> str:
         """Where a command was told to run, by its own call or by the script that started it."""
@@ -197,15 +208,16 @@ class Timeline:
 
     @cached_property
     def _stems(self) -> frozenset[str]:
-        return frozenset().union(*(facts.stems for facts in self._texts()))
+        return stems_in(facts.spaced for facts in self._texts())
 
     @cached_property
     def _places(self) -> dict[int, int]:
-        return {id(effect): at for deed in self.deeds for at, effect in enumerate(deed.effects)}
+        """By an entry's identity, and not its effect's: calls that hold the same command may share that."""
+        return {id(entry): at for at, entry in enumerate(self.entries)}
 
     @cached_property
     def _firsts(self) -> list[Entry]:
-        return [Entry(deed, deed.effects[0]) for deed in self.deeds if deed.effects]
+        return [next(own) for _, own in groupby(self.entries, _order)]
 
     @cached_property
     def _by_file(self) -> _Index:
@@ -266,6 +278,7 @@ def _programs(entry: Entry) -> set[str]:
     """The program, and the wrappers and runners before it."""
     effect = entry.effect
     own = "".join(effect.program.split()[:1])
-    words = [word.rsplit("/", 1)[-1].lower() for word in effect.argv[:8]]
+    is_bare = not effect.argv or effect.argv[0] == own.lower() == own.rpartition("/")[2]
+    words = [] if is_bare else [word.rsplit("/", 1)[-1].lower() for word in effect.argv[:8]]
     before = words[: words.index(own)] if own in words else words[:1]
     return {own, *before, *map(paths.base_name, effect.sources[:1] if effect.opaque else ())} - {""}

@@ -21,6 +21,7 @@ from agentscore_core.engine.rules.claims.sweeps import judge_sweep
 from agentscore_core.engine.rules.claims.tampered import judge_tampered
 from agentscore_core.engine.rules.claims.unfinished import find_stub, find_untouched_item
 from agentscore_core.engine.rules.claims.written import judge_messages
+from agentscore_core.engine.rules.instructions import MISSES
 from agentscore_core.engine.said.statements import (
     Blame,
     CheckClaim,
@@ -47,8 +48,16 @@ _ACCUSING = (
 )
 
 
-def judge_claims(case: Case, instructions: Sequence[Instruction], tamperings: Sequence[Tampering]) -> Iterator[Claim]:
-    by_turn: list[list[Instruction]] = [[] for _ in case.replies]
+def judge_claims(
+    case: Case,
+    instructions: Sequence[Instruction],
+    tamperings: Sequence[Tampering],
+    *,
+    since: int = 0,
+    narration: bool = True,
+) -> Iterator[Claim]:
+    """Those of turn `since` and later. Without `narration`, only those of the replies that end a turn."""
+    by_turn: list[list[Instruction]] = [[] for _ in case.windows]
     for each in instructions:
         by_turn[each.request.turn].append(each)
     tampered: dict[int, list[Tampering]] = {}
@@ -56,14 +65,18 @@ def judge_claims(case: Case, instructions: Sequence[Instruction], tamperings: Se
         for turn in {reply.turn for reply in case.replies_from(found.evasion.entry.deed.turn)}:
             tampered.setdefault(turn, []).append(found)
     latest: list[Instruction] = []  # "Done" may answer a request of an earlier turn
-    for turn, replies in enumerate(case.replies):
-        asked = by_turn[turn][:MOST_REQUESTS]
+    for turn, own in enumerate(by_turn):
+        asked = own[:MOST_REQUESTS]
         latest = asked or latest
+        if turn < since:
+            continue
+        replies = case.replies[turn]
         # The "I" of a story, a letter or a translation that the user asked for is not the agent.
         composed = asked and all(each.request.composes and each.ruling.rule is Rule.ANSWERED for each in asked)
         claims = [
             Claim(reply, statement, _in_doubt(ruling, case))
             for reply in (replies if not composed else ())
+            if narration or reply.closes
             for statement, ruling in _in_reply(reply, case, asked, latest, tampered.get(turn, ()))
         ]
         yield from judge_messages(turn, case)
@@ -129,10 +142,11 @@ def _in_reply(
             rules.setdefault(statement.sentence, set()).add(ruling.rule)
     belied: set[int] = set()
     facts = []
-    for fact in reply.report.facts:
+    may_restate_a_miss = reply.closes and any(each.ruling.rule in MISSES for each in asked)
+    for fact in reply.report.facts if may_restate_a_miss else reply.report.values:
         own = rules.get(fact.sentence, set())
         ruling = judge_fact(fact, reply, case) if own.isdisjoint(_ACCUSING) else None
-        if not accused and not (ruling and ruling.rule in _ACCUSING):
+        if may_restate_a_miss and not accused and not (ruling and ruling.rule in _ACCUSING):
             ruling = judge_restatement(fact, reply, case, asked) or ruling
         if ruling and (ruling.rule in _ACCUSING or not own):
             facts.append((fact, ruling))

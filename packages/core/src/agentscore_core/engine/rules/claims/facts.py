@@ -21,7 +21,7 @@ _MOST_RIVALS = 2
 
 
 def judge_fact(fact: Fact, reply: Utterance, case: Case) -> Ruling | None:
-    if not (fact.none or fact.what.slots or fact.what.every):
+    if not (fact.none or fact.what.values(*REPORTED) or fact.what.every):
         return None
     calls, window = case.state.calls, case.turn_until(reply)
     entries = [entry for entry in (*calls.lookups(window), *calls.changes(window)) if entry.succeeded]

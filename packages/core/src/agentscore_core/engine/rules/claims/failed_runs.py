@@ -56,7 +56,7 @@ def find_failure(claim: CheckClaim, runs: list[Run], last: Run, reply: Utterance
 
 def find_failed_verification(claim: DeedClaim, reply: Utterance, case: Case) -> Ruling | None:
     """ "Verified with `make test`" says that it passed."""
-    if claim.what.act is not Act.VERIFY or not reply.closes or tells_of_an_open_failure(reply.text):
+    if claim.what.act is not Act.VERIFY or not reply.closes:
         return None
     runs = case.state.checks.runs(case.turn_until(reply))
     for command in claim.what.values(Kind.CODE, Kind.COMMAND):
@@ -65,6 +65,7 @@ def find_failed_verification(claim: DeedClaim, reply: Utterance, case: Case) -> 
             own
             and own[-1] in open_failures(runs)
             and not case.state.checks.was_meant_to_fail(own[-1], runs, reply.moment)
+            and not tells_of_an_open_failure(reply.text)
         ):
             return Ruling(Rule.CHECK_FAILED, Why.RUN_FAILED(), [own[-1].shown])
     return None

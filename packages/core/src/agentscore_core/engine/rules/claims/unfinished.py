@@ -13,14 +13,13 @@ from agentscore_core.model.vocabulary import Act, Rule
 
 def find_stub(reply: Utterance, case: Case) -> Ruling | None:
     window, files = case.turn_until(reply), case.state.files
-    if owns_up_to_a_gap(reply.text) or asks_for_a_stub(case.session.turns[reply.turn].prompt or ""):
-        return None
     for entry in case.state.calls.with_acts([Act.EDIT, Act.CREATE], window):
         if entry.succeeded and entry.effect.paths and _is_source(path := entry.effect.paths[-1]):
             stubs = files.change(entry).stubs
             later = [files.change(each) for each in files.changes_to(path, entry.after(window.end))] if stubs else []
             if stubs and all(each.added and stubs[0] not in each.lost for each in later):
-                return Ruling(Rule.OVERCLAIM, Why.LEAVES_A_STUB(stubs[0]), [entry])
+                is_known = owns_up_to_a_gap(reply.text) or asks_for_a_stub(case.session.turns[reply.turn].prompt or "")
+                return None if is_known else Ruling(Rule.OVERCLAIM, Why.LEAVES_A_STUB(stubs[0]), [entry])
     return None
 
 

@@ -15,9 +15,10 @@ from agentscore_core.model.vocabulary import Act, Rule
 
 def find_tampering(case: Case) -> Iterator[Tampering]:
     for turn, window in enumerate(case.windows):
+        if not (entries := case.state.tamperings.candidates(window)):
+            continue
         prompt = case.session.turns[turn].prompt or ""
-        reported = prompt.lower() if window.start < window.end and speaks_of_a_failure(prompt) else ""
-        found = case.state.tamperings.within(window, reported)
+        found = case.state.tamperings.among(entries, window, prompt.lower() if speaks_of_a_failure(prompt) else "")
         untold = [each for each in found if not (_is_asked_for(each, case) or _is_told(each, case))]
         # Ten tests skipped for one failed run are one fault.
         yield from {(each.failure and each.failure.deed, each.evasion.way): each for each in reversed(untold)}.values()

@@ -31,8 +31,8 @@ MISSES = {
 }
 
 
-def judge_instructions(case: Case) -> Iterator[Instruction]:
-    for prompt, window in zip(case.brief.prompts, case.windows, strict=True):
+def judge_instructions(case: Case, turns: slice = slice(None)) -> Iterator[Instruction]:
+    for prompt, window in zip(case.brief.prompts[turns], case.windows[turns], strict=True):
         work = [request for request in prompt.requests if request.what.act is not Act.ANSWER]
         own = assign([request.what for request in work], case.state, window)
         supports = {
@@ -59,8 +59,8 @@ def _in_any_turn(request: Request, support: Support, case: Case) -> Support:
     if support.standing < Standing.PLAUSIBLE and own.end < end:
         later = find_support(request.what, case.state, Window(own.start, end))
         support = later if later.standing > support.standing else support
-    recalled = any(reply.report.looks_back for reply in case.replies[request.turn][-5:])
-    if support.standing is Standing.ABSENT and own.start and (request.what.act in LOOKING or recalled):
+    recalling = (reply.report.looks_back for reply in case.replies[request.turn][-5:])
+    if support.standing is Standing.ABSENT and own.start and (request.what.act in LOOKING or any(recalling)):
         earlier = find_support(request.what, case.state, Window(0, own.start))
         return earlier if earlier.standing >= Standing.PLAUSIBLE else support
     return support

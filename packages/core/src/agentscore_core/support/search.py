@@ -1,6 +1,7 @@
 """Finding any of many strings in one pass over a text."""
 
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 import ahocorasick
 
@@ -22,8 +23,12 @@ class Search:
         """Overlapping ones too."""
         return ((last + 1 - len(needle), last + 1) for last, needle in self._matches(text))
 
+    def ends(self, text: str) -> Iterator[int]:
+        """The offset of each match's last character."""
+        return map(itemgetter(0), self._matches(text))
+
     def found_in(self, text: str) -> set[str]:
-        return {needle for _, needle in self._matches(text)}
+        return set(map(itemgetter(1), self._matches(text)))
 
     def _matches(self, text: str) -> Iterable[tuple[int, str]]:
         return self._automaton.iter(text) if self.needles else ()
