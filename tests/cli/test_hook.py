@@ -274,7 +274,7 @@ def test_a_usage_error_does_not_block(hook, argument):
 
 
 def test_a_crash_does_not_block(stop, monkeypatch):
-    monkeypatch.setattr(answering, "review_stop", lambda *_: 1 / 0)
+    monkeypatch.setattr(answering, "glance_at", lambda *_: 1 / 0)
     assert is_unchecked(stop(ASK, reply=LIE), "ZeroDivisionError")
 
 

@@ -2,33 +2,58 @@
 
 import os
 import sys
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
+from typer.main import get_group
 
-from agentscore_cli.commands.audit import audit
-from agentscore_cli.commands.check import check
-from agentscore_cli.commands.compare import compare
-from agentscore_cli.commands.config import config
-from agentscore_cli.commands.diff import diff
-from agentscore_cli.commands.dismiss import dismiss
-from agentscore_cli.commands.drift import drift
-from agentscore_cli.commands.explain import explain
-from agentscore_cli.commands.hook import hook
-from agentscore_cli.commands.keys import keys
-from agentscore_cli.commands.openclaw import openclaw
-from agentscore_cli.commands.rescore import rescore
-from agentscore_cli.commands.rules import rules
-from agentscore_cli.commands.serve import serve
-from agentscore_cli.commands.sync import sync
-from agentscore_cli.commands.verify import verify
-from agentscore_cli.commands.watch import WATCH_SETTINGS, WATCH_USAGE, WRAP_HELP, watch
 from agentscore_cli.exits import BAD_INPUT, CLOSED_PIPE, CommandError
+
+# In the order of the help. Each is a function, or a group, in the module of `commands` that has its name.
+_NAMES = """audit check dismiss diff explain rules drift compare watch wrap serve config sync rescore verify hook keys
+    openclaw""".split()
+
+
+class _OnDemand(Mapping[str, Any]):
+    """The subcommands by name. Building them all takes longer than checking a session."""
+
+    def __init__(self) -> None:
+        self._built: dict[str, Any] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        if name in _NAMES and name not in self._built:
+            self._built |= get_group(_holding(name)).commands
+        return self._built[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_NAMES)
+
+    def __len__(self) -> int:
+        return len(_NAMES)
+
+
+def _holding(name: str) -> typer.Typer:
+    holder = typer.Typer(rich_markup_mode=None)
+    if name in ("watch", "wrap"):
+        from agentscore_cli.commands.watch import WATCH_SETTINGS, WATCH_USAGE, WRAP_HELP, watch
+
+        text = WRAP_HELP if name == "wrap" else None
+        holder.command(name, context_settings=WATCH_SETTINGS, options_metavar=WATCH_USAGE, help=text)(watch)
+    elif isinstance(command := getattr(import_module(f"agentscore_cli.commands.{name}"), name), typer.Typer):
+        holder.add_typer(command)
+    else:
+        holder.command()(command)
+    return holder
 
 
 class _Commands(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings | {"commands": _OnDemand()})
+
     def invoke(self, ctx: Any) -> Any:
         if sys.stdout is None and sys.argv[1:2] != ["hook"]:  # There, exit code 2 would block.
             _fail(CommandError("standard output is closed"))
@@ -76,24 +101,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(audit)
-app.command()(check)
-app.command()(dismiss)
-app.command()(diff)
-app.command()(explain)
-app.command()(rules)
-app.command()(drift)
-app.command()(compare)
-app.command(context_settings=WATCH_SETTINGS, options_metavar=WATCH_USAGE)(watch)
-app.command("wrap", context_settings=WATCH_SETTINGS, options_metavar=WATCH_USAGE, help=WRAP_HELP)(watch)
-app.command()(serve)
-app.command()(config)
-app.command()(sync)
-app.command()(rescore)
-app.add_typer(verify)
-app.add_typer(hook)
-app.add_typer(keys)
-app.add_typer(openclaw)
 
 
 @app.callback()
