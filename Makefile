@@ -59,9 +59,10 @@ release-check: e2e-release matrix  ## All that a release must pass, beyond .ci/r
 accuracy: .venv/.product  ## Measure on the corpus and the real sessions; fails when a figure falls back. RECORD=1 records them
 	$(BIN)/python benchmarks/accuracy.py $(SHARED) $(if $(filter 1,$(RECORD)),--record)
 
-bench: .venv/.product $(ORIGINAL)  ## Race the original, and measure start-up, an audit and growth; fails when a target is missed
+bench: .venv/.product $(ORIGINAL)  ## Race the original, and measure start-up, an audit, the hook and growth; fails when a target is missed
 	$(BIN)/python benchmarks/speed.py $(SHARED) .venv/node-original; raced=$$?; \
 		$(BIN)/python benchmarks/audit.py $(SHARED) || raced=1; \
+		$(BIN)/python benchmarks/stop_hook.py $(SHARED)/logs/claude-code --time $(SHARED)/wild/audited || raced=1; \
 		$(BIN)/python benchmarks/growth.py && exit $$raced
 
 findings-diff: .venv/.product  ## Show how the working tree changes the findings, against $(BASE)

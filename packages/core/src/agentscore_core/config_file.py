@@ -2,9 +2,7 @@
 
 import json
 import os
-import tomllib
 from collections.abc import Mapping
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +82,8 @@ def _read(file: Path, errors: str = "strict") -> str:
 
 
 def _parse(text: str, file: Path) -> dict[str, Any]:
+    import tomllib  # Most projects have no settings.
+
     try:
         return tomllib.loads(text)
     except ValueError as error:
@@ -145,6 +145,8 @@ def _cause(error: Mapping[str, Any]) -> str:
 
 
 def _unknown(what: str, given: str, known: list[str]) -> str:
+    from difflib import get_close_matches
+
     if close := get_close_matches(given[:100].lower(), known, n=1):
         return f"unknown {what} (did you mean {close[0]}?)"
     return f"unknown {what} (choose from {', '.join(known)})"

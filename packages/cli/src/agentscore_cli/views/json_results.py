@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 from agentscore_core import Result
 
-_NOT_ASCII = re.compile("[\x7f-\U0010ffff]+")
+_NOT_ASCII = re.compile(r"[^\x00-\x7e]+")
 
 
 def write_jsonl(lines: Iterable[str], stream: TextIO) -> None:
