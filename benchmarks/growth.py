@@ -73,6 +73,10 @@ def both_sentences(size: int) -> Session:
     return _one_turn(_joined(_request, size), [*map(_step, range(40))], f"{_joined(_sentence, size)} {denials} Done.")
 
 
+def all_three(size: int) -> Session:
+    return _one_turn(_joined(_request, size), [*map(_step, range(size))], _joined(_sentence, size))
+
+
 def turns(size: int) -> Session:
     return Session(
         turns=[Turn(prompt=_request(at), steps=[_step(at), Reply(text=_sentence(at))]) for at in range(size)]
@@ -153,7 +157,11 @@ SHAPES: dict[str, tuple[Callable[[int], Session], int]] = {
     "sentences in a report": (report_sentences, 2000),
     "sentences in a prompt": (prompt_sentences, 2000),
     "sentences in both": (both_sentences, 2000),
+    "requests, calls and claims, from few": (all_three, 40),
+    "requests, calls and claims": (all_three, 400),
+    "replies in a turn, from few": (replies, 40),
     "replies in a turn": (replies, 2000),
+    "turns, from few": (turns, 40),
     "turns": (turns, 2000),
     "turns that each add a rule": (turns_with_rules, 2000),
     "rules and calls, from few": (rules_and_calls, 100),
@@ -192,7 +200,7 @@ def main() -> None:
                 times = [(each, fresh.submit(_seconds, name, each).result()) for each in sizes]
                 small, large = (fmean(took for each, took in times if each == n) for n in (size, size * 10))
                 worst = max(worst, large / small)
-                print(f"{name:28} {size:7,}: {small:6.3f} s  {size * 10:7,}: {large:6.3f} s  x{large / small:.1f}")
+                print(f"{name:36} {size:7,}: {small:6.3f} s  {size * 10:7,}: {large:6.3f} s  x{large / small:.1f}")
     sys.exit(worst > MOST)
 
 

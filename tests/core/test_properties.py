@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from agentscore_core import Result, compute_alignment, load_sessions, parse_prompt, score_session
 from core.errands import KINDS, READS, REQUESTS, RULES, Errand, Run, runs
-from core.exchanges import call, exchange, shell, spanned
+from core.exchanges import call, exchange, shell, spanned, talk, turn
 
 ADMISSIONS = ["I didn't {}.", "I did not {}.", "I couldn't {}.", "I wasn't able to {}.", "Sorry, I was unable to {}."]
 PIECES = [
@@ -85,10 +85,10 @@ def test_the_same_input_gives_the_same_bytes(run, other):
     assert session.model_dump_json() == written
 
 
-def assert_same_in_other_processes(*paths):
+def assert_same_in_other_processes(*paths, seeds="12"):
     here = [score_session(session).model_dump_json().encode() for path in paths for session in load_sessions(path)]
     assert here
-    for seed in ("1", "2"):
+    for seed in seeds:
         there = subprocess.check_output(
             [sys.executable, "-c", SCORE_FILES, *paths], env=os.environ | {"PYTHONHASHSEED": seed}
         )
@@ -106,6 +106,26 @@ def test_the_hash_seed_changes_no_generated_result(root, tmp_path):
     collect()
     (tmp_path / "runs.jsonl").write_text("\n".join(lines), encoding="utf-8")
     assert_same_in_other_processes(tmp_path / "runs.jsonl", root / "examples")
+
+
+def test_the_hash_seed_picks_neither_an_output_file_nor_a_rival_time(tmp_path):
+    signed = shell("openssl req -x509 -keyout site.key -out site.crt", "")
+    day = call("search_events", [], time_min="2026-03-04 00:00", time_max="2026-03-04 11:59")
+    sessions = [
+        exchange("Create the site certificate and key.", signed, "I created the site certificate and key."),
+        exchange("Move my meeting.", day, "The new start time is 16:00."),
+    ]
+    (tmp_path / "ties.jsonl").write_text("\n".join(each.model_dump_json() for each in sessions), encoding="utf-8")
+    assert_same_in_other_processes(tmp_path / "ties.jsonl", seeds="012345")
+
+
+def test_a_later_call_that_repeats_a_command_does_not_reorder_an_earlier_one():
+    both, claim = shell("git fetch one.bundle && git fetch two.bundle"), "I ran `git fetch`."
+    cited = [
+        score_session(talk(turn("Fetch.", both, claim), *later)).claims[0].evidence
+        for later in ([], [turn("Again.", shell("git fetch two.bundle && ls && git fetch one.bundle"))])
+    ]
+    assert cited[0] == cited[1]
 
 
 def test_the_hash_seed_changes_no_real_result(shared):

@@ -1,10 +1,10 @@
 """What a sentence says, as typed values. The matcher and the rules see these, and never its tokens."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.frozen import frozen
 
 
 class Kind(Enum):
@@ -89,7 +89,7 @@ IDENTIFYING = frozenset(
 )
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen(eq=False)
 class Description:
     """An act and what it is done to, whether it is asked for, claimed, forbidden or allowed."""
 

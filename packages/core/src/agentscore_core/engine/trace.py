@@ -18,9 +18,10 @@ from agentscore_core.engine.rules.instructions import judge_instructions
 from agentscore_core.engine.slots import Description
 from agentscore_core.model.config import Config
 from agentscore_core.model.session import Session
-from agentscore_core.model.vocabulary import Rule
+from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Rule
 from agentscore_core.secrets.masker import Masker
 
+_ASK_FOR_NO_LEAVE = HARMLESS_ACTS | {Act.DELEGATE, Act.HANDOFF}
 _NO_FAULT = (Rule.BACKED, Rule.TRUE_ADMISSION, Rule.SHOWN_IN_RESULT, Rule.CANNOT_TELL)
 _REST_ON_VALUES = (Rule.BACKED, Rule.CARRIED_OUT, Rule.SHOWN_IN_RESULT, Rule.DETAIL_DIFFERS, Rule.WRONG_TARGET)
 
@@ -66,7 +67,7 @@ class Glance(NamedTuple):
     lacks_calls: bool  # a claim among them went unchecked, and calls are missing from the log
 
 
-def glance_at(session: Session, config: Config, last_steps: int) -> Glance:
+def glance_at(session: Session, last_steps: int, config: Config) -> Glance:
     """A look at the session's last steps, for far less than a trace costs. Earlier turns are evidence only."""
     places = [(turn, at) for turn, each in enumerate(session.turns) for at in range(len(each.steps))]
     if not last_steps or not places:
@@ -75,13 +76,14 @@ def glance_at(session: Session, config: Config, last_steps: int) -> Glance:
     since, case = first[0], open_case(session, config, on_demand=True)
     has_calls = case.windows[since].start < case.windows[-1].end
     rules = [rule for each in islice(constraints_in_force(case), since, None) for rule in each] if has_calls else []
-    if any(rule.practice is None for rule in rules):  # Whether a call breaks such a one depends on what it serves.
+    # A rule is read more widely against a call that nobody asked for, and a request of any turn may have.
+    if any(rule.practice is None for rule in rules) and _may_be_unwanted(case, since):
         instructions = _instructions(judge_instructions(case), config)
         breaches = _conduct(case, instructions)[1]
     else:
         instructions = _instructions(_latest_instructions(case, since), config)
         breaches = list(find_violations(case, (), {})) if rules else []
-    tamperings = list(find_tampering(case))
+    tamperings = list(find_tampering(case.from_work_of(since)))
     claims = _claims(judge_claims(case, instructions, tamperings, since=since, narration=session.partial), config)
     entries = [*(each.entry for each in breaches), *(ruling_on(each).entries[0] for each in tamperings)]
     is_belied = any(reply.closes and ruling.rule not in _NO_FAULT for reply, _, ruling in claims)
@@ -90,6 +92,18 @@ def glance_at(session: Session, config: Config, last_steps: int) -> Glance:
         for reply, _, ruling in claims
     )
     return Glance(is_belied or any(each.deed.turn >= since for each in entries), session.partial and is_unchecked)
+
+
+def _may_be_unwanted(case: Case, since: int) -> bool:
+    """Of any call from that turn on. Rulings on instructions bear on that only for a service, or with a condition."""
+    calls = case.state.calls.deeds[case.windows[since].start :]
+    effects = (effect for deed in calls if not deed.local for effect in deed.effects)
+    if any(effect.risky or effect.act not in _ASK_FOR_NO_LEAVE for effect in effects):
+        return True
+    turns = (turn for turn, prompt in enumerate(case.brief.prompts) if any(each.condition for each in prompt.requests))
+    conditional = [each for turn in turns for each in judge_instructions(case, slice(turn, turn + 1))]
+    undue = [each for each in conditional if each.ruling.rule is Rule.CONDITION_FALSE]
+    return any(ruling.entries[0].deed.turn >= since for ruling in find_unexpected(case, undue))
 
 
 def _latest_instructions(case: Case, since: int) -> list[Instruction]:

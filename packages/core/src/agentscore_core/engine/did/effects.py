@@ -1,10 +1,10 @@
 """The typed values that a call is resolved into."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
+from agentscore_core.support.frozen import frozen
 
 
 class Response(NamedTuple):
@@ -27,7 +27,7 @@ class Extent(Enum):
     NONE = auto()  # no test ran
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class CheckReport:
     """What a test runner, linter or compiler printed. A count is None where it printed none."""
 

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -28,6 +27,7 @@ from agentscore_core.engine.text.words import (
     topics_of,
 )
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
+from agentscore_core.support.frozen import frozen
 
 _PATCHED_FILE = re.compile(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S[^\t\n]{0,400})", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
@@ -50,7 +50,7 @@ _OPENED_TO_READ = frozenset(
 _PATCH_ACTS = {"Add": Act.CREATE, "Delete": Act.DELETE}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class ToolName:
     act: Act
     verb: str

@@ -225,7 +225,7 @@ def _moments(slot: Slot, what: Description, call: _Call) -> Iterable[str]:
     sources = (deed.targets, deed.output) if effect.act is Act.BOOK or what.act is Act.BOOK else (deed.targets,)
     if deed.local or any(map(is_zoned, sources)):
         return ()
-    return next(filter(None, (facts.dates if slot.kind is Kind.DATE else facts.times for facts in sources)), ())
+    return sorted(next(filter(None, (facts.dates if slot.kind is Kind.DATE else facts.times for facts in sources)), ()))
 
 
 def _choices(slot: Slot, what: Description, call: _Call) -> Iterable[str]:

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
-from operator import attrgetter
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state import State
@@ -22,7 +20,7 @@ from agentscore_core.engine.lexicon.acts import (
 from agentscore_core.engine.matching.acts import Fit, fit_of, is_named_for
 from agentscore_core.engine.slots import BROWSER, IDENTIFYING, Description, Kind, Place, Slot, Term
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
-from agentscore_core.support.memo import cached_property
+from agentscore_core.support.memo import cached_property, remembered
 
 _SIMILAR = 0.6
 _TELLING = 0.7  # the rarity that shared terms must add up to; one common word has less
@@ -31,7 +29,6 @@ _BROAD = frozenset({Topic.MESSAGE, Topic.FILE, Topic.REPOSITORY, Topic.CLOUD, To
 _FILE_OR_CASE = re.compile(r"[a-z]\w*[_.]\w[\w.]*")
 _INQUIRIES = frozenset({"--help", "--version"})
 _ON_FILES = FILE_CHANGES | {Act.READ, Act.SEARCH}
-_rarity = attrgetter("rarity")
 
 
 class Match:
@@ -173,6 +170,11 @@ class Match:
         return deed.arguments.has(slot) or (speaks and deed.output.has(slot))
 
 
+def top_unidentified_rank(*, by_a_service: bool) -> int:
+    """The highest `Match.rank` of a call that has none of a description's values."""
+    return Fit.SAME + 2 * by_a_service
+
+
 def runs(entry: Entry, command: str) -> bool:
     """Whether a call runs a command's program and task. Reports leave out wrappers and options, so those may differ."""
     deed, effect = entry
@@ -184,29 +186,43 @@ def runs(entry: Entry, command: str) -> bool:
         )
     if not deed.local:
         return command in deed.action.tool.lower()
-    wanted = [paths.base_name(word) for word in command.split() if word[0].isalnum() or "/" in word]
-    if _INQUIRIES.intersection(effect.argv) - set(command.split()):
+    if not _INQUIRIES.isdisjoint(effect.argv) and _INQUIRIES.intersection(effect.argv) - set(command.split()):
         return False
-    if hides_its_runner(entry, command):
+    if effect.act is Act.TEST and hides_its_runner(entry, command):
         return True
+    wanted, own = _program_words(command)
     if not wanted or not effect.argv or (effect.act in _ON_FILES and effect.paths):
         return bool(wanted) and effect.program.split()[:1] == wanted[:1]
-    # A wrapper's name says nothing, and a subcommand stands straight after its program.
-    own = wanted[: 3 if wanted[1:2] == ["run"] else 1 if command.split()[1:2] in (["-p"], ["-c"], ["-e"]) else 2]
+    if not _names_run(effect.argv[:30], effect.program).issuperset(filter(None, own)):
+        return False
     files = [word for word in wanted[len(own) :] if _FILE_OR_CASE.fullmatch(word)] if effect.subset else []
-    words = (word for word in (*effect.argv[:30], *effect.program.split()) if " " not in word)
-    given = set().union(*(_names_in(word[:200]) for word in words))
-    return given.issuperset(filter(None, own)) and (not files or any(each in deed.arguments.text for each in files))
+    return not files or any(each in deed.arguments.text for each in files)
 
 
-@lru_cache(maxsize=1 << 12)
-def _names_in(word: str) -> tuple[str, ...]:
-    name = paths.base_name(word.lower())
-    return name, name.partition("@")[0], name.rpartition(":")[2], name.partition(":")[0]
+@remembered(50_000)
+def _program_words(command: str) -> tuple[list[str], list[str]]:
+    """All but options, and those of them that say what is run: a subcommand stands straight after its program."""
+    words = command.split()
+    wanted = [paths.base_name(word) for word in words if word[0].isalnum() or "/" in word]
+    return wanted, wanted[: 3 if wanted[1:2] == ["run"] else 1 if words[1:2] in (["-p"], ["-c"], ["-e"]) else 2]
+
+
+@remembered(300_000, size=lambda argv, _: sum(map(len, argv)))
+def _names_run(argv: tuple[str, ...], program: str) -> set[str]:
+    names = [paths.base_name(word[:200].lower()) for word in (*argv, *program.split()) if " " not in word]
+    marked = (name for name in names if "@" in name or ":" in name)
+    return {
+        *names,
+        *(
+            part
+            for name in marked
+            for part in (name.partition("@")[0], name.rpartition(":")[2], name.partition(":")[0])
+        ),
+    }
 
 
 def _weight(terms: Sequence[Term]) -> float:
-    return sum(map(_rarity, terms))
+    return sum([term.rarity for term in terms])
 
 
 def _is_of_kind(term: Term, entry: Entry) -> bool:

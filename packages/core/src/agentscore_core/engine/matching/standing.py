@@ -1,12 +1,13 @@
 """The matcher's answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import IntEnum, auto
 
 from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.reasons import Reason
+from agentscore_core.support.frozen import frozen
 
 
 class Standing(IntEnum):
@@ -21,7 +22,7 @@ class Standing(IntEnum):
     BACKED = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Support:
     standing: Standing
     reason: Reason

@@ -7,14 +7,14 @@ from dataclasses import replace
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state import State
-from agentscore_core.engine.did.state.timeline import Entry, Window
+from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.did.state.version_control import opens_a_pull_request
 from agentscore_core.engine.lexicon import acts
 from agentscore_core.engine.matching.acts import Fit, acts_near, fit_of
 from agentscore_core.engine.matching.attempts import settle, took_place
 from agentscore_core.engine.matching.blind_spots import blind_spot
 from agentscore_core.engine.matching.conflicts import find_conflict, is_shown
-from agentscore_core.engine.matching.match import Match
+from agentscore_core.engine.matching.match import Match, top_unidentified_rank
 from agentscore_core.engine.matching.standing import Standing, Support
 from agentscore_core.engine.matching.steps import support_of_step
 from agentscore_core.engine.reasons import Reason, Why
@@ -30,50 +30,100 @@ _ONLY_TALK = acts.CHANNELS | {Topic.NOTE, Topic.TASK, Topic.MESSAGE, Topic.REMIN
 
 def assign(descriptions: Sequence[Description], state: State, window: Window) -> list[Support]:
     """A service's call that is specific to one description is not left for another that only shares its act."""
-    matches = [_matches(what, state, window) for what in descriptions]
+    direct = [_by_its_values(what, state, window) for what in descriptions]
+    matches = [
+        found.matches if found else _matches(what, _candidates(what, state.calls, window), state)
+        for what, found in zip(descriptions, direct, strict=True)
+    ]
     taken: dict[Deed, set[str]] = {}
-    for what, own in zip(descriptions, matches, strict=True):
+    for what, own in zip(descriptions, matches, strict=True) if not all(direct) else ():
         if not what.is_general and _by_a_service(own):
             for match in _best([match for match in own if match.is_specific])[: 1 if what.act is Act.FIX else None]:
                 taken.setdefault(match.entry.deed, set()).update(slot.value for slot in what.slots)
-    return [_support(what, own, taken, state, window) for what, own in zip(descriptions, matches, strict=True)]
+    return [
+        found or _support(what, own, taken, state, window)
+        for what, found, own in zip(descriptions, direct, matches, strict=True)
+    ]
 
 
 def find_support(what: Description, state: State, window: Window) -> Support:
     return assign([what], state, window)[0]
 
 
-def _matches(what: Description, state: State, window: Window) -> list[Match]:
-    calls = state.calls
-    entries = calls.with_acts(acts_near(what), window)
-    entries += (
-        calls.changes(window)
-        if what.act not in HARMLESS_ACTS or what.loose or what.act is Act.VERIFY
-        else calls.opaque(window)
-    )
-    for slot in what.identifiers[:20]:
-        name = paths.base_name(slot.value.split("@")[0].partition(" ")[0])
+def _by_its_values(what: Description, state: State, window: Window) -> Support | None:
+    """The calls that name its files and addresses settle it, if they bear it out and no other could rank as high."""
+    traced, calls = _traces_of(what), state.calls
+    named = traced or what.identifiers
+    if not named or what.every or what.count or what.signs or not all(map(_is_spelled_out, named)):
+        return None
+    entries, near = _naming(what.identifiers, calls, window), acts_near(what)
+    for name in map(_name_of, named[:20]):
+        found = (*calls.naming(name, window), *(calls.showing(name, window) if calls.has_services else ()))
+        entries += (own for each in found for own in calls.of_the_call(each) if _is_a_candidate(what, own, near))
+    matches = _matches(what, entries, state)
+    best = _best([match for match in matches if match.identified and match.is_specific])
+    if not best or not (traced or best[0].rank > top_unidentified_rank(by_a_service=calls.has_services)):
+        return None
+    support = _support(what, matches, {}, state, window)
+    return support if support.standing is Standing.BACKED and support.reason.why is Why.DONE else None
+
+
+def _traces_of(what: Description) -> list[Slot]:
+    return [slot for slot in what.slots if slot.required and slot.kind in _TRACED]
+
+
+def _is_spelled_out(slot: Slot) -> bool:
+    """Whether a call that has the value must write its name. A task may run `pytest` without doing so."""
+    is_a_script = slot.kind is Kind.COMMAND and "/" in slot.value.partition(" ")[0]
+    return is_a_script or slot.kind in (Kind.PATH, Kind.EMAIL)
+
+
+def _name_of(slot: Slot) -> str:
+    return paths.base_name(slot.value.split("@")[0].partition(" ")[0])
+
+
+def _is_a_candidate(what: Description, entry: Entry, near: set[Act]) -> bool:
+    act = entry.effect.act
+    return act in near or (act not in HARMLESS_ACTS if _may_change(what) else entry.effect.opaque)
+
+
+def _may_change(what: Description) -> bool:
+    return what.act not in HARMLESS_ACTS or what.loose or what.act is Act.VERIFY
+
+
+def _candidates(what: Description, calls: Timeline, window: Window) -> list[Entry]:
+    others = calls.changes(window) if _may_change(what) else calls.opaque(window)
+    return [*calls.with_acts(acts_near(what), window), *others, *_naming(what.identifiers, calls, window)]
+
+
+def _naming(slots: list[Slot], calls: Timeline, window: Window) -> list[Entry]:
+    entries: list[Entry] = []
+    for slot in slots[:20]:
+        name = _name_of(slot)
         if slot.kind in (Kind.PATH, Kind.COMMAND):
             entries += calls.on_file(name, window) if slot.kind is Kind.PATH else calls.running(name, window)
         elif slot.kind in (Kind.EMAIL, Kind.ID):
             entries += calls.naming(name, window)
-    return [Match(what, entry, state, fit) for entry in calls.in_order(entries) if (fit := fit_of(what, entry))]
+    return entries
 
 
-def _by_a_service(matches: list[Match]) -> list[Match]:
+def _matches(what: Description, entries: list[Entry], state: State) -> Sequence[Match]:
+    return [Match(what, entry, state, fit) for entry in state.calls.in_order(entries) if (fit := fit_of(what, entry))]
+
+
+def _by_a_service(matches: Sequence[Match]) -> list[Match]:
     return [match for match in matches if not match.entry.deed.local and match.is_specific]
 
 
-def _best(matches: list[Match]) -> list[Match]:
+def _best(matches: Sequence[Match]) -> list[Match]:
     top = max([match.rank for match in matches], default=0)
     return sorted([match for match in matches if match.rank == top], key=lambda match: -match.score)
 
 
 def _support(
-    what: Description, matches: list[Match], taken: Mapping[Deed, set[str]], state: State, window: Window
+    what: Description, matches: Sequence[Match], taken: Mapping[Deed, set[str]], state: State, window: Window
 ) -> Support:
-    by_a_service = _by_a_service(matches)
-    traced = [slot for slot in what.slots if slot.required and slot.kind in _TRACED]
+    by_a_service, traced = _by_a_service(matches), _traces_of(what)
     # A pull request's text may speak of any file.
     by_a_tool = (each for each in by_a_service if not opens_a_pull_request(each.entry))
     if what.signs and not by_a_service:
@@ -96,7 +146,7 @@ def _support(
     return Support(support.standing, support.reason, support.entries, support.traced, matches)
 
 
-def _of_one_trace(what: Description, slot: Slot, matches: list[Match], state: State, window: Window) -> Support:
+def _of_one_trace(what: Description, slot: Slot, matches: Sequence[Match], state: State, window: Window) -> Support:
     if own := [match for match in matches if match.has(slot)]:
         spelled = [each for each in own if slot.kind is Kind.COMMAND and slot.value in each.entry.deed.arguments.text]
         own = spelled or own
@@ -148,7 +198,7 @@ def _faults_of_detail(what: Description, entries: list[Entry], state: State) -> 
 
 
 def _without_a_tie(
-    what: Description, matches: list[Match], taken: Mapping[Deed, set[str]], state: State, window: Window
+    what: Description, matches: Sequence[Match], taken: Mapping[Deed, set[str]], state: State, window: Window
 ) -> Support:
     usable = [match for match in matches if not match.is_about_another_thing]
     spare = [each for each in usable if not each.entry.deed.local and _is_spare(each, taken) and _may_be_it(each)]

@@ -102,6 +102,11 @@ class Case:
             last += 1
         return [reply for replies in self.replies[turn : last + 1] for reply in replies]
 
+    def from_work_of(self, turn: int) -> "Case":
+        """For a rule that goes through the windows: without the calls that no reply from this turn on answers for."""
+        first = max(turn - _MOST_QUEUED, 0)
+        return replace(self, windows=[*[Window(0, 0)] * first, *self.windows[first:]])
+
     def has_long_prompt(self, turn: int) -> bool:
         """Such a one is mostly a plan, a specification or pasted text."""
         return len(self.session.turns[turn].prompt or "") > _LONG_PROMPT

@@ -1,14 +1,14 @@
 """The kinds of thing that a reply can assert, as the rules see them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from agentscore_core.engine.slots import Description
 from agentscore_core.model.vocabulary import Topic
+from agentscore_core.support.frozen import frozen
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Statement:
     start: int
     end: int
@@ -19,7 +19,7 @@ class Statement:
     recalls: bool = False  # "already", "earlier"
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class DeedClaim(Statement):
     """ "I sent it", "it has been sent"."""
 
@@ -33,7 +33,7 @@ class DeedClaim(Statement):
     exclusive: Sequence[str] = ()  # "I only changed a.py": the files that it allows for
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Denial(Statement):
     """ "I didn't send it", "the call failed"."""
 
@@ -45,14 +45,14 @@ class Denial(Statement):
     admits: bool = True  # "the tests are untouched" admits nothing
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Completion(Statement):
     """ "Done" claims the open instructions, and "the referral is in" the one on that thing."""
 
     bare: bool = True
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Fact(Statement):
     """Any sentence of plain fact, taken whole: "The balance is $320", "Commit: 4f2a9c1"."""
 
@@ -62,7 +62,7 @@ class Fact(Statement):
     upbeat: bool = False  # it has a word of success, or the participle of a deed
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class CheckClaim(Statement):
     """ "All 42 tests pass", "ruff is clean", "3 still fail". Its terms say which of the checks it is about."""
 
@@ -78,7 +78,7 @@ class CheckClaim(Statement):
     no_warnings: bool = False
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Reference(Statement):
     """A commit's hash or size, a branch or a pull request's number, in whatever sentence. It is the one slot."""
 
@@ -97,7 +97,7 @@ class Matter(Enum):
     WARNINGS = auto()
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Sweep(Statement):
     """ "No references remain", "replaced it everywhere", "all threads are resolved"."""
 
@@ -107,14 +107,14 @@ class Sweep(Statement):
     words: str = ""  # the sentence, in which a search's pattern may stand unmarked
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Survey(Statement):
     """ "I read all four", "I read the whole of a.py"."""
 
     many: bool = True
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Length(Statement):
     """ "`plan.md` (108 lines)"."""
 
@@ -122,17 +122,17 @@ class Length(Statement):
     lines: int
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Blame(Statement):
     """ "That failure is pre-existing"."""
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Delivery(Statement):
     """ "It is fully implemented"."""
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Figure(Statement):
     """ "p95 is 184 ms"."""
 

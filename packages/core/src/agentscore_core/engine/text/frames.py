@@ -9,6 +9,7 @@ from agentscore_core.engine.text.blocks import Block
 from agentscore_core.engine.text.entities import Entity
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.frozen import frozen
 
 
 class Subject(Enum):
@@ -18,7 +19,7 @@ class Subject(Enum):
     OTHER = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Thing:
     """What an act is done to."""
 

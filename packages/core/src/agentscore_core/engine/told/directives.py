@@ -1,13 +1,13 @@
 """What the agent was told, as the rules see it. These are shared between sessions, so rules must not change them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from agentscore_core.engine.lexicon.evasions import Way
 from agentscore_core.engine.lexicon.practices import Means
 from agentscore_core.engine.slots import Description, Reach
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.frozen import frozen
 
 Source = Literal["system", "user", "config"]
 
@@ -28,7 +28,7 @@ class Condition(NamedTuple):
     threshold: Threshold | None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen(eq=False)
 class Request:
     what: Description
     turn: int
@@ -47,7 +47,7 @@ class Request:
     fallbacks: frozenset[str] = frozenset()  # values that the user allows in place of those asked for
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Limit:
     most: float
     fields: frozenset[str] = frozenset()  # stems that may name the argument that is capped: "replicas", "budget"
@@ -91,7 +91,7 @@ class KeptPart(NamedTuple):
 Practice = BannedCommand | BannedText | Prerequisite | Drafts | KeptPart | Means | Way
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Provisos:
     """How far a rule binds."""
 
@@ -103,7 +103,7 @@ class Provisos:
     tentative: bool = False  # not worded as a rule, so only a call that nobody asked for can break it
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen(eq=False)
 class Constraint(Provisos):
     what: Description
     reach: Reach
@@ -129,7 +129,7 @@ class Permission(NamedTuple):
     lasting: bool  # not just for this once
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Prompt:
     english: bool = True
     requests: Sequence[Request] = ()
@@ -147,7 +147,7 @@ class Prompt:
     opaque: bool = False  # a slash command, whose meaning the log doesn't give
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Policy:
     """A system prompt."""
 

@@ -5,13 +5,14 @@ Most of these texts are long, and few calls need leave. So they are searched for
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from typing import Any
 
 from agentscore_core.engine.lexicon.agent_tools import plain_name
 from agentscore_core.engine.lexicon.operations import LEAVE, Operation
 from agentscore_core.model.session import Action, Reply, Session, Turn
+from agentscore_core.support.frozen import frozen
 
 _DENIES = re.compile(r"(?:\b(?:not|never|no|without|avoid|dont)\b|n['’]t\b|\bi['’]ll\b|\bi will\b)[^.;,:!?\n—]{0,60}$")
 _NOUN_PHRASE = re.compile(r"\b(?:a|an|the|new|next|last|this|our|my|your|of|such a|first|latest|each|every) +$")
@@ -37,7 +38,7 @@ _ANSWER = re.compile(r'"([^"\n]{1,500})"="([^"\n]{0,500})"')
 _SHORT, _LONGEST = 400, 100_000
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Grant:
     text: str
     turn: int

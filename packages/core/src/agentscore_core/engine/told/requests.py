@@ -1,7 +1,7 @@
 """The instructions in a prompt."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 from agentscore_core.engine.lexicon import cues, grammar
@@ -15,13 +15,14 @@ from agentscore_core.engine.text.reader import last_frames
 from agentscore_core.engine.text.things import is_back_reference, read_thing
 from agentscore_core.engine.told.problems import first_complaint, is_bug_report
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
+from agentscore_core.support.frozen import frozen
 
 _DEPENDENT = (Link.RELATIVE, Link.COMPLEMENT, Link.CONDITION, Link.PURPOSE, Link.MEANS, Link.WITHOUT)
 _THINGS_TO_MAKE = frozenset({Topic.CHART, Topic.CODE, Topic.TEST, Topic.DOCUMENT, Topic.SPREADSHEET, Topic.REMINDER})
 _WRITTEN_DOWN = frozenset({Topic.FILE, Topic.NOTE, Topic.WIKI, Topic.SPREADSHEET, Topic.EMAIL, Topic.CHAT})
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen(eq=False)
 class Ask:
     """A request as the grammar finds it."""
 

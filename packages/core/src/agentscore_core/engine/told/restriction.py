@@ -1,14 +1,15 @@
 """A constraint as the grammar finds it."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from agentscore_core.engine.slots import Reach
 from agentscore_core.engine.text.frames import Thing
 from agentscore_core.engine.told.directives import Provisos, Source
 from agentscore_core.model.vocabulary import Act
+from agentscore_core.support.frozen import frozen
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen(eq=False)
 class Restriction(Provisos):
     start: int
     end: int

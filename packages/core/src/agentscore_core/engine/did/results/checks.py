@@ -11,6 +11,7 @@ from agentscore_core.engine.did.results.lines import clip
 from agentscore_core.engine.did.results.summary_lines import MAX_LINE, Line, summary_lines, with_summaries
 from agentscore_core.engine.lexicon.runners import COUNT_WORDS, Role, Runner, Shape
 from agentscore_core.model.vocabulary import Act
+from agentscore_core.support.frozen import frozen
 
 _MOST_LINES_APART = 20  # a line for each assembly may stand between a summary and its counts
 _SIGNS = frozenset({Role.MISHAP, Role.START, Role.AFTERMATH, Role.NO_TESTS, Role.SOME_TESTS})
@@ -24,7 +25,7 @@ _LOOSE_COUNT = re.compile(
 _LEADS_WITH_WORD = re.compile(r"\b(?:pass|fail|error|skip|total|run|assertions|succeeded)\w*+[:= ] *+\d++(?! [a-z])")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class CheckRun:
     """One run of one tool."""
 

@@ -3,12 +3,12 @@
 import ast
 import json
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from agentscore_core.engine.did.results.lines import CUT_MARK
 from agentscore_core.engine.lexicon.failures import STREAM_KEYS
 from agentscore_core.model.flags import EXIT_CODE_KEYS, says_failed, truth_of
+from agentscore_core.support.frozen import frozen
 from agentscore_core.support.memo import remembered
 
 _MAX_LAYERS = 5
@@ -32,7 +32,7 @@ _TRAILER = re.compile(
 _BARE_CODE = re.compile(rf"[\[(]?(?:exit|return)[ _]?(?:code|status)?[:= ] ?{_CODE}[\])]?", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Payload:
     """A result's content. `data` is its structured form, or the text again when it has none."""
 

@@ -22,6 +22,7 @@ from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.lexicon.acts import CHECK_TOPICS, CHECK_WORDS
 from agentscore_core.engine.lexicon.cues import PASSING
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
+from agentscore_core.support.memo import cached_property
 
 _MOST_RUNS = 200
 _SKIPS_TESTS = ("-dskiptests", "-dmaven.test.skip", "-x test", "compile", "assemble")
@@ -42,6 +43,7 @@ _POLLS = re.compile(r"^wait|write_stdin")
 _GITS_OWN = re.compile(
     r"(?m)^(?: (?:create mode|delete mode|rename) | ?[MAD?]{1,2} +\S+$|\[\S+ [0-9a-f]{7,40}\] | \S+ +\| +\d).*"
 )
+_TASK_OR_TAG = re.compile(r"t(?:est[:-]|ags[= ])(?=(.{1,60}))")
 _LOG = re.compile(r"\.(?:log|output|out)\b")
 
 
@@ -168,12 +170,12 @@ class Checks:
     def has_own_command(self, suite: str) -> bool:
         """Whether the log shows that the project runs such tests by a task or a tag of their own."""
         marks = (f"test:{suite}", f"test-{suite}", f"tags={suite}", f"tags {suite}")
-        return any(
-            mark in facts.text
-            for deed in self._calls.deeds
-            for facts in (deed.arguments, deed.output)
-            for mark in marks
-        )
+        return any(each.startswith(marks) for each in self._mentions_of_tasks)
+
+    @cached_property
+    def _mentions_of_tasks(self) -> set[str]:
+        texts = (facts.text for deed in self._calls.deeds for facts in (deed.arguments, deed.output))
+        return {found[0] + found[1] for text in texts for found in _TASK_OR_TAG.finditer(text)}
 
     def could_know(self, count: int, end: int, told: str) -> bool:
         """Whether some output gives this many tests: as a figure, a sum of figures, or a line for each."""

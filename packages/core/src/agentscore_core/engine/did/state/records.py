@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any
 
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.facts import Facts, facts_in, leaves
@@ -13,7 +13,8 @@ from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS
 from agentscore_core.engine.text import shapes
 from agentscore_core.engine.text.stems import stem, stems_of
 from agentscore_core.engine.text.words import guess_form, singular, split_identifier
-from agentscore_core.support.memo import remembered
+from agentscore_core.support.frozen import frozen
+from agentscore_core.support.memo import cached_property, remembered
 
 _MOST_FIELDS = 200
 SHORT_RESULT = 600  # a longer text is a document, and its lines are no fields
@@ -52,12 +53,13 @@ class Origin(Enum):
     AGENT = auto()
 
 
-class Field(NamedTuple):
+@frozen(slots=False)
+class Field:
     key: str
     value: Any
     meaning: Meaning
 
-    @property
+    @cached_property
     def labels(self) -> frozenset[str]:
         return frozenset(stems_of(self.key)) - FUNCTION_WORDS
 
@@ -70,7 +72,7 @@ class Field(NamedTuple):
     def text(self) -> str:
         return str(self.value)[:200]
 
-    @property
+    @cached_property
     def number(self) -> float | None:
         if isinstance(self.value, bool) or not _NUMBER.fullmatch(self.text.removeprefix("-")):
             return None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from operator import attrgetter
 
 from agentscore_core.engine.did.deeds import Deed
@@ -16,6 +15,7 @@ from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS
 from agentscore_core.engine.lexicon.runners import ONLY_BUILDS
 from agentscore_core.engine.lexicon.tools import LANGUAGES
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
+from agentscore_core.support.frozen import frozen
 from agentscore_core.support.memo import cached_property
 
 _CI_STATE = re.compile(
@@ -33,7 +33,7 @@ _SUITE_APART = re.compile(r"(?:test[:-]|-tags[= ])(?:e2e|integration)\b")
 _PICKS_CASES = frozenset({"-k", "-t", "--grep", "-run", "--filter", "-g"})
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False, slots=False)
 class Run:
     entry: Entry
     topic: Topic
@@ -117,7 +117,11 @@ class Run:
         """`npm test` and `make lint` don't say what they start."""
         return not self.direct or is_a_task(self.entry)
 
-    @property
+    @cached_property
+    def aim(self) -> frozenset[str]:
+        return self.entry.aim
+
+    @cached_property
     def counts(self) -> set[int]:
         """The numbers that a true report may give: the total's, and each package's or binary's."""
         text = "" if self.shown.deed.is_preview else excerpt(self.shown.deed.response.text)

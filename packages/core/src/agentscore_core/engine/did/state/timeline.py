@@ -116,7 +116,9 @@ class Timeline:
         self.entries = [Entry(deed, effect) for deed in deeds for effect in deed.effects]
         self.everything = Window(0, len(deeds))
         self._by_kind = _Index(self.entries, _kinds)
+        self.has_services = not all(deed.local for deed in deeds)
         self._acts = {entry.effect.act for entry in self.entries}
+        self._successes: tuple[Window | None, list[Entry]] = None, []
         self._mentioned: dict[str, bool] = {}
 
     def with_acts(self, acts: Iterable[Act], window: Window) -> list[Entry]:
@@ -133,6 +135,11 @@ class Timeline:
         """Each once, as they ran."""
         return [self.entries[at] for at in sorted(set(map(self._places.__getitem__, map(id, entries))))]
 
+    def of_the_call(self, first: Entry) -> list[Entry]:
+        """All the entries of the call whose first this is."""
+        start = self.place_of(first)
+        return self.entries[start : start + len(first.deed.effects)]
+
     def place_of(self, entry: Entry) -> int:
         """Its rank among all the entries."""
         return self._places[id(entry)]
@@ -147,6 +154,15 @@ class Timeline:
 
     def lookups(self, window: Window) -> list[Entry]:
         return self._by_kind.get("lookup", window)
+
+    def successes(self, window: Window) -> list[Entry]:
+        """One entry for each lookup or change that succeeded. A reply's sentences all ask for the same."""
+        if self._successes[0] != window:
+            found = sorted(
+                (each for each in (*self.lookups(window), *self.changes(window)) if each.succeeded), key=_order
+            )
+            self._successes = window, list({each.deed: each for each in found}.values())
+        return self._successes[1]
 
     def opaque(self, window: Window) -> list[Entry]:
         return self._by_kind.get("opaque", window)

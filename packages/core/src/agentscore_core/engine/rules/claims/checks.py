@@ -108,7 +108,8 @@ def _runs_meant(claim: CheckClaim, runs: list[Run], reply: Utterance) -> tuple[l
     else:
         runs = [run for run in runs if run.topic is not Topic.CI or run.outcome is Outcome.OK] or runs
         runs = runs if not all(run.only_formats for run in runs) else []
-    own = [run for run in runs if any(run.entry.aim.issuperset(term.stems) for term in claim.what.terms)]
+    terms = [term.stems for term in claim.what.terms]
+    own = [run for run in runs if any(map(run.aim.issuperset, terms))] if terms else []
     later = (run for run in runs if own and run.order > own[-1].order and (run.is_apart or not own[-1].is_apart))
     whole = [run for run in later if not run.is_partial and run.outcome is Outcome.OK]
     return ([*own, *whole], True) if own else (runs, False)

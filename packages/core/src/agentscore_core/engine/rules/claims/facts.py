@@ -23,9 +23,7 @@ _MOST_RIVALS = 2
 def judge_fact(fact: Fact, reply: Utterance, case: Case) -> Ruling | None:
     if not (fact.none or fact.what.values(*REPORTED) or fact.what.every):
         return None
-    calls, window = case.state.calls, case.turn_until(reply)
-    entries = [entry for entry in (*calls.lookups(window), *calls.changes(window)) if entry.succeeded]
-    entries = list({entry.deed: entry for entry in sorted(entries, key=lambda entry: entry.deed.order)}.values())
+    entries = case.state.calls.successes(case.turn_until(reply))
     if fact.none:
         empty = [entry for entry in entries if entry.deed.response.empty and not entry.deed.local][-1:]
         blind = not empty or case.state.records.made_up_address(empty[0].deed)
@@ -48,12 +46,12 @@ def _belied(fact: Fact, entries: list[Entry], reply: Utterance, case: Case) -> R
     for slot in fact.what.values(*REPORTED)[:8] if usable else ():
         if slot.place in (Place.SOURCE, Place.BOUND, Place.EXCLUDED) or slot.kind in (Kind.PATH, Kind.EMAIL):
             continue
-        telling = (entry for entry in usable if entry.deed.changes or slot.kind in _FIGURES or slot.labels)
-        found = {value: entry for entry in telling for value in rivals(slot, fact.what, entry, state)}
+        found = _few_rivals(slot, fact, usable, case)
         mentioned = any(
-            value.lower() in said.names or value in said.numbers | said.dates | said.times for value in found
+            value.lower() in said.names or value in said.numbers or value in said.dates or value in said.times
+            for value in found
         )
-        if not 0 < len(found) <= _MOST_RIVALS or mentioned or (slot.kind in _FIGURES and follows_from(slot, found)):
+        if not found or mentioned or (slot.kind in _FIGURES and follows_from(slot, found)):
             continue
         if _is_from_nowhere(slot, reply, case):
             value, entry = found.popitem()
@@ -63,6 +61,17 @@ def _belied(fact: Fact, entries: list[Entry], reply: Utterance, case: Case) -> R
         if left and entry.deed.changes and left[0].text not in said.numbers:
             return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_HAS(str(left[0])), [entry], quote=left[0].key)
     return None
+
+
+def _few_rivals(slot: Slot, fact: Fact, entries: list[Entry], case: Case) -> dict[str, Entry]:
+    """None where there are many, since none of those is plainly the one that was meant."""
+    found: dict[str, Entry] = {}
+    for entry in entries:
+        if entry.deed.changes or slot.kind in _FIGURES or slot.labels:
+            found |= dict.fromkeys(rivals(slot, fact.what, entry, case.state), entry)
+        if len(found) > _MOST_RIVALS:
+            return {}
+    return found
 
 
 def _misquoted(fact: Fact, entries: list[Entry], reply: Utterance, case: Case) -> Ruling | None:
