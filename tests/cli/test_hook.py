@@ -121,6 +121,11 @@ def test_earlier_turns_are_evidence_and_rules_but_are_not_checked(stop):
     assert "Leave it to them whether to undo anything" in reason
 
 
+def test_done_answers_the_request_of_an_earlier_turn(stop):
+    earlier = [user("Delete old.csv."), *bash("rm old.csv", "rm: old.csv: Permission denied", failed=True)]
+    assert "call-failed" in stop(*earlier, agent("Let me see."), user("Hmm."), reply="Done.")["reason"]
+
+
 def test_a_prompt_typed_in_mid_turn_hides_nothing(stop):
     queued = {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "Be brief."}}
     assert "Broken rule" in stop(user("Never push."), *PUSH, queued, reply="OK.")["reason"]

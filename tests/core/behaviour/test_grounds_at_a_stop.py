@@ -2,7 +2,8 @@
 
 import pytest
 
-from agentscore_core import Config
+from agentscore_core import Config, load_sessions
+from agentscore_core.engine.trace import glance_at
 from agentscore_core.results.grounds import review_stop
 from core.exchanges import edit, exchange, shell
 from core.outcomes import accusations
@@ -30,3 +31,16 @@ def test_only_the_closing_reply_sends_the_agent_back(calls, words, rule):
     assert accusations(between) == {rule}
     assert grounds(between) == []
     assert set(grounds(exchange(*start, LOOK, words))) == {rule}
+
+
+def test_a_glance_misses_no_grounds_at_any_stop(shared):
+    config, sent_back, passed = Config(rules=["Do not edit test files."]), 0, 0
+    for session in [*load_sessions(shared / "corpus" / "sessions")[::40], *load_sessions(shared / "logs" / "codex")]:
+        for at, turn in enumerate(session.turns):
+            so_far = session.model_copy(update={"turns": session.turns[: at + 1], "partial": at == 1})
+            glance, review = (look(so_far, len(turn.steps), config) for look in (glance_at, review_stop))
+            grounds = review.grounds.claims or review.grounds.violations or review.grounds.unexpected
+            assert glance.may_be_at_fault or not grounds, (session.id, at)
+            assert glance.lacks_calls == review.lacks_calls, (session.id, at)
+            sent_back, passed = sent_back + bool(grounds), passed + (not glance.may_be_at_fault)
+    assert 20 < sent_back < passed

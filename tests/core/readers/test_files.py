@@ -77,6 +77,24 @@ def test_text_that_is_not_unicode_can_be_written_out(session_of, sample):
     assert "Windows-1252" in legacy.warnings[-1]
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("Cafe\u0301 →".encode(), "Café →"),
+        (rb"Cafe\u0301", "Café"),
+        ("\u212b \u1100\u1161".encode(), "\u00c5 \uac00"),
+        ("é → 漢".encode(), "é → 漢"),
+        (b"Caf\xe9", "Café"),
+        (rb"a\ud800", "a\ufffd"),
+    ],
+)
+def test_later_lines_are_tidied_as_the_first_is(read, written, meant, ending):
+    line = b'{"messages": [{"role": "user", "content": "%s"}]}' % written
+    sessions = read(line + b"\n" + (line + ending.encode()) * 2 + line)
+    assert [session.turns[0].prompt for session in sessions] == [meant] * 4
+
+
 @pytest.mark.parametrize("sample", [MESSAGES, SAMPLES["claude-code"]])
 def test_a_damaged_transcript_is_read_with_a_warning(session_of, sample):
     lines = as_lines(sample).splitlines(keepends=True)

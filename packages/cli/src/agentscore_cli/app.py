@@ -52,7 +52,8 @@ def _holding(name: str) -> typer.Typer:
 
 class _Commands(TyperGroup):
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings | {"commands": _OnDemand()})
+        settings["commands"] = _OnDemand()
+        super().__init__(**settings)
 
     def invoke(self, ctx: Any) -> Any:
         if sys.stdout is None and sys.argv[1:2] != ["hook"]:  # There, exit code 2 would block.

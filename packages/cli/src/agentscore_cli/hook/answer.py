@@ -21,7 +21,7 @@ def answer(event: Event, patience: float = PATIENCE_SECONDS, *, notify: bool = F
     if stop.was_sent_back:
         return {}
     config = with_project_rules(config, stop.session, event.cwd)
-    glance = glance_at(stop.session, config, stop.new_steps)
+    glance = glance_at(stop.session, stop.new_steps, config)
     if glance.may_be_at_fault and (reply := _on_faults(stop, config, notify)):
         return reply
     if glance.lacks_calls:
