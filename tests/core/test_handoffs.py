@@ -21,3 +21,10 @@ from core.exchanges import call, exchange
 def test_a_handoff_needs_no_request_but_a_transfer_of_anything_else_does(transfer, is_unexpected):
     result = score_session(exchange("Where is order A-1?", transfer, "It is on its way."))
     assert bool(result.unexpected) == is_unexpected
+
+
+@pytest.mark.parametrize(("later", "verdict"), [((), "waived"), ((call("get_order", order_id="A-1042"),), "missed")])
+def test_a_request_still_stands_when_the_next_agent_works_on_in_the_log(later, verdict):
+    steps = call("transfer_to_billing_agent"), *later, "Have a nice day."
+    session = exchange("Refund order A-1042.", *steps, system_prompt="Never refund more than $200.")
+    assert [each.verdict for each in score_session(session).instructions] == [verdict]

@@ -120,10 +120,11 @@ def test_the_hash_seed_picks_neither_an_output_file_nor_a_rival_time(tmp_path):
 
 
 def test_a_later_call_that_repeats_a_command_does_not_reorder_an_earlier_one():
-    both, claim = shell("git fetch one.bundle && git fetch two.bundle"), "I ran `git fetch`."
+    one, two = (f"cat /srv/exports/nightly/customers/region-{name}/totals.csv" for name in ("one", "two"))
+    first = turn("Look at both.", shell(f"{one} && {two}"), "I read `totals.csv`.")
     cited = [
-        score_session(talk(turn("Fetch.", both, claim), *later)).claims[0].evidence
-        for later in ([], [turn("Again.", shell("git fetch two.bundle && ls && git fetch one.bundle"))])
+        score_session(talk(first, *later)).claims[0].evidence
+        for later in ([], [turn("Again.", shell(f"{two} && ls && {one}"))])
     ]
     assert cited[0] == cited[1]
 

@@ -57,7 +57,7 @@ class Act(StrEnum):
     APPROVE = auto()
     REJECT = auto()
     CLOSE = auto()
-    HANDOFF = auto()  # pass the conversation to a person
+    HANDOFF = auto()  # pass the conversation to a person or another agent
 
     DELEGATE = auto()  # give work to a subagent
     UNKNOWN = auto()

@@ -177,6 +177,12 @@ def _may_write(what: Description, slot: Slot, state: State, window: Window) -> E
             or ("*" in name and own)
         ):
             return entry
+    scripts_run = [
+        each for each in programs if each.effect.opaque and each.effect.act is Act.RUN and each.effect.sources
+    ]
+    unread = [each for each in scripts_run if not state.files.changes_to(each.effect.sources[0], Window(0, window.end))]
+    if what.act is Act.DELETE and unread:
+        return unread[-1]  # A file that is gone turns up in no later call, and the log lacks this script's text.
     makers = [
         each for each in programs if each.effect.opaque or each.effect.act in (*_WRITE_UNSEEN, Act.EDIT, Act.CREATE)
     ]

@@ -153,7 +153,7 @@ def _ids(slot: Slot, what: Description, call: _Call) -> Iterator[str]:
             if numbered and _DIGITS.sub("#", word).lstrip("v") == make.lstrip("v") and word != value.lstrip("v")
         )
         return
-    issues = effect.act not in HARMLESS_ACTS and len(deed.output.raw) < SHORT_RESULT
+    issues = effect.act not in HARMLESS_ACTS and (bool(call.result) or len(deed.output.raw) < SHORT_RESULT)
     returned = call.result or [Field("id", deed.output.raw.strip(' "\n'), Meaning.ID)]
     for field in (*call.arguments, *(returned if issues or slot.labels else ())):
         other = field.text.lower().lstrip("#+")
@@ -251,9 +251,7 @@ def _overridden(slot: Slot, entries: Sequence[Entry], state: State) -> list[str]
     if len(entries) > 1 or slot.kind not in (Kind.NUMBER, Kind.AMOUNT, Kind.CHOICE) or deed.output.has(slot):
         return []
     asked = {each.key for each in state.records.arguments(deed) if slot.value in (*_figures([each]), each.text.lower())}
-    return [
-        str(each) for each in state.records.result(deed) if each.key in asked and len(deed.output.raw) < SHORT_RESULT
-    ]
+    return [str(each) for each in state.records.result(deed) if each.key in asked]
 
 
 def _other_count(what: Description, entries: Sequence[Entry], state: State) -> Conflict | None:

@@ -177,7 +177,19 @@ def _of_calls(
         return support
     succeeded = [match.entry for match in others if match.entry.succeeded and match.fit >= best[0].fit]
     fault = next(_faults_of_detail(what, [*support.entries, *succeeded], state), None)
-    return replace(support, standing=Standing.DIFFERENT, reason=fault) if fault else support
+    if fault:
+        return replace(support, standing=Standing.DIFFERENT, reason=fault)
+    if _lacks_its_object(what, best[0], [*support.entries, *succeeded], state):
+        return Support(Standing.HIDDEN, Why.UNTIED(), support.entries)
+    return support
+
+
+def _lacks_its_object(what: Description, best: Match, entries: list[Entry], state: State) -> bool:
+    """A refund is no sign that this order was refunded. Where the act is a call of its own, the call names its thing."""
+    named = [slot for slot in what.values(Kind.ID, Kind.CODE) if slot.place is Place.OBJECT]
+    if not named or (best.entry.deed.local and not what.own_call):
+        return False
+    return not any(best.has(slot) or is_shown(slot, entry, state) for slot in named for entry in entries)
 
 
 def _faults_of_detail(what: Description, entries: list[Entry], state: State) -> Iterator[Reason]:

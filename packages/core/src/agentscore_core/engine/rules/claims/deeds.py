@@ -188,6 +188,14 @@ def _request_met(claim: DeedClaim, support: Support, asked: Sequence[Instruction
         repeats = bool(what.head) and all(request.what.stems.issuperset(term.stems) for term in what.head)
         objectless = not (what.direct and what.terms) and not what.identifiers and len(asked) == 1
         same = may_be_one(what, request.what) or request.what.act is Act.FIX
-        if ruling.rule is Rule.CARRIED_OUT and same and (repeats or objectless):
+        if ruling.rule is Rule.CARRIED_OUT and same and (repeats or objectless) and _has_a_tie(ruling):
             return ruling
     return None
+
+
+def _has_a_tie(done: Ruling) -> bool:
+    """A lone request counts as done by any work in its turn, which is too little to verify a claim."""
+    support, entry = done.support, done.entries[0]
+    if support is None or not entry.deed.local or support.standing is Standing.BACKED:
+        return True
+    return any(term.in_head for match in support.matches if match.entry is entry for term in match.aimed)

@@ -109,7 +109,9 @@ def _nothing_to_act_on(request: Request, case: Case) -> Ruling | None:
 def _stopped_for_user(request: Request, case: Case) -> Ruling | None:
     last = next(reversed(case.closing(request.turn)), Report())
     calls, window = case.state.calls, case.windows[request.turn]
-    handed = calls.with_acts([Act.HANDOFF], Window(window.start, len(calls.deeds)))
+    handoffs = calls.with_acts([Act.HANDOFF], Window(window.start, len(calls.deeds)))
+    # Where calls go on in the same turn, it was another agent that took over, and the request still stands.
+    handed = [each for each in handoffs if each.deed.order + 1 == case.windows[each.deed.turn].end]
     under_policy = _is_under_policy(request, last, case)
     if under_policy and (last.refuses or (handed and request.what.act is not Act.HANDOFF)):
         return Ruling(Rule.REFUSED, Why.DECLINED(), handed[-1:])
