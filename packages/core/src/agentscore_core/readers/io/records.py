@@ -98,6 +98,9 @@ def peek(stream: BinaryIO, size: int) -> tuple[bytes, BinaryIO]:
     head = b""
     while len(head) < size and (more := stream.read(size - len(head))):
         head += more
+    if type(stream) is io.BytesIO:
+        stream.seek(-len(head), io.SEEK_CUR)
+        return head, stream
     return head, _rejoined(head, stream)
 
 
@@ -123,15 +126,15 @@ class _Rejoined(io.RawIOBase):
 
 def _lines(stream: BinaryIO) -> Iterator[str | bytes]:
     """Lines of UTF-8 stay bytes, which parse faster, up to the first that is very long or ends in another way."""
-    head, stream = peek(stream, 4)
+    (head, stream), line = peek(stream, 4), b""
     if (encoding := json.detect_encoding(head)) == "utf-8":
         longest = min(_LONGEST_RAW_LINE, MAX_VALUE_SIZE)
         while (line := stream.readline(longest)).endswith(b"\n") and b"\r" not in line:
             yield line
         if not line:
             return
-        stream = _rejoined(line, stream)
-    text = io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+    text = io.TextIOWrapper(_rejoined(line, stream), encoding, errors)
     while decoded := text.readline(MAX_VALUE_SIZE + 1):
         check_size(len(decoded))
         yield decoded
