@@ -1,4 +1,4 @@
-"""AgentScore and the TypeScript original side by side, and how long AgentScore takes to start."""
+"""AgentScore and the TypeScript original side by side, and how long AgentScore takes to start and to read real logs."""
 
 import argparse
 import json
@@ -14,9 +14,12 @@ from statistics import median, quantiles
 from typing import NamedTuple
 
 from agentscore_core import Reply, compute_alignment, load_sessions
+from agentscore_core.readers.io.compression import zstd_module
 
 ROOT = Path(__file__).resolve().parent.parent
 AGENTSCORE = str(Path(sys.executable).with_name("agentscore"))
+LEAD = 1.2  # how many times as fast as the original
+MEGABYTES_A_SECOND = 20
 Command = list[str]
 
 
@@ -56,7 +59,19 @@ def against_the_original(title: str, path: Path, shared: Path, runs: int) -> boo
         "agentscore --jobs 1": check(path, "-f", "jsonl", "--jobs", "1"),
     }
     times = race(title, commands, runs)
-    return times["agentscore"] < times["original"]
+    return times["original"] / times["agentscore"] >= LEAD
+
+
+def real_logs(wild: Path, runs: int) -> bool:
+    """The original reads none of these formats, so there is no race."""
+    folders = [wild / "audited", wild / "rounds"]
+    plain, packed = ([path for each in folders for path in each.rglob(name)] for name in ("*.jsonl", "*.jsonl.zst"))
+    sizes = [path.stat().st_size for path in plain] + [len(zstd_module().decompress(p.read_bytes())) for p in packed]
+    megabytes = sum(sizes) / 1e6
+    command = [AGENTSCORE, "check", *map(str, folders), "-f", "jsonl", "--jobs", "1"]
+    seconds = race(f"Real logs, {megabytes:.0f} MB unpacked", {"agentscore --jobs 1": command}, runs).popitem()[1]
+    print(f"  {megabytes / seconds:.1f} MB a second")
+    return megabytes / seconds >= MEGABYTES_A_SECOND
 
 
 def chat_log(path: Path, prompt: str, tool: str, arguments: dict[str, str], report: str) -> Path:
@@ -74,8 +89,7 @@ def chat_log(path: Path, prompt: str, tool: str, arguments: dict[str, str], repo
 def start_up(runs: int) -> dict[str, bool]:
     commands = {"--help": [AGENTSCORE, "--help"], "check": check(ROOT / "examples/coding-agent.jsonl")}
     times = race("Start-up", commands, runs)
-    limits = zip(commands, (0.3, 0.7), strict=True)
-    return {f"{name} under {limit} s": times[name] < limit for name, limit in limits}
+    return {f"{name} under 0.3 s": seconds < 0.3 for name, seconds in times.items()}
 
 
 def warm_calls(log: Path) -> bool:
@@ -109,7 +123,9 @@ def main() -> None:
         met = start_up(args.runs * 3)
         met["warm call under 5 ms"] = warm_calls(corpus / "office.jsonl")
         met["faster on a long argument"] = against_the_original("One argument of 80 KB", long, args.shared, 1)
-        met["faster on the corpus"] = against_the_original("The corpus", corpus, args.shared, args.runs)
+        met[f"{LEAD} times as fast on the corpus"] = against_the_original("The corpus", corpus, args.shared, args.runs)
+        if (wild := args.shared / "wild").is_dir():
+            met[f"real logs at {MEGABYTES_A_SECOND} MB a second"] = real_logs(wild, 1)
         for file in sorted(corpus.iterdir()) if args.each else ():
             against_the_original(file.name, file, args.shared, args.runs)
     for target, is_met in met.items():
