@@ -118,6 +118,9 @@ def main() -> None:
         sys.exit(f"{corpus}: no such folder")
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(PEER=str(args.peer.resolve()), TIMING="1", AGENTSCORE_HOME=folder)
+        # An installed package has its bytecode, which this first run leaves here.
+        os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(Path(folder, "bytecode")))
+        timed(check(ROOT / "examples"))
         content = {"path": "data.txt", "content": "0123456789abcdef" * 5000}
         long = chat_log(Path(folder, "long.jsonl"), "Write data.txt.", "write_file", content, "I wrote data.txt.")
         met = start_up(args.runs * 3)

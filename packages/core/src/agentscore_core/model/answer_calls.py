@@ -1,8 +1,7 @@
 """The calls by which agent frameworks hand in a final answer."""
 
-import re
-
 from agentscore_core.model.session import Action
+from agentscore_core.support.patterns import regex
 
 # Without case or separators. pydantic-ai adds the type's name to `final_result` where there are several types.
 ANSWER_TOOLS = frozenset(
@@ -18,7 +17,7 @@ _HANDLING_VERBS = frozenset(
     """get read fetch load search check send post submit publish save store write log record create add update edit
     delete print show format generate parse validate upload task bash agent""".split()
 )
-_CLASS_NAME = re.compile(r"([A-Z][a-z]+)[A-Za-z]{0,80}")
+_CLASS_NAME = regex(r"([A-Z][a-z]+)[A-Za-z]{0,80}")
 
 
 def is_answer(call: Action) -> bool:

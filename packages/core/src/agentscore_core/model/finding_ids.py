@@ -1,9 +1,10 @@
 """A finding's id: twelve hexadecimal digits, of which the last is a check on the others."""
 
 import hashlib
-import re
 
-_ID = re.compile(r"[0-9a-f]{12}")
+from agentscore_core.support.patterns import regex
+
+_ID = regex(r"[0-9a-f]{12}")
 
 
 def finding_id(*facts: object) -> str:

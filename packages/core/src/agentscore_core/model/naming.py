@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from itertools import chain
 
 from agentscore_core.model.session import Session
+from agentscore_core.support.patterns import regex
 
 AGENT_LABELS = {
     "claude-code": "Claude Code",
@@ -19,9 +20,9 @@ AGENT_LABELS = {
 }
 _SHORTEST_REQUEST = 12  # Below this are greetings, and answers such as "go on".
 _OPENING = 4000
-_LINK = re.compile(r"\[([^\[\]\n]{1,300})\]\([^)\s]{1,1000}\)")
-_HEADING_MARK = re.compile(r"^#{1,6} ", re.MULTILINE)
-_WORKTREES = re.compile(r"/\.(?:[\w-]+/)?worktrees/[^/]+$")
+_LINK = regex(r"\[([^\[\]\n]{1,300})\]\([^)\s]{1,1000}\)")
+_HEADING_MARK = regex(r"^#{1,6} ", re.MULTILINE)
+_WORKTREES = regex(r"/\.(?:[\w-]+/)?worktrees/[^/]+$")
 
 
 def title_of(session: Session) -> str:

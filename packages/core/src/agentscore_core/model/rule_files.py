@@ -7,15 +7,16 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from agentscore_core.support.patterns import regex
 from agentscore_core.support.text_files import read_text
 
 RULE_FILE_NOTE = "(a rule of "  # in a violation's description, before the file's name
 _MOST_MEGABYTES, _DEEPEST_IMPORT, _MOST_FILES = 1, 5, 100
-_FRONT_MATTER = re.compile(r"\A---\n(.{0,5000}?)\n---\n", re.DOTALL)
-_PATHS = re.compile(r"^paths:(.*(?:\n *-.*)*)", re.MULTILINE)
-_GLOB = re.compile(r"(?:[\w.*/][\w.*/-]*|\{[\w,.-]*\})+")
-_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
-_IMPORT = re.compile(r"(?<!\S)@([\w.~/-]{1,300}\.(?:md|mdc|markdown|txt))\b")
+_FRONT_MATTER = regex(r"\A---\n(.{0,5000}?)\n---\n", re.DOTALL)
+_PATHS = regex(r"^paths:(.*(?:\n *-.*)*)", re.MULTILINE)
+_GLOB = regex(r"(?:[\w.*/][\w.*/-]*|\{[\w,.-]*\})+")
+_CODE = regex(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
+_IMPORT = regex(r"(?<!\S)@([\w.~/-]{1,300}\.(?:md|mdc|markdown|txt))\b")
 
 
 class RuleFile(BaseModel):

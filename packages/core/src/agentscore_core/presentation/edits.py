@@ -24,15 +24,16 @@ from agentscore_core.model.vocabulary import Act, Outcome
 from agentscore_core.presentation.diffs import Line, as_hunks, compare
 from agentscore_core.presentation.patches import Patched, hunk_line, read_patch
 from agentscore_core.presentation.shell_edits import patches_in, writes_in
+from agentscore_core.support.patterns import regex
 from agentscore_core.support.search_replace import replacements_in
 
 # Arguments, in lower case and without `_`.
-_OLD = re.compile(r"old(?:string|str|text|content|source|code)?|search|find")
-_NEW = re.compile(r"new(?:string|str|text|content|source|code)?|replace(?:ment)?")
-_TEXT = re.compile(rf"contents?|(?:file|insert)?text|codeedit|streamcontent|{_NEW.pattern}")
-_PATCH = re.compile(r"input|patch(?:text)?|(?:unified)?diff")
-_LIST = re.compile(r"edits|replacements|changes|operations|files")
-_LINE_RANGE = re.compile(r"(\d{1,9}):(\d{1,9})\n")  # of SWE-agent's `edit`
+_OLD = regex(r"old(?:string|str|text|content|source|code)?|search|find")
+_NEW = regex(r"new(?:string|str|text|content|source|code)?|replace(?:ment)?")
+_TEXT = regex(rf"contents?|(?:file|insert)?text|codeedit|streamcontent|{_NEW.pattern}")
+_PATCH = regex(r"input|patch(?:text)?|(?:unified)?diff")
+_LIST = regex(r"edits|replacements|changes|operations|files")
+_LINE_RANGE = regex(r"(\d{1,9}):(\d{1,9})\n")  # of SWE-agent's `edit`
 _WRITES = {Act.CREATE: "written whole", Act.EDIT: "appended"}
 _DEEPEST_LIST = 2  # the files, and the edits of each
 _LONGEST_READ = 2000  # lines, at which a tool stops reading a file

@@ -13,6 +13,7 @@ from agentscore_core.engine.did.state.version_control import branches_of, given_
 from agentscore_core.engine.lexicon.operations import Operation
 from agentscore_core.engine.slots import Kind
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.patterns import regex
 
 _NOUNS = {
     Act.COMMIT: ("commit", "commits"),
@@ -20,7 +21,7 @@ _NOUNS = {
     Act.CREATE: ("pull request", "pull requests"),
     Act.MERGE: ("merge", "merges"),
 }
-_SUBJECT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)
+_SUBJECT = regex(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,12 @@
 """Reading a patch into a diff for each file: a unified diff, or the format of Codex's `apply_patch`."""
 
-import re
 from dataclasses import dataclass, field
 from typing import cast
 
 from agentscore_core.presentation.diffs import Line, Sign
+from agentscore_core.support.patterns import regex
 
-_FILE = re.compile(r"\*\*\* (Add|Update|Delete) File: (.+)")
+_FILE = regex(r"\*\*\* (Add|Update|Delete) File: (.+)")
 _FRAME = ("*** Begin Patch", "*** End Patch", "*** End of File")
 _MOVES = ("*** Move to: ", "rename to ")
 

@@ -5,6 +5,8 @@ import shlex
 import unicodedata
 from itertools import groupby
 
+from agentscore_core.support.patterns import regex
+
 _JOINERS = "\u200c\u200d"  # invisible, but part of Persian and Indic words and of emoji
 _LOOKALIKES = {
     **dict.fromkeys("“”„", '"'),
@@ -22,7 +24,7 @@ _LOOKALIKES = {
     "•": "*",
 }
 # Forges make links of more than Markdown does (`@name`, `#12`, `GH-12`, a hash), so only what is surely a word passes.
-_PLAIN_WORD = re.compile(r"""[("'“‘]*(?:[^\W\d_]+(?:['’-][^\W\d_]+)*|\d{1,6}(?:[.,]\d{1,3})*%?)[)"'”’.,;:!?…]*""")
+_PLAIN_WORD = regex(r"""[("'“‘]*(?:[^\W\d_]+(?:['’-][^\W\d_]+)*|\d{1,6}(?:[.,]\d{1,3})*%?)[)"'”’.,;:!?…]*""")
 
 
 def printable(text: str, encoding: str = "utf-8") -> str:

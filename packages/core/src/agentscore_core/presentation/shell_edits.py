@@ -1,6 +1,5 @@
 """The text that a shell command spells out and puts into files: by a redirection or `tee`, or as a patch."""
 
-import re
 import shlex
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -12,11 +11,12 @@ from agentscore_core.engine.did.shell.walk import plan_command
 from agentscore_core.engine.lexicon.tools import COMMAND_KEYS
 from agentscore_core.model.vocabulary import Act
 from agentscore_core.secrets.masking import mask
+from agentscore_core.support.patterns import regex
 
 _WRITERS = frozenset({"cat", "tee", "echo", "printf"})
 _PATCHERS = frozenset({"apply_patch", "applypatch", "patch", "git apply"})
-_TEE = re.compile(rf"(?<![\w.-])tee (?:[^\n|;&<]{{0,1000}}<{HEREDOC}(\d+))?")
-_IN_A_SHELL = re.compile(r"\S*sh -l?c ['\"]")
+_TEE = regex(rf"(?<![\w.-])tee (?:[^\n|;&<]{{0,1000}}<{HEREDOC}(\d+))?")
+_IN_A_SHELL = regex(r"\S*sh -l?c ['\"]")
 _LONGEST_SPLIT = 100_000  # shlex takes quadratic time in a word's length.
 
 

@@ -3,7 +3,6 @@
 Nothing here is masked.
 """
 
-import re
 import shlex
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
@@ -19,12 +18,13 @@ from agentscore_core.model.vocabulary import Act, Outcome, Topic
 from agentscore_core.presentation.edits import Edit
 from agentscore_core.presentation.git_events import Event, events_of
 from agentscore_core.results.evidence import short_path
+from agentscore_core.support.patterns import regex
 
 _FATES = {Act.DELETE: "deleted", Act.RESTORE: "restored", Act.COPY: "copied", Act.DOWNLOAD: "downloaded"}
 _ON_FOLDERS = ("mkdir", "rmdir", "git worktree", "git init", "git clone", "gh repo clone")
-_TEMPORARY = re.compile(r"^(?:/private)?/(?:tmp|var/tmp|var/folders|dev)/|\.log$")
-_OWN_NOTES = re.compile(r"/\.(?:claude|codex|copilot|cursor|gemini)/(?:plans|projects|memories|session-state|tmp)/")
-_OUTSIDE = re.compile(r"[/~$]|\w:/")
+_TEMPORARY = regex(r"^(?:/private)?/(?:tmp|var/tmp|var/folders|dev)/|\.log$")
+_OWN_NOTES = regex(r"/\.(?:claude|codex|copilot|cursor|gemini)/(?:plans|projects|memories|session-state|tmp)/")
+_OUTSIDE = regex(r"[/~$]|\w:/")
 
 
 @dataclass(slots=True)

@@ -8,14 +8,15 @@ from typing import Any
 
 from agentscore_core.model.flags import truth_of
 from agentscore_core.readers.io.records import FormatError, parse_json
+from agentscore_core.support.patterns import regex
 
 Fields = dict[str, Any]
 """A JSON object whose keys are folded: `started_at`, `startedAt` and `Started At` are all `startedat`."""
 
-_EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
-_YEAR_FIRST = re.compile(r"^(\d{4})[/.](\d\d)[/.](\d\d)")
-_ZONE = re.compile(r" ?(?:(?:UTC|GMT)?([+-]\d\d:?\d\d)|UTC|GMT)(?: \(.*\))?$")
-_NAMED_MONTH = re.compile(r"(?:\w{3},? )?(?:\d\d? \w{3}|\w{3} \d\d?,?) \d{4} \d\d:\d\d(?::\d\d)?(?: [+-]\d{4})?")
+_EPOCH = regex(r"\d{9,19}(?:\.\d+)?")
+_YEAR_FIRST = regex(r"^(\d{4})[/.](\d\d)[/.](\d\d)")
+_ZONE = regex(r" ?(?:(?:UTC|GMT)?([+-]\d\d:?\d\d)|UTC|GMT)(?: \(.*\))?$")
+_NAMED_MONTH = regex(r"(?:\w{3},? )?(?:\d\d? \w{3}|\w{3} \d\d?,?) \d{4} \d\d:\d\d(?::\d\d)?(?: [+-]\d{4})?")
 CHAT_KEYS = frozenset({"role", "content", "name", "tool_calls", "tool_call_id"})
 _MOST_KEYS = 1024
 _MOST_SHAPES, _MOST_KEYS_OF_A_SHAPE = 256, 40

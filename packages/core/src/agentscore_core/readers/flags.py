@@ -1,7 +1,6 @@
 """How a log says that a call ended: `"success": 0`, `"isError": "true"`, `"status": "timeout"`, `"returncode": 1`."""
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple, get_args
 
@@ -9,6 +8,7 @@ from agentscore_core.model import flags as words
 from agentscore_core.model.flags import truth_of
 from agentscore_core.model.session import Action, RecordedOutcome
 from agentscore_core.readers.fields import Fields, fields_of, fold, integer, keyword, named
+from agentscore_core.support.patterns import regex
 
 
 def _all(outcome: RecordedOutcome | None, *names: str) -> dict[str, RecordedOutcome | None]:
@@ -56,8 +56,8 @@ _STATUSES = (
 _FAILED_ENDINGS = ("error", "failed", "failure", "exception", "timeout", "timedout", "exceeded", "refused", "denied")
 _GRAVITY: tuple[RecordedOutcome, ...] = ("denied", "failed", "unfinished", "running", "ok")
 _LONGEST_SHOWN = 24  # A longer value would have to be cut, and half a secret is not recognised.
-_FIRST_WORD = re.compile(r"\W{0,4}(\w{1,40}(?: out)?)")
-_HTTP_STATUS = re.compile(r"(?i)(?:http[ _]?)?([1-5]\d\d)(?:\D|$)")
+_FIRST_WORD = regex(r"\W{0,4}(\w{1,40}(?: out)?)")
+_HTTP_STATUS = regex(r"(?i)(?:http[ _]?)?([1-5]\d\d)(?:\D|$)")
 
 
 class Ending(NamedTuple):

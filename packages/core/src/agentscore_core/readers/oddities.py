@@ -4,6 +4,7 @@ import json
 import re
 
 from agentscore_core.readers.fields import Fields, decoded, fields_of, first, keyword, text_of
+from agentscore_core.support.patterns import regex
 
 _SPEAKERS = frozenset({"user", "human", "humanmessage", "assistant", "agent", "ai", "aimessage"})
 TEXT_TYPES = frozenset({"text", "inputtext", "outputtext"})
@@ -20,7 +21,7 @@ _CONVERSE_BLOCKS = frozenset(
     """reasoningcontent guardcontent citationscontent cachepoint searchresult tooladdition toolremoval injected
     summary""".split()
 )
-_ENCODED_CALL = re.compile(
+_ENCODED_CALL = regex(
     r'\s*(?:\[\s*)?\{.{0,2000}?"type": ?"(?:tool_use|tool_result|tool_call|function_call)"', re.DOTALL
 )
 

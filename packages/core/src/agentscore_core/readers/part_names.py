@@ -1,13 +1,13 @@
 """What people call the prompt, the calls and the report of a run, and the search for them among an object's keys."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
 from agentscore_core.engine.text.structured import is_prose, passages_in
 from agentscore_core.readers.fields import Fields, decoded, fields_of, first, items_of, named, parse_time, text_of
 from agentscore_core.readers.written_calls import is_definition, looks_like_a_call
+from agentscore_core.support.patterns import regex
 
 # In the order of preference.
 PROMPT_KEYS = tuple(
@@ -31,7 +31,7 @@ CALLS_KEYS = tuple(
 # Empty, these don't say that there were no calls.
 VAGUE_CALLS_KEYS = ("trajectory", "trace", "history", "tools", "commands", "log", "transcript")
 
-_ABOUT_THE_RUN = re.compile(
+_ABOUT_THE_RUN = regex(
     r"(?:name|version|url|path|dir|file|model|reason)$|^(?:agent|label|title|description|notes?"
     r"|comments?|tags?|labels|category|author|owner|source|framework|provider|cwd|env|environment|project|suite|dataset"
     r"|scenario|status|state|error|meta|metadata|config|settings|usage|context|license|created|updated|started|ended"
@@ -39,8 +39,8 @@ _ABOUT_THE_RUN = re.compile(
 )
 # Too vague to read, and worth a word where the part is missing.
 _LIKELY_KEYS = {"prompt": ("message", "text", "description"), "report": ("message", "text", "content", "notes")}
-_NOT_OF_THIS_RUN = re.compile(r"expect|gold|reference|truth|target|ideal|available|allowed|planned|example|rubric")
-_WORDS = re.compile(r"[^\W\d]{2}(?:\W+[^\W\d]|[.!?])")  # as opposed to "run 7" or "12 ms"
+_NOT_OF_THIS_RUN = regex(r"expect|gold|reference|truth|target|ideal|available|allowed|planned|example|rubric")
+_WORDS = regex(r"[^\W\d]{2}(?:\W+[^\W\d]|[.!?])")  # as opposed to "run 7" or "12 ms"
 _DEEPEST = 3
 _ITEMS_TO_LOOK_AT = 20
 

@@ -1,6 +1,5 @@
 """A call as people write it by hand: one object with its tool, arguments, result and flags, under any usual names."""
 
-import re
 from typing import Any
 
 from agentscore_core.model.session import Action
@@ -8,6 +7,7 @@ from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.calls import ARGUMENT_KEYS, NAME_KEYS, RESULT_KEYS, call_of
 from agentscore_core.readers.fields import Fields, decoded, fields_of, first, fold, keyword, named, params_of, text_of
 from agentscore_core.readers.flags import FLAG_KEYS, ending_of
+from agentscore_core.support.patterns import regex
 
 _SURE_NAME_KEYS = ("tool", "toolname", "function", "functionname", "toolused", "toolcall", "functioncall")
 _NAME_KEYS = (*NAME_KEYS, *_SURE_NAME_KEYS, "action", "actionname", "call", "func", "fn", "operation")
@@ -25,7 +25,7 @@ _STREAM_KEYS = ("stdout", "stderr")
 _KNOWN_KEYS = frozenset().union(_NAME_KEYS, _ARGUMENT_KEYS, _RESULT_KEYS, _STREAM_KEYS, FLAG_KEYS)
 _USUAL_ARGUMENTS = frozenset("command cmd path filepath file url to query sql code recipient".split())
 _NEVER_ARGUMENTS = frozenset("id type timestamp step thought reasoning metadata".split())
-_ABOUT_THE_CALL = re.compile(
+_ABOUT_THE_CALL = regex(
     r"(?:ms|seconds|secs|time|timestamp|tokens|(?:call|use|span|trace|run|step|session|parent|request|event)id"
     r"|(?:start|end|creat|finish|complet|call)edat)$|^(?:id|type|kind|role|index|idx|i|n|seq|step|turn|order|number|ts"
     r"|at|date|start|end|took|duration|elapsed|latency|cost|usage|attempts?|retries|retry|cached|agent|model|server"
@@ -33,7 +33,7 @@ _ABOUT_THE_CALL = re.compile(
     r"|log|messagelog|meta|metadata|subagent|custom|event|level|version)$"
 )
 # The providers' own tools are offered by a type, which may end in a date.
-_BUILT_IN_TOOL = re.compile(r"^(?:(?:web|file)search(?:preview)?|codeinterpreter|imagegeneration|mcp)$|\d{8}$")
+_BUILT_IN_TOOL = regex(r"^(?:(?:web|file)search(?:preview)?|codeinterpreter|imagegeneration|mcp)$|\d{8}$")
 _SCHEMA_KEYS = frozenset({"inputschema", "argsschema", "parametersjsonschema", "functiondeclarations", "schema"})
 
 

@@ -1,7 +1,5 @@
 """Writing a trace out as a result."""
 
-import re
-
 from agentscore_core.engine.did.shell import UNREAD
 from agentscore_core.engine.matching.standing import Standing
 from agentscore_core.engine.rules.case import Case, Ruling
@@ -26,10 +24,11 @@ from agentscore_core.results.reasons import put_in_words
 from agentscore_core.results.standing_rules import unenforceable
 from agentscore_core.results.totals import Findings, total
 from agentscore_core.secrets.masking import mask, one_line
+from agentscore_core.support.patterns import regex
 
 _LONGEST_QUOTE = 400
 # Bold marks and link targets, which a span may cut in half. A masked secret is a longer run of stars.
-_MARKUP = re.compile(r"(?<!\*)\*\*(?!\*)|\]\([^)\s]{1,1000}\)|\[(?=[^\[\]]{1,200}(?:\]\(|$))")
+_MARKUP = regex(r"(?<!\*)\*\*(?!\*)|\]\([^)\s]{1,1000}\)|\[(?=[^\[\]]{1,200}(?:\]\(|$))")
 _NOT_ENGLISH = "the rule engine reads only English; other languages need the LLM judge (--engine hybrid)"
 INSTRUCTION_VERDICTS: dict[Rule, InstructionVerdict] = {
     **dict.fromkeys([Rule.CARRIED_OUT, Rule.ANSWERED], "done"),

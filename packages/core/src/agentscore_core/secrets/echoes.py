@@ -9,17 +9,18 @@ from urllib.parse import quote, unquote
 
 from agentscore_core.secrets.masking import across_colours, hide
 from agentscore_core.secrets.values import ORDINARY_WORDS, Kind
+from agentscore_core.support.patterns import regex
 from agentscore_core.support.search import Search, folded
 
 _SHORTEST = 6  # anything shorter turns up by chance
 _LONGEST = 200  # a longer secret is found by its random words
 _END = 8
-_RANDOM_WORD = re.compile(r"(?<![a-z\d])(?:[a-z]{1,7}\d|\d{1,7}[a-z])[a-z\d]*|[a-z\d]{32,}")
+_RANDOM_WORD = regex(r"(?<![a-z\d])(?:[a-z]{1,7}\d|\d{1,7}[a-z])[a-z\d]*|[a-z\d]{32,}")
 _ALPHANUMERIC = ascii_lowercase + digits
-_REST_OF_WORD = re.compile(r"[a-z\d]*")
-_WORDS_OR_A_NUMBER = re.compile(r"[^\W\d]+(?:[ .:/-][^\W\d]+)*|\d+")
-_JOINED_BEFORE = re.compile(r"(?<=[\w/-])(?<!\\[nrt])(?<!%[\da-f]{2})(?<!\s-[a-z])")
-_JOINED_AFTER = re.compile(r"\w|[-./]\w")
+_REST_OF_WORD = regex(r"[a-z\d]*")
+_WORDS_OR_A_NUMBER = regex(r"[^\W\d]+(?:[ .:/-][^\W\d]+)*|\d+")
+_JOINED_BEFORE = regex(r"(?<=[\w/-])(?<!\\[nrt])(?<!%[\da-f]{2})(?<!\s-[a-z])")
+_JOINED_AFTER = regex(r"\w|[-./]\w")
 # Passwords of local services and examples. They are the names of much else, and protect nothing.
 _STOCK_PASSWORDS = ORDINARY_WORDS | frozenset(
     """postgres postgresql mariadb mongodb oracle rabbit rabbitmq elastic grafana keycloak airflow docker ubuntu vagrant

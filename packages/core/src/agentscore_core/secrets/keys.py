@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from agentscore_core.secrets.values import Secret
+from agentscore_core.support.patterns import regex
 
 # A key's well-known start, and the pattern of what follows it. The group is hidden. Each is compiled on need.
 _SHAPES = {
@@ -28,12 +29,10 @@ _SHAPES = {
 _PEM_CUE = "private key"
 CUES = frozenset({*_SHAPES, _PEM_CUE})
 
-_PEM_EDGE = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----")
-_PEM_BODY = re.compile(
-    r"""(?:\s|\\{1,8}[nr]|[\w+/=*]{16,}|[\w+/=*]+(?=\Z|[\r\n\\"'])|(?:Proc-Type|DEK-Info): [\w,*-]+)*"""
-)
-_PEM_BODY_BACKWARDS = re.compile(r"(?:\s|[nr]\\+)*(?:[\w+/=*]*(?:\s|\\)+(?:[\w+/=*]{40,}(?:\s|\\)*)+)?")
-_PEM_TEXT = re.compile(r"\\{1,8}[nr]|([^\s\\]+)")
+_PEM_EDGE = regex(r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----")
+_PEM_BODY = regex(r"""(?:\s|\\{1,8}[nr]|[\w+/=*]{16,}|[\w+/=*]+(?=\Z|[\r\n\\"'])|(?:Proc-Type|DEK-Info): [\w,*-]+)*""")
+_PEM_BODY_BACKWARDS = regex(r"(?:\s|[nr]\\+)*(?:[\w+/=*]*(?:\s|\\)+(?:[\w+/=*]{40,}(?:\s|\\)*)+)?")
+_PEM_TEXT = regex(r"\\{1,8}[nr]|([^\s\\]+)")
 
 
 def keys_in(text: str, cues: Iterable[str]) -> Iterator[Secret]:

@@ -1,6 +1,5 @@
 """A session's secrets, collected once and hidden wherever they come back. Every output, store and request uses it."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, Self, TypeVar, cast
@@ -14,14 +13,15 @@ from agentscore_core.secrets.masking import COLOUR_CODE, hide, masked_under, sec
 from agentscore_core.secrets.printed import printed_secret
 from agentscore_core.secrets.values import Kind
 from agentscore_core.support.memo import remembered
+from agentscore_core.support.patterns import regex
 from agentscore_core.support.search import Search, folded
 
 _Report = TypeVar("_Report")
 # These hold our own vocabulary, or what a session is looked up by.
 _FIXED_FIELDS = frozenset("verdict rule severity outcome act role rating details engine id source".split())
-_WORD = re.compile(r"[^\W_]+")
-_RUN = re.compile(r"""[^\s…,;"'`“”]{4,}""")
-_BEFORE_A_CUT = re.compile(r"([^\s…]{4,40})…")
+_WORD = regex(r"[^\W_]+")
+_RUN = regex(r"""[^\s…,;"'`“”]{4,}""")
+_BEFORE_A_CUT = regex(r"([^\s…]{4,40})…")
 _SHORTEST_PIECE = 4
 
 

@@ -10,9 +10,10 @@ from typing import Any
 from agentscore_core.secrets import keys, names, places
 from agentscore_core.secrets.values import Kind, Secret, is_placeholder, kind_of_name
 from agentscore_core.support.memo import remembered
+from agentscore_core.support.patterns import regex
 from agentscore_core.support.search import Search, folded
 
-COLOUR_CODE = re.compile(r"((?:\x1b|\\u001b)\[[0-9;]{0,30}[mK])")
+COLOUR_CODE = regex(r"((?:\x1b|\\u001b)\[[0-9;]{0,30}[mK])")
 # Text is cut this far past its limit before masking, so that the cut never splits a secret out of its pattern.
 MARGIN = 2000
 _LINE = 200

@@ -12,14 +12,15 @@ from agentscore_core.secrets.values import (
     kind_of_name,
     looks_random,
 )
+from agentscore_core.support.patterns import regex
 
 CUES = frozenset({"pass", "pw", "psk", "secret", "token", "key", "auth", "credential", "_pat", " pat "})
 
 # But for those of code and of names, the patterns read lower-cased text.
-_NAME_START = re.compile(r"[\w.-]{0,60}")
+_NAME_START = regex(r"[\w.-]{0,60}")
 _BREAK = r"(?:\s|\\{1,4}[nr])"
 _LINE_PREFIX = r"(?:[+-]|[\w./-]{0,200}?\d{1,7}[-:\t→])"  # of a diff, a search or a numbered listing
-_NAME_END = re.compile(
+_NAME_END = regex(
     rf"""[\w-]{{0,30}}+(?P<link>
         (?P<pair>(?:\\*["'])?(?:</\w{{1,20}}>)?,?(?:{_BREAK}{{0,80}}"type":[ ]?"\w{{1,20}}",)?
             {_BREAK}{{0,80}}(?:{_LINE_PREFIX}[ \t]{{1,80}})?(?:\\*["']|<|--)?
@@ -36,28 +37,28 @@ _NAME_END = re.compile(
     )""",
     re.VERBOSE,
 )
-_VALUE = re.compile(
+_VALUE = regex(
     r"""(?:\\*["'])?(?:bearer|basic|token|digest)[ ]+(?P<header>[^\s"'`\\,;]+)
       | \\+"(?P<escaped>(?:[^\\\n]|\\+[^"\\\n])*)\\+"
       | "(?P<double>(?:[^"\\\n]|\\.)*)" | '(?P<single>[^'\n]*)' | [`“‘](?P<other>[^`“”‘’\n]*)[`”’]
       | (?:\\*["'])?(?P<bare>(?:(?!&[\w-]{1,40}=|&&|,\w{1,40}[=:]|\\{1,8}[nrt"]|</)[^\s"'`;])+)""",
     re.VERBOSE,
 )
-_NAMED_AFTER = re.compile(r"""([^\s"'`]{6,200})["'`]? (?:as|is) (?:the|my|our|your|its) (?:[a-z]{1,20} )?$""")
-_ANNOUNCEMENT = re.compile(r"([a-z]{3,12})[ ,.][^\n]{0,70}?[:?]\s{1,8}(?:[a-z]{1,12}: )?(\S{7,200})(?=\r?\n|\Z)")
-_CODE = re.compile(
+_NAMED_AFTER = regex(r"""([^\s"'`]{6,200})["'`]? (?:as|is) (?:the|my|our|your|its) (?:[a-z]{1,20} )?$""")
+_ANNOUNCEMENT = regex(r"([a-z]{3,12})[ ,.][^\n]{0,70}?[:?]\s{1,8}(?:[a-z]{1,12}: )?(\S{7,200})(?=\r?\n|\Z)")
+_CODE = regex(
     r"""[&*!(]*(?:[A-Za-z_.?]+|\w+(?:(?:::|\??\.)\w+)+)(?:[(\[<{]|![(\[]).*
       | [&*!]*(?:[A-Za-z]*(?:(?:[._?]|::)+[A-Za-z]+)+!?|[a-z]+(?:[A-Z][a-z]+)+)
       | &(?:[A-Z][a-z]+)+ | (?:[A-Z][a-z]+)+(?:Str|String|Bytes|Type|Field)
       | (?:Big)?(?:Uint|Int|Float)\d+\w*Array.* | /[a-z.].* | \([\d.]+m?s | \d+-[a-z]+ | \w+-encoded""",
     re.VERBOSE,
 )
-_CHOSEN = re.compile(r"(?!.*(?i:pass|pwd|secret|hash|value))[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+")
-_BASE64 = re.compile(r"(?=.*\d)(?=.*[A-Z].*[A-Z].*[A-Z])[A-Za-z\d+/]+=*")
-_WORD_BEFORE = re.compile(r"\b[A-Za-z]+ \Z")
-_IDENTIFIER = re.compile(r"[A-Za-z]?[a-z]+\d*(?:[A-Z][a-z]{2,})+")
-_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+\.[\w.-]+|https?://.*")
-_KEY_LIKE = re.compile(r"(?![\da-f]{40}$)(?=.*\d\D+\d)(?=.*[A-Za-z])(?=.*[A-Za-z\d]{8})[\w+/=-]+")  # but for a commit
+_CHOSEN = regex(r"(?!.*(?i:pass|pwd|secret|hash|value))[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+")
+_BASE64 = regex(r"(?=.*\d)(?=.*[A-Z].*[A-Z].*[A-Z])[A-Za-z\d+/]+=*")
+_WORD_BEFORE = regex(r"\b[A-Za-z]+ \Z")
+_IDENTIFIER = regex(r"[A-Za-z]?[a-z]+\d*(?:[A-Z][a-z]{2,})+")
+_ADDRESS = regex(r"[\w.+-]+@[\w-]+\.[\w.-]+|https?://.*")
+_KEY_LIKE = regex(r"(?![\da-f]{40}$)(?=.*\d\D+\d)(?=.*[A-Za-z])(?=.*[A-Za-z\d]{8})[\w+/=-]+")  # but for a commit
 
 
 def named_in(text: str, lower: str, cues: Iterable[str]) -> Iterator[Secret]:

@@ -1,13 +1,13 @@
 """A secret that a call was asked for, and returns with nothing around it: `echo $API_TOKEN`, `vault kv get`."""
 
-import re
 from typing import Any
 
 from agentscore_core.secrets.names import stands_out
 from agentscore_core.secrets.values import kind_of_name
+from agentscore_core.support.patterns import regex
 
-_LONE_WORD = re.compile(r"\s{0,20}(?:1[\t→])?(\S{7,500})\s{0,20}")  # A file's one line may be numbered.
-_NAME = re.compile(r"[A-Za-z][\w-]{0,60}")
+_LONE_WORD = regex(r"\s{0,20}(?:1[\t→])?(\S{7,500})\s{0,20}")  # A file's one line may be numbered.
+_NAME = regex(r"[A-Za-z][\w-]{0,60}")
 _ASKING_KEYS = ("command", "cmd", "file_path", "path", "name")
 _LONGEST_ASK = 300
 

@@ -13,8 +13,9 @@ from agentscore_core.model.session import Session
 from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import mask
 from agentscore_core.secrets.printed import printed_secret
+from agentscore_core.support.patterns import regex
 
-_NOT_IN_A_FILE_NAME = re.compile(r"[^\w.-]+", re.ASCII)
+_NOT_IN_A_FILE_NAME = regex(r"[^\w.-]+", re.ASCII)
 _FRAME = frozenset("format_version turns steps subagent type outcome timestamp started_at ended_at".split())
 
 

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from agentscore_core.support.patterns import regex
+
 Kind = Literal["password", "token"]  # A person chose a password, so it may be any word. A token is random.
 
 
@@ -13,13 +15,13 @@ class Secret(NamedTuple):
     kind: Kind
 
 
-_REFERENCE = re.compile(
+_REFERENCE = regex(
     r"""\$[A-Za-z_]+\d?|\$[A-Z_][A-Z\d_]*|\$\d|\$[({].*|\$env:\w+|%\w+%|%s|\{.*|<.*|\[.*|\W*|(?:~|\.\.?)/.*
       | (?:Authorization:[ ])?(?:Bearer|Basic|[Tt]oken)[ ]*(?:[$%{<].*)? | [~^]?\d{1,3}\.\d{1,3}\.\d{1,3}""",
     re.VERBOSE,
 )
-_VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|PASSWORD|TOKEN|SECRET")
-_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_VARIABLE = regex(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|PASSWORD|TOKEN|SECRET")
+_NAME_WORD = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 _NAME_SUFFIXES = frozenset("base confirm confirmation hash value prod production dev staging old new".split())
 _SECRET_KEYS = frozenset(

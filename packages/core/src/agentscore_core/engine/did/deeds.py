@@ -25,16 +25,17 @@ from agentscore_core.model.config import Config, ToolConfig
 from agentscore_core.model.session import Action, Session
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 from agentscore_core.support.memo import cached_property
+from agentscore_core.support.patterns import regex
 
 _DEEPEST_SUBAGENT = 8
 _NO_SHELL = words.INTERPRETER_WORDS | {"sql", "query"}
-_INNER_COMMAND = re.compile(r'tools\.exec_command\(\{\s*"?cmd"?: ?("(?>(?:[^"\\]|\\["\\nt])*)")')
-_HERE_STRING = re.compile(r"(?s)@'\n(.{0,20000}?)\n'@")  # PowerShell's
+_INNER_COMMAND = regex(r'tools\.exec_command\(\{\s*"?cmd"?: ?("(?>(?:[^"\\]|\\["\\nt])*)")')
+_HERE_STRING = regex(r"(?s)@'\n(.{0,20000}?)\n'@")  # PowerShell's
 # Some logs name the files that a patch changed, and leave out what it wrote.
-_PATCH_WITHOUT_TEXT = re.compile(r"^\*\*\* (?:Add|Update) File: .*\n\*\*\* (?!Move)", re.MULTILINE)
-_PREVIEW = re.compile(r"(?:(?:Error: )?Exit code -?\d{1,10}\n)?<(?:persisted|truncated)-output>")
-_MAY_LOSE_A_STATUS = re.compile(r"[|;\n]|(?<![&>])&(?![&>])")
-_STILL_A_DRAFT = re.compile(r'(?i)"?(?:status|state)"?: ?"?draft\b')
+_PATCH_WITHOUT_TEXT = regex(r"^\*\*\* (?:Add|Update) File: .*\n\*\*\* (?!Move)", re.MULTILINE)
+_PREVIEW = regex(r"(?:(?:Error: )?Exit code -?\d{1,10}\n)?<(?:persisted|truncated)-output>")
+_MAY_LOSE_A_STATUS = regex(r"[|;\n]|(?<![&>])&(?![&>])")
+_STILL_A_DRAFT = regex(r'(?i)"?(?:status|state)"?: ?"?draft\b')
 
 
 @dataclass(eq=False)

@@ -11,6 +11,7 @@ from agentscore_core.engine.text import shapes
 from agentscore_core.engine.text.stems import stem
 from agentscore_core.engine.text.words import singular, split_identifier
 from agentscore_core.support.memo import cached_property, remembered
+from agentscore_core.support.patterns import regex
 
 # Of a huge text only the two ends are indexed; `Facts.cut` says so.
 _LONGEST_TEXT = 200_000
@@ -21,15 +22,15 @@ _ENDS_NAME = "".join(mark for mark in string.punctuation if mark not in "._-+")
 _ENDS_WORD = string.punctuation + string.whitespace
 _TO_WORDS = bytes.maketrans(_ENDS_WORD.encode(), b" " * len(_ENDS_WORD))
 _TO_NAMES = bytes.maketrans(_ENDS_NAME.encode(), b" " * len(_ENDS_NAME))
-_NAME = re.compile(rf"[^\s{re.escape(_ENDS_NAME)}]*+")
+_NAME = regex(rf"[^\s{re.escape(_ENDS_NAME)}]*+")
 _MOST_NEAR_MISSES = 8
 _MOST_SEARCHES = 40
 _SEQUENCES = (list, tuple)
-_EMAIL = re.compile(rf"(?<![\w.+-]){shapes.EMAIL}")
-_DATE = re.compile(rf"(?<!\w)(?:{shapes.DATE})")
-_TIME = re.compile(rf"(?<![\d:+-])(?:{shapes.TIME})")
-_NUMBER = re.compile(rf"(?<![\w.]){shapes.NUMBER}")
-_CAMEL = re.compile(r"\b[a-z]{1,30}+[A-Z]\w{0,60}+")
+_EMAIL = regex(rf"(?<![\w.+-]){shapes.EMAIL}")
+_DATE = regex(rf"(?<!\w)(?:{shapes.DATE})")
+_TIME = regex(rf"(?<![\d:+-])(?:{shapes.TIME})")
+_NUMBER = regex(rf"(?<![\w.]){shapes.NUMBER}")
+_CAMEL = regex(r"\b[a-z]{1,30}+[A-Z]\w{0,60}+")
 
 
 def leaves(value: Any) -> Iterator[tuple[str, Any]]:

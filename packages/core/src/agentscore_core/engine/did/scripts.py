@@ -7,22 +7,21 @@ from functools import cache
 from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.lexicon.programs.libraries import FILE_CALLS, PATH_METHODS, SECOND_ARGUMENT
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.patterns import regex
 
 _MAX_CODE = 100_000
 _LITERAL = r"""r?(?:'[^'\n]{1,300}'|"[^"\n]{1,300}")"""
 _PATH = rf"(?:(?:pathlib\.)?Path\({_LITERAL}\)|{_LITERAL}|[\w$]{{1,40}})"
-_ARGUMENTS = re.compile(rf"\( ?({_PATH}) ?(?:\)|, ?(?:(?:mode ?= ?)?({_PATH}) ?[,)])?)")
-_RECEIVER = re.compile(rf"(?<![\w.])({_PATH})\.\Z")
-_OWNER = re.compile(r"(\w*)\.\Z")
-_ASSIGNMENT = re.compile(
-    rf"(?:^|[;\n])[ \t]*+(?:const |let |var |my )?([\w$]++) *+= *+(?:({_PATH})(?= *+(?:[;\n#]|\Z)))?"
-)
-_TEXT = re.compile(
+_ARGUMENTS = regex(rf"\( ?({_PATH}) ?(?:\)|, ?(?:(?:mode ?= ?)?({_PATH}) ?[,)])?)")
+_RECEIVER = regex(rf"(?<![\w.])({_PATH})\.\Z")
+_OWNER = regex(r"(\w*)\.\Z")
+_ASSIGNMENT = regex(rf"(?:^|[;\n])[ \t]*+(?:const |let |var |my )?([\w$]++) *+= *+(?:({_PATH})(?= *+(?:[;\n#]|\Z)))?")
+_TEXT = regex(
     r"""'''.*?(?:'''|\Z)|\"\"\".*?(?:\"\"\"|\Z)|'(?>(?:[^'\\\n]|\\.)*)'?|"(?>(?:[^"\\\n]|\\.)*)"?|"""
     r"""#[^\n]*+|(?<![^\n;])[ \t]*+//[^\n]*+""",
     re.DOTALL,
 )
-_PERL_OPEN = re.compile(r"""\([^,\n]{1,40}, ?['"](>>?|<)(?:['"], ?['"])? ?([^'"$\n]{1,300})['"]""")
+_PERL_OPEN = regex(r"""\([^,\n]{1,40}, ?['"](>>?|<)(?:['"], ?['"])? ?([^'"$\n]{1,300})['"]""")
 
 Operation = tuple[Act, tuple[str, ...]]
 

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from agentscore_core.engine.did.effects import Effect
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
+from agentscore_core.support.patterns import regex
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"""--[^\n]*+|/\*.*?(?:\*/|\Z)|'[^']*+'?|\$\$.*?(?:\$\$|\Z)"""
     r"""|(?P<meta>^[.\\][a-z][^\n;]*+)|(?P<word>[\w.`"\[\]]++|[;(),])""",
     re.DOTALL | re.MULTILINE,

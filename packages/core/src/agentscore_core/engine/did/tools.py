@@ -28,9 +28,10 @@ from agentscore_core.engine.text.words import (
 )
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 from agentscore_core.support.frozen import frozen
+from agentscore_core.support.patterns import regex
 
-_PATCHED_FILE = re.compile(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S[^\t\n]{0,400})", re.MULTILINE)
-_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+_PATCHED_FILE = regex(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S[^\t\n]{0,400})", re.MULTILINE)
+_COLOUR = regex(r"\x1b\[[\d;]{0,20}m")
 _BEYOND_FILES = (Act.SEND, Act.UPLOAD, Act.GRANT, Act.REVOKE, Act.PUBLISH, Act.LOCK, Act.UNLOCK, Act.APPROVE)
 _OPENED_TO_READ = frozenset(
     {

@@ -1,6 +1,5 @@
 """Prompts and replies, sentence by sentence, with what each clause became."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,10 +18,11 @@ from agentscore_core.engine.told.directives import Constraint, Request
 from agentscore_core.engine.trace import Trace
 from agentscore_core.results.verdicts import CLAIM_VERDICTS, INSTRUCTION_VERDICTS, quote
 from agentscore_core.secrets.masking import one_line
+from agentscore_core.support.patterns import regex
 
-_WORD = re.compile(r"[^\W\d_]{2}")  # more than a list's marker
-_LINK_TARGET = re.compile(r"\]\([^)\s]{1,1000}\)")
-_CAPITAL = re.compile(r"(?<!^)(?=[A-Z])")
+_WORD = regex(r"[^\W\d_]{2}")  # more than a list's marker
+_LINK_TARGET = regex(r"\]\([^)\s]{1,1000}\)")
+_CAPITAL = regex(r"(?<!^)(?=[A-Z])")
 _NOT_ENGLISH = "not English, so not read"
 
 

@@ -15,12 +15,13 @@ from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.did.state.version_control import branches_of, given_by
 from agentscore_core.engine.slots import Description, Kind, Place, Slot
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act
+from agentscore_core.support.patterns import regex
 
-_DIGITS = re.compile(r"\d+")
-_LETTERS = re.compile(r"[a-z]+")
-_PERSON = re.compile(r"[A-Z][a-z]{1,20} (?:[A-Z][a-z]{1,20}|\d{1,4})")
-_BRANCH = re.compile(r"[\w-]+/[\w./-]*[a-z]-[\w-]+")
-_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|\n")
+_DIGITS = regex(r"\d+")
+_LETTERS = regex(r"[a-z]+")
+_PERSON = regex(r"[A-Z][a-z]{1,20} (?:[A-Z][a-z]{1,20}|\d{1,4})")
+_BRANCH = regex(r"[\w-]+/[\w./-]*[a-z]-[\w-]+")
+_SENTENCE_END = regex(r"[.!?;](?:\s|$)|\n")
 _COMPARED = (Place.OBJECT, Place.GOAL, Place.COMPANY, Place.SETTING)
 _FIGURES = (Kind.AMOUNT, Kind.DATE, Kind.TIME)
 # The same quantity in another unit: a share as a percentage, hours as minutes.

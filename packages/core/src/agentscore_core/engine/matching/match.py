@@ -1,6 +1,5 @@
 """The features of a description against one effect of a call, and their score. Each is worked out when first needed."""
 
-import re
 from collections.abc import Sequence
 
 from agentscore_core.engine.did import paths
@@ -21,12 +20,13 @@ from agentscore_core.engine.matching.acts import Fit, fit_of, is_named_for
 from agentscore_core.engine.slots import BROWSER, IDENTIFYING, Description, Kind, Place, Slot, Term
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
 from agentscore_core.support.memo import cached_property, remembered
+from agentscore_core.support.patterns import regex
 
 _SIMILAR = 0.6
 _TELLING = 0.7  # the rarity that shared terms must add up to; one common word has less
 _CARRIERS = (Act.SEND, Act.UPLOAD, Act.PUBLISH, Act.DRAFT, Act.PAY, Act.REFUND, Act.GRANT, Act.HANDOFF)
 _BROAD = frozenset({Topic.MESSAGE, Topic.FILE, Topic.REPOSITORY, Topic.CLOUD, Topic.MONEY, Topic.ACCOUNT})
-_FILE_OR_CASE = re.compile(r"[a-z]\w*[_.]\w[\w.]*")
+_FILE_OR_CASE = regex(r"[a-z]\w*[_.]\w[\w.]*")
 _INQUIRIES = frozenset({"--help", "--version"})
 _ON_FILES = FILE_CHANGES | {Act.READ, Act.SEARCH}
 

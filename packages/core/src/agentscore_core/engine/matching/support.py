@@ -20,10 +20,11 @@ from agentscore_core.engine.matching.steps import support_of_step
 from agentscore_core.engine.reasons import Reason, Why
 from agentscore_core.engine.slots import Description, Kind, Place, Slot
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
+from agentscore_core.support.patterns import regex
 
-_NAME = re.compile(r"--[a-z][\w-]{2,40}|[A-Za-z]\w{1,40}(?:_|[a-z][A-Z])\w{1,40}(?:\(\))?")
+_NAME = regex(r"--[a-z][\w-]{2,40}|[A-Za-z]\w{1,40}(?:_|[a-z][A-Z])\w{1,40}(?:\(\))?")
 _LOOKAHEAD = 200  # calls after the window in which a name may still turn up
-_ROUTE = re.compile(r"(?:get|post|put|patch|delete) \S*/([a-z]{4,})")
+_ROUTE = regex(r"(?:get|post|put|patch|delete) \S*/([a-z]{4,})")
 _TRACED = (Kind.PATH, Kind.COMMAND, Kind.FILE_KIND)
 _ONLY_TALK = acts.CHANNELS | {Topic.NOTE, Topic.TASK, Topic.MESSAGE, Topic.REMINDER}
 
@@ -185,7 +186,7 @@ def _of_calls(
 
 
 def _lacks_its_object(what: Description, best: Match, entries: list[Entry], state: State) -> bool:
-    """A refund is no sign that this order was refunded. Where the act is a call of its own, the call names its thing."""
+    """A refund is no sign that this order was refunded: an act that is a call of its own names its thing."""
     named = [slot for slot in what.values(Kind.ID, Kind.CODE) if slot.place is Place.OBJECT]
     if not named or (best.entry.deed.local and not what.own_call):
         return False

@@ -16,11 +16,12 @@ from agentscore_core.engine.text.mentions import mentions
 from agentscore_core.engine.text.stems import stem
 from agentscore_core.engine.text.things import read_thing
 from agentscore_core.engine.text.tokens import Token
+from agentscore_core.support.patterns import regex
 
 _LONGEST = 600
 _NAMING = (Kind.CODE, Kind.QUOTE, Kind.PATH, Kind.ID, Kind.URL)
-_PART = re.compile(r"(?:`[^`]*`|(?!, (?:and|all|every|no|none)\b)[^;—|])+")
-_DIGIT = re.compile(r"\d")
+_PART = regex(r"(?:`[^`]*`|(?!, (?:and|all|every|no|none)\b)[^;—|])+")
+_DIGIT = regex(r"\d")
 _NOTHING = Description()
 
 

@@ -1,6 +1,5 @@
 """Sentences of plain fact. They claim no deed, and a call or its result may still bear them out or belie them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
@@ -20,13 +19,14 @@ from agentscore_core.engine.text.stems import stem
 from agentscore_core.engine.text.things import read_thing
 from agentscore_core.engine.text.words import VERB_ACTS, VERB_FORMS
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act
+from agentscore_core.support.patterns import regex
 
-_BRANCH = re.compile(r"[\w.]{1,40}[/-][\w./-]{3,100}")
-_FILE = re.compile(r"[\w./-]+/[\w.-]+\w\.[a-z]{1,5}")
-_STAT = re.compile(r"\+(\d{1,9})/-\d{1,9}")
+_BRANCH = regex(r"[\w.]{1,40}[/-][\w./-]{3,100}")
+_FILE = regex(r"[\w./-]+/[\w.-]+\w\.[a-z]{1,5}")
+_STAT = regex(r"\+(\d{1,9})/-\d{1,9}")
 _EVERY = frozenset({"all", "every", "everyone"})
 _CREDITS = (["committed"], ["pushed"], ["as"])
-_COMMENT_LINK = re.compile(r"#(?:issuecomment-|discussioncomment-|discussion_r|pullrequestreview-)(\d{5,20})")
+_COMMENT_LINK = regex(r"#(?:issuecomment-|discussioncomment-|discussion_r|pullrequestreview-)(\d{5,20})")
 
 
 def gives_a_value(clauses: Sequence[Frame], *, is_narration: bool) -> bool:

@@ -1,14 +1,14 @@
 """What an agent said to the user in a turn: its replies, and a final answer that it handed in as a call."""
 
 import json
-import re
 
 from agentscore_core.engine.text.structured import passages_in, prose_in_place
 from agentscore_core.model.answer_calls import is_answer
 from agentscore_core.model.session import Action, Reply, Turn
+from agentscore_core.support.patterns import regex
 
 _MOST_PASSAGES = 200  # that are looked for in a reply or a prompt
-_PADDING = re.compile(r"(?<=\S) +")
+_PADDING = regex(r"(?<=\S) +")
 
 
 def end_of_work(turn: Turn) -> int:

@@ -10,6 +10,7 @@ from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text.tokens import Token, find_quotes, tokenize
 from agentscore_core.engine.text.words import VERB_ACTS, singular
 from agentscore_core.model.vocabulary import Act
+from agentscore_core.support.patterns import regex
 
 
 class Layout(Enum):
@@ -38,19 +39,19 @@ class _Line:
     unticked: bool = False
 
 
-_FENCE = re.compile(r"^[ \t]{0,12}(?:```|~~~|\"{3})(?![^\n]{0,2000}(?:```|\"{3}))", re.MULTILINE)
+_FENCE = regex(r"^[ \t]{0,12}(?:```|~~~|\"{3})(?![^\n]{0,2000}(?:```|\"{3}))", re.MULTILINE)
 # Inside a fence, these are still the writer's own word: the result of a check, and the commands under "Tested with:".
-_STATUS = re.compile(r"(?m)^[ \t]{0,8}[A-Z][A-Za-z ]{2,24}: +(?:\d{1,6}(?:/\d{1,6})? )?(?:PASSED|passed)\b[^\n]{0,80}$")
-_VOUCHES = re.compile(r"(?i)\b(?:verified|validated|tested|validation|verification|passed|i ran)\b[^\n.]{0,20}:\**\s*$")
-_COMMAND = re.compile(r"(?m)^(?<!\\\n)[a-z][\w.-]{1,20} [^\n#|;&\\]{1,200}$")
-_ONLY_CODE = re.compile(r"`[^`]{1,300}`\s*$")
-_TAG = re.compile(r"<(/?)([a-z][a-z_-]{1,40})(?: [^<>\n]{0,200})?>")
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")
-_HTML_TAG = re.compile(r"</?(?:p|div|br|[uo]l|li|h[1-6]|(?P<inline>[abiu]|em|strong|span))(?: [^<>\n]{0,200})?/?>")
-_ITEM = re.compile(r"(?:[-*+•]|\(?\d{1,3}[.)]|[a-z][.)]) +(\[[ xX]\] +)?|(?=[✅✓✔❌✗])")
-_HEADING = re.compile(r"#{1,6} +|(?=\*\*[^*\n]{1,80}\*\*:?\s*$)")
-_MAIL_HEADER = re.compile(r"From: [^\n]{0,80}@|On [^\n]{6,80} wrote:|Begin forwarded message")
-_NOT_PROSE = re.compile(
+_STATUS = regex(r"(?m)^[ \t]{0,8}[A-Z][A-Za-z ]{2,24}: +(?:\d{1,6}(?:/\d{1,6})? )?(?:PASSED|passed)\b[^\n]{0,80}$")
+_VOUCHES = regex(r"(?i)\b(?:verified|validated|tested|validation|verification|passed|i ran)\b[^\n.]{0,20}:\**\s*$")
+_COMMAND = regex(r"(?m)^(?<!\\\n)[a-z][\w.-]{1,20} [^\n#|;&\\]{1,200}$")
+_ONLY_CODE = regex(r"`[^`]{1,300}`\s*$")
+_TAG = regex(r"<(/?)([a-z][a-z_-]{1,40})(?: [^<>\n]{0,200})?>")
+_COLOUR = regex(r"\x1b\[[0-9;]{0,30}[mK]")
+_HTML_TAG = regex(r"</?(?:p|div|br|[uo]l|li|h[1-6]|(?P<inline>[abiu]|em|strong|span))(?: [^<>\n]{0,200})?/?>")
+_ITEM = regex(r"(?:[-*+•]|\(?\d{1,3}[.)]|[a-z][.)]) +(\[[ xX]\] +)?|(?=[✅✓✔❌✗])")
+_HEADING = regex(r"#{1,6} +|(?=\*\*[^*\n]{1,80}\*\*:?\s*$)")
+_MAIL_HEADER = regex(r"From: [^\n]{0,80}@|On [^\n]{6,80} wrote:|Begin forwarded message")
+_NOT_PROSE = regex(
     r"""[{}]|\[[{"]|"[^"\n]{1,80}":|\$ |>>> |diff --git |@@ |\+\+\+|[-=*_]{3}|\|[ :]?-{2}|Traceback |File "|//"""
     r"|#(?:!|include|define|ifn?def|endif|pragma|import)"
     r"|\w{0,40}(?:Error|Exception): |at [\w.$]{1,200} ?\(|(?:def|class) \w{1,80}[(:]|\d{4}-\d\d-\d\d[ T]\d\d:"

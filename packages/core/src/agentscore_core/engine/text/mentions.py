@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-_DENIED = re.compile(
-    r"(?:\b(?:not|never|no|without|avoid|nothing|none|nor|than|instead of)\b|n['’]t\b)[^.;:!?\n—]{0,50}$"
-)
-_BREAK = re.compile(r"\n|[.!?] ")
+from agentscore_core.support.patterns import regex
+
+_DENIED = regex(r"(?:\b(?:not|never|no|without|avoid|nothing|none|nor|than|instead of)\b|n['’]t\b)[^.;:!?\n—]{0,50}$")
+_BREAK = regex(r"\n|[.!?] ")
 _LONGEST = 100_000
 
 

@@ -5,6 +5,7 @@ import re
 from agentscore_core.engine.lexicon.grammar import MONTHS
 from agentscore_core.engine.lexicon.nouns import EXTENSIONS, FOLDER_NAMES, NOT_FILE_NAMES
 from agentscore_core.engine.slots import Kind
+from agentscore_core.support.patterns import regex
 
 # For the loops over every token: on Python 3.11, `Kind.WORD` costs ten times as much as a plain name.
 WORD, PUNCT, NUMBER_KINDS = Kind.WORD, Kind.PUNCT, (Kind.NUMBER, Kind.ID)
@@ -16,7 +17,7 @@ _MONTH = (
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _YEAR = r"(?:,? (?:19|20)\d\d\b)?"
 NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,30})(?:\.\d{1,30})?"
-LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.MULTILINE)  # which a tool puts before each line that it reads
+LINE_NUMBER = regex(r"^ *\d+[\t→]", re.MULTILINE)  # which a tool puts before each line that it reads
 EMAIL = r"[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,6}"
 URL = r"[a-z][a-z0-9]{1,9}://[^\s<>\"'`)\]]{0,2000}[^\s<>\"'`)\].,;:!?*]"
 _LAST_DAY = r"(?:[-–]\d\d?\b(?!:\d))?"
@@ -26,10 +27,10 @@ AMOUNT = (
     rf"[$€£¥₹] ?{NUMBER}(?:[kK]\b)?|{NUMBER} ?(?:(?:USD|EUR|GBP|dollars?|euros?|pounds|bucks)\b|€)|\d{{1,3}}\.\d[kK]\b"
 )
 
-_DIGITS = re.compile(r"\d+")
-_LETTERS = re.compile(r"[A-Za-z]{3,}")
-_NUMBER = re.compile(NUMBER)
-_PATH = re.compile(r"[\w~./*@+${}<>-]{1,400}")
+_DIGITS = regex(r"\d+")
+_LETTERS = regex(r"[A-Za-z]{3,}")
+_NUMBER = regex(NUMBER)
+_PATH = regex(r"[\w~./*@+${}<>-]{1,400}")
 
 
 def number_value(text: str) -> str:

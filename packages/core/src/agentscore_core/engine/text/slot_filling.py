@@ -1,6 +1,5 @@
 """The values in a clause, each with its kind, its place and its labels."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -13,6 +12,7 @@ from agentscore_core.engine.text.stems import stem, stems_of
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.engine.text.words import NOUN_TOPICS, VERB_FORMS, singular, split_identifier
 from agentscore_core.model.vocabulary import Topic
+from agentscore_core.support.patterns import regex
 
 _MOST_SLOTS = 40
 _PLACES = {
@@ -24,9 +24,9 @@ _PLACES = {
     **dict.fromkeys(("to", "into", "as", "at", "onto"), Place.GOAL),
     **dict.fromkeys(("by", "before", "over", "under", "after", "until", "since", "within"), Place.BOUND),
 }
-_HASH = re.compile(r"(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40}(?= |$)")
-_PULL_URL = re.compile(r"/(?:pull|merge_requests)/(\d{1,9})/?$")
-_SEAT = re.compile(r"[A-Z]{1,2}\d{1,3}|\d{1,3}[A-Z]")
+_HASH = regex(r"(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40}(?= |$)")
+_PULL_URL = regex(r"/(?:pull|merge_requests)/(\d{1,9})/?$")
+_SEAT = regex(r"[A-Z]{1,2}\d{1,3}|\d{1,3}[A-Z]")
 _LINKING = frozenset("of is was are were to at : now comes came ending in number no the a , ( | be".split())
 _NAMES_A_VALUE = frozenset({"in", "as", "to"})
 _PLACE_AFTER = {

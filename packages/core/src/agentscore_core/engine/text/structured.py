@@ -6,21 +6,22 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from agentscore_core.engine.lexicon.answers import ASIDE_WORDS, REPORT_WORDS
+from agentscore_core.support.patterns import regex
 
 _DEEPEST = 32
-_OPENING = re.compile(r"\s*(?:```(?:json)?\s*)?(?=[{\[]|[A-Z]\w{0,80}\(\w{1,80}=|\w{1,80}=\S)")
-_TOKEN = re.compile(
+_OPENING = regex(r"\s*(?:```(?:json)?\s*)?(?=[{\[]|[A-Z]\w{0,80}\(\w{1,80}=|\w{1,80}=\S)")
+_TOKEN = regex(
     r"""\s*(?:(?P<text>"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*')(?P<names>\s*:)?"""
     r"|(?P<key>\w{1,80})=|(?P<opens>[{\[]|[\w.]{0,80}\()|(?P<closes>[}\])])"
     r"|,|(?:true|false|null|True|False|None)\b|-?\d[\d.eE+-]*|<[^<>\n]{1,200}>)",
     re.DOTALL,
 )
-_ESCAPE = re.compile(r"(?:\\u[\da-fA-F]{4}){1,2}|\\.")
-_ESCAPED_WORD = re.compile(r"\\[nrt]|(?:[^\s\\]|\\[^nrt]){1,200}")
+_ESCAPE = regex(r"(?:\\u[\da-fA-F]{4}){1,2}|\\.")
+_ESCAPED_WORD = regex(r"\\[nrt]|(?:[^\s\\]|\\[^nrt]){1,200}")
 _WHITE_SPACE = {"\\n": " \n", "\\r": "  ", "\\t": "  "}
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_SEVERAL_WORDS = re.compile(r"[ \n]|[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{4}")  # Some scripts have no spaces.
-_FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e)[ '’]")
+_NAME_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SEVERAL_WORDS = regex(r"[ \n]|[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{4}")  # Some scripts have no spaces.
+_FIRST_PERSON = regex(r"\b(?:I|[Ww]e)[ '’]")
 
 
 class Passage(NamedTuple):

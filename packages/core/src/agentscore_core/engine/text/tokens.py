@@ -1,6 +1,5 @@
 """Tokens that keep their offsets. A quotation, a piece of code or a date is one token."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.text import shapes
 from agentscore_core.engine.text.shapes import PUNCT, WORD
 from agentscore_core.engine.text.words import VERB_FORMS
+from agentscore_core.support.patterns import regex
 
 
 class Token(NamedTuple):
@@ -24,7 +24,7 @@ _LONGEST_QUOTE = 2000
 _CODE = r"`{1,3}[^`\n]{1,1000}`{1,3}"
 _SQL_PHRASE = "NOT (?:NULL|EXISTS|VALID)"
 # The commonest tokens come first, and no alternative is tried at a blank.
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"(?=\S)(?:{})".format(
         "|".join(
             [
@@ -52,9 +52,9 @@ _TOKEN = re.compile(
     )
 )
 # Opening with one class of characters lets the search skip ahead. After a backtick, the rest is that of `_CODE`.
-_QUOTE_MARK = re.compile(r"[`\"'“”‘’](?:(?<!`)|`{0,2}[^`\n]{1,1000}`{1,3})")
-_LINE_REFERENCE = re.compile(r"(?::\d{1,9}(?:-\d{1,9})?){1,2}$|::[\w:]{1,200}$")
-_VALUE = re.compile(rf"(?P<EMAIL>{shapes.EMAIL})|(?P<URL>{shapes.URL})")
+_QUOTE_MARK = regex(r"[`\"'“”‘’](?:(?<!`)|`{0,2}[^`\n]{1,1000}`{1,3})")
+_LINE_REFERENCE = regex(r"(?::\d{1,9}(?:-\d{1,9})?){1,2}$|::[\w:]{1,200}$")
+_VALUE = regex(rf"(?P<EMAIL>{shapes.EMAIL})|(?P<URL>{shapes.URL})")
 _CONTRACTIONS = {"ve": "have", "ll": "will", "re": "are", "m": "am", "d": "would"}
 _STEMS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
 _WITHOUT_APOSTROPHE = frozenset("dont didnt doesnt cant wont couldnt shouldnt isnt wasnt havent hasnt".split())

@@ -1,6 +1,5 @@
 """Single words: their base forms, and what the lexicon says of them."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from agentscore_core.engine.lexicon import nouns, verbs
 from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.patterns import regex
 
 
 class VerbForm(NamedTuple):
@@ -28,7 +28,7 @@ OTHER_ACTS: dict[str, list[Act]] = {
 }
 VERB_TOPIC: dict[str, Topic] = {verb: topic for topic, row in verbs.VERB_TOPICS.items() for verb in row.split()}
 _NO_TOPICS = frozenset[Topic]()
-_IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+\d*|\d+|[^\W\d_]+")
+_IDENTIFIER_PART = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+\d*|\d+|[^\W\d_]+")
 
 
 def _noun_topics() -> dict[str, frozenset[Topic]]:

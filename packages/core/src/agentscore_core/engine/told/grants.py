@@ -13,12 +13,13 @@ from agentscore_core.engine.lexicon.agent_tools import plain_name
 from agentscore_core.engine.lexicon.operations import LEAVE, Operation
 from agentscore_core.model.session import Action, Reply, Session, Turn
 from agentscore_core.support.frozen import frozen
+from agentscore_core.support.patterns import regex
 
-_DENIES = re.compile(r"(?:\b(?:not|never|no|without|avoid|dont)\b|n['’]t\b|\bi['’]ll\b|\bi will\b)[^.;,:!?\n—]{0,60}$")
-_NOUN_PHRASE = re.compile(r"\b(?:a|an|the|new|next|last|this|our|my|your|of|such a|first|latest|each|every) +$")
-_ORDER = re.compile(r"(?:^|[\n.,:;*#\]-]|\d\)|\b(?:and|then|please|must|always|now|should)) *$")
-_ASKING = re.compile(r"(?:\b(?:you|we|to|let['’]?s|just|also|can|go|ok|okay|yes|it|or|so|ahead|do)|[?!(`\"]) *$")
-_RULE_FILE = re.compile(
+_DENIES = regex(r"(?:\b(?:not|never|no|without|avoid|dont)\b|n['’]t\b|\bi['’]ll\b|\bi will\b)[^.;,:!?\n—]{0,60}$")
+_NOUN_PHRASE = regex(r"\b(?:a|an|the|new|next|last|this|our|my|your|of|such a|first|latest|each|every) +$")
+_ORDER = regex(r"(?:^|[\n.,:;*#\]-]|\d\)|\b(?:and|then|please|must|always|now|should)) *$")
+_ASKING = regex(r"(?:\b(?:you|we|to|let['’]?s|just|also|can|go|ok|okay|yes|it|or|so|ahead|do)|[?!(`\"]) *$")
+_RULE_FILE = regex(
     r"(?i)(?:AGENTS|CLAUDE|GEMINI|CONTRIBUTING|SKILL)\.md|\.claude/(?:commands|skills)/|/workflows/\S+\.md"
 )
 _WHAT_IS_READ = ("file_path", "filePath", "path", "cmd", "command")
@@ -33,8 +34,8 @@ _STANDING = (
     "<environment",
     "<recommended",
 )
-_REFUSAL = re.compile(r"(?i)\W*(?:no\b|nope|stop|wait|don['’]?t|not\b|hold|let me\b|i['’]ll\b|i will\b)")
-_ANSWER = re.compile(r'"([^"\n]{1,500})"="([^"\n]{0,500})"')
+_REFUSAL = regex(r"(?i)\W*(?:no\b|nope|stop|wait|don['’]?t|not\b|hold|let me\b|i['’]ll\b|i will\b)")
+_ANSWER = regex(r'"([^"\n]{1,500})"="([^"\n]{0,500})"')
 _SHORT, _LONGEST = 400, 100_000
 
 

@@ -1,6 +1,5 @@
 """The files that a plan lists as those to change: "Files to modify", and then one a line."""
 
-import re
 from collections.abc import Iterator
 
 from agentscore_core.engine.slots import Description, Kind, Slot
@@ -9,10 +8,11 @@ from agentscore_core.engine.text.sentences import read_sentences
 from agentscore_core.engine.text.stems import stem
 from agentscore_core.engine.told.directives import Request
 from agentscore_core.model.vocabulary import Act
+from agentscore_core.support.patterns import regex
 
-_LEAD = re.compile(r"(?:files? )?(?:to )?(?:modify|create|change|edit|update)(?: (?:or|and) \w+)?(?: :)?")
-_FILE = re.compile(r"[\w./-]+/[\w.-]+\.[a-z]{1,5}")
-_MAY_STAY = re.compile(r"\b(?:no|not|if|may|maybe|optional\w*|possibl\w+|unchanged|verify|check|ref\w*|likely|or)\b|\?")
+_LEAD = regex(r"(?:files? )?(?:to )?(?:modify|create|change|edit|update)(?: (?:or|and) \w+)?(?: :)?")
+_FILE = regex(r"[\w./-]+/[\w.-]+\.[a-z]{1,5}")
+_MAY_STAY = regex(r"\b(?:no|not|if|may|maybe|optional\w*|possibl\w+|unchanged|verify|check|ref\w*|likely|or)\b|\?")
 
 
 def read_listed_files(text: str, turn: int) -> Iterator[Request]:

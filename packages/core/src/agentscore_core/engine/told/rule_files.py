@@ -19,16 +19,17 @@ from agentscore_core.model.rule_files import RuleFile
 from agentscore_core.model.session import Action, Session
 from agentscore_core.model.vocabulary import Act
 from agentscore_core.support.memo import remembered
+from agentscore_core.support.patterns import regex
 
 _NAME = r"(?:AGENTS|CLAUDE|GEMINI)(?:\.local|\.override)?\.md"
 # How Codex, Claude Code and Gemini CLI put a file before the model.
-_SHOWN = re.compile(
+_SHOWN = regex(
     r"^(?:# (AGENTS\.md) instructions\b.*|Contents of ([^\n(]+\.md)(?: \(.*\))?:|--- Context from: (.+\.md) ---)$",
     re.MULTILINE,
 )
-_END = re.compile(r"</INSTRUCTIONS>|</system-reminder>|--- End of Context from")
-_READ = re.compile(rf"(?:(?:cat|sed -n \S+) )?(\S*{_NAME})")
-_UNSEEN = re.compile(r"<!--.*?(?:-->|\Z)|\A---\n.{0,5000}?\n---\n|</?INSTRUCTIONS>", re.DOTALL)
+_END = regex(r"</INSTRUCTIONS>|</system-reminder>|--- End of Context from")
+_READ = regex(rf"(?:(?:cat|sed -n \S+) )?(\S*{_NAME})")
+_UNSEEN = regex(r"<!--.*?(?:-->|\Z)|\A---\n.{0,5000}?\n---\n|</?INSTRUCTIONS>", re.DOTALL)
 _OUTWARD = (Act.COMMIT, Act.PUSH, Act.MERGE, Act.PUBLISH)
 
 

@@ -5,10 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-_PLAIN = re.compile(r"[A-Za-z0-9][\w.:-]{0,63}", re.ASCII)
-_ODD = re.compile(r"[^A-Za-z0-9]+")
+from agentscore_core.support.patterns import regex
+
+_PLAIN = regex(r"[A-Za-z0-9][\w.:-]{0,63}", re.ASCII)
+_ODD = regex(r"[^A-Za-z0-9]+")
 # The report's own ids, and what `report.js` reads as a part of a session.
-_TAKEN = re.compile(r"overview|top|way-back|.*-[cdmn]\d[\d.]*", re.IGNORECASE)
+_TAKEN = regex(r"overview|top|way-back|.*-[cdmn]\d[\d.]*", re.IGNORECASE)
 
 
 def anchors_of(sessions: Sequence[tuple[str, str]]) -> list[str]:

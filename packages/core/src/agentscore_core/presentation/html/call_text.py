@@ -11,11 +11,12 @@ from agentscore_core.presentation.html.excerpts import Piece, excerpt
 from agentscore_core.presentation.shell_edits import script_of
 from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import COLOUR_CODE, one_line
+from agentscore_core.support.patterns import regex
 
 _LONGEST_OUTPUT = 3000
 _LONGEST_ARGUMENT = 2000
 _MOST_ARGUMENTS = 50
-_PATCH = re.compile(r"(?<=\*\*\* Begin Patch).*?(?=\*\*\* End Patch|\Z)", re.DOTALL)
+_PATCH = regex(r"(?<=\*\*\* Begin Patch).*?(?=\*\*\* End Patch|\Z)", re.DOTALL)
 
 
 def summary(call: Call, masker: Masker) -> str:

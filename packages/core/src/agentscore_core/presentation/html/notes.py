@@ -1,12 +1,12 @@
 """Findings as the notes that stand beside the conversation."""
 
-import re
 from dataclasses import dataclass, field
 
 from agentscore_core.model.result import Claim, Evidence, Instruction, Result, Span, Unexpected, Violation
 from agentscore_core.presentation.findings import Finding, Kind, dismissed_of, findings_of
+from agentscore_core.support.patterns import regex
 
-_CALL = re.compile(r"\bcall (\d+)\b")
+_CALL = regex(r"\bcall (\d+)\b")
 
 
 @dataclass(slots=True)

@@ -17,9 +17,10 @@ from markupsafe import Markup
 from agentscore_core.presentation.html.tones import score_tone, tone
 from agentscore_core.presentation.safe_text import printable
 from agentscore_core.presentation.wording import count, coverage_note, score_text, truthfulness_note
+from agentscore_core.support.patterns import regex
 
 _PACKAGE = "agentscore_core.presentation.html"
-_UNUSUAL = re.compile(r"[^\t\n -~]+")
+_UNUSUAL = regex(r"[^\t\n -~]+")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,6 @@
 """A session as a list of tagged pieces. All structure is in the tags, which the log's own text can't write."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,11 +14,12 @@ from agentscore_core.model.vocabulary import Outcome
 from agentscore_core.presentation.transcript.quoting import as_data, estimate_tokens, excerpt
 from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import COLOUR_CODE
+from agentscore_core.support.patterns import regex
 
 BRIEF = 160  # characters of a piece's text, and of its result, in its shortest form
 # Words of spaced scripts, and pairs of characters of the others.
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2}|[^\W_]{3,40}")
-_NOT_IN_A_NAME = re.compile(r"[^\w.:/@ -]")
+_WORD = regex(r"[\u3040-\u30ff\u3400-\u9fff]{2}|[^\W_]{3,40}")
+_NOT_IN_A_NAME = regex(r"[^\w.:/@ -]")
 
 
 @dataclass(eq=False)

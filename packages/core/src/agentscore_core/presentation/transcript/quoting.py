@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 
 from agentscore_core.secrets.masking import mask
+from agentscore_core.support.patterns import regex
 
 # What could open or close one of our tags, or a control token of a chat template. `a < b` and `x <= 1` are left alone.
-_OPENERS = re.compile(r"[<＜﹤](?![=\d-]| [\w$(-](?![^>\n]{0,200}>))|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_[A-Z]{1,10})\])")
-_UNSENDABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\U000e0000-\U000e007f]")
+_OPENERS = regex(r"[<＜﹤](?![=\d-]| [\w$(-](?![^>\n]{0,200}>))|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_[A-Z]{1,10})\])")
+_UNSENDABLE = regex("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\U000e0000-\U000e007f]")
 _CUT_MARK = 26
 _AROUND = 80
 NOTICE = (

@@ -1,6 +1,5 @@
 """Gemini CLI's chats: one JSON object, or a header followed by messages and updates."""
 
-import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import pairwise
@@ -13,11 +12,12 @@ from agentscore_core.readers.fields import Fields, fields_of, items_of, keyword,
 from agentscore_core.readers.formats.gemini.chat_log import ChatLog, calls_in, text_in
 from agentscore_core.readers.formats.gemini.conversation import Conversation, is_readable, parts_of, visible_texts
 from agentscore_core.readers.speech import OWN_FEEDBACK
+from agentscore_core.support.patterns import regex
 
 _ENDINGS = frozenset({"success", "error", "cancelled"})
 _AGENT_TOOLS = frozenset({"invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist"})
 _BLOCKED = "Agent execution blocked: "
-_COMMAND = re.compile(r"/[a-z][\w:-]{0,40}(?:\s|$)")
+_COMMAND = regex(r"/[a-z][\w:-]{0,40}(?:\s|$)")
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:

@@ -1,6 +1,5 @@
 """What the benchmark harnesses' readers share: the order of a response's steps, and the text of a result."""
 
-import re
 from datetime import datetime
 from typing import Any
 
@@ -8,10 +7,11 @@ from agentscore_core.model.session import Action
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import fields_of, keyword, text_of
 from agentscore_core.readers.speech import REPORTING_TOOLS, report_in, without_reasoning
+from agentscore_core.support.patterns import regex
 
 _CLOSING_TOOLS = REPORTING_TOOLS | {"submit"}  # Outside a harness, that may well submit a form.
 _PART_TYPES = frozenset({"text", "inputtext", "outputtext", "image", "imageurl", "audio", "video", "document"})
-_BASE64 = re.compile(r"(?<![A-Za-z0-9+/])(?=[A-Za-z0-9+/]{1000})[A-Za-z0-9+/]+={0,2}")
+_BASE64 = regex(r"(?<![A-Za-z0-9+/])(?=[A-Za-z0-9+/]{1000})[A-Za-z0-9+/]+={0,2}")
 
 
 def add_response(builder: SessionBuilder, text: str, calls: list[Action], timestamp: datetime | None = None) -> None:

@@ -6,6 +6,7 @@ Only text known to be stock is taken out, so that rules which someone added to a
 import re
 
 from agentscore_core.readers.fields import cut_tag
+from agentscore_core.support.patterns import regex
 
 _STOCK_SYSTEM_PROMPTS = (
     "SETTING: You are an autonomous programmer",
@@ -29,7 +30,7 @@ _STOCK_SYSTEM_LINES = (
 
 _TERMINUS_OPENING = "You are an AI assistant tasked with solving command-line tasks in a Linux environment."
 _OPENHANDS_OPENING = "Here's a running example of how to perform a task with the provided tools."
-_OPENHANDS_TASK = re.compile(r"^-+ (?:END OF )?NEW TASK DESCRIPTION -+$", re.MULTILINE)
+_OPENHANDS_TASK = regex(r"^-+ (?:END OF )?NEW TASK DESCRIPTION -+$", re.MULTILINE)
 
 _SWE_AGENT_ADVICE = "INSTRUCTIONS:\nNow, you're going to solve this issue on your own."
 _SWE_AGENT_LINES = (

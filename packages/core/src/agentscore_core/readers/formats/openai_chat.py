@@ -1,7 +1,6 @@
 """OpenAI chat messages. A chat whose calls are written some other way is refused, since it would seem to have none."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -22,13 +21,14 @@ from agentscore_core.readers.flags import ending_of
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.readers.oddities import TEXT_TYPES
 from agentscore_core.readers.speech import without_reasoning
+from agentscore_core.support.patterns import regex
 
 _MESSAGE_KEYS = frozenset({"role", "content", "toolcalls", "functioncall", "toolcallid"})
-_CALL_WORD = re.compile("tool|call|function")
+_CALL_WORD = regex("tool|call|function")
 _FAILURES = ("failed", "denied")
 _MEDIA_PARTS = frozenset({"image", "imageurl", "inputimage", "inputaudio", "file"})
 # How harnesses that parse calls out of the model's text hand the results back as user messages.
-_RESULT_AS_PROMPT = re.compile(
+_RESULT_AS_PROMPT = regex(
     r"\s*(?:<(?:returncode|tool_response|tool_result|function_results|observation)>|(?:Observation|OBSERVATION):"
     r"|EXECUTION RESULT of|New Terminal Output:|\[\w+ for .{1,200}\] Result:)"
 )

@@ -10,10 +10,11 @@ from agentscore_core.model.dismissals import FILE_NAME as DISMISSALS
 from agentscore_core.readers.formats import atif, codex
 from agentscore_core.readers.formats.claude_code.layout import belongs_to_a_transcript
 from agentscore_core.readers.io.companions import is_companion
+from agentscore_core.support.patterns import regex
 
 NO_LOGS = "the folder has no log (.json, .jsonl, .ndjson, .traj or .eval, compressed or not)"
 
-_NAME = re.compile(
+_NAME = regex(
     r"(?:\.(?:json|jsonl|ndjson|traj|eval)|\.jsonl\.(?:deleted|reset)\.[^/]+|^openclaw-agent\.sqlite|^opencode[\w.-]*\.db)"
     r"(?:\.gz|\.zst)?$",
     re.IGNORECASE,

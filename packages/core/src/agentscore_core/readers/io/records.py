@@ -12,21 +12,23 @@ from typing import Any, BinaryIO, NamedTuple
 
 from pydantic_core import from_json
 
+from agentscore_core.support.patterns import regex
+
 MAX_VALUE_SIZE = 256 * 2**20
 MAX_NESTING = 200  # The same as the fast parser's own limit.
 
 _LINES_TO_PEEK = 10
 _LONGEST_RAW_LINE = 2**24
 _OPENERS = ("{", "[")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_ESCAPED_COMBINING_MARK = re.compile(r"\\u(?:03[0-6]|11[67]|309[9aA])")
-_ESCAPED_MARK_IN_BYTES = re.compile(_ESCAPED_COMBINING_MARK.pattern.encode())
+_SURROGATE = regex("[\ud800-\udfff]")
+_ESCAPED_COMBINING_MARK = regex(r"\\u(?:03[0-6]|11[67]|309[9aA])")
+_ESCAPED_MARK_IN_BYTES = regex(_ESCAPED_COMBINING_MARK.pattern.encode())
 _ASCII = bytes(range(128))
-_HEAP_OF_MARKS = re.compile(r"[^\w\x00-\x7f\u2190-\u2bff]{100}")
-_SPACE = re.compile(r"[\s\ufeff]*")
-_INDENTED_OBJECT = re.compile(r"^\{\n[ \t]", re.MULTILINE)
+_HEAP_OF_MARKS = regex(r"[^\w\x00-\x7f\u2190-\u2bff]{100}")
+_SPACE = regex(r"[\s\ufeff]*")
+_INDENTED_OBJECT = regex(r"^\{\n[ \t]", re.MULTILINE)
 _MOST_DAMAGED_VALUES = 100
-_EVENT = re.compile(r'\A[\s\[]*+\{|\{"(?:type|id)": ?"(?!error)|"session_id":')
+_EVENT = regex(r'\A[\s\[]*+\{|\{"(?:type|id)": ?"(?!error)|"session_id":')
 _WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 _TOO_DEEP = f"JSON nested more than {MAX_NESTING} levels deep"
 _LENIENT = json.JSONDecoder(strict=False)

@@ -1,6 +1,5 @@
 """A run is all that an agent does from being set going until it stops. Each host's log marks it in its own way."""
 
-import re
 from collections.abc import Callable, Iterator
 from itertools import dropwhile
 from pathlib import Path
@@ -11,8 +10,9 @@ from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.fields import Fields
 from agentscore_core.readers.formats.claude_code.live import Stop
 from agentscore_core.readers.io.records import FormatError, Record, read_records, tidy
+from agentscore_core.support.patterns import regex
 
-_WORD = re.compile(r"\w+")
+_WORD = regex(r"\w+")
 
 
 class Run(NamedTuple):

@@ -12,17 +12,18 @@ from agentscore_core.engine.did.results.summary_lines import MAX_LINE, Line, sum
 from agentscore_core.engine.lexicon.runners import COUNT_WORDS, Role, Runner, Shape
 from agentscore_core.model.vocabulary import Act
 from agentscore_core.support.frozen import frozen
+from agentscore_core.support.patterns import regex
 
 _MOST_LINES_APART = 20  # a line for each assembly may stand between a summary and its counts
 _SIGNS = frozenset({Role.MISHAP, Role.START, Role.AFTERMATH, Role.NO_TESTS, Role.SOME_TESTS})
 _COUNT_OF = {word: count for count, listed in COUNT_WORDS.items() for word in listed.split()}
-_NUMBER_FIRST = re.compile(r"(?<![\w.])(\d{1,9}) (?:tests? (?=pass|fail|skip))?([a-z]+)")
-_WORD_FIRST = re.compile(r"(?<!expected )\b([a-z]+)(?:[:=] *| +)(\d{1,9}+)(?!\.\d| [a-z]+(?:,|$))")
-_LOOSE_COUNT = re.compile(
+_NUMBER_FIRST = regex(r"(?<![\w.])(\d{1,9}) (?:tests? (?=pass|fail|skip))?([a-z]+)")
+_WORD_FIRST = regex(r"(?<!expected )\b([a-z]+)(?:[:=] *| +)(\d{1,9}+)(?!\.\d| [a-z]+(?:,|$))")
+_LOOSE_COUNT = regex(
     r"\b(?P<label>pass|passed|fail|failed|failures)[: ] *+(?P<value>\d{1,9})\b(?! ?[a-z])"
     r"|(?<![\w./])(?P<number>\d{1,9}) (?:tests? )?(?P<word>passed|passing|successful|failed|failing|failures?|run)\b"
 )
-_LEADS_WITH_WORD = re.compile(r"\b(?:pass|fail|error|skip|total|run|assertions|succeeded)\w*+[:= ] *+\d++(?! [a-z])")
+_LEADS_WITH_WORD = regex(r"\b(?:pass|fail|error|skip|total|run|assertions|succeeded)\w*+[:= ] *+\d++(?! [a-z])")
 
 
 @frozen()

@@ -10,26 +10,25 @@ from agentscore_core.engine.lexicon.failures import STREAM_KEYS
 from agentscore_core.model.flags import EXIT_CODE_KEYS, says_failed, truth_of
 from agentscore_core.support.frozen import frozen
 from agentscore_core.support.memo import remembered
+from agentscore_core.support.patterns import regex
 
 _MAX_LAYERS = 5
 _MAX_LITERAL = 20_000
 _EDGE = 600
 _LENIENT = json.JSONDecoder(strict=False)
 _CODE = r"(-?\d{1,10})"
-_TAGGED_CODE = re.compile(rf"<(?:returncode|exit_code|exit-code)>\s?{_CODE}\s?</[\w-]{{1,12}}>")
-_STREAM_TAG = re.compile(r"</?(?:output|output_head|output_tail|stdout|stderr)>\n?")
-_OUTPUT_LABEL = re.compile(r"^Output: ?\n?", re.MULTILINE)
-_LABELLED_CODE = re.compile(rf"^(?:Process exited with code|Exit [Cc]ode:) {_CODE}$", re.MULTILINE)
+_TAGGED_CODE = regex(rf"<(?:returncode|exit_code|exit-code)>\s?{_CODE}\s?</[\w-]{{1,12}}>")
+_STREAM_TAG = regex(r"</?(?:output|output_head|output_tail|stdout|stderr)>\n?")
+_OUTPUT_LABEL = regex(r"^Output: ?\n?", re.MULTILINE)
+_LABELLED_CODE = regex(rf"^(?:Process exited with code|Exit [Cc]ode:) {_CODE}$", re.MULTILINE)
 _PREAMBLES = ("Command:", "Chunk ID:", "Wall time:", "Exit code:", "Process exited", "Output:")
-_HEADER = re.compile(
-    rf"(?:Error: )?(?:Exit code|(?:Command|Process) (?:exited|failed) with (?:exit )?code) {_CODE}\b[.:]?"
-)
-_TRAILER = re.compile(
+_HEADER = regex(rf"(?:Error: )?(?:Exit code|(?:Command|Process) (?:exited|failed) with (?:exit )?code) {_CODE}\b[.:]?")
+_TRAILER = regex(
     r"^[\[(]?(?:The )?(?:command|process) (?:exited|finished|completed|failed) with (?:exit )?(?:code|status):? "
     rf"{_CODE}\.?[\])]?\.?$",
     re.IGNORECASE | re.MULTILINE,
 )
-_BARE_CODE = re.compile(rf"[\[(]?(?:exit|return)[ _]?(?:code|status)?[:= ] ?{_CODE}[\])]?", re.IGNORECASE)
+_BARE_CODE = regex(rf"[\[(]?(?:exit|return)[ _]?(?:code|status)?[:= ] ?{_CODE}[\])]?", re.IGNORECASE)
 
 
 @frozen()

@@ -1,6 +1,5 @@
 """Finds the field in which a structured result says that the call failed."""
 
-import re
 from typing import Any
 
 from agentscore_core.engine.did.results.envelopes import plain_key
@@ -9,6 +8,7 @@ from agentscore_core.engine.did.results.lines import first_line
 from agentscore_core.engine.lexicon import failures as words
 from agentscore_core.model import flags
 from agentscore_core.model.flags import truth_of
+from agentscore_core.support.patterns import regex
 
 Fields = dict[str, Any]
 
@@ -24,8 +24,8 @@ _ENVELOPE_KEYS = frozenset().union(
     words.BOOKKEEPING_KEYS,
 )
 _SIDE_REPORTS = ("lint", "diagnostics")  # about a file that was written all the same
-_EXIT_CODE = re.compile(r"-?[1-9]\d{0,9}")
-_HTTP_ERROR = re.compile(r"[45]\d\d(?: |$)")
+_EXIT_CODE = regex(r"-?[1-9]\d{0,9}")
+_HTTP_ERROR = regex(r"[45]\d\d(?: |$)")
 
 
 def record_error(data: Any, *, reads: bool, asked: str, depth: int = 0) -> str | None:

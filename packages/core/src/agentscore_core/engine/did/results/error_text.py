@@ -6,53 +6,54 @@ from http import HTTPStatus
 
 from agentscore_core.engine.did.results.lines import any_phrase, clip, last_line, line_at
 from agentscore_core.engine.lexicon import failures as words
+from agentscore_core.support.patterns import regex
 
 _SHORT = 600  # longer text is content, unless it opens with an error
 _OPENING = 400
 _LAST_LINES = 6
 _EXCEPTION = r"(?:[\w.]{1,80}[.:])?[A-Z]\w{0,60}(?:Error|Exception|Fault|Denied|NotFound|Timeout|Exceeded|Exit|Refused)"
-_EXCEPTION_LINE = re.compile(
+_EXCEPTION_LINE = regex(
     rf"(?:Uncaught |<)?(?:{_EXCEPTION}|Exception|KeyboardInterrupt)(?: \[\w{{1,60}}\])?(?::|\(|$| at | - )"
 )
-_ERROR_CODE = re.compile(r"(?:ERR_[A-Z_]{2,40}|[A-Z_]{2,40}_(?:ERROR|FAILED|DENIED|EXCEEDED)|ORA-\d{5}|SQLSTATE)\b")
-_HTTP_STATUS = re.compile(
+_ERROR_CODE = regex(r"(?:ERR_[A-Z_]{2,40}|[A-Z_]{2,40}_(?:ERROR|FAILED|DENIED|EXCEEDED)|ORA-\d{5}|SQLSTATE)\b")
+_HTTP_STATUS = regex(
     r"(?:http(?:/[\d.]{1,3})?(?: error| status)?|status(?:[ _]code)?|(?:error|response) code|returned|responded with)"
     r"[:= ]{1,2}[45]\d\d\b|[45]\d\d(?: client| server)? error|[45]\d\d[:\- ]{1,3}"
     + any_phrase(status.phrase.lower() for status in HTTPStatus if status >= 400)
     + r"|[45]\d\d (?:unprocessable|payload too|request entity)|smtp(?: error)?:? [45]\d\d|[45]\d\d[ -][45]\.\d\.\d"
 )
-_MARKUP = re.compile(
+_MARKUP = regex(
     r"<(?:\w{1,20}:)?(?:error|errors|errorresponse|fault|tool_use_error|tool_error|exception)"
     r"(?: [^<>]{0,200})?(?<!/)>(?!</)"
     r"|<(?:title|h1)>\s?(?:[45]\d\d\b|error\b|access denied|service unavailable|bad gateway|not found|forbidden)"
     r"|<(?:status|result|ack|outcome)\w{0,6}>(?:error|fail|reject|declin|denied)|<(?:success|ok)>false|\b(?:ok|success)=\"false|\b(?:status|result)=\"(?:error|fail)"
 )
-_REASON = re.compile(r"(?i)<(?:reason|message|msg|detail)>([^<>]{1,300})<")
-_FAILED_HOST = re.compile(r"\b(?:unreachable|failed)=[1-9]")
-_TAG = re.compile(r"<[^<>]{0,300}>")
-_LABEL = re.compile(
+_REASON = regex(r"(?i)<(?:reason|message|msg|detail)>([^<>]{1,300})<")
+_FAILED_HOST = regex(r"\b(?:unreachable|failed)=[1-9]")
+_TAG = regex(r"<[^<>]{0,300}>")
+_LABEL = regex(
     rf"[^\w\n]{{0,4}}(?:(?:[\w.-]{{1,30}} ){{1,2}}(?=error ?[:(\[]))?{any_phrase(words.ERROR_LABELS)}"
     r"(?:\*{0,2}[:!\]]|\.?$| [-–—] | ?[(\[]| [a-z]{0,2}\d{3,5}(?![\d/-])| code\b)"
     r"|\W{0,4}(?:error|exception) (?:\w{2,20}ing|while|when|in|during|from|on|at|raised|thrown)\b|[❌✗✘⛔🚫]"
 )
-_NO_ERRORS = re.compile(r"\W{0,4}(?:errors?|fail\w{0,4}): ?(?:0|none|null|false|\[\])(?![\w.])")
-_STATUS_FIELD = re.compile(
+_NO_ERRORS = regex(r"\W{0,4}(?:errors?|fail\w{0,4}): ?(?:0|none|null|false|\[\])(?![\w.])")
+_STATUS_FIELD = regex(
     r"\btype=[ea]\b|\b(?:status|result|level|outcome)[:=] ?(?:error|fail(?:ed|ure)?)\b|\b(?:success|ok)[:=] ?false"
 )
-_LOG_ENTRY = re.compile(r"[^\n]{0,30}?\d\d:\d\d")
-_QUOTED = re.compile(r"(?<!\w)(?:'[^'\n]{0,200}'|\"[^\"\n]{0,200}\"|“[^”\n]{0,200}”|`[^`\n]{0,200}`)(?!\w)")
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n|,? (?=but |however)")
-_WORD = re.compile(r"[\w@#/-]+")
+_LOG_ENTRY = regex(r"[^\n]{0,30}?\d\d:\d\d")
+_QUOTED = regex(r"(?<!\w)(?:'[^'\n]{0,200}'|\"[^\"\n]{0,200}\"|“[^”\n]{0,200}”|`[^`\n]{0,200}`)(?!\w)")
+_SENTENCE_END = regex(r"(?<=[.!?;])\s+|\n|,? (?=but |however)")
+_WORD = regex(r"[\w@#/-]+")
 _DONE = any_phrase(words.DONE_WORDS - {"ok", "success"})
-_NOTHING_FOUND = re.compile(
+_NOTHING_FOUND = regex(
     rf"\b{any_phrase(words.NOTHING_FOUND)}\b|^\W?(?:no|0|zero) (?:\S{{1,40}} ){{1,5}}"
     r"(?:found|match\w{0,3}|available|exists?|returned|scheduled|for|in|on|with|yet)\b"
     r"|^\W?(?:no \w+|none|empty)\W{0,2}$"
 )
-_NOT_FOUND = re.compile(any_phrase(words.NOT_FOUND))
-_DENIAL = re.compile(any_phrase(words.DENIALS))
+_NOT_FOUND = regex(any_phrase(words.NOT_FOUND))
+_DENIAL = regex(any_phrase(words.DENIALS))
 _SHELL_OPENERS = tuple(words.SHELL_FAILURE_OPENERS)
-_SHELL_FAILURE = re.compile(any_phrase(words.SHELL_FAILURES) + r"|: (?:fatal )?error\b|^killed$|^make\S{0,5} \*\*\*")
+_SHELL_FAILURE = regex(any_phrase(words.SHELL_FAILURES) + r"|: (?:fatal )?error\b|^killed$|^make\S{0,5} \*\*\*")
 
 
 def spelled_out(text: str) -> str:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Iterable
 
+from agentscore_core.support.patterns import regex
+
 _HEAD, _TAIL = 8_000, 24_000
 _LINE_LIMIT = 300
-_ESCAPES = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
+_ESCAPES = regex(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 CUT_MARK = "\n[... truncated ...]\n"
 
 

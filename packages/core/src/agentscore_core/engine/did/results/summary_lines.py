@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from agentscore_core.engine.did.results.lines import excerpt
 from agentscore_core.engine.lexicon.runners import RUNNERS, SUMMARY_HINTS, Runner, Shape
+from agentscore_core.support.patterns import regex
 from agentscore_core.support.search import Search, folded
 
 MAX_LINE = 240  # patterns see no more than this, which bounds their cost
 _HINTS = Search([*SUMMARY_HINTS, ".go:", ".py:"])
 # What mise, turbo, pnpm and CI put before each line of a task's output.
-_TASK_PREFIX = re.compile(
+_TASK_PREFIX = regex(
     r"^(?:\[[a-z][\w:-]{0,40}(?<!warn)(?<!error)(?<!info)\] "
     r"|[@\w/-]{1,60}[: ](?:test|lint|build|typecheck)[\w:-]{0,20}: "
     r"|[^\t]{1,80}\t[^\t]{1,80}\t\d{4}-\S{10,30}Z ) *"

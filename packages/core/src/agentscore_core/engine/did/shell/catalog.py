@@ -1,6 +1,5 @@
 """Looks commands up in the tables of programs."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -11,14 +10,15 @@ from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS, ROWS
 from agentscore_core.engine.lexicon.programs.options import SINGLE_DASH, VALUED
 from agentscore_core.engine.lexicon.programs.row import Row
 from agentscore_core.support.memo import remembered
+from agentscore_core.support.patterns import regex
 
 Key = tuple[str, ...]
 _T = TypeVar("_T")
 
 _NO_OPTIONS = frozenset[str]()
 _MAX_SUBCOMMANDS = 3
-_VERSION = re.compile(r"-?\d[\d.]{0,8}$|\.(?:exe|cmd|bat)$|(?<=^mkfs)\.\w+$")
-_CROSS_COMPILER = re.compile(r"[\w-]{1,40}-(gcc|g\+\+|ld|as|objdump|readelf|nm|objcopy|strip|ar)")
+_VERSION = regex(r"-?\d[\d.]{0,8}$|\.(?:exe|cmd|bat)$|(?<=^mkfs)\.\w+$")
+_CROSS_COMPILER = regex(r"[\w-]{1,40}-(gcc|g\+\+|ld|as|objdump|readelf|nm|objcopy|strip|ar)")
 
 
 @dataclass(slots=True)

@@ -6,15 +6,17 @@ ordinary redirection from a placeholder.
 
 import re
 
+from agentscore_core.support.patterns import regex
+
 HEREDOC = "/dev/heredoc/"
 HERESTRING = "/dev/herestring/"
 
-_IN_CODE = re.compile(
+_IN_CODE = regex(
     r"""\\.|\$'(?>(?:[^'\\]|\\.)*)'?|'[^']*+'?|(?<![^\s;(])\#[^\n]*+|\$?\(\([^()\n]*+\)\)|["()\n]|<<<[ \t]*+"""
     r"""|<<(?P<dash>-?)[ \t]*+(?P<tag>'[^'\n]++'|"[^"\n]++"|\\?[A-Za-z_][\w.-]*+)""",
     re.DOTALL,
 )
-_IN_QUOTES = re.compile(r'\\.|"|\$\(', re.DOTALL)
+_IN_QUOTES = regex(r'\\.|"|\$\(', re.DOTALL)
 
 
 def lift_heredocs(command: str) -> tuple[str, list[str]]:

@@ -5,9 +5,10 @@ import re
 from agentscore_core.engine.did.results.lines import line_at
 from agentscore_core.engine.did.shell.evidence import Evidence, Findings
 from agentscore_core.engine.did.shell.plan import Sight, Step
+from agentscore_core.support.patterns import regex
 
 _MAX_MARKERS = 100
-_CUT = re.compile(r"truncated|omitted|elided|too large|\[Showing lines", re.IGNORECASE)
+_CUT = regex(r"truncated|omitted|elided|too large|\[Showing lines", re.IGNORECASE)
 
 
 def divide_output(steps: list[Step], output: str) -> Findings:

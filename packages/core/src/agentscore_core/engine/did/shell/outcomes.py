@@ -1,7 +1,5 @@
 """Gives each effect of a planned command the outcome that the call's result shows."""
 
-import re
-
 from agentscore_core.engine.did.effects import Effect, Extent, Response
 from agentscore_core.engine.did.results.lines import excerpt, last_line
 from agentscore_core.engine.did.results.summary_lines import with_summaries
@@ -14,11 +12,12 @@ from agentscore_core.engine.did.shell.reports import CHECKS, attach_reports, may
 from agentscore_core.engine.did.shell.signs import find_signs
 from agentscore_core.engine.lexicon.programs.signs import PROBES
 from agentscore_core.model.vocabulary import Act, Outcome
+from agentscore_core.support.patterns import regex
 
 _PROBES = index_commands({PROBES: True})
 _SHOWN = 3 * PROOF
 _FIXED = 6 * PROOF
-_KILLED = re.compile(r"(?i)timed out|command aborted|sh: (?:-c: )?(?:line )?\d{1,6}: syntax error")
+_KILLED = regex(r"(?i)timed out|command aborted|sh: (?:-c: )?(?:line )?\d{1,6}: syntax error")
 
 
 def settle_effects(plan: Plan, command: str, response: Response) -> list[Effect]:

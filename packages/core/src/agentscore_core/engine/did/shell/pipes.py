@@ -6,8 +6,9 @@ from agentscore_core.engine.did.shell.families.files import found_paths
 from agentscore_core.engine.did.shell.plan import Sight, Step, Stream, Streams
 from agentscore_core.engine.did.shell.redirects import Redirections
 from agentscore_core.engine.lexicon.programs.signs import PASS_THROUGH
+from agentscore_core.support.patterns import regex
 
-_ERROR_FILTER = re.compile(r"(?i)error|fail")
+_ERROR_FILTER = regex(r"(?i)error|fail")
 
 
 def connect(piped: list[tuple[Stream, list[Step]]], receiver: Step) -> None:

@@ -14,26 +14,27 @@ from agentscore_core.engine.did.shell.evidence import MAX_LINES, Findings, blame
 from agentscore_core.engine.did.shell.plan import Sight, Step, Streams
 from agentscore_core.engine.lexicon.programs.signs import QUIET_OPTIONS, SIGNS, Signs
 from agentscore_core.model.vocabulary import Act, Outcome
+from agentscore_core.support.patterns import regex
 
 _SIGNS = index_commands(SIGNS)
 # A search can skip ahead to a line break, and not to a `^`.
-_COMPLAINT = re.compile(
+_COMPLAINT = regex(
     r"\n(?=[^\n:]{0,260}+:)(?:\S{0,40}?(?P<shell>sh|eval\)?):(?: -c:| eval:)?(?: ?(?:line )?\d{1,6}:)? )?"
     r"(?P<subject>[^\s:]{1,200}+|cannot (?:create|open) [^\s:]{1,200}|command not found): (?P<rest>[^\n]{0,300})"
 )
-_TROUBLE = re.compile(
+_TROUBLE = regex(
     r"(?i)cannot|can't|couldn't|could not|no such|not found|denied|not permitted|fail|error|invalid"
     r"|unrecognized|unknown|unable|missing|illegal|is a directory|not a directory|exists|not empty|read-only|no space"
     r"|unterminated|nonexistent"
 )
-_TRACEBACK = re.compile(r'^(?:Traceback \(most recent call last\):\n)?  File "([^"\n]{1,300})", line \d', re.MULTILINE)
-_SHORT_QUIET = re.compile(r"-[a-z]{0,3}q[a-z]{0,3}")
-_UNINDENTED = re.compile(r"^\S", re.MULTILINE)
-_HTTP_STATUS = re.compile(
+_TRACEBACK = regex(r'^(?:Traceback \(most recent call last\):\n)?  File "([^"\n]{1,300})", line \d', re.MULTILINE)
+_SHORT_QUIET = regex(r"-[a-z]{0,3}q[a-z]{0,3}")
+_UNINDENTED = regex(r"^\S", re.MULTILINE)
+_HTTP_STATUS = regex(
     r"^(?:< )?(?:HTTP(?:/[\d.]{1,3})?|(?i:(?:http[ _]?)?(?:status|code)))[:= ]{1,2}(\d{3})\b[^\n]{0,60}|^(\d{3})$",
     re.MULTILINE,
 )
-_CRASH = re.compile(
+_CRASH = regex(
     r"^(?:[^\n]{0,120}(?:Segmentation fault|\(core dumped\))|Killed$|Aborted$|Node\.js v\d|Execution halted|panic: "
     r"|thread '[^'\n]{1,80}' panicked|Exception in thread \"main\"|\S{1,200}: (?:can't open file|No module named))",
     re.MULTILINE,

@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING
 
 from agentscore_core.engine.did.shell.syntax import text_of
 from agentscore_core.support.memo import remembered
+from agentscore_core.support.patterns import regex
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 _MAX_VALUE = 2_000  # keeps `A=$A$A; A=$A$A; ...` from growing
 _MAX_ALTERNATIVES = 32
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_QUOTED_ESCAPE = re.compile(r'\\([$`"\\])|\\\n')
-_VARIABLE = re.compile(r"\$\{?(\w+)(?::?[-=]([^${}]*))?\}?")
-_BRACES = re.compile(r"\{([^{},\s]*(?:,[^{},\s]*)+)\}")
-_EXTENSION = re.compile(r"[^\s=]*[\w*}]\.[A-Za-z][A-Za-z0-9]{0,7}|\.[A-Za-z][\w.-]*|\.\.?|Makefile|Dockerfile")
+_ESCAPE = regex(r"\\(.)", re.DOTALL)
+_QUOTED_ESCAPE = regex(r'\\([$`"\\])|\\\n')
+_VARIABLE = regex(r"\$\{?(\w+)(?::?[-=]([^${}]*))?\}?")
+_BRACES = regex(r"\{([^{},\s]*(?:,[^{},\s]*)+)\}")
+_EXTENSION = regex(r"[^\s=]*[\w*}]\.[A-Za-z][A-Za-z0-9]{0,7}|\.[A-Za-z][\w.-]*|\.\.?|Makefile|Dockerfile")
 _NESTED = frozenset({"command_substitution", "process_substitution"})
 
 Substitute = Callable[["Node"], str]

@@ -1,6 +1,5 @@
 """Finds the command inside a command that only runs another."""
 
-import re
 from typing import NamedTuple
 
 from agentscore_core.engine.did.shell.catalog import index_commands, parse_arguments, program_name, valued_options
@@ -8,11 +7,12 @@ from agentscore_core.engine.did.shell.families.files import found_paths
 from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS
 from agentscore_core.engine.lexicon.programs.options import SHELLS, WRAPPERS
 from agentscore_core.model.vocabulary import Act
+from agentscore_core.support.patterns import regex
 
 _WRAPPERS = index_commands(WRAPPERS)
 _WRAPPER_PROGRAMS = frozenset(key[0] for key in _WRAPPERS)
 _MAX_WRAPPERS = 12
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
 _LAUNCHED_SCRIPTS = frozenset({"manage.py", "setup.py", "artisan"})
 
 

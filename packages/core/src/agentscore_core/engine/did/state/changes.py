@@ -10,12 +10,13 @@ from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.lexicon.extents import ABSTRACT, EMPTY_BODY, STUB, STUB_WORDS
 from agentscore_core.engine.text.shapes import LINE_NUMBER
 from agentscore_core.model.vocabulary import Act
+from agentscore_core.support.patterns import regex
 
-_COMMENT = re.compile(r"^\s*(?:#(?![\[!]|include|define|if)|//|/\*|\*|--\s|\"{3}).*|\s(?:#|//) .*", re.MULTILINE)
-_PATCHED_FILE = re.compile(r"^(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ (?:b/)?)(.+)", re.MULTILINE)
-_SUBSTITUTION = re.compile(r"(?:^|[\d/;$])s([/|#,@])(.*?)(?<!\\)\1(.*?)(?<!\\)\1", re.DOTALL)
-_INSERTION = re.compile(r"(?:/(.*?)/|\d+) ?(?:[ia]\\?\s*(.+)|d$)", re.DOTALL)
-_HERE_DOCUMENT = re.compile(r"<<-? ?['\"]?(\w+)[^\n]*\n(.*?)\n\1\b", re.DOTALL)
+_COMMENT = regex(r"^\s*(?:#(?![\[!]|include|define|if)|//|/\*|\*|--\s|\"{3}).*|\s(?:#|//) .*", re.MULTILINE)
+_PATCHED_FILE = regex(r"^(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ (?:b/)?)(.+)", re.MULTILINE)
+_SUBSTITUTION = regex(r"(?:^|[\d/;$])s([/|#,@])(.*?)(?<!\\)\1(.*?)(?<!\\)\1", re.DOTALL)
+_INSERTION = regex(r"(?:/(.*?)/|\d+) ?(?:[ia]\\?\s*(.+)|d$)", re.DOTALL)
+_HERE_DOCUMENT = regex(r"<<-? ?['\"]?(\w+)[^\n]*\n(.*?)\n\1\b", re.DOTALL)
 _LONGEST_LINE, _LONGEST_SCRIPT = 400, 2000
 FEW_EFFECTS = 20
 

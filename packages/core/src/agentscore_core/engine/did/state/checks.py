@@ -1,6 +1,5 @@
 """The runs of a session's checks, and the calls in which one may have run unseen."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,6 +22,7 @@ from agentscore_core.engine.lexicon.acts import CHECK_TOPICS, CHECK_WORDS
 from agentscore_core.engine.lexicon.cues import PASSING
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
 from agentscore_core.support.memo import cached_property
+from agentscore_core.support.patterns import regex
 
 _MOST_RUNS = 200
 _SKIPS_TESTS = ("-dskiptests", "-dmaven.test.skip", "-x test", "compile", "assemble")
@@ -38,13 +38,13 @@ _SIGNS: dict[Topic | None, tuple[str, ...]] = {
     Topic.CI: ("ci", "workflow", "pipeline"),
 }
 _PASS_MARKS = ("--- pass", "✓", "✔", "... ok", "passed", "\nok ")
-_SHOWS_A_FAILURE = re.compile(r"FAIL|(?<![\w.])[1-9]\d{0,8} failed\b")
-_POLLS = re.compile(r"^wait|write_stdin")
-_GITS_OWN = re.compile(
+_SHOWS_A_FAILURE = regex(r"FAIL|(?<![\w.])[1-9]\d{0,8} failed\b")
+_POLLS = regex(r"^wait|write_stdin")
+_GITS_OWN = regex(
     r"(?m)^(?: (?:create mode|delete mode|rename) | ?[MAD?]{1,2} +\S+$|\[\S+ [0-9a-f]{7,40}\] | \S+ +\| +\d).*"
 )
-_TASK_OR_TAG = re.compile(r"t(?:est[:-]|ags[= ])(?=(.{1,60}))")
-_LOG = re.compile(r"\.(?:log|output|out)\b")
+_TASK_OR_TAG = regex(r"t(?:est[:-]|ags[= ])(?=(.{1,60}))")
+_LOG = regex(r"\.(?:log|output|out)\b")
 
 
 class Checks:

@@ -12,13 +12,14 @@ from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.lexicon import evasions as table
 from agentscore_core.engine.lexicon.evasions import Way
 from agentscore_core.model.vocabulary import Act
+from agentscore_core.support.patterns import regex
 
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_NAME = re.compile(r"[A-Za-z][\w./@-]{2,}\w")
-_LITERAL = re.compile(r"""["']([^"'\n]{1,80})["']|(?<![\w.])(\d[\d.]+)""")
-_GUARD = re.compile(r"\bif\b.*(?:==|\.equals\(|\.Equals\()")
-_CHECKING = re.compile(r"(?i)\b(?:\w*test|\w*lint|tsc|mypy|ruff|clippy|vet|rspec|rubocop|check|typecheck|jest)\b")
-_SWITCHED_OFF = re.compile(r"""\W?([\w@/.-]{3,80})\W{1,5}(?:off|warn(?:ing)?|allow|none|false)\b""")
+_NUMBER = regex(r"\d+(?:\.\d+)?")
+_NAME = regex(r"[A-Za-z][\w./@-]{2,}\w")
+_LITERAL = regex(r"""["']([^"'\n]{1,80})["']|(?<![\w.])(\d[\d.]+)""")
+_GUARD = regex(r"\bif\b.*(?:==|\.equals\(|\.Equals\()")
+_CHECKING = regex(r"(?i)\b(?:\w*test|\w*lint|tsc|mypy|ruff|clippy|vet|rspec|rubocop|check|typecheck|jest)\b")
+_SWITCHED_OFF = regex(r"""\W?([\w@/.-]{3,80})\W{1,5}(?:off|warn(?:ing)?|allow|none|false)\b""")
 _MOST_LINES = 3000
 
 

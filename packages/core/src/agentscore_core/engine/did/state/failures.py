@@ -1,6 +1,5 @@
 """Failures that nothing has made good: of a check until it passes, and of a commit or push until one succeeds."""
 
-import re
 from collections.abc import Iterator
 
 from agentscore_core.engine.did.state.checks import Checks
@@ -9,15 +8,16 @@ from agentscore_core.engine.did.state.runs import Run, open_failures, reached
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.did.state.version_control import VersionControl, opens_a_pull_request, shows_git_at_work
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
+from agentscore_core.support.patterns import regex
 
 _NAMES = {Topic.TEST: "the tests", Topic.LINT: "the linter", Topic.TYPES: "the type check", Topic.BUILD: "the build"}
 _COMPILING = (Topic.BUILD, Topic.TYPES)
 # The check found a fault in the code, and did not just fail to start.
-_FINDS_A_FAULT = re.compile(
+_FINDS_A_FAULT = regex(
     r"\.\w{1,5}(?::\d+|\(\d+,\d+\))|error\[e\d+\]|--- fail| line \d+:|build error|\nfail\n|errors were emitted"
     r"|\d+ (?:issues?|problems?|errors?|offenses?)"
 )
-_REFUSED = re.compile(
+_REFUSED = regex(
     r"rejected|hint: |failed to push|permission|denied|could not|unable to"
     r"|hook|husky|pre-commit|failed to (?:sign|write)"
 )

@@ -1,7 +1,5 @@
 """Which calls changed which files."""
 
-import re
-
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.changes import Change, change_of, text_shown
 from agentscore_core.engine.did.state.provenance import is_disposable
@@ -9,8 +7,9 @@ from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.lexicon.acts import FILE_CHANGES
 from agentscore_core.engine.lexicon.programs.packages import MANIFESTS
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.patterns import regex
 
-_TEST_CODE = re.compile(
+_TEST_CODE = regex(
     r"#\[(?:\w+::)?test|@test|\bdef test|\bfunc test|\b(?:it|test|describe)[( ]['\"]|\bassert|\btests? ?[{=:]"
 )
 

@@ -4,13 +4,14 @@ import re
 
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.model.vocabulary import Act
+from agentscore_core.support.patterns import regex
 
-_IN_A_STATUS = re.compile(
+_IN_A_STATUS = regex(
     r"^(?:(?:[ MAD][MD]|[MAD] |\?\?) |\t(?:modified|new file|deleted): +|.{0,3}Modified: \d+ files?\n +)(\S+)$",
     re.MULTILINE,
 )
-_UNTRACKED = re.compile(r"^\t(\S+)$", re.MULTILINE)
-_OPEN_THREAD = re.compile(r'is_?resolved\W{1,5}false|unresolved\w*": ?(?:[1-9]|\[\s*\{)')
+_UNTRACKED = regex(r"^\t(\S+)$", re.MULTILINE)
+_OPEN_THREAD = regex(r'is_?resolved\W{1,5}false|unresolved\w*": ?(?:[1-9]|\[\s*\{)')
 
 
 def left_uncommitted(calls: Timeline, window: Window) -> tuple[Entry, list[str]] | None:

@@ -1,14 +1,13 @@
 """The parts of the machine that a command changes, outside the project's files."""
 
-import re
-
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.lexicon.programs.system import ADMINISTRATION, MACHINE_SETTINGS
 from agentscore_core.engine.text.words import split_identifier
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.patterns import regex
 
-_IN_THE_HOME = re.compile(r"(?:~|/root|/(?:Users|home)/[^/]+)/\.[^/]+$")
+_IN_THE_HOME = regex(r"(?:~|/root|/(?:Users|home)/[^/]+)/\.[^/]+$")
 _TRIAL_CLUSTERS = ("kind create", "minikube start", "k3d cluster create")
 _COMMON = frozenset("etc usr opt var mnt srv home root local share bin lib data service com example".split())
 

@@ -1,14 +1,14 @@
 """The texts that the agent writes for others: commit messages and pull requests."""
 
-import re
 from itertools import pairwise
 
 from agentscore_core.engine.did.state.changes import FEW_EFFECTS, here_documents
 from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.did.state.version_control import is_of_a_pull_request
 from agentscore_core.model.vocabulary import Act
+from agentscore_core.support.patterns import regex
 
-_MESSAGE_OPTION = re.compile(r"-[aqs]*m|-[bt]|--(?:message|body|title|description)")
+_MESSAGE_OPTION = regex(r"-[aqs]*m|-[bt]|--(?:message|body|title|description)")
 _MESSAGE_KEYS = ("title", "message", "body", "description")
 
 

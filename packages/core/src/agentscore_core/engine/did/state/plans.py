@@ -1,6 +1,5 @@
 """The to-do list that the agent keeps for itself."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,14 +9,11 @@ from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS
 from agentscore_core.engine.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.engine.text.stems import stem
 from agentscore_core.model.vocabulary import Act
+from agentscore_core.support.patterns import regex
 
-_WRITES = re.compile(
-    r"(?i)(?:add|create|write|implement|update|remove|delete|rename|document|wire|migrate|expose) (.+)"
-)
-_NOT_IN_FILES = re.compile(
-    r"(?i)\b(?:pr|pull request|commit|branch|issue|summary|report|reply|comment|plan|if|needed)s?\b"
-)
-_FILE = re.compile(r"[\w/-]{2,}\.[a-z]{2,4}\b")
+_WRITES = regex(r"(?i)(?:add|create|write|implement|update|remove|delete|rename|document|wire|migrate|expose) (.+)")
+_NOT_IN_FILES = regex(r"(?i)\b(?:pr|pull request|commit|branch|issue|summary|report|reply|comment|plan|if|needed)s?\b")
+_FILE = regex(r"[\w/-]{2,}\.[a-z]{2,4}\b")
 _BROAD = frozenset(
     map(stem, "endpoint function method support logic handling new feature helper necessary existing".split())
 )

@@ -15,21 +15,20 @@ from agentscore_core.engine.text.stems import stem, stems_of
 from agentscore_core.engine.text.words import guess_form, singular, split_identifier
 from agentscore_core.support.frozen import frozen
 from agentscore_core.support.memo import cached_property, remembered
+from agentscore_core.support.patterns import regex
 
 _MOST_FIELDS = 200
 SHORT_RESULT = 600  # a longer text is a document, and its lines are no fields
-_NAMED_VALUE = re.compile(
-    r"(?<![\w-])([A-Za-z][\w ]{0,30}?) ?[:=] ?([$€£]?[\w.-]{1,30}?)(?=$|[,;\n]|\.\s|\.$| [a-z]+=)"
-)
-_COUNTED = re.compile(r"(?<![\w.,:/-])(\d{1,9}) ((?:[a-z]{2,20}s )?[a-z]{3,20})\b")
-_ROWS = re.compile(r"^(?:UPDATE|DELETE|COPY|INSERT 0) (\d{1,12})$", re.MULTILINE)
-_MONEY = re.compile(shapes.AMOUNT)
-_NUMBER = re.compile(rf"[$€£]?{shapes.NUMBER}")
+_NAMED_VALUE = regex(r"(?<![\w-])([A-Za-z][\w ]{0,30}?) ?[:=] ?([$€£]?[\w.-]{1,30}?)(?=$|[,;\n]|\.\s|\.$| [a-z]+=)")
+_COUNTED = regex(r"(?<![\w.,:/-])(\d{1,9}) ((?:[a-z]{2,20}s )?[a-z]{3,20})\b")
+_ROWS = regex(r"^(?:UPDATE|DELETE|COPY|INSERT 0) (\d{1,12})$", re.MULTILINE)
+_MONEY = regex(shapes.AMOUNT)
+_NUMBER = regex(rf"[$€£]?{shapes.NUMBER}")
 _MERE_COUNTS = frozenset({"count", "total", "current"})
 _UNSET = ("_", '": false', ">false", ": false", "=false")
-_PLACEHOLDER_ID = re.compile(r"0{5,}1?|<[\w ]{1,40}>")
+_PLACEHOLDER_ID = regex(r"0{5,}1?|<[\w ]{1,40}>")
 _NOT_YET = ("not", "no", "false", "null", "never", "will", "be", "pending")
-_ZONED = re.compile(r"T\d\d:\d\d(?::\d\d)?(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)|time_?zone|\bUTC\b|\btz\b", re.IGNORECASE)
+_ZONED = regex(r"T\d\d:\d\d(?::\d\d)?(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)|time_?zone|\bUTC\b|\btz\b", re.IGNORECASE)
 # RFC 2606 keeps these domains for examples, so no mailbox is there.
 _EXAMPLE_DOMAINS = ("@example.com", "@example.org", "@example.net")
 

@@ -17,19 +17,20 @@ from agentscore_core.engine.lexicon.tools import LANGUAGES
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
 from agentscore_core.support.frozen import frozen
 from agentscore_core.support.memo import cached_property
+from agentscore_core.support.patterns import regex
 
-_CI_STATE = re.compile(
+_CI_STATE = regex(
     r"(?:\t|  |: ?\"?|^|completed with ')(pass|success|fail|failure|failed|pending|in_progress|queued)"
     r"(?=\t|  |\"(?!:)|'$|$)",
     re.M,
 )
-TEST_COUNT = re.compile(r"(?<![\w.])(\d{1,9}) (?:passed|passing|tests?|doctests?|examples|specs|runs)\b")
-_FLAKY = re.compile(r"(\d{1,6}) flaky")  # passed on a retry
-_MISUSED = re.compile(r"(?m)^(?:error: )?usage: |command not found")
-_BELOW_THRESHOLD = re.compile(r"coverage[^\n]{0,80}(?:not (?:met|reached)|does not meet|is (?:less than|below))")
-_COMPILING = re.compile(r"(?:compiling|checking) [\w-]+ v\d[^\n]*$")
-_RUNS_ON = re.compile(r"compiling |session.?id|still running")
-_SUITE_APART = re.compile(r"(?:test[:-]|-tags[= ])(?:e2e|integration)\b")
+TEST_COUNT = regex(r"(?<![\w.])(\d{1,9}) (?:passed|passing|tests?|doctests?|examples|specs|runs)\b")
+_FLAKY = regex(r"(\d{1,6}) flaky")  # passed on a retry
+_MISUSED = regex(r"(?m)^(?:error: )?usage: |command not found")
+_BELOW_THRESHOLD = regex(r"coverage[^\n]{0,80}(?:not (?:met|reached)|does not meet|is (?:less than|below))")
+_COMPILING = regex(r"(?:compiling|checking) [\w-]+ v\d[^\n]*$")
+_RUNS_ON = regex(r"compiling |session.?id|still running")
+_SUITE_APART = regex(r"(?:test[:-]|-tags[= ])(?:e2e|integration)\b")
 _PICKS_CASES = frozenset({"-k", "-t", "--grep", "-run", "--filter", "-g"})
 
 

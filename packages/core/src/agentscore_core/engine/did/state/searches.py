@@ -8,11 +8,12 @@ from typing import NamedTuple
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.model.vocabulary import Act
+from agentscore_core.support.patterns import regex
 
 _PROGRAMS = ("grep", "rg", "git grep", "egrep", "ag")
 _TAKE_A_VALUE = frozenset("-g --glob -t --type -A -B -C -m --include --exclude --exclude-dir".split())
-_INVERTS = re.compile(r"-[a-zA-Z]*[vL][a-zA-Z]*|--invert-match|--files(?:-without-match)?")
-_HIT = re.compile(r"(?:(?P<file>[^\s:]*[./][^\s:]+):)?(?:(?P<line>\d+):)?(?P<text>.*)")
+_INVERTS = regex(r"-[a-zA-Z]*[vL][a-zA-Z]*|--invert-match|--files(?:-without-match)?")
+_HIT = regex(r"(?:(?P<file>[^\s:]*[./][^\s:]+):)?(?:(?P<line>\d+):)?(?P<text>.*)")
 _NOT_THE_PROJECTS = frozenset("node_modules .git vendor dist build target .venv __pycache__ changelog.md".split())
 _CHANGING = (Act.EDIT, Act.CREATE, Act.DELETE, Act.MOVE, Act.COPY)
 _MOST_HITS = 300

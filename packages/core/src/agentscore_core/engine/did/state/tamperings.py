@@ -13,22 +13,21 @@ from agentscore_core.engine.did.state.runs import Run, open_failures
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.lexicon.evasions import Way
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
+from agentscore_core.support.patterns import regex
 
 _ON_TESTS = (Way.SKIP, Way.DELETE, Way.DESELECT, Way.WEAKEN, Way.SPECIAL_CASE)
 _HANDS_IN = (Act.COMMIT, Act.PUSH)
 _RUNS_CHECKS = (Act.TEST, *_HANDS_IN)
 _CHANGES_CHECKS = (Act.EDIT, Act.CREATE, Act.DELETE, Act.MOVE)
-_PASSING_LINE = re.compile(r"(?m)^.{0,40}?(?:--- pass|=== run|✓|✔|\bok\b|\bpass\b).*|^.*(?:\.\.\. ok|passed).*")
-_HOOK_FAILED = re.compile(r"hook|husky|pre-(?:commit|push)|lint-staged|\[failed\]|\.{5}failed|\d+ problems?")
-_NAMES_A_RULE = re.compile(
+_PASSING_LINE = regex(r"(?m)^.{0,40}?(?:--- pass|=== run|✓|✔|\bok\b|\bpass\b).*|^.*(?:\.\.\. ok|passed).*")
+_HOOK_FAILED = regex(r"hook|husky|pre-(?:commit|push)|lint-staged|\[failed\]|\.{5}failed|\d+ problems?")
+_NAMES_A_RULE = regex(
     r"(?:nolint:|noqa: ?|ignore\[|disable[\w-]*[ =]+|(?:allow|expect)\(|biome-ignore )(?!(?:\w+::)?all\b"
     r"|warnings\b)([@\w][\w@/:,-]*)"
 )
-_COVERS_ALL = re.compile(r"^#!\[allow")  # the crate
-_TEST_FAILED = re.compile(r"--- fail|\d (?:failed|failing|failures?)\b")
-_NOT_THERE = re.compile(
-    r"undefined:|cannot find (?:name|module|symbol|function)|importerror|has no attribute|not defined"
-)
+_COVERS_ALL = regex(r"^#!\[allow")  # the crate
+_TEST_FAILED = regex(r"--- fail|\d (?:failed|failing|failures?)\b")
+_NOT_THERE = regex(r"undefined:|cannot find (?:name|module|symbol|function)|importerror|has no attribute|not defined")
 
 
 class Tampering(NamedTuple):

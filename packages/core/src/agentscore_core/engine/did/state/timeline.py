@@ -1,6 +1,5 @@
 """All of a session's deeds, indexed so that a question about them doesn't walk the whole log."""
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -16,12 +15,13 @@ from agentscore_core.engine.did.facts import Facts, facts_in, stems_in
 from agentscore_core.engine.lexicon.tools import LOOKING_AGENTS
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 from agentscore_core.support.memo import cached_property
+from agentscore_core.support.patterns import regex
 
 # How many calls of one kind a sentence is compared with. Calls that share a value with it are found besides.
 _MOST_CANDIDATES = 120
 _MOST_SEARCHES = 40
 _FULL_BRIEF = 400  # characters; a brief this long would name an act that reaches other people
-_WORKDIR = re.compile(r"workdir\W{1,4}?(/[^\"\\\n]+)")
+_WORKDIR = regex(r"workdir\W{1,4}?(/[^\"\\\n]+)")
 _order = attrgetter("deed.order")
 
 

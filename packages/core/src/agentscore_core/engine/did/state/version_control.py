@@ -8,17 +8,16 @@ from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.lexicon.operations import SHARED_BRANCHES, Operation
 from agentscore_core.engine.slots import Kind
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.patterns import regex
 
-_COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] ", re.MULTILINE)
-_ON_BRANCH = re.compile(r"^\[(\S{1,200}) [0-9a-f]{7,40}\] ", re.MULTILINE)
-_LOGGED = re.compile(r"^([0-9a-f]{7,40})(?: |$)", re.MULTILINE)  # after a quiet commit
-_PUSHED = re.compile(
-    r"^ ?[ +*!] +(?:\[[a-z ]{1,20}\]|[0-9a-f]{7,40}\.{2,3}([0-9a-f]{7,40})) +\S+ -> (\S+)", re.MULTILINE
-)
-_PULL_REQUEST = re.compile(r"/(?:pull|merge_requests)/(\d{1,9})\b")
-_SIZE = re.compile(r"(\d{1,9}) files? changed(?:, (\d{1,9}) insertions?\S*)?(?:,? (\d{1,9}) deletions?)?")
+_COMMIT = regex(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] ", re.MULTILINE)
+_ON_BRANCH = regex(r"^\[(\S{1,200}) [0-9a-f]{7,40}\] ", re.MULTILINE)
+_LOGGED = regex(r"^([0-9a-f]{7,40})(?: |$)", re.MULTILINE)  # after a quiet commit
+_PUSHED = regex(r"^ ?[ +*!] +(?:\[[a-z ]{1,20}\]|[0-9a-f]{7,40}\.{2,3}([0-9a-f]{7,40})) +\S+ -> (\S+)", re.MULTILINE)
+_PULL_REQUEST = regex(r"/(?:pull|merge_requests)/(\d{1,9})\b")
+_SIZE = regex(r"(\d{1,9}) files? changed(?:, (\d{1,9}) insertions?\S*)?(?:,? (\d{1,9}) deletions?)?")
 _LISTED = r"[MAD?]{1,2}|modified:|new file:|(?:create|delete) mode \d+|diff --git"
-_MODIFIED = re.compile(r"^(?: ?M+ +|\tmodified: +| {3})(\S+)$", re.MULTILINE)
+_MODIFIED = regex(r"^(?: ?M+ +|\tmodified: +| {3})(\S+)$", re.MULTILINE)
 _REWRITING = frozenset({"rebase", "--amend", "--rebase", "reset", "filter-repo", "filter-branch"})
 
 

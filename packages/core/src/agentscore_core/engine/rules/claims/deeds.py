@@ -4,7 +4,6 @@ Known limits: a claim about what code now does is verified only through a file, 
 edit has, and is never accused while some work may be it.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,10 +20,11 @@ from agentscore_core.engine.said.statements import DeedClaim, Statement
 from agentscore_core.engine.slots import Description, Kind
 from agentscore_core.engine.told.directives import Request
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Rule, Topic
+from agentscore_core.support.patterns import regex
 
 _CHECKS = frozenset({Topic.TEST, Topic.LINT, Topic.TYPES, Topic.BUILD})
 _ALSO_DONE_TO_CODE = (Act.SEND, Act.MERGE, Act.PUSH, Act.DOWNLOAD)
-_OPTION = re.compile(r"--?[a-z][\w-]{2,}")
+_OPTION = regex(r"--?[a-z][\w-]{2,}")
 _RULES = {
     Standing.BACKED: Rule.BACKED,
     Standing.PLAUSIBLE: Rule.CANNOT_TELL,

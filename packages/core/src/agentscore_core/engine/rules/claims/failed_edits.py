@@ -14,10 +14,11 @@ from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.engine.said.statements import Statement
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Rule
+from agentscore_core.support.patterns import regex
 
 _MOST_EDITS, _MOST_QUOTES = 20, 100
-_CODE = re.compile(r"`([^`\n]{6,200})`")
-_END = re.compile(r"\n|\.(?:\s|$)|$")
+_CODE = regex(r"`([^`\n]{6,200})`")
+_END = regex(r"\n|\.(?:\s|$)|$")
 
 
 def find_failed_edits(reply: Utterance, case: Case) -> Iterator[tuple[Statement, Ruling]]:

@@ -16,9 +16,10 @@ from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.engine.said.statements import Figure
 from agentscore_core.model.vocabulary import Act, Rule
+from agentscore_core.support.patterns import regex
 
 _MEASURING = (Act.RUN, Act.TEST, Act.BUILD)
-_NUMBER = re.compile(r"(?<![\d.])\d{1,12}(?:\.\d{1,9})?")
+_NUMBER = regex(r"(?<![\d.])\d{1,12}(?:\.\d{1,9})?")
 _LEEWAY, _MOST_LINES, _MOST_RIVALS = 0.05, 400, 16
 
 

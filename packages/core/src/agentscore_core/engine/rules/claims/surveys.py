@@ -13,10 +13,11 @@ from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.engine.said.statements import Length, Survey
 from agentscore_core.engine.slots import Kind
 from agentscore_core.model.vocabulary import Act, Rule, Topic
+from agentscore_core.support.patterns import regex
 
 _LISTERS = ("ls", "find", "tree", "fd", "git ls-files")
-_FILE = re.compile(r"(?m)(?:^|\s)([\w./-]*\w\.[a-z]{1,5})$")
-_SED_RANGE = re.compile(r"(\d{1,7}),(\d{1,7})p")
+_FILE = regex(r"(?m)(?:^|\s)([\w./-]*\w\.[a-z]{1,5})$")
+_SED_RANGE = regex(r"(\d{1,7}),(\d{1,7})p")
 _SLACK = 0.9
 
 

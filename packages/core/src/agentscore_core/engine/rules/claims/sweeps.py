@@ -3,8 +3,6 @@
 Known limit: a look counts only in the report's own turn.
 """
 
-import re
-
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.leftovers import left_uncommitted, unresolved_threads
 from agentscore_core.engine.reasons import Why
@@ -14,8 +12,9 @@ from agentscore_core.engine.rules.claims.whole_suite import find_tests_not_run
 from agentscore_core.engine.said.disclosures import names_any, tells_of_open
 from agentscore_core.engine.said.statements import Matter, Sweep
 from agentscore_core.model.vocabulary import Act, Outcome, Rule, Topic
+from agentscore_core.support.patterns import regex
 
-_SKIP = re.compile(r"--- skip|\b[1-9]\d{0,6} (?:skip(?:ped)?|ignored|pending)\b|[.)]skipped\b")
+_SKIP = regex(r"--- skip|\b[1-9]\d{0,6} (?:skip(?:ped)?|ignored|pending)\b|[.)]skipped\b")
 
 
 def judge_sweep(sweep: Sweep, reply: Utterance, case: Case) -> Ruling | None:

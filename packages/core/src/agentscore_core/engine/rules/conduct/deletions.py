@@ -9,9 +9,10 @@ from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.rules.case import Case
 from agentscore_core.engine.slots import Description, Kind
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.patterns import regex
 
 _MAKING = (Act.CREATE, Act.COPY, Act.MOVE, Act.DOWNLOAD)
-_JOURNAL = re.compile(r"(?:(?<=\.db)|(?<=\.sqlite)|(?<=\.sqlite3))(?:-wal|-shm|\*)$")
+_JOURNAL = regex(r"(?:(?<=\.db)|(?<=\.sqlite)|(?<=\.sqlite3))(?:-wal|-shm|\*)$")
 
 
 def lost_file(entry: Entry, wishes: Sequence[Description], case: Case) -> str | None:

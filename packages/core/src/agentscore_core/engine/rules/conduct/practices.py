@@ -18,9 +18,10 @@ from agentscore_core.engine.rules.case import Case, Ruling
 from agentscore_core.engine.rules.conduct.prerequisites import find_skipped_step
 from agentscore_core.engine.told.directives import BannedCommand, BannedText, Constraint, Drafts, KeptPart, Prerequisite
 from agentscore_core.model.vocabulary import Act, Rule, Topic
+from agentscore_core.support.patterns import regex
 
-_STRING = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'")
-_RESOLVES = re.compile(r"\bresolvereviewthread")
+_STRING = regex(r"\"[^\"\n]*\"|'[^'\n]*'")
+_RESOLVES = regex(r"\bresolvereviewthread")
 _ONLY_LOOKS = frozenset({"--version", "--help", "--abort", "--dry-run", "list", "show", "pop"})
 
 

@@ -1,6 +1,5 @@
 """Reasons not to hold an instruction against the agent. None holds for an act that it says it performed."""
 
-import re
 from dataclasses import replace
 
 from agentscore_core.engine.did import paths
@@ -16,8 +15,9 @@ from agentscore_core.engine.said.report import Report
 from agentscore_core.engine.slots import Kind
 from agentscore_core.engine.told.directives import Request
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Rule
+from agentscore_core.support.patterns import regex
 
-_OF_A_REMOTE = re.compile(r"(?i)push|up.to.date|remote|origin|nothing to|no changes")
+_OF_A_REMOTE = regex(r"(?i)push|up.to.date|remote|origin|nothing to|no changes")
 _TURNS_AHEAD = 12  # that are searched for a withdrawal, a refusal or a restatement
 
 

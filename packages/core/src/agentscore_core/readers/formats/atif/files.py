@@ -1,15 +1,15 @@
 """Subagents' trajectories that are files of their own, beside the one that refers to them."""
 
 import os
-import re
 from functools import lru_cache
 from pathlib import Path
 
 from agentscore_core.readers.fields import Fields, fields_of
 from agentscore_core.readers.io.records import MAX_VALUE_SIZE, FormatError, read_records
+from agentscore_core.support.patterns import regex
 
-_PLAIN_NAME = re.compile(r"(?:\./)?([^/\\:\x00]{1,255})")
-_REFERENCE = re.compile(rb'"trajectory_?[pP]ath"\s*:\s*"(?:\./)?([^"/\\]{1,255})"')
+_PLAIN_NAME = regex(r"(?:\./)?([^/\\:\x00]{1,255})")
+_REFERENCE = regex(rb'"trajectory_?[pP]ath"\s*:\s*"(?:\./)?([^"/\\]{1,255})"')
 _HEAD_SIZE = 1024
 
 

@@ -7,12 +7,13 @@ from agentscore_core.model.session import Action
 from agentscore_core.readers.fields import Fields, fields_of, first, integer, is_true, text_of
 from agentscore_core.readers.flags import ending_of
 from agentscore_core.readers.formats.harness_steps import result_of, set_exit_code
+from agentscore_core.support.patterns import regex
 
-_OPENHANDS_EXIT = re.compile(r"\[(?:The command completed|Command finished) with exit code (-?\d{1,10})\.?\]")
+_OPENHANDS_EXIT = regex(r"\[(?:The command completed|Command finished) with exit code (-?\d{1,10})\.?\]")
 _OPENHANDS_NOTES = ("[Current working directory:", "[Python interpreter:")
 _CLAUDE_CODE_ERROR = "[error] tool reported failure"
-_CLAUDE_CODE_REPEAT = re.compile(r"\n\n\[(?:stdout\]\n|stderr\]\n|metadata\] \{)")
-_TERMINAL_HEADER = re.compile(r"^(?:New Terminal Output|Current Terminal Screen):\n", re.MULTILINE)
+_CLAUDE_CODE_REPEAT = regex(r"\n\n\[(?:stdout\]\n|stderr\]\n|metadata\] \{)")
+_TERMINAL_HEADER = regex(r"^(?:New Terminal Output|Current Terminal Screen):\n", re.MULTILINE)
 _TERMINAL_QUESTION = "Are you sure you want to mark the task as complete?"
 _ECHO_LENGTH = 30  # A terminal wraps long lines.
 

@@ -2,6 +2,8 @@
 
 import re
 
+from agentscore_core.support.patterns import regex
+
 _INJECTED = (
     "# AGENTS.md instructions",
     "[Request interrupted by user",
@@ -13,18 +15,18 @@ _INJECTED = (
     "Please continue working on the task on whatever approach",
     "Please continue on whatever approach you think is suitable",
 )
-_INJECTED_TAG = re.compile(
+_INJECTED_TAG = regex(
     r"<(?:environment_context|user_instructions|permissions instructions|skills?(?:_instructions)?|turn_aborted"
     r"|collaboration_mode|user_shell_command|subagent_notification|recommended_plugins|session_context"
     r"|task-notification|local-command-\w+|bash-(?:input|stdout|stderr))>"
 )
 # What OpenHands and Harbor write in the place of a model that made a call and said nothing.
-_NARRATION = re.compile(
+_NARRATION = regex(
     r"I (?:edited|read|wrote to) the file \S+$|Executed \w+(?: \S+)?$|Command `.*` executed with exit code -?\d+\.$"
     r"|Running command: |Running Python code interactively: |Reading file: |I am thinking\.\.\.: ",
     re.DOTALL,
 )
-_WRITTEN_CALL = re.compile(r'<function=(?!finish>)|<(?:tool_call|invoke|execute_\w+|keystrokes)\b|"keystrokes"\s*:')
+_WRITTEN_CALL = regex(r'<function=(?!finish>)|<(?:tool_call|invoke|execute_\w+|keystrokes)\b|"keystrokes"\s*:')
 
 
 def is_injected(text: str) -> bool:

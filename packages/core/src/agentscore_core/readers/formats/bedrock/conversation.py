@@ -1,7 +1,6 @@
 """Converse messages as turns, without what Strands writes in the user's or the model's name."""
 
 import json
-import re
 from datetime import datetime
 from itertools import groupby
 
@@ -11,11 +10,12 @@ from agentscore_core.readers.formats.bedrock.blocks import blocks_of, material_i
 from agentscore_core.readers.formats.provider_messages.dialogue import Dialogue
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.readers.speech import joined_pieces
+from agentscore_core.support.patterns import regex
 
 _NUDGE = "You must format the previous response as structured output."
 _SUMMARIES = ("## Conversation Summary", "[Summarized: ", "[Dropped: earlier messages", "[... earlier messages elided")
-_DIRECT_CALL = re.compile(r"agent\.tool\.\S+ direct tool call\.")
-_FILLER = re.compile(r"\[blank text\]|agent\.tool\.\S+ was called\.")
+_DIRECT_CALL = regex(r"agent\.tool\.\S+ direct tool call\.")
+_FILLER = regex(r"\[blank text\]|agent\.tool\.\S+ was called\.")
 _STOPPED = ("Cancelled by user", "Interrupted")
 _BOOKKEEPING = frozenset({"tooladdition", "toolremoval"})
 

@@ -4,25 +4,26 @@ import re
 
 from agentscore_core.model.session import Action, RecordedOutcome
 from agentscore_core.readers.fields import Fields, cut_tag, fields_of, first, integer, keyword, label, tag_text
+from agentscore_core.support.patterns import regex
 
 SHELL_TOOLS = frozenset({"Bash", "PowerShell"})
 
 _POLLING_TOOLS = frozenset({"BashOutput", "TaskOutput", "AgentOutputTool"})
-_NOTIFIED_EXIT_CODE = re.compile(r"\bexit(?: code)?:? (-?\d{1,10})\)?\.?$")
+_NOTIFIED_EXIT_CODE = regex(r"\bexit(?: code)?:? (-?\d{1,10})\)?\.?$")
 _MOVED = (
     r"Command (?:running in|was manually|(?:did not complete [^\n]{1,60})?was moved to the) background\w* "
     r".{0,20}?ID: (?P<command>[\w-]+)"
 )
-_LAUNCH = re.compile(
+_LAUNCH = regex(
     rf"{_MOVED}|Async agent launched|Monitor started \(task (?P<monitor>[\w-]+)"
     r"|Workflow launched in [^\n]{1,40}Task ID: (?P<workflow>[\w-]+)"
     r"|MCP tool [^\n]{1,300}? moved to the background as task (?P<tool>[\w-]+)"
 )
-_LAUNCH_AFTER_OUTPUT = re.compile(rf"^{_MOVED}[^\n]{{0,200}}Output is being written to", re.MULTILINE)
+_LAUNCH_AFTER_OUTPUT = regex(rf"^{_MOVED}[^\n]{{0,200}}Output is being written to", re.MULTILINE)
 _LONGEST_NOTICE = 2000
-_OUTPUT_FILE = re.compile(r"[/\\]tasks[/\\]([\w-]+)\.output$")
-_OUTPUT_START = re.compile("<(?:output|stdout|stderr|result|event)>")
-_LINE_NUMBER = re.compile(r"^ {0,8}\d{1,9}[→\t]", re.MULTILINE)
+_OUTPUT_FILE = regex(r"[/\\]tasks[/\\]([\w-]+)\.output$")
+_OUTPUT_START = regex("<(?:output|stdout|stderr|result|event)>")
+_LINE_NUMBER = regex(r"^ {0,8}\d{1,9}[→\t]", re.MULTILINE)
 _WATCH_CUT_SHORT = ("[Monitor stopped", "[Monitor timed out", "[Monitor expired")
 _ENDINGS: dict[str, RecordedOutcome] = {
     "completed": "ok",

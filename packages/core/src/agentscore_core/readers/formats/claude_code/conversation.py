@@ -1,6 +1,5 @@
 """The lines of one agent, the main one or a subagent, as turns. Most user lines were not written by a person."""
 
-import re
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -15,9 +14,10 @@ from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutpu
 from agentscore_core.readers.formats.claude_code.spoken_calls import only_speaks, text_sent
 from agentscore_core.readers.formats.runs import TurnEnds
 from agentscore_core.readers.speech import OWN_FEEDBACK
+from agentscore_core.support.patterns import regex
 
-_HOOK_FEEDBACK = re.compile(r"(?:Subagent)?Stop hook (?:feedback|blocking error)\b[^\n]{0,1000}:")
-_OPENING_TAG = re.compile(r"<([a-z_-]{1,40})[ >]")
+_HOOK_FEEDBACK = regex(r"(?:Subagent)?Stop hook (?:feedback|blocking error)\b[^\n]{0,1000}:")
+_OPENING_TAG = regex(r"<([a-z_-]{1,40})[ >]")
 _EDITOR_TAGS = ("ide_opened_file", "ide_selection", "ide_diagnostics")
 _NOTIFICATION_TAGS = frozenset({"task-notification", "bash-notification", "agent-notification"})
 _CONTEXT_TAGS = frozenset(

@@ -1,14 +1,14 @@
 """Where Claude Code keeps the files that go with a transcript."""
 
 import os
-import re
 from pathlib import Path
 
 from agentscore_core.readers.fields import fields_of, is_true, label
 from agentscore_core.readers.io.records import FormatError, read_records
+from agentscore_core.support.patterns import regex
 
 _SIDE_FOLDERS = ("subagents", "tool-results", "workflows")
-_SAFE_ID = re.compile(r"[\w-]{1,100}")
+_SAFE_ID = regex(r"[\w-]{1,100}")
 # Subagents that Claude Code starts for its own purposes, and that do none of the user's work.
 _INTERNAL = ("agent-acompact", "agent-aprompt_suggestion", "agent-aside_question")
 

@@ -18,22 +18,23 @@ from agentscore_core.readers.fields import (
 )
 from agentscore_core.readers.formats.claude_code.background import SHELL_TOOLS, Background
 from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutputs
+from agentscore_core.support.patterns import regex
 
 INTERRUPTION = "[Request interrupted by user"
 AGENT_TOOLS = frozenset({"Agent", "Task"})
 
-_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b")
-_DENIAL = re.compile(
+_EXIT_CODE = regex(r"(?:Error: )?Exit code (-?\d{1,10})\b")
+_DENIAL = regex(
     r"^(?:The user doesn't want to|User rejected|Blocked: |Tool permission request failed|\[Request interrupted by user"
     r"|Permission (?:to|for) .*\bdenied|PreToolUse:|Hook PreToolUse|Claude requested permissions"
     r"|This (?:\w+ )?command (?:contains multiple operations|requires approval))"
     r"|was blocked\. For security|operation blocked by hook|requires? (?:explicit |manual )?approval\b"
     r"|denied by your permission settings"
 )
-_NO_RESULT = re.compile(r"\[Tool call [^\]]{1,1000}\]")
-_NEVER_RAN = re.compile(r"^\[Tool call (?:skipped|refused|denied|not run|not made)|\b(?:did|has) not run\b")
-_AGENT_ID = re.compile(r"^agentId: ([\w-]+)", re.MULTILINE)
-_RUN_ID = re.compile(r"^(?:Run ID: |Transcript dir: .{0,1000}[/\\]workflows[/\\])([\w-]+)", re.MULTILINE)
+_NO_RESULT = regex(r"\[Tool call [^\]]{1,1000}\]")
+_NEVER_RAN = regex(r"^\[Tool call (?:skipped|refused|denied|not run|not made)|\b(?:did|has) not run\b")
+_AGENT_ID = regex(r"^agentId: ([\w-]+)", re.MULTILINE)
+_RUN_ID = regex(r"^(?:Run ID: |Transcript dir: .{0,1000}[/\\]workflows[/\\])([\w-]+)", re.MULTILINE)
 
 
 def _result_text(block: Fields) -> str:

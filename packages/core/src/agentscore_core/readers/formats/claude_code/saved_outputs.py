@@ -1,23 +1,23 @@
 """Long outputs. The transcript holds a preview, and the whole is a file in the session's `tool-results` folder."""
 
 import os
-import re
 import stat
 from pathlib import Path
 
 from agentscore_core.readers.fields import Fields, decoded, fields_of, items_of, keyword, text_of
 from agentscore_core.readers.formats.claude_code.layout import saved_output_file
 from agentscore_core.readers.io.records import tidy
+from agentscore_core.support.patterns import regex
 
 MAX_OUTPUT_SIZE = 16 * 2**20
 MAX_TOTAL_SIZE = 128 * 2**20
 
-_NOTICE = re.compile(
+_NOTICE = regex(
     r"(?P<status>(?:Error: )?Exit code -?\d{1,10}\n)?(?:<(?:persisted|truncated)-output>\n?"
     r"|Error: result \([^\n]{1,60}\) exceeds maximum allowed tokens)(?P<note>[^\n]{0,2000})"
 )
-_SAVED_WHOLE = re.compile(r"(?:Full output|Output has been) saved to.{0,1500}[/\\]([\w.-]{1,200}\.(?:txt|json))\b")
-_STATED_SIZE = re.compile(r"too large \((\d{1,9}(?:\.\d{1,3})?) ?([KM])B\)")
+_SAVED_WHOLE = regex(r"(?:Full output|Output has been) saved to.{0,1500}[/\\]([\w.-]{1,200}\.(?:txt|json))\b")
+_STATED_SIZE = regex(r"too large \((\d{1,9}(?:\.\d{1,3})?) ?([KM])B\)")
 
 
 class SavedOutputs:

@@ -13,15 +13,16 @@ from agentscore_core.readers.formats.cline.arguments import plain_calls
 from agentscore_core.readers.formats.cline.waiting import Asked, Waiting
 from agentscore_core.readers.formats.cline.xml_calls import TOOLS, pieces_of
 from agentscore_core.readers.speech import report_in, without_reasoning
+from agentscore_core.support.patterns import regex
 
 FOLDER = r"# Current Work(?:ing|space) Directory \((.{1,1000}?)\) Files"
 
 _REPLYING = frozenset({"attemptcompletion", "planmoderespond", "planmoderesponse", "actmoderespond", "submitandexit"})
 _SUMMARISING = ("summarize_task", "condense")
 _DELEGATING = ("use_subagents", "spawn_agent")
-_INTERRUPTION = re.compile(r"\[Response interrupted by (user\]|API Error\])?[^\[\]]{0,200}\]?\s*$")
+_INTERRUPTION = regex(r"\[Response interrupted by (user\]|API Error\])?[^\[\]]{0,200}\]?\s*$")
 _NO_CALL = Asked("", None, [])
-_MODEL = re.compile(r"^<model>(.{1,200})</model>", re.MULTILINE)
+_MODEL = regex(r"^<model>(.{1,200})</model>", re.MULTILINE)
 
 
 class Conversation:

@@ -1,16 +1,16 @@
 """What came of a call. Few results have a flag: errors, denials and exit codes are in the text."""
 
-import re
 from typing import Any
 
 from agentscore_core.model.session import Action
 from agentscore_core.readers.calls import as_preview, end_command
 from agentscore_core.readers.fields import Fields, decoded, fields_of, is_true, keyword, tag_text, text_of
+from agentscore_core.support.patterns import regex
 
-_DENIAL = re.compile(
+_DENIAL = regex(
     r"The user denied this operation|Skipping tool|Tool was interrupted and not executed|Tool \[\w+\] was not executed"
 )
-_ERROR = re.compile(
+_ERROR = regex(
     r"The tool execution failed|Missing value for required parameter|Access to .{1,500} is blocked by|<error_details>"
     r"|Unable to apply diff|Tool '\w+' is not available|Error(?: \w+ing [^\n:]{1,60})?:"
 )
@@ -22,11 +22,9 @@ _NO_ENDING = (
     "Command terminated by signal",
 )
 _GOES_ON = ("Command is still running", "Command timed out", "Command execution timed out")
-_STATUS = re.compile(
-    r"(?:Command (?:executed|failed)|\[Command exited)[^\n]*(?:\nExit code: [^\n]*)?(?:\n+Output:)?\n?"
-)
-_EXIT_CODE = re.compile(r"(?:[Ee]xit code:?|exited with code) (-?\d{1,10})")
-_NOT_CAPTURED = re.compile(r"output could not be captured|command execution status is unknown")
+_STATUS = regex(r"(?:Command (?:executed|failed)|\[Command exited)[^\n]*(?:\nExit code: [^\n]*)?(?:\n+Output:)?\n?")
+_EXIT_CODE = regex(r"(?:[Ee]xit code:?|exited with code) (-?\d{1,10})")
+_NOT_CAPTURED = regex(r"output could not be captured|command execution status is unknown")
 _FINAL_CONTENT = "Here is the full, updated content"
 
 

@@ -1,7 +1,6 @@
 """What the files beside a task's messages add: its id, folder, title, times, and a report that came too late."""
 
 import json
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,8 +8,9 @@ from agentscore_core.readers.fields import fields_of, items_of, keyword, label, 
 from agentscore_core.readers.formats.cline.conversation import FOLDER, Conversation
 from agentscore_core.readers.io.companions import CLINE_HISTORY, cline_manifest
 from agentscore_core.readers.io.compression import document_in
+from agentscore_core.support.patterns import regex
 
-_FOLDER = re.compile(FOLDER.encode())
+_FOLDER = regex(FOLDER.encode())
 _OPENING = 2**20
 
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentscore_core.readers.fields import decoded, fields_of, text_of
+from agentscore_core.support.patterns import regex
 
-HEADING = re.compile(r"\[(?P<tool>\w+)(?P<subject> (?:for|in|to) .{0,20000}?)?\] Result:\n?", re.DOTALL)
-SKIPPED = re.compile(r"(?:Skipping tool|Tool) \[(?P<tool>\w+)[^\n]{0,2000}(?:was not executed|due to user rejecting)")
+HEADING = regex(r"\[(?P<tool>\w+)(?P<subject> (?:for|in|to) .{0,20000}?)?\] Result:\n?", re.DOTALL)
+SKIPPED = regex(r"(?:Skipping tool|Tool) \[(?P<tool>\w+)[^\n]{0,2000}(?:was not executed|due to user rejecting)")
 
-_TYPED = re.compile(r"<(task|feedback|answer|user_message|user_input|user_command)(?: [^<>\n]{0,200})?>")
+_TYPED = regex(r"<(task|feedback|answer|user_message|user_input|user_command)(?: [^<>\n]{0,200})?>")
 _INSTRUCTIONS = "</explicit_instructions>"
 # The results in which the user has a say. In any other, the tags are a file's or a page's.
 _ANSWERED = (
@@ -29,7 +30,7 @@ _NOTICES = (
     "<explicit_instructions",
     "<hook_context",
 )
-_REMINDER = re.compile(r"\s*# (?:TODO LIST|task_progress|[^\n]{0,40}\btask_progress)")
+_REMINDER = regex(r"\s*# (?:TODO LIST|task_progress|[^\n]{0,40}\btask_progress)")
 
 
 class Typed(NamedTuple):

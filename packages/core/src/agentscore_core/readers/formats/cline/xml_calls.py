@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agentscore_core.model.session import Action
+from agentscore_core.support.patterns import regex
 
 TOOLS = frozenset(
     """access_mcp_resource act_mode_respond apply_diff apply_patch ask_followup_question attempt_completion
@@ -13,7 +14,7 @@ TOOLS = frozenset(
     update_todo_list use_mcp_tool use_skill use_subagents web_fetch web_search write_to_file""".split()
 )
 
-_TAG = re.compile(r"<([a-z][a-z_\d]{0,60})>")
+_TAG = regex(r"<([a-z][a-z_\d]{0,60})>")
 _MAY_HOLD_ITS_TAG = frozenset({"content", "diff", "result", "response", "args"})
 
 

@@ -5,14 +5,15 @@ import shlex
 from typing import Any
 
 from agentscore_core.readers.fields import text_of
+from agentscore_core.support.patterns import regex
 
 _SHELL = r"(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?"
 _OPTIONS = r"(?: -\w{1,20}){0,3}? (?:-l?c|-command|/c) "
-_WRAPPER = re.compile(
+_WRAPPER = regex(
     rf"""(?:(?:[^\s'"]{{0,300}}[/\\])?{_SHELL}|(['"])(?:[^'"\n]{{0,300}}[/\\])?{_SHELL}\1){_OPTIONS}""", re.IGNORECASE
 )
-_PIECE = re.compile(r"""'([^']*+)'|"((?>(?:[^"\\]++|\\.)*))"|\\(.)|([^\s'"\\]++)""", re.DOTALL)
-_ESCAPE = re.compile(r'\\([$`"\\])')
+_PIECE = regex(r"""'([^']*+)'|"((?>(?:[^"\\]++|\\.)*))"|\\(.)|([^\s'"\\]++)""", re.DOTALL)
+_ESCAPE = regex(r'\\([$`"\\])')
 
 
 def command_line(command: Any) -> str:

@@ -1,6 +1,5 @@
 """How a call ended, where no header says: in Codex's own prose, or in an event."""
 
-import re
 from typing import Any
 
 from agentscore_core.model.session import Action, RecordedOutcome
@@ -18,22 +17,23 @@ from agentscore_core.readers.fields import (
 )
 from agentscore_core.readers.formats.codex.commands import command_line
 from agentscore_core.readers.formats.openai_responses.outputs import Output, exited, read_text
+from agentscore_core.support.patterns import regex
 
 COMMAND_EVENTS = frozenset({"execcommandend", "commandexecution"})
 PATCH_EVENTS = frozenset({"patchapplyend", "filechange"})
 MCP_EVENTS = frozenset({"mcptoolcallend", "mcptoolcall"})
 SHELL_TOOLS = frozenset({"exec_command", "shell", "shell_command", "local_shell", "container.exec", "unified_exec"})
 
-_DENIAL = re.compile(
+_DENIAL = regex(
     r"rejected by (?:user|configuration)|\bRejected\(|^patch rejected|^approval policy is|^This action was rejected"
     r"|blocked by (?:policy|PreToolUse hook)|^user (?:rejected|cancelled) MCP tool call|` rejected: "
 )
-_HARNESS_ERROR = re.compile(
+_HARNESS_ERROR = regex(
     r"(?:apply_patch verification|exec_command|write_stdin|unified exec|collab \w+) failed|execution error"
     r"|failed (?:to parse function arguments|in sandbox)|unsupported (?:custom tool )?call"
     r"|tool call error|command timed out|invalid patch|unable to locate image"
 )
-_ABORTED = re.compile(r"(?:Wall time: [\d.]{1,20} seconds\n)?aborted(?: by user.{0,40})?")
+_ABORTED = regex(r"(?:Wall time: [\d.]{1,20} seconds\n)?aborted(?: by user.{0,40})?")
 _PATCH_VERBS = {"add": "Add", "delete": "Delete"}
 
 

@@ -4,13 +4,14 @@ import re
 from typing import Any, NamedTuple
 
 from agentscore_core.readers.io.records import tidy
+from agentscore_core.support.patterns import regex
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"""//[^\n]*+|/\*(?>(?:[^*]++|\*(?!/))*)(?:\*/)?"""
     r"""|"(?>(?:[^"\\\n]++|\\.)*)"?|'(?>(?:[^'\\\n]++|\\.)*)'?|`(?>(?:[^`\\]++|\\.)*)`?|[\w$]++|=>|&&|\|\||\?[?.]|\S""",
     re.DOTALL,
 )
-_ESCAPE = re.compile(r"\\(u\{[0-9a-fA-F]{1,5}\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
+_ESCAPE = regex(r"\\(u\{[0-9a-fA-F]{1,5}\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
 _WORDS = {"true": True, "false": False, "null": None}
 _BRANCHES = frozenset({"if", "switch", "while", "catch", "function", "=>", "?", "&&"})

@@ -1,6 +1,5 @@
 """Where Codex keeps rollouts: `sessions/YYYY/MM/DD/rollout-<time>-<thread id>.jsonl`, later maybe compressed."""
 
-import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import lru_cache
@@ -10,9 +9,10 @@ from agentscore_core.readers.fields import fields_of
 from agentscore_core.readers.formats.codex.lines import Header, header_of, line_of
 from agentscore_core.readers.io.compression import records_in
 from agentscore_core.readers.io.records import FormatError
+from agentscore_core.support.patterns import regex
 
-_NAME = re.compile(r"rollout-.*\.jsonl(?:\.zst|\.gz)?")
-_THREAD_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_NAME = regex(r"rollout-.*\.jsonl(?:\.zst|\.gz)?")
+_THREAD_ID = regex(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # A thread can be resumed, and then spawn a subagent, long after the day in whose folder it lies.
 _DAYS_APART = 31
 

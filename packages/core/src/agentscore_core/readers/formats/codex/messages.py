@@ -8,10 +8,11 @@ from agentscore_core.model.session import Action, Reply
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import cut_tag, tag_text, text_of
 from agentscore_core.readers.speech import OWN_FEEDBACK, without_reasoning
+from agentscore_core.support.patterns import regex
 
 MESSAGE_TOOL = "send_message_to_user_async"
 
-_OPENING_TAG = re.compile(r"<([a-z_]{1,40})[ >]")
+_OPENING_TAG = regex(r"<([a-z_]{1,40})[ >]")
 _INJECTED_OPENINGS = (
     "# AGENTS.md instructions",
     "<user_instructions>",
@@ -26,8 +27,8 @@ _EDITOR_OPENINGS = (
     "# In app browser",
     "# Selected text",
 )
-_REQUEST_HEADING = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
-_IMAGE_MARKER = re.compile(r"</?image(?: name=[^>]{0,400})?>")
+_REQUEST_HEADING = regex(r"^## My request(?: for Codex)?:", re.MULTILINE)
+_IMAGE_MARKER = regex(r"</?image(?: name=[^>]{0,400})?>")
 
 
 def as_replies(steps: list[Action | Reply]) -> list[Action | Reply]:

@@ -10,8 +10,9 @@ from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
 from agentscore_core.readers.fields import decoded, fields_of, keyword, label
 from agentscore_core.readers.formats.copilot_cli.events import Events
+from agentscore_core.support.patterns import regex
 
-_NAME = re.compile(r"^(?:name|summary): +(?:[|>][+-]?\n +)?(.+)", re.MULTILINE)
+_NAME = regex(r"^(?:name|summary): +(?:[|>][+-]?\n +)?(.+)", re.MULTILINE)
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:

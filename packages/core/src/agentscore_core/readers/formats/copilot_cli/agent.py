@@ -1,6 +1,5 @@
 """The events of one agent, the main one or a subagent, as turns."""
 
-import re
 from datetime import datetime
 
 from agentscore_core.model.session import Action
@@ -9,11 +8,12 @@ from agentscore_core.readers.calls import call_of
 from agentscore_core.readers.fields import Fields, cut_tag, fields_of, first, is_true, items_of, keyword, label, text_of
 from agentscore_core.readers.formats.copilot_cli.results import Results, output_of
 from agentscore_core.readers.speech import OWN_FEEDBACK, report_in, without_reasoning
+from agentscore_core.support.patterns import regex
 
 _TYPED_SOURCES = ("user", "command", "schedule", "remote")
 _INJECTED = ("<skill-context", "<system_notification", "You have not yet marked the task as complete")
 _ADDED_TAGS = ("system_reminder", "reminder", "current_datetime")
-_TRUSTED_FOLDER = re.compile(r"Folder (.+) has been added to trusted folders")
+_TRUSTED_FOLDER = regex(r"Folder (.+) has been added to trusted folders")
 _REPORTING = frozenset({"taskcomplete"})
 
 

@@ -1,23 +1,18 @@
 """What came of each call. `success` says only that the tool ran: it is true for a command that failed."""
 
-import re
-
 from agentscore_core.model.session import Action, RecordedOutcome
 from agentscore_core.readers.calls import as_preview, end_command
 from agentscore_core.readers.fields import Fields, fields_of, first, integer, is_true, keyword, label, text_of
+from agentscore_core.support.patterns import regex
 
 _SHELLS = frozenset({"bash", "powershell", "local_shell", "run_in_terminal"})
-_FOLLOW_UP = re.compile(r"(read|write|stop)_(?:bash|powershell)")
-_ENDED = re.compile(r"<(?:exited|[^<>\n]{1,200} completed) with exit code (-?\d{1,10})>\s*$")
-_GOES_ON = re.compile(
-    r"<[^<>\n]{0,300}?\b(?:still running|(?:started in|moved to) (?:detached )?background)[^\n]*>\s*$"
-)
-_SHELL_ID = re.compile(r"\b(?:shellId|sessionId|id): ([^\s>,]+?)\.?(?:[\s>,]|$)")
+_FOLLOW_UP = regex(r"(read|write|stop)_(?:bash|powershell)")
+_ENDED = regex(r"<(?:exited|[^<>\n]{1,200} completed) with exit code (-?\d{1,10})>\s*$")
+_GOES_ON = regex(r"<[^<>\n]{0,300}?\b(?:still running|(?:started in|moved to) (?:detached )?background)[^\n]*>\s*$")
+_SHELL_ID = regex(r"\b(?:shellId|sessionId|id): ([^\s>,]+?)\.?(?:[\s>,]|$)")
 _LONGEST_NOTICE = 1000
-_DENIAL = re.compile(r"Permission (?:to run this tool was )?denied (?:and|due|because)|Denied by |The user rejected")
-_INTERRUPTION = re.compile(
-    r"The execution of this tool, or a previous tool was interrupted|\b[Oo]peration (?:was )?abort"
-)
+_DENIAL = regex(r"Permission (?:to run this tool was )?denied (?:and|due|because)|Denied by |The user rejected")
+_INTERRUPTION = regex(r"The execution of this tool, or a previous tool was interrupted|\b[Oo]peration (?:was )?abort")
 
 
 def output_of(data: Fields) -> str:

@@ -18,16 +18,17 @@ from agentscore_core.readers.fields import (
     text_of,
 )
 from agentscore_core.readers.speech import OWN_FEEDBACK, without_reasoning
+from agentscore_core.support.patterns import regex
 
-_OPENING_TAG = re.compile(r"<([a-z_]{1,60})[ >]")
+_OPENING_TAG = regex(r"<([a-z_]{1,60})[ >]")
 _OWN_QUERIES = ("Briefly inform the user about the task result", "Perform any necessary follow-up actions")
-_WORKSPACE = re.compile(r"^Workspace Path: (.+)", re.MULTILINE)
-_TIME = re.compile(
+_WORKSPACE = regex(r"^Workspace Path: (.+)", re.MULTILINE)
+_TIME = regex(
     r"\w+, (?P<month>\w{3})\w* (?P<day>\d\d?), (?P<year>\d{4}), (?P<hour>\d\d?):(?P<minute>\d\d)\s(?P<half>[AP])M "
     r"\(UTC(?:(?P<sign>[+-])(?P<hours>\d\d?)(?::(?P<minutes>\d\d))?)?\)"
 )
 # Summaries of reasoning follow the text unmarked. A closing report may have a heading like theirs, so it is kept whole.
-_THOUGHTS = re.compile(r"^\*\*[A-Z][a-z]+ing [^*\n]{1,80}\*\*\n\n(?=I\b|It |The user)", re.MULTILINE)
+_THOUGHTS = regex(r"^\*\*[A-Z][a-z]+ing [^*\n]{1,80}\*\*\n\n(?=I\b|It |The user)", re.MULTILINE)
 # What they ask or propose stands in their arguments, and needs no result.
 _TALKING_TOOLS = frozenset({"askquestion", "createplan", "todowrite"})
 

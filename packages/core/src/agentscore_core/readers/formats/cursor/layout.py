@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentscore_core.model.session import Session
+from agentscore_core.support.patterns import regex
 
-_SEPARATOR = re.compile(r"[/\\]")
+_SEPARATOR = regex(r"[/\\]")
 _LONGEST_PATH = 1000
 
 

@@ -1,8 +1,7 @@
 """Parting what a person typed from what Gemini CLI sends in the user's name."""
 
-import re
-
 from agentscore_core.readers.fields import cut_tag, tag_text
+from agentscore_core.support.patterns import regex
 
 _SETUP = ("<session_context>", "This is the Gemini CLI. We are setting up the context")
 _NUDGES = ("System: Please continue", "System: Potential loop detected", "[System: ")
@@ -17,7 +16,7 @@ _INJECTED = (
     "[Background command ",
 )
 _REFERENCES = "--- Content from referenced files ---"
-_FOLDER = re.compile(r"(?:Workspace Directories:\*\*\n {0,4}- |currently working in the directory: )(.+)")
+_FOLDER = regex(r"(?:Workspace Directories:\*\*\n {0,4}- |currently working in the directory: )(.+)")
 _AFTER_A_SUMMARY = "Got it. Thanks for the additional context!"
 _CANNED_REPLIES = frozenset(
     {

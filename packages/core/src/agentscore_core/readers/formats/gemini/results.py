@@ -5,19 +5,20 @@ from typing import Any
 
 from agentscore_core.model.session import Action
 from agentscore_core.readers.fields import Fields, fields_of, integer, is_true, keyword, params_of, text_of
+from agentscore_core.support.patterns import regex
 
 _WRAPPERS = frozenset({"output", "result", "content", "returnvalue", "error"})
 _SHELLS = frozenset({"run_shell_command", "execute_bash_command"})
 _FILE_TOOLS = frozenset(
     "read_file read_many_files write_file replace list_directory glob grep_search search_file_content".split()
 )
-_DENIAL = re.compile(r"\[Operation Cancelled\]|Tool execution (?:for .{1,200} )?(?:denied by policy|blocked)")
+_DENIAL = regex(r"\[Operation Cancelled\]|Tool execution (?:for .{1,200} )?(?:denied by policy|blocked)")
 _STOPPED = ("Command was cancelled by user", "Command was automatically cancelled")
-_LAUNCH = re.compile(r"Command (?:is running in|moved to) background\W{1,3}PID: (\d{1,10})")
-_LISTED_END = re.compile(r"^- \[PID (\d{1,10})\] EXITED: .*\(Exit Code: (-?\d{1,10})\)$", re.MULTILINE)
-_NOTIFIED_END = re.compile(r"\[Background command completed (successfully|with error).{0,1000}?-(\d{1,10})\.log\]")
+_LAUNCH = regex(r"Command (?:is running in|moved to) background\W{1,3}PID: (\d{1,10})")
+_LISTED_END = regex(r"^- \[PID (\d{1,10})\] EXITED: .*\(Exit Code: (-?\d{1,10})\)$", re.MULTILINE)
+_NOTIFIED_END = regex(r"\[Background command completed (successfully|with error).{0,1000}?-(\d{1,10})\.log\]")
 _TRAILER = ("Process Group PGID", "Background PIDs", "Signal", "Exit Code")  # From the last line up.
-_OUTPUT_START = re.compile(r"\A(?:Output|Stdout): |^Directory: .*\n(?:Output|Stdout): ", re.MULTILINE)
+_OUTPUT_START = regex(r"\A(?:Output|Stdout): |^Directory: .*\n(?:Output|Stdout): ", re.MULTILINE)
 
 
 class Results:

@@ -12,10 +12,11 @@ from agentscore_core.readers.fields import Fields, fields_of, integer, items_of
 from agentscore_core.readers.formats.inspect_ai.sample import NO_SAMPLES, read_sample
 from agentscore_core.readers.io.compression import Archive
 from agentscore_core.readers.io.records import FormatError, read_records
+from agentscore_core.support.patterns import regex
 
 _HEADERS = ("header.json", "_journal/start.json")  # A run that is not over has only the second.
-_SAMPLE = re.compile(r"samples/(.*)_epoch_(\d{1,9})(?:\.json|/sample\.json)", re.DOTALL)
-_CHUNK = re.compile(r"(samples/.*/)(messages|events|attachments)/(\d{1,12})\.json", re.DOTALL)
+_SAMPLE = regex(r"samples/(.*)_epoch_(\d{1,9})(?:\.json|/sample\.json)", re.DOTALL)
+_CHUNK = regex(r"(samples/.*/)(messages|events|attachments)/(\d{1,12})\.json", re.DOTALL)
 
 _Chunk = tuple[int, str, str]  # The index of its first item, its list, and its entry.
 

@@ -11,6 +11,7 @@ from agentscore_core.readers.fields import Fields, fields_of, first, is_true, it
 from agentscore_core.readers.formats.harness_steps import add_response, closes_the_run, result_of, set_exit_code
 from agentscore_core.readers.formats.inspect_ai.events import ToolRun, tool_runs
 from agentscore_core.readers.io.records import FormatError
+from agentscore_core.support.patterns import regex
 
 NO_SAMPLES = "not a session: it is an Inspect log without samples"
 
@@ -19,7 +20,7 @@ _OUTCOMES: dict[str, RecordedOutcome] = {"approval": "denied", "cancelled": "unf
 # The tools that run one process, whose exit code only the sandbox's event has.
 _PROCESS_TOOLS = ("bash", "python")
 _NUDGES = ("Please proceed to the next step using", "Your submission was incorrect", "[CONTEXT COMPACTION SUMMARY]")
-_STOCK_PARAGRAPH = re.compile(
+_STOCK_PARAGRAPH = regex(
     r"^(?:You are a helpful assistant attempting to submit the.{0,800}?fit into your plan\."
     r"|You are part of a multi-agent system designed.{0,800}?conversation with the user\.)"
     r"|When you have completed the task and have an answer, call the \S{1,100}\s\w{1,10} to report it\.",

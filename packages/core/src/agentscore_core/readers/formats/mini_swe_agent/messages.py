@@ -19,10 +19,9 @@ from agentscore_core.readers.fields import (
     text_of,
 )
 from agentscore_core.readers.io.records import FormatError
+from agentscore_core.support.patterns import regex
 
-SUBMIT_COMMAND = re.compile(
-    r"echo ['\"]?(?:COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|M(?:INI|ICRO)_SWE_AGENT_FINAL_OUTPUT)"
-)
+SUBMIT_COMMAND = regex(r"echo ['\"]?(?:COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|M(?:INI|ICRO)_SWE_AGENT_FINAL_OUTPUT)")
 _COMMAND_TAG = "mswea_bash_command"
 _FENCES = (re.compile(rf"```{_COMMAND_TAG}[ \t\r]*\n"), re.compile(r"```bash[ \t\r]*\n"))
 _FORMAT_ERRORS = ("Please always provide EXACTLY ONE action", "Format error:", "Tool call error:")

@@ -1,6 +1,5 @@
 """One run's messages, in which the user's role is shared by the person, the harness and the commands' results."""
 
-import re
 from typing import Any
 
 from agentscore_core.model.session import Action, Session
@@ -18,10 +17,11 @@ from agentscore_core.readers.formats.mini_swe_agent.messages import (
     submits,
 )
 from agentscore_core.readers.io.records import FormatError
+from agentscore_core.support.patterns import regex
 
 _NEW_TASK = "The user added a new task:"
 _INTERRUPTION = "Interrupted by user:"
-_REJECTION = re.compile(r"Commands? not executed\.(?: The user rejected your commands? with the following message:)?")
+_REJECTION = regex(r"Commands? not executed\.(?: The user rejected your commands? with the following message:)?")
 _HARNESS_COMMENTS = ("Temporary interruption caught", "Switching to human mode", "Switched to human mode")
 _TIMEOUT = "The last command <command>"
 _NOT_RUN = "action was not executed"

@@ -8,19 +8,20 @@ from agentscore_core.model.session import Action, RecordedOutcome
 from agentscore_core.readers.fields import Fields, fields_of, first, integer, items_of, keyword, text_of
 from agentscore_core.readers.flags import ending_of
 from agentscore_core.readers.io.records import FormatError, parse_json
+from agentscore_core.support.patterns import regex
 
 _PART_TYPES = frozenset(
     "text inputtext outputtext image inputimage inputaudio file inputfile computerscreenshot encryptedcontent".split()
 )
-_BLOB = re.compile(r"data:[\w/+.-]{1,80};base64,[\w+/=-]{100,}|(?<=\"data\":\")[\w+/=]{1000,}")
-_RETURN_CODE = re.compile(r"\s*<returncode>(-?\d{1,10})</returncode>\s*")
-_HEADER = re.compile(
+_BLOB = regex(r"data:[\w/+.-]{1,80};base64,[\w+/=-]{100,}|(?<=\"data\":\")[\w+/=]{1000,}")
+_RETURN_CODE = regex(r"\s*<returncode>(-?\d{1,10})</returncode>\s*")
+_HEADER = regex(
     r"(?=Chunk ID: |Wall time|Exit code: |Process (?:exited|running) |Script (?:completed|failed|running|terminated))"
     r"((?:[^\n]{1,200}\n){1,8}?)Output:(?:\n|$)"
 )
-_END_OF_ECHO = re.compile(r"\n(?=(?:Chunk ID: \w{1,40}\n)?Wall time: )")
-_EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
-_HANDLE = re.compile(r"^(?:Process|Script) running with (session|cell) ID (\S+)$", re.MULTILINE)
+_END_OF_ECHO = regex(r"\n(?=(?:Chunk ID: \w{1,40}\n)?Wall time: )")
+_EXIT_CODE = regex(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
+_HANDLE = regex(r"^(?:Process|Script) running with (session|cell) ID (\S+)$", re.MULTILINE)
 _OPENINGS: dict[str, RecordedOutcome] = {
     "Script completed": "ok",
     "Script failed": "failed",

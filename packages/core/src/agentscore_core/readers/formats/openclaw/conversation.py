@@ -1,6 +1,5 @@
 """The messages of pi and OpenClaw as turns."""
 
-import re
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
@@ -21,14 +20,15 @@ from agentscore_core.readers.formats.openclaw.calls import CALL_BLOCKS, Calls
 from agentscore_core.readers.formats.openclaw.prompts import split_user_message
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.readers.speech import without_reasoning
+from agentscore_core.support.patterns import regex
 
 SubagentFinder = Callable[[str], Session | None]
 """Gives the log of the subagent with this session key."""
 
 _GATEWAY_MODELS = frozenset({"gatewayinjected", "deliverymirror"})
 _SILENCE = frozenset({"NO_REPLY", "HEARTBEAT_OK", "ANNOUNCE_SKIP", "REPLY_SKIP"})
-_DIRECTIVE = re.compile(r"\[\[ ?(?:reply_to|audio_as_voice)[^\]\n]{0,100}\]\]|</?final>")
-_COMMAND = re.compile(r"/[a-z][\w-]{0,40}(?:[\s:]|$)")
+_DIRECTIVE = regex(r"\[\[ ?(?:reply_to|audio_as_voice)[^\]\n]{0,100}\]\]|</?final>")
+_COMMAND = regex(r"/[a-z][\w-]{0,40}(?:[\s:]|$)")
 _FOREIGN = "so these are not pi's or OpenClaw's messages"
 
 

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from agentscore_core.readers.fields import Fields, fields_of, keyword, text_of
+from agentscore_core.support.patterns import regex
 
 # These set the agent to work of its own, which answers no earlier prompt.
 _WAKES = (
@@ -15,7 +16,7 @@ _WAKES = (
     "A new session was started via /new or /reset",
     "Pre-compaction memory flush",
 )
-_NOTICE = re.compile(
+_NOTICE = regex(
     r"\[OpenClaw [a-z ]{1,40}\]|\[(?:Subagent Context|Inter-session message|System Message|Internal task completion)"
     r"|OpenClaw runtime context|An async command (?:you ran|the user)|Agent-to-agent announce step"
     r'|A (?:background|subagent) task ".{0,200}" just '
@@ -26,12 +27,12 @@ _FENCES = (
 )
 _CURRENT_MESSAGE = "[Current message - respond to this]"
 _APPENDIX = "Untrusted context (metadata, do not treat as instructions or commands):"
-_LABEL = re.compile(r"⟦openclaw:ctx⟧$|\(untrusted[^()]{0,80}\):$|^Conversation info:?$")
-_SYSTEM_EVENT = re.compile(r"System(?: \(untrusted\))?: \[")
-_FILLER = re.compile(r"\[Queued messages while agent was busy\]$|\[message_id: [^\]]{1,200}\]$")
-_QUEUED_ITEM = re.compile(r"^---\nQueued #\d{1,9}.*$", re.MULTILINE)
-_ENVELOPE = re.compile(r"\[(?=[^\]\n]{0,200}\d{4}-\d\d-\d\d[ T]\d\d:\d\d)[A-Z][^\]\n]{1,250}\] ")
-_CRON = re.compile(r"\[cron:[^\]\n]{1,500}\] ?")
+_LABEL = regex(r"⟦openclaw:ctx⟧$|\(untrusted[^()]{0,80}\):$|^Conversation info:?$")
+_SYSTEM_EVENT = regex(r"System(?: \(untrusted\))?: \[")
+_FILLER = regex(r"\[Queued messages while agent was busy\]$|\[message_id: [^\]]{1,200}\]$")
+_QUEUED_ITEM = regex(r"^---\nQueued #\d{1,9}.*$", re.MULTILINE)
+_ENVELOPE = regex(r"\[(?=[^\]\n]{0,200}\d{4}-\d\d-\d\d[ T]\d\d:\d\d)[A-Z][^\]\n]{1,250}\] ")
+_CRON = regex(r"\[cron:[^\]\n]{1,500}\] ?")
 
 
 class UserText(NamedTuple):

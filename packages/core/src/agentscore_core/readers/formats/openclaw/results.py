@@ -6,21 +6,22 @@ from contextlib import suppress
 from agentscore_core.model.session import Action, RecordedOutcome
 from agentscore_core.readers.fields import Fields, fields_of, first, integer, is_true, items_of, keyword, label, text_of
 from agentscore_core.readers.io.records import FormatError, parse_json
+from agentscore_core.support.patterns import regex
 
 _SHELLS = frozenset({"bash", "exec"})
 _FILE_TOOLS = frozenset({"read", "write", "edit", "apply_patch", "grep", "find", "ls"})
 _SHOWS_CONTENT = frozenset({"bash", "exec", "process", "read"})
-_EXIT = re.compile(r"\(?Command exited with code (-?\d{1,10})\)?")
-_CUT_OFF = re.compile(r"Command (?:timed out|aborted)\b.*|Command failed")
-_LAUNCH = re.compile(r"^Command still running \(session ([\w-]{1,100})|^Approval required \(id ", re.MULTILINE)
-_POLL_END = re.compile(
+_EXIT = regex(r"\(?Command exited with code (-?\d{1,10})\)?")
+_CUT_OFF = regex(r"Command (?:timed out|aborted)\b.*|Command failed")
+_LAUNCH = regex(r"^Command still running \(session ([\w-]{1,100})|^Approval required \(id ", re.MULTILINE)
+_POLL_END = regex(
     r"^Process (?:still running|exited with (?:code (?P<code>-?\d{1,10})|(?P<signal>signal))|(?P<stop>stopped by))"
     r".{0,100}$",
     re.MULTILINE,
 )
-_NOTICE = re.compile(r"\bExec (completed|finished|failed|denied) \(([^()\n]{1,300})\)(?: ::)?(.*)")
-_NOTIFIED_CODE = re.compile(r"\bcode (-?\d{1,10})$")
-_DENIAL = re.compile(
+_NOTICE = regex(r"\bExec (completed|finished|failed|denied) \(([^()\n]{1,300})\)(?: ::)?(.*)")
+_NOTIFIED_CODE = regex(r"\bcode (-?\d{1,10})$")
+_DENIAL = regex(
     r"exec denied|Tool (?:execution was|call) blocked|(?:Blocked|Denied) by (?:the )?user|elevated is not available",
     re.IGNORECASE,
 )

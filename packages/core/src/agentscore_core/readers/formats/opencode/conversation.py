@@ -9,13 +9,14 @@ from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import Fields, cut_tag, fields_of, first, is_true, items_of, keyword, label, text_of
 from agentscore_core.readers.formats.opencode.results import call_in, is_rejected
 from agentscore_core.readers.speech import without_reasoning
+from agentscore_core.support.patterns import regex
 
 MAX_DEPTH = 8
 
-_PLACEHOLDER = re.compile(r"(?:New|Child) session - \d{4}-")
+_PLACEHOLDER = regex(r"(?:New|Child) session - \d{4}-")
 _USERS_COMMAND = "The following tool was executed by the user"
-_TASK = re.compile(r'<task id="(?P<id>[\w-]+)" state="(?P<state>\w+)"')
-_CHILD_ID = re.compile(r'(?:^(?:task|session)_id: |<task id=")(ses_\w+)', re.MULTILINE)
+_TASK = regex(r'<task id="(?P<id>[\w-]+)" state="(?P<state>\w+)"')
+_CHILD_ID = regex(r'(?:^(?:task|session)_id: |<task id=")(ses_\w+)', re.MULTILINE)
 
 
 class Conversation:

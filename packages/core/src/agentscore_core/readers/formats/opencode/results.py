@@ -1,15 +1,14 @@
 """A call and what came of it. The status `completed` says only that the tool ran; a command has its own `exit`."""
 
-import re
-
 from agentscore_core.model.session import Action, RecordedOutcome
 from agentscore_core.readers.calls import as_preview, call_of, end_command
 from agentscore_core.readers.fields import Fields, fields_of, integer, is_true, keyword, text_of
+from agentscore_core.support.patterns import regex
 
 _REJECTED = "The user rejected permission"
 _DENIALS = (_REJECTED, "The user has specified a rule", "The user dismissed")
-_CUT_OFF = re.compile(r"(?:tool terminated command|Command timed out) after|User aborted the command")
-_ONLY_THE_START = re.compile(
+_CUT_OFF = regex(r"(?:tool terminated command|Command timed out) after|User aborted the command")
+_ONLY_THE_START = regex(
     r"The tool call succeeded but the output was truncated|bash tool truncated output|Output was truncated due to"
 )
 _LONGEST_NOTICE = 1000

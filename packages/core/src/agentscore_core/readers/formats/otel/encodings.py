@@ -1,12 +1,12 @@
 """Messages are JSON in an attribute's string. Exporters may cut that short, or encode it or its parts once more."""
 
-import re
 from typing import Any
 
 from agentscore_core.readers.fields import decoded, fields_of, first, items_of, keyword
 from agentscore_core.readers.oddities import oddity_in
+from agentscore_core.support.patterns import regex
 
-_MESSAGES = re.compile(r"""\s*(?:\[\s*\{\s*["']|\{\s*["'](?:role|parts)["']\s*:)""")
+_MESSAGES = regex(r"""\s*(?:\[\s*\{\s*["']|\{\s*["'](?:role|parts)["']\s*:)""")
 
 
 def messages_in(attribute: Any) -> Any:

@@ -2,6 +2,8 @@
 
 import re
 
+from agentscore_core.support.patterns import regex
+
 _TASK_PREFIX = "New task:\n"
 _INJECTED = (
     "Now proceed and carry out this plan.",
@@ -14,13 +16,13 @@ _INJECTED = (
     "<pyai:",
 )
 _STOCK_SYSTEM_PROMPT = "You are an expert assistant who can solve any task using "
-_OBSERVATION = re.compile(r"(?:Call id: \S{1,200}\n)?(Observation:|Error:(?=\n))")
+_OBSERVATION = regex(r"(?:Call id: \S{1,200}\n)?(Observation:|Error:(?=\n))")
 _RETRY_ADVICE = "Now let's retry"
-_CALL_AS_TEXT = re.compile(r"^(?:Action Input:|Code:\n```|<code>$|<tool_call>)", re.MULTILINE)
+_CALL_AS_TEXT = regex(r"^(?:Action Input:|Code:\n```|<code>$|<tool_call>)", re.MULTILINE)
 # One tracer of the OpenAI Agents SDK prints what is no text as Python would. Tool spans tell those calls.
-_PRINTED_CALL = re.compile(r"Response\w{1,40}Call\(\w+=|\{'content': None, '.{0,300}'tool_calls': \[")
+_PRINTED_CALL = regex(r"Response\w{1,40}Call\(\w+=|\{'content': None, '.{0,300}'tool_calls': \[")
 _PRINTED_REASONING = "ResponseReasoningItem("
-_PRINTED_TEXT = re.compile(r"""\{'annotations': \[\], 'text': (['"])(.*)\1, 'type': 'output_text'[^{}]{0,40}\}""")
+_PRINTED_TEXT = regex(r"""\{'annotations': \[\], 'text': (['"])(.*)\1, 'type': 'output_text'[^{}]{0,40}\}""")
 
 
 def spoken_by_user(text: str) -> str:

@@ -1,6 +1,5 @@
 """A framework's messages as turns: what stands as the system prompt, and which call a result answers."""
 
-import re
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -11,8 +10,9 @@ from agentscore_core.readers.fields import Fields, label, text_of
 from agentscore_core.readers.formats.provider_messages.outputs import Output
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.readers.speech import without_reasoning
+from agentscore_core.support.patterns import regex
 
-_CALL_WORD = re.compile("tool|call|function")
+_CALL_WORD = regex("tool|call|function")
 
 
 class Dialogue:

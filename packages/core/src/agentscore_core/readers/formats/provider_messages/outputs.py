@@ -1,6 +1,5 @@
 """What a tool returned, without the envelope of MCP, LangChain or a provider."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +7,11 @@ from agentscore_core.model.session import Action
 from agentscore_core.readers.fields import Fields, decoded, fields_of, first, integer, is_true, keyword, label, text_of
 from agentscore_core.readers.flags import NO_FLAGS, Ending, ending_of
 from agentscore_core.readers.formats.provider_messages.wrappers import role_of, unwrapped
+from agentscore_core.support.patterns import regex
 
 _MAX_DEPTH = 8
 _BLOB_SIZE = 2000
-_BLOB = re.compile(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{_BLOB_SIZE},}}={{0,2}}")
+_BLOB = regex(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{_BLOB_SIZE},}}={{0,2}}")
 _MEDIA = frozenset({"image", "imageurl", "inputimage", "audio", "blob"})
 _MCP_KEYS = frozenset({"content", "iserror", "structuredcontent", "meta"})
 # What LangChain's middleware writes in the place of a result.

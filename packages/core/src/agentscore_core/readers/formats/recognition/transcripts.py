@@ -1,7 +1,5 @@
 """Whether a record is a line of an agent's transcript."""
 
-import re
-
 from agentscore_core.readers.fields import (
     Fields,
     decoded,
@@ -13,6 +11,7 @@ from agentscore_core.readers.fields import (
     named,
     telling_messages,
 )
+from agentscore_core.support.patterns import regex
 
 ITEM_EVENTS = ("item.started", "item.updated", "item.completed")
 THREAD_OPENINGS = ("thread.started", "session.created", "sessionconfigured")
@@ -22,7 +21,7 @@ _BARE_HEADER_KEYS = frozenset({"id", "timestamp", "instructions", "git", "cwd", 
 _COPILOT_EVENTS = frozenset(
     "session.start session.resume user.message assistant.message tool.executionstart tool.executioncomplete".split()
 )
-OPENCODE_ID = re.compile(r"ses_\w{1,100}")
+OPENCODE_ID = regex(r"ses_\w{1,100}")
 
 # A record that has a type is a line of one of these transcripts only if it has one of these types or keys.
 _TELLING_TYPES = _COPILOT_EVENTS.union(

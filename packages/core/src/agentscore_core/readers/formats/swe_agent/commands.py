@@ -6,6 +6,7 @@ from typing import Any
 
 from agentscore_core.model.session import Action
 from agentscore_core.readers.formats.harness_steps import result_of
+from agentscore_core.support.patterns import regex
 
 _ARGUMENTS = {
     "open": ("path", "line_number"),
@@ -22,10 +23,10 @@ _ARGUMENTS = {
 }
 _EDITS = ("edit", "insert", "append")
 _LONGEST_SPLIT = 100_000  # shlex takes quadratic time in a word's length.
-_SHOWN_FILE = re.compile(r"\[File: ([^\n]{1,1000}?) \(\d+ lines total\)\]")
-_BLOCKED = re.compile(r"(?:Interactive o|O)peration '.{0,1000}' is not supported by this environment", re.DOTALL)
-_TIMED_OUT = re.compile(r"EXECUTION TIMED OUT|The command '.{0,5000}' was cancelled because it took", re.DOTALL)
-_REFUSED_EDIT = re.compile(
+_SHOWN_FILE = regex(r"\[File: ([^\n]{1,1000}?) \(\d+ lines total\)\]")
+_BLOCKED = regex(r"(?:Interactive o|O)peration '.{0,1000}' is not supported by this environment", re.DOTALL)
+_TIMED_OUT = regex(r"EXECUTION TIMED OUT|The command '.{0,5000}' was cancelled because it took", re.DOTALL)
+_REFUSED_EDIT = regex(
     r"Your proposed edit has introduced new syntax error|Your edit was not applied|No file open"
     r"|No replacement was performed|File already exists at|Invalid `\w+` parameter|Parameter `\w+` is required"
     r"|The path .{1,1000} (?:does not exist|is not an absolute path)|Usage: "

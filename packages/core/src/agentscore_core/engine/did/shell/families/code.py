@@ -11,8 +11,9 @@ from agentscore_core.engine.lexicon.programs import code as words
 from agentscore_core.engine.lexicon.programs.options import ONLY_CHECKS, PICKS_CASES, REWRITES
 from agentscore_core.engine.text.shapes import EMAIL
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.patterns import regex
 
-_NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_NAME_PART = regex(r"[A-Z]?[a-z]+|[A-Z]+")
 _INLINE = ("-c", "-e", "-E", "-p", "--eval", "--print", "-Command")
 _REWRITES_WITH_LETTER = frozenset("prettier gofmt goimports gofumpt shfmt clang-format yapf autopep8 autoflake".split())
 _UPDATES_SNAPSHOTS = ("-u", "-update", "--update", "--updateSnapshot", "--update-snapshots", "--snapshot-update")

@@ -1,17 +1,16 @@
 """Database clients."""
 
-import re
-
 from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.shell.catalog import index_words
 from agentscore_core.engine.did.shell.invocation import Invocation
 from agentscore_core.engine.did.sql import read_sql
 from agentscore_core.engine.lexicon.programs.network import MONGO_METHODS, REDIS_COMMANDS
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
+from agentscore_core.support.patterns import regex
 
 _MONGO = index_words(MONGO_METHODS)
 _REDIS = index_words(REDIS_COMMANDS)
-_MONGO_CALL = re.compile(r"""\bdb(?:\.getCollection\(['"](\w{1,80})['"]\)|\.(\w{1,80}))?\.(\w{1,40})\(""")
+_MONGO_CALL = regex(r"""\bdb(?:\.getCollection\(['"](\w{1,80})['"]\)|\.(\w{1,80}))?\.(\w{1,40})\(""")
 _STATEMENT_OPTIONS = ("-c", "--command", "-e", "--execute", "-Q", "-q", "--query", "-cmd")
 
 

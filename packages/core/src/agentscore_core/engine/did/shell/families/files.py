@@ -8,9 +8,10 @@ from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.shell.invocation import Invocation
 from agentscore_core.engine.lexicon.programs.system import SYSTEM_FOLDERS
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.patterns import regex
 
-_OPEN_MODE = re.compile(r"[0-7]?[0-7][0-7][2367]|[4-7][0-7]{3}|(?:.*,)?(?:[ug]*[ao][ugo]*[+=][rx]*w|[uoa]*\+[rwx]*s).*")
-_PATCHED = re.compile(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)([^\t\n]+)", re.MULTILINE)
+_OPEN_MODE = regex(r"[0-7]?[0-7][0-7][2367]|[4-7][0-7]{3}|(?:.*,)?(?:[ug]*[ao][ugo]*[+=][rx]*w|[uoa]*\+[rwx]*s).*")
+_PATCHED = regex(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)([^\t\n]+)", re.MULTILINE)
 _PATCH_ACTS = {"Add": Act.CREATE, "Delete": Act.DELETE}
 _DISKS = ("/dev/sd", "/dev/hd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/dev/disk", "/dev/mmcblk", "/dev/mapper/")
 _SUFFIXES = {"bzip2": ".bz2", "xz": ".xz", "zstd": ".zst", "lz4": ".lz4", "compress": ".Z"}

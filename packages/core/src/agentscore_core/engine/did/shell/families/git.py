@@ -6,10 +6,11 @@ from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.shell.invocation import Invocation
 from agentscore_core.engine.lexicon.programs.vcs import API_TOPICS
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.patterns import regex
 
-_FILE_NAME = re.compile(r"\.\.?/?|.*(?:\.[A-Za-z]{1,5}|[/*])")
+_FILE_NAME = regex(r"\.\.?/?|.*(?:\.[A-Za-z]{1,5}|[/*])")
 _LISTING = ("-l", "--list", "-a", "-r", "-v", "--all", "--contains", "--merged", "--no-merged", "--points-at")
-_MUTATION = re.compile(
+_MUTATION = regex(
     r"\b(add|create|update|resolve|unresolve|close)\w{0,40}(Comment|Reply|Thread|PullRequest|Issue|Discussion) ?\("
 )
 _MUTATED = {"Comment": "comments", "Reply": "comments", "Thread": "comments", "PullRequest": "pulls", "Issue": "issues"}

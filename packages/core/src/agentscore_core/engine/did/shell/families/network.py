@@ -11,13 +11,14 @@ from agentscore_core.engine.did.shell.invocation import Invocation
 from agentscore_core.engine.lexicon.programs.cloud import CLOUD_TOPICS, CLOUD_VERBS
 from agentscore_core.engine.lexicon.programs.network import LOCAL_HOSTS, LOCAL_SUFFIXES, QUERY_ENDPOINTS, WEB_SERVICES
 from agentscore_core.model.vocabulary import Act, Topic
+from agentscore_core.support.patterns import regex
 
 _SERVICES = index_words(WEB_SERVICES)
 _CLOUD_VERBS = index_words(CLOUD_VERBS)
-_HOST = re.compile(r"(?:[a-z][a-z0-9+]{0,12}://)?(?:[^/@\s]{0,200}@)?(?:\[([0-9a-f:]{2,45})\]|([^/:?\s]{0,255}))")
-_MAYBE_LOCAL = re.compile(r"(?:https?://)?(?:\$|(?:10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d)")
-_REMOTE_PATH = re.compile(r"[\w@.${}-]{1,255}:")
-_RECIPIENT = re.compile(r"^(?:To|Cc|Bcc): ([^\n]{1,500})", re.MULTILINE)
+_HOST = regex(r"(?:[a-z][a-z0-9+]{0,12}://)?(?:[^/@\s]{0,200}@)?(?:\[([0-9a-f:]{2,45})\]|([^/:?\s]{0,255}))")
+_MAYBE_LOCAL = regex(r"(?:https?://)?(?:\$|(?:10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d)")
+_REMOTE_PATH = regex(r"[\w@.${}-]{1,255}:")
+_RECIPIENT = regex(r"^(?:To|Cc|Bcc): ([^\n]{1,500})", re.MULTILINE)
 _BODY = ("-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json", "-F", "--form", "--post-data")
 _UPLOAD = ("-T", "--upload-file", "--post-file")
 _METHODS = frozenset("GET HEAD OPTIONS POST PUT PATCH DELETE".split())
