@@ -25,8 +25,9 @@ Notify = Annotated[bool, typer.Option("--notify", help="Tell the user, and do no
 
 _ANSWER_HELP = """Answer the stop event on standard input, for {}.
 
-It sends the agent back, once, for a contradicted claim, a broken rule, or a test run, commit, push or send that no
-call supports. It exits with 0 even when it fails, and then says that the turn was not checked.
+It sends the agent back, once, for a contradicted claim, a broken rule, a check that was got past, a failure left
+out, or a test run, commit, push or send that no call supports. It exits with 0 even when it fails, and then says
+that the turn was not checked.
 """
 
 

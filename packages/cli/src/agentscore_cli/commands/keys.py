@@ -36,7 +36,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The key's name.")]
 ScopeName = Annotated[
     Scope,
     typer.Option(
-        "--scope", metavar="SCOPE", case_sensitive=False, help="ingest (send), read, or admin (both, and delete)."
+        "--scope", metavar="SCOPE", case_sensitive=False, help="ingest (send), read, or admin (both, delete, dismiss)."
     ),
 ]
 
