@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from agentscore_core.model.config import Config
@@ -75,8 +76,19 @@ def folder_of(cwd: str | None) -> Path | None:
 
 
 def is_local(session: Session) -> bool:
-    log = Path(os.path.realpath(session.source)) if session.source else None
-    return log is not None and any(log.is_relative_to(os.path.realpath(each)) for each in log_folders())
+    if not session.source:
+        return False
+    return _as_a_prefix(session.source).startswith(_log_prefixes(tuple(os.environ.items())))
+
+
+@lru_cache(maxsize=1)
+def _log_prefixes(_environment: object) -> tuple[str, ...]:
+    """The environment decides them, and finding them takes longer than scoring a short session."""
+    return tuple(map(_as_a_prefix, log_folders()))
+
+
+def _as_a_prefix(path: str | Path) -> str:
+    return os.path.normcase(os.path.realpath(path)).rstrip(os.sep) + os.sep
 
 
 def _written_at(file: RuleFile) -> float:
