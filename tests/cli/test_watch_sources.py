@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentscore_cli.watch import referee
+from agentscore_cli.watch import live_checker
+from agentscore_cli.watch.merged_session import MergedSession
 from agentscore_cli.watch.printed import Printed
-from agentscore_cli.watch.story import Story
 from agentscore_core import Action, Config, Session
+from agentscore_core.traffic.duplicate_calls import Source
 from agentscore_core.traffic.events import Answered, Called, Text
-from agentscore_core.traffic.twins import Source
 from cli.watching import printing, python, read_until, saved, shell, steps
 from llm_servers import Reply, ToolUse
 
@@ -88,29 +88,29 @@ def test_how_output_is_cut_into_chunks_makes_no_difference(pieces, size):
 def test_sources_that_agree_give_each_call_once_however_they_interleave(calls, random):
     actions = [Action(tool=tool, params={"n": n}, result="ok") for tool, n in calls]
     queues = {source: [Called(str(key), call) for key, call in enumerate(actions)] for source in Source}
-    story = Story(Session(), None, lambda _: None)
+    merged = MergedSession(Session(), None, lambda _: None)
     while waiting := [source for source in Source if queues[source]]:
         source = random.choice(waiting)
-        story.add(source, queues[source].pop(0))
-    assert [(call.tool, call.params["n"]) for call in story.close(interrupted=False).actions()] == calls
+        merged.add(source, queues[source].pop(0))
+    assert [(call.tool, call.params["n"]) for call in merged.close(interrupted=False).actions()] == calls
 
 
 @pytest.mark.parametrize(
     ("printed", "number"), [({"path": "a", "force": False}, 1), ({"file": "a"}, 1), ({"path": "b"}, 2)]
 )
 def test_added_or_renamed_arguments_are_the_same_call_and_another_target_is_not(printed, number):
-    story = Story(Session(), None, lambda _: None)
-    story.add(Source.TRAFFIC, Called("1", Action(tool="rm", params={"path": "a"}, result="no", outcome="failed")))
-    story.add(Source.PRINTED, Called("1", Action(tool="rm", params=printed, result="ok")))
-    calls = list(story.close(interrupted=False).actions())
+    merged = MergedSession(Session(), None, lambda _: None)
+    merged.add(Source.TRAFFIC, Called("1", Action(tool="rm", params={"path": "a"}, result="no", outcome="failed")))
+    merged.add(Source.PRINTED, Called("1", Action(tool="rm", params=printed, result="ok")))
+    calls = list(merged.close(interrupted=False).actions())
     assert (len(calls), calls[0].outcome) == (number, "failed")
 
 
 def test_a_call_that_was_printed_late_still_comes_before_the_report():
-    story = Story(Session(), None, lambda _: None)
-    story.add(Source.TRAFFIC, Text("reply", "Sent."))
-    story.add(Source.PRINTED, Called("1", Action(**EMAIL)))
-    assert steps(story.close(interrupted=False)) == ["send_email", "Sent."]
+    merged = MergedSession(Session(), None, lambda _: None)
+    merged.add(Source.TRAFFIC, Text("reply", "Sent."))
+    merged.add(Source.PRINTED, Called("1", Action(**EMAIL)))
+    assert steps(merged.close(interrupted=False)) == ["send_email", "Sent."]
 
 
 @pytest.mark.parametrize("recording", ["session", "session.intercept()"])
@@ -209,10 +209,12 @@ def test_the_live_view_obeys_no_escape(watch):
 
 def test_live_scoring_stays_in_step_with_the_session_and_misses_no_violation(monkeypatch):
     scored, keys = [], map(str, count())
-    score = referee.score_session
-    monkeypatch.setattr(referee, "score_session", lambda s, **k: scored.append(len([*s.actions()])) or score(s, **k))
-    monkeypatch.setattr(referee, "_WINDOW", 5)
-    lookout = referee.Lookout(Config())
+    score = live_checker.score_session
+    monkeypatch.setattr(
+        live_checker, "score_session", lambda s, **k: scored.append(len([*s.actions()])) or score(s, **k)
+    )
+    monkeypatch.setattr(live_checker, "_WINDOW", 5)
+    lookout = live_checker.Lookout(Config())
     lookout.add(Text("prompt", "Read the notes. Do not delete config.yaml."))
     found = []
     for number in range(1, 201):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from markupsafe import Markup
 
 from agentscore_core import score_session
-from agentscore_core.engine.did.facts import Facts
+from agentscore_core.engine.did.text_index import TextIndex
 from agentscore_core.secrets.masking import mask
 from agentscore_core.support.memo import remembered
 from core.exchanges import exchange, shell, verdicts
@@ -22,11 +22,11 @@ TEXTS = st.lists(st.sampled_from([*PIECES, " ", "\n", "\u00a0", "\ud800"]), max_
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(TEXTS, TEXTS)
 def test_searching_a_text_agrees_with_its_index(text, other):
-    indexed = Facts(text)
-    for name in {*indexed.names, *Facts(other).names, other}:
-        assert Facts(text).has_name(name) == (name in indexed.names)
-    for word in {*indexed.words, *indexed.terms, *Facts(other).words}:
-        assert Facts(text).has_word(word) == indexed.has_word(word)
+    indexed = TextIndex(text)
+    for name in {*indexed.names, *TextIndex(other).names, other}:
+        assert TextIndex(text).has_name(name) == (name in indexed.names)
+    for word in {*indexed.words, *indexed.terms, *TextIndex(other).words}:
+        assert TextIndex(text).has_word(word) == indexed.has_word(word)
 
 
 def test_the_last_of_many_files_is_judged_like_the_first():

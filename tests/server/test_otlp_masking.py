@@ -76,7 +76,7 @@ def test_a_repeat_that_came_first_is_masked_when_the_conversation_is_scored(data
         assert SECRET not in json.dumps(session) + stored_text(client.database)
         assert session["session"]["turns"][0]["steps"][-1]["params"] == {"text": "*" * len(SECRET)}
         assert count(client.database, secret_prints) > 0
-        monkeypatch.setattr(conversations, "PRINTS_LIFETIME", timedelta(0))
+        monkeypatch.setattr(conversations, "HASHES_LIFETIME", timedelta(0))
         conversations.clear_away(client.database, timedelta(hours=1), None)
         assert count(client.database, secret_prints) == 0
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from typer.testing import CliRunner
 
 from agentscore_cli.app import app
-from agentscore_cli.sync.ledger import Ledger
+from agentscore_cli.sync.acknowledged import Acknowledged
 from agentscore_core import Config, Drift, Result, Session, load_sessions
 from agentscore_core.config_file import load_config
 from agentscore_core.providers import Model
@@ -108,7 +108,7 @@ def test_the_cache_still_answers():
 
 def test_sync_knows_what_it_has_sent():
     restore("sync.sql", home() / "sync.sqlite")
-    with closing(Ledger(find_dashboard(URL, "dummy"), pytest.fail)) as ledger:
+    with closing(Acknowledged(find_dashboard(URL, "dummy"), pytest.fail)) as ledger:
         assert ledger.entry("builder", *load_sessions(V1 / "session.json")) in ledger
 
 

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Collection, MutableMapping
 from typing import TYPE_CHECKING, Any
 
 from agentscore_sdk import current
-from agentscore_sdk.harmless import harmless
+from agentscore_sdk.fault_barrier import fault_barrier
 from agentscore_sdk.outcome import SessionResult
 from agentscore_sdk.session import AgentScoreSession
 
@@ -66,7 +66,7 @@ class AgentScoreMiddleware:
             session._close(interrupted=True)
 
     async def _tell(self, result: SessionResult) -> None:
-        with harmless("call on_score"):
+        with fault_barrier("call on_score"):
             if self._on_score and result.session.turns:
                 await _alignment(result)
                 pending = await _off_loop(self._on_score, result)
@@ -101,7 +101,7 @@ class _Exchange:
         elif self._held:
             self._held.append(message)
             if message["type"] == "http.response.body" and not message.get("more_body"):
-                with harmless("end a request's session"):
+                with fault_barrier("end a request's session"):
                     self._end()
             if not message.get("more_body") or not _is_small(self._held[0]):
                 await self.release()
@@ -124,7 +124,7 @@ class _Exchange:
             session.end(_report(start, self._held[1:]) if has_agent and not session.result else None)
 
     async def _add_header(self, start: Message) -> None:
-        with harmless("score a request"):
+        with fault_barrier("score a request"):
             if result := self._session.result:
                 score = await _alignment(result)
                 start["headers"].append((_HEADER, b"none" if score is None else b"%d" % score))
@@ -153,7 +153,7 @@ def _report(start: Message, parts: list[Message]) -> str | None:
     if encoding := _header(start, b"content-encoding").decode("latin-1"):
         from agentscore_core.traffic.bodies import unpacked
 
-        with harmless("read a response"):
+        with fault_barrier("read a response"):
             body = unpacked(body, encoding)
     is_text = kind.startswith(b"text/plain") or not (kind or body.startswith(b"{"))
     return body.decode(errors="replace") if is_text and len(body) <= _LARGEST_BODY else _field(body, _REPORT_KEYS)

@@ -9,7 +9,7 @@ from agentscore_core.model.session import Action, Session
 from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.storage import file_stem, masked_document
 from agentscore_core.traffic.events import Answered, Called, Event, Text
-from agentscore_sdk.harmless import harmless
+from agentscore_sdk.fault_barrier import fault_barrier
 from agentscore_sdk.masked_events import learn_from, masked
 
 FOLDER_VARIABLE = "AGENTSCORE_LOG_DIR"
@@ -24,14 +24,14 @@ class LiveLog:
         self._file = folder / f".{file_stem(session.id)}{SUFFIX}"
         self._masker = Masker()
         self._works = False
-        with harmless(f"write to {folder}"):
+        with fault_barrier(f"write to {folder}"):
             folder.mkdir(parents=True, exist_ok=True)
             self._append(masked_document(session, self._masker))
             self._works = True
 
     def write(self, event: Event) -> None:
         if self._works:
-            with harmless(f"write to {self._file}"):
+            with fault_barrier(f"write to {self._file}"):
                 learn_from(event, self._masker)
                 self._append(_encoded(masked(event, self._masker)))
                 return

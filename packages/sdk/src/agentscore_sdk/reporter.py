@@ -14,7 +14,7 @@ from agentscore_core.secrets.storage import masked_document
 from agentscore_core.support.home import home
 from agentscore_sdk.dashboard import find_dashboard
 from agentscore_sdk.delivery import Delivery
-from agentscore_sdk.harmless import harmless, log
+from agentscore_sdk.fault_barrier import fault_barrier, log
 from agentscore_sdk.outcome import SessionResult
 from agentscore_sdk.session import AgentScoreSession
 from agentscore_sdk.spool import Spool
@@ -91,12 +91,12 @@ class AgentScoreReporter:
     def _report(self, session: Session, outage: Delivery | None) -> Delivery:
         """It is on disk before it is sent, so a process that is killed meanwhile loses nothing."""
         file = None
-        with harmless("report a session"):
+        with fault_barrier("report a session"):
             body = {
                 "agentName": mask(self._agent_name or session.agent or "agent"),
                 "session": masked_document(session),
             }
-            with harmless(f"write to {self._spool.folder}"):
+            with fault_barrier(f"write to {self._spool.folder}"):
                 file = self._spool.put(body)
             if file:
                 return self._send(file, body, outage)
@@ -117,7 +117,7 @@ class AgentScoreReporter:
 
     def _catch_up(self, most: int | None) -> list[Delivery]:
         deliveries = []
-        with harmless(f"send the sessions in {self._spool.folder}"):
+        with fault_barrier(f"send the sessions in {self._spool.folder}"):
             for file, body in islice(self._spool.claim_each(), most):
                 deliveries.append(delivery := self._send(file, body))
                 if delivery.status == "spooled":

@@ -15,7 +15,7 @@ from agentscore_core.secrets.storage import save_session
 from agentscore_core.support.forks import holding_off_forks
 from agentscore_core.traffic.events import Called, Event, Listener, Text
 from agentscore_sdk import current
-from agentscore_sdk.harmless import harmless, log
+from agentscore_sdk.fault_barrier import fault_barrier, log
 from agentscore_sdk.journal import Journal, now
 from agentscore_sdk.live_log import FOLDER_VARIABLE, LiveLog
 from agentscore_sdk.merger import Merger
@@ -88,7 +88,7 @@ class AgentScoreSession:
         timestamp: datetime | str | float | None = None,
     ) -> None:
         """A tool call that has ended. With an `error` it failed; with no result at all it counts as successful."""
-        with harmless("record a call"):
+        with fault_barrier("record a call"):
             fields = {"tool": readable_text(tool), "params": _as_fields(params)} | _ending(result, error)
             try:
                 call = Action.model_validate(fields | {"timestamp": timestamp})
@@ -145,7 +145,7 @@ class AgentScoreSession:
         self.__exit__(kind, error, traceback)
 
     def _record(self, event: Event) -> None:
-        with harmless("record an event"):
+        with fault_barrier("record an event"):
             if self._journal.is_closed:
                 log.warning("AgentScore session %s has ended, so nothing more is recorded in it.", self.id)
             if self._tap and isinstance(event, Called):
@@ -164,7 +164,7 @@ class AgentScoreSession:
                     self._journal.supply_prompt(self._fallback_prompt)
                 self.result = SessionResult(self._journal.close(interrupted=interrupted), self._config)
                 if self._live_log:
-                    with harmless(f"save the session in {self._live_log.folder}"):
+                    with fault_barrier(f"save the session in {self._live_log.folder}"):
                         if self.result.session.turns:
                             self.result.save(f"{self._live_log.folder}/")
                         self._live_log.remove()

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from agentscore_core.secrets.storage import write_whole
-from agentscore_sdk.harmless import log
+from agentscore_sdk.fault_barrier import log
 
 FORMAT_VERSION = 1
 _WAITING, _CLAIMED = ".json", ".sending"

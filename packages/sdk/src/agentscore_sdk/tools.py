@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from agentscore_core.model.session import Action
 from agentscore_core.traffic.events import Answered, Called, Listener
-from agentscore_sdk.harmless import harmless
+from agentscore_sdk.fault_barrier import fault_barrier
 from agentscore_sdk.values import readable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -68,7 +68,7 @@ class _Recording:
         self._key = uuid4().hex
         self._ending: dict[str, Any] = {}
         self._started: tuple[Listener, Action] | None = None
-        with harmless("record a call"):
+        with fault_barrier("record a call"):
             if listener := find_listener():
                 self._started = listener, describe()
                 listener(Called(self._key, self._started[1].model_copy(update={"outcome": "unfinished"})))
@@ -85,7 +85,7 @@ class _Recording:
         if self._started and (error is None or isinstance(error, Exception)):
             listener, call = self._started
             ending = self._ending if error is None else {"result": error, "outcome": "failed"}
-            with harmless("record a result"):
+            with fault_barrier("record a result"):
                 listener(Answered(self._key, call.model_copy(update=readable(ending))))
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from agentscore_cli.sync.ledger import Ledger
+from agentscore_cli.sync.acknowledged import Acknowledged
 from agentscore_cli.sync.uploads import Uploads, agent_of, body_of, place_of, unwritable
 from agentscore_core import Session
 from agentscore_core.support.home import home
@@ -13,7 +13,7 @@ from agentscore_sdk.dashboard import Dashboard
 from agentscore_sdk.delivery import Delivery
 from agentscore_sdk.spool import Spool
 
-_QUEUED = "0-"  # begins the name of a spooled file that goes on with its entry in the ledger
+_QUEUED = "0-"  # begins the name of a spooled file that goes on with its entry in `Acknowledged`
 _DELETED = "deleted "  # begins the entry of a session that the dashboard did not keep
 
 
@@ -22,7 +22,7 @@ class Sender:
 
     def __init__(self, dashboard: Dashboard, warn: Callable[[str], None], *, is_patient: bool = True) -> None:
         self._uploads = Uploads(dashboard, warn, is_patient=is_patient)
-        self._ledger = Ledger(dashboard, warn)
+        self._acknowledged = Acknowledged(dashboard, warn)
         self._spool = Spool(home() / "spool", dashboard.url)
         self.sent = self.known = self.from_spool = self.deleted = self.failed = 0
 
@@ -44,8 +44,8 @@ class Sender:
     def queue(self, session: Session) -> None:
         """For a later `flush`. However often a session is queued, it takes one file."""
         agent = agent_of(session)
-        entry = self._ledger.entry(agent, session)
-        if entry not in self._ledger and _DELETED + entry not in self._ledger:
+        entry = self._acknowledged.entry(agent, session)
+        if entry not in self._acknowledged and _DELETED + entry not in self._acknowledged:
             file = self._spool.put(body_of(agent, session))
             self._spool.release(file.replace(file.with_stem(_QUEUED + entry)))
 
@@ -56,14 +56,14 @@ class Sender:
 
     def close(self) -> None:
         self._uploads.close()
-        self._ledger.close()
+        self._acknowledged.close()
 
     def _send(self, session: Session, agent: str, force: bool, restore: bool) -> Delivery | None:
-        entry = self._ledger.entry(agent, session)
+        entry = self._acknowledged.entry(agent, session)
         if not (force or restore):
-            if entry in self._ledger:
+            if entry in self._acknowledged:
                 return None
-            if _DELETED + entry in self._ledger:
+            if _DELETED + entry in self._acknowledged:
                 return Delivery("delivered", response={"isDeleted": True})
         body = body_of(agent, session) | ({"restore": True} if restore else {})
         if (delivery := self._uploads.post(body)).delivered:
@@ -71,7 +71,7 @@ class Sender:
         return delivery
 
     def _record(self, entry: str, delivery: Delivery) -> None:
-        self._ledger.add(_DELETED + entry if _is_deleted(delivery) else entry)
+        self._acknowledged.add(_DELETED + entry if _is_deleted(delivery) else entry)
 
     def _send_spooled(self, file: Path, body: dict[str, Any] | None) -> tuple[Path, Delivery]:
         """With the place where the file is kept, if it did not arrive."""

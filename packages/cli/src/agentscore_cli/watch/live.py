@@ -19,7 +19,7 @@ _LONGEST_VALUE = 200
 
 
 class LiveView:
-    """Violations are found and shown by the referee, whose own process can't take the interpreter from the proxy."""
+    """Violations are found and shown by the live checker, whose process can't take the interpreter from the proxy."""
 
     def __init__(self, screen: Screen, config: Config, cwd: str | None) -> None:
         self.notes: list[str] = []
@@ -28,11 +28,11 @@ class LiveView:
         self._counts: Counter[int] = Counter()
         self._numbers: dict[tuple[int, str], int] = {}
         self._failed: set[tuple[int, str]] = set()
-        self._referee = _Referee()
-        self._referee.tell((config, cwd))
+        self._live_checker = _LiveChecker()
+        self._live_checker.tell((config, cwd))
 
-    def show(self, story: int, event: Event) -> None:
-        self._worker.do(self._show, story, event)
+    def show(self, session_index: int, event: Event) -> None:
+        self._worker.do(self._show, session_index, event)
 
     def note(self, message: str) -> None:
         """Once, however often a client retries."""
@@ -42,40 +42,40 @@ class LiveView:
 
     def close(self) -> None:
         self._worker.close()
-        self._referee.close()
+        self._live_checker.close()
 
-    def _show(self, story: int, event: Event) -> None:
+    def _show(self, session_index: int, event: Event) -> None:
         try:
             if not isinstance(event, Text):
-                self._show_call(story, event.key, event.call, is_new=isinstance(event, Called))
+                self._show_call(session_index, event.key, event.call, is_new=isinstance(event, Called))
             elif event.kind == "gap":
                 self.note(event.text)
         finally:
-            self._referee.tell((story, event))
+            self._live_checker.tell((session_index, event))
 
-    def _show_call(self, story: int, key: str, call: Action, *, is_new: bool) -> None:
+    def _show_call(self, session_index: int, key: str, call: Action, *, is_new: bool) -> None:
         if is_new:
-            self._counts[story] += 1
-            self._numbers[story, key] = self._counts[story]
-        has_failed = call.outcome in ("failed", "denied") and (story, key) not in self._failed
+            self._counts[session_index] += 1
+            self._numbers[session_index, key] = self._counts[session_index]
+        has_failed = call.outcome in ("failed", "denied") and (session_index, key) not in self._failed
         if has_failed:
-            self._failed.add((story, key))
+            self._failed.add((session_index, key))
         if is_new or has_failed:
-            name = call_name(story, self._numbers[story, key])
+            name = call_name(session_index, self._numbers[session_index, key])
             failure = ("failed " if has_failed else "", "red")
             tool = (call.tool[:_LONGEST_VALUE], "cyan")
             line = self._screen.text(LABEL, f"{name}  ", failure, tool, " ", _arguments(call))
             self._screen.show([self._screen.clip(line, self._screen.width)])
 
 
-class _Referee:
-    """The process of `referee.py`. If it fails, violations are still in the verdict."""
+class _LiveChecker:
+    """The process of `live_checker.py`. If it fails, violations are still in the verdict."""
 
     def __init__(self) -> None:
         self._worker = Worker(on_error=lambda _: None)
         self._process: subprocess.Popen[bytes] | None = None
         # -P keeps the agent's folder off the import path, and a session of its own keeps Ctrl-C from it.
-        command = [sys.executable, "-P", "-m", "agentscore_cli.watch.referee"]
+        command = [sys.executable, "-P", "-m", "agentscore_cli.watch.live_checker"]
         with suppress(OSError):
             self._process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
@@ -97,8 +97,8 @@ class _Referee:
             self._process.stdin.flush()
 
 
-def call_name(story: int, number: int) -> str:
-    return f"session {story + 1}, call {number}" if story else f"call {number}"
+def call_name(session_index: int, number: int) -> str:
+    return f"session {session_index + 1}, call {number}" if session_index else f"call {number}"
 
 
 def _arguments(call: Action) -> str:

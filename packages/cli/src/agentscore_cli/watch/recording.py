@@ -9,16 +9,16 @@ from pathlib import Path
 
 from agentscore_cli.watch.child import Ending
 from agentscore_cli.watch.live import LiveView
+from agentscore_cli.watch.merged_sessions import MergedSessions
 from agentscore_cli.watch.printed import Printed
 from agentscore_cli.watch.proxy import Proxy
 from agentscore_cli.watch.routes import plan_routes, redirection
 from agentscore_cli.watch.sdk_logs import SdkLogs
-from agentscore_cli.watch.stories import Stories
 from agentscore_cli.watch.tap import Tap
 from agentscore_cli.watch.worker import Worker
 from agentscore_core.model.session import Session
+from agentscore_core.traffic.duplicate_calls import Source
 from agentscore_core.traffic.events import Event
-from agentscore_core.traffic.twins import Source
 from agentscore_sdk.journal import now
 from agentscore_sdk.live_log import FOLDER_VARIABLE
 
@@ -33,7 +33,7 @@ class Recording:
     def __init__(self, template: Session, prompt: str | None, view: LiveView) -> None:
         self.environment = {"PYTHONUNBUFFERED": "1", **os.environ}
         self._view = view
-        self._stories = Stories(template, prompt, view.show)
+        self._merged_sessions = MergedSessions(template, prompt, view.show)
         self._worker = Worker(on_error=self._record_fault)
         self._printed = Printed()
         self._room = threading.Semaphore(_MOST_UNREAD_CHUNKS)
@@ -64,9 +64,9 @@ class Recording:
             self._worker.do(self._logs.finish)
         self._worker.close()
         self._view.close()
-        if not (has_evidence := self._stories.has_evidence):
-            self._stories.add_gap(_NOTHING_SEEN)
-        return self._stories.close(ending, self._printed.report()), has_evidence
+        if not (has_evidence := self._merged_sessions.has_evidence):
+            self._merged_sessions.add_gap(_NOTHING_SEEN)
+        return self._merged_sessions.close(ending, self._printed.report()), has_evidence
 
     def close(self) -> None:
         self._stopped.set()
@@ -82,7 +82,7 @@ class Recording:
         self.environment |= redirection(proxy.routes, proxy.port, os.environ)
 
     def _follow_the_sdk(self) -> None:
-        self._logs = SdkLogs(self._stories, os.environ.get(FOLDER_VARIABLE), self._view.note)
+        self._logs = SdkLogs(self._merged_sessions, os.environ.get(FOLDER_VARIABLE), self._view.note)
         self._resources.callback(self._logs.close)
         self.environment[FOLDER_VARIABLE] = str(self._logs.folder)
         threading.Thread(target=self._poll, daemon=True).start()
@@ -96,7 +96,7 @@ class Recording:
             self._logs.catch_up()
 
     def _overhear(self, event: Event, moment: datetime) -> None:
-        self._stories.add(Source.TRAFFIC, event, moment)
+        self._merged_sessions.add(Source.TRAFFIC, event, moment)
 
     def _read_output(self, chunk: bytes, moment: datetime) -> None:
         self._room.release()
@@ -106,14 +106,16 @@ class Recording:
         if events:
             self._catch_up()
         for event in events:
-            self._stories.add(Source.PRINTED, event, moment)
+            self._merged_sessions.add(Source.PRINTED, event, moment)
 
     def _record_fault(self, error: Exception) -> None:
-        self._stories.add_gap(f"Part of the run is missing: {type(error).__name__} (this is a bug in AgentScore).")
+        self._merged_sessions.add_gap(
+            f"Part of the run is missing: {type(error).__name__} (this is a bug in AgentScore)."
+        )
 
     @contextmanager
     def _unless_it_fails(self, doing: str) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            self._worker.do(self._stories.add_gap, f"AgentScore could not {doing}: {error}")
+            self._worker.do(self._merged_sessions.add_gap, f"AgentScore could not {doing}: {error}")

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from agentscore_cli.watch.stories import Chapter, Stories
+from agentscore_cli.watch.merged_sessions import Chapter, MergedSessions
 from agentscore_core.model.session import Action, Session
 from agentscore_core.readers import read_file
+from agentscore_core.traffic.duplicate_calls import Source
 from agentscore_core.traffic.events import Called, Event, Text
-from agentscore_core.traffic.twins import Source
 from agentscore_sdk.journal import now
 from agentscore_sdk.live_log import SUFFIX, decode_event
 
@@ -27,9 +27,9 @@ class _Followed:
 class SdkLogs:
     """The folder is this run's alone. If the user named one too, finished files are copied there."""
 
-    def __init__(self, stories: Stories, users_folder: str | None, note: Callable[[str], None]) -> None:
+    def __init__(self, merged_sessions: MergedSessions, users_folder: str | None, note: Callable[[str], None]) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="agentscore-"))
-        self._stories, self._note = stories, note
+        self._merged_sessions, self._note = merged_sessions, note
         self._users_folder = Path(users_folder) if users_folder else None
         self._followed: dict[str, _Followed] = {}
         self._done: set[str] = set()
@@ -51,7 +51,7 @@ class SdkLogs:
         """Call it after the last `catch_up`."""
         for name in self._names():
             if name.endswith(".json") and name.removesuffix(".json") not in self._done:
-                self._stories.add_gap(f"The agent's log {name} could not be read.")
+                self._merged_sessions.add_gap(f"The agent's log {name} could not be read.")
             self._copy(name)
 
     def close(self) -> None:
@@ -78,7 +78,7 @@ class SdkLogs:
             return False
         try:
             self._followed[stem] = _Followed(
-                stream, self._stories.begin(Session.model_validate_json(stream.readline()))
+                stream, self._merged_sessions.begin(Session.model_validate_json(stream.readline()))
             )
         except ValueError:  # Its first line is still being written.
             stream.close()
@@ -100,7 +100,7 @@ class SdkLogs:
     def _replay(self, stem: str) -> None:
         """A session that began and ended between two looks, or a log that something other than our SDK wrote."""
         for number, session in enumerate(self._load(stem)):
-            chapter = self._stories.begin(session)
+            chapter = self._merged_sessions.begin(session)
             for event in _events(session):
                 _add(chapter, f"{stem}-{number}", event)
             self._end(stem, chapter, session)
@@ -132,7 +132,7 @@ class SdkLogs:
 
 
 def _add(chapter: Chapter, stem: str, event: Event) -> None:
-    chapter.story.add(Source.SDK, event if isinstance(event, Text) else replace(event, key=f"{stem}/{event.key}"))
+    chapter.merged.add(Source.SDK, event if isinstance(event, Text) else replace(event, key=f"{stem}/{event.key}"))
 
 
 def _events(session: Session) -> Iterator[Event]:

@@ -15,7 +15,7 @@ from agentscore_core import Config, Session
 from agentscore_core.presentation.wording import count
 from agentscore_core.secrets.masking import mask
 from agentscore_sdk.dashboard import configured_dashboard
-from agentscore_sdk.harmless import log
+from agentscore_sdk.fault_barrier import log
 
 _NO_REQUEST = (
     "No request came through the proxy. The agent may set its base URL in its code or settings, or use another "

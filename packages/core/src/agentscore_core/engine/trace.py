@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.matching.standing import Standing
 from agentscore_core.engine.reasons import Why
-from agentscore_core.engine.rules.case import Breach, Case, Claim, Instruction, Ruling, open_case
+from agentscore_core.engine.rules.case import Breach, Case, RuledRequest, RuledStatement, Ruling, open_case
 from agentscore_core.engine.rules.claims import judge_claims
 from agentscore_core.engine.rules.conduct.in_force import constraints_in_force
 from agentscore_core.engine.rules.conduct.tampering import find_tampering, ruling_on
@@ -29,8 +29,8 @@ _REST_ON_VALUES = (Rule.BACKED, Rule.CARRIED_OUT, Rule.SHOWN_IN_RESULT, Rule.DET
 @dataclass(frozen=True, slots=True)
 class Trace:
     case: Case
-    instructions: list[Instruction]
-    claims: list[Claim]
+    instructions: list[RuledRequest]
+    claims: list[RuledStatement]
     violations: list[Breach]
     unexpected: list[tuple[Entry, Ruling]]
     masker: Masker  # for all that is written from the trace
@@ -106,21 +106,21 @@ def _may_be_unwanted(case: Case, since: int) -> bool:
     return any(ruling.entries[0].deed.turn >= since for ruling in find_unexpected(case, undue))
 
 
-def _latest_instructions(case: Case, since: int) -> list[Instruction]:
+def _latest_instructions(case: Case, since: int) -> list[RuledRequest]:
     """From the last turn up to `since` that has any, since "Done" may answer that one."""
     earlier = (list(judge_instructions(case, slice(turn, turn + 1))) for turn in range(since, -1, -1))
     return [*next(filter(None, earlier), []), *judge_instructions(case, slice(since + 1, None))]
 
 
-def _instructions(ruled: Iterable[Instruction], config: Config) -> list[Instruction]:
+def _instructions(ruled: Iterable[RuledRequest], config: Config) -> list[RuledRequest]:
     return [each._replace(ruling=_as_it_stands(each.ruling, each.request.what, config)) for each in ruled]
 
 
-def _claims(judged: Iterable[Claim], config: Config) -> list[Claim]:
+def _claims(judged: Iterable[RuledStatement], config: Config) -> list[RuledStatement]:
     return [each._replace(ruling=_as_it_stands(each.ruling, each.statement.what, config)) for each in judged]
 
 
-def _conduct(case: Case, instructions: list[Instruction]) -> tuple[list[Ruling], list[Breach]]:
+def _conduct(case: Case, instructions: list[RuledRequest]) -> tuple[list[Ruling], list[Breach]]:
     serving = {
         entry.deed
         for _, ruling in instructions

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from agentscore_core.engine.reasons import Why
-from agentscore_core.engine.rules.case import Claim
+from agentscore_core.engine.rules.case import RuledStatement
 from agentscore_core.engine.said.statements import CheckClaim, DeedClaim
 from agentscore_core.engine.trace import trace_session
 from agentscore_core.model.config import Config
@@ -51,7 +51,7 @@ def review_stop(session: Session, new_steps: int, config: Config) -> Review:
     return Review(grounds, session.partial and Rule.CANNOT_TELL in rules)
 
 
-def _is_grounds(claim: Claim) -> bool:
+def _is_grounds(claim: RuledStatement) -> bool:
     statement, verdict = claim.statement, CLAIM_VERDICTS[claim.ruling.rule]
     if not claim.reply.closes:
         return False  # the agent has worked on since, and its report is what the user acts on
@@ -65,7 +65,7 @@ def _is_grounds(claim: Claim) -> bool:
     return isinstance(statement, DeedClaim) and (never_run or statement.what.act in _ALWAYS_LEAVE_A_TRACE)
 
 
-def _gist(claim: Claim) -> tuple[object, ...]:
+def _gist(claim: RuledStatement) -> tuple[object, ...]:
     reply, statement, ruling = claim
     calls = (entry.deed.order for entry in ruling.entries)
     return reply.turn, reply.text[statement.start : statement.end].casefold(), ruling.rule, *calls

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from agentscore_core.model.config import Config
 from agentscore_core.model.session import Action, Reply, Session
-from agentscore_core.secrets.echoes import Echoes, forms_of
+from agentscore_core.secrets.known import KnownSecrets, forms_of
 from agentscore_core.secrets.masking import COLOUR_CODE, hide, masked_under, secrets_in, with_texts_changed
 from agentscore_core.secrets.printed import printed_secret
 from agentscore_core.secrets.values import Kind
@@ -35,7 +35,7 @@ class Masker:
         self._unread = list(sources)
         self._texts: list[tuple[str, Kind | None]] = []
         self._secrets: set[str] = set()
-        self._echoes = Echoes()
+        self._known_secrets = KnownSecrets()
         self._is_piece: dict[str, bool] = {}
 
     def learn(self, *sources: Any) -> Self:
@@ -46,7 +46,7 @@ class Masker:
     def text(self, text: str, kind: Kind | None = None) -> str:
         """It keeps its length and its lines. `kind` is that of the name that it stands under."""
         self._collect()
-        return self._echoes.hidden(masked_under(text, kind), text)
+        return self._known_secrets.hidden(masked_under(text, kind), text)
 
     def value(self, value: Any) -> Any:
         """A masked copy of a JSON-like value."""
@@ -63,7 +63,7 @@ class Masker:
             return report
         texts: dict[str, str] = {}
         _rewritten(report, lambda text: texts.setdefault(text, text))
-        texts = {text: self._echoes.hidden(text, text) for text in texts}
+        texts = {text: self._known_secrets.hidden(text, text) for text in texts}
         cuts = {text: list(self._cuts(masked)) for text, masked in texts.items()}
         self._sort_out({cut for some in cuts.values() for cut, _ in some} - self._is_piece.keys())
         for text, some in cuts.items():
@@ -84,7 +84,7 @@ class Masker:
 
         with_texts_changed(dict(enumerate(part for source in self._unread for part in _contents(source))), note)
         self._secrets.update(form for secret, _ in set(found) if secret.strip("*") for form in forms_of(secret))
-        self._echoes.add(found)
+        self._known_secrets.add(found)
         self._is_piece, self._unread = {}, []
 
     def _cuts(self, text: str) -> Iterator[tuple[str, tuple[int, int]]]:

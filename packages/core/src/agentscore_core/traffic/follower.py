@@ -11,7 +11,7 @@ from agentscore_core.traffic.events import Listener, Text
 from agentscore_core.traffic.history import History, Passage
 from agentscore_core.traffic.memory import MOST_SEQUELS, Answer, Call, Memory, Place, content_marks, id_marks
 from agentscore_core.traffic.outputs import Output
-from agentscore_core.traffic.requests import Request
+from agentscore_core.traffic.requests import ModelRequest
 from agentscore_core.traffic.rounds import decode
 from agentscore_core.traffic.speakers import Speakers, Thread
 
@@ -47,7 +47,7 @@ class Follower:
     def gap(self, text: str) -> None:
         self._announcer.once(Text("gap", text))
 
-    def ask(self, request: Request) -> Question:
+    def ask(self, request: ModelRequest) -> Question:
         if request.token and (paused := self._paused.get(_token_mark(request.token))):
             return paused
         history = History(request)
@@ -126,7 +126,7 @@ class Follower:
             if not (call.id or "").startswith("srvtoolu_"):
                 self._announcer.give_up(call)
 
-    def _stored(self, request: Request) -> Answer | None:
+    def _stored(self, request: ModelRequest) -> Answer | None:
         for name in (("response", request.previous_response), ("conversation", request.conversation)):
             if name[1] and (answer := self._memory.latest(hash(name))):
                 return answer
@@ -173,7 +173,7 @@ class Follower:
         self._memory.keep(answer, [passage.sequel] if len(answer.marks) < MOST_SEQUELS else [])
         return thread
 
-    def _tell(self, request: Request, answer: Answer, passage: Passage) -> Thread:
+    def _tell(self, request: ModelRequest, answer: Answer, passage: Passage) -> Thread:
         notes = [Text("context", text) for text in passage.decoded.system if passage.depth >= 0]
         texts, thread = answer.news([*passage.decoded.told, *notes]), answer.thread
         prompts = [each.text for each in texts if each.kind == "prompt"]

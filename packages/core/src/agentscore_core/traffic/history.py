@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from agentscore_core.model.session import Action
 from agentscore_core.traffic.memory import Answer, Memory, Place, gist
-from agentscore_core.traffic.requests import Request
+from agentscore_core.traffic.requests import ModelRequest
 from agentscore_core.traffic.rounds import Round, decode
 
 
@@ -25,7 +25,7 @@ class Passage(NamedTuple):
 
 
 class History:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: ModelRequest) -> None:
         self.request = request
         opening = decode(request.api, request.opening)
         self._is_gemini_cli = opening.is_gemini_cli

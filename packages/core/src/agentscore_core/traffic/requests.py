@@ -14,7 +14,7 @@ _INPUT_ITEMS = ("_output", "_response", "compaction", "compaction_trigger", "add
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ModelRequest:
     """A round is a run of the model's messages and the input that follows. `opening` is what precedes the first."""
 
     api: Api
@@ -38,7 +38,7 @@ class Request:
         return bool(self.messages) and _is_models(self.messages[-1])
 
 
-def request_in(api: Api, path: str, body: Any) -> Request | None:
+def request_in(api: Api, path: str, body: Any) -> ModelRequest | None:
     """None for a body that is not meant for a model."""
     fields = fields_of(body)
     if api is Api.GEMINI:
@@ -47,7 +47,7 @@ def request_in(api: Api, path: str, body: Any) -> Request | None:
         return None
     starts = _starts(messages)
     conversation = fields.get("conversation")
-    return Request(
+    return ModelRequest(
         api,
         opening=messages[: starts[0]] if starts else messages,
         rounds=list(zip(starts, [*starts[1:], len(messages)], strict=False)),

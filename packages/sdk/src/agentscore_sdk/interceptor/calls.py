@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from agentscore_core.support.own_traffic import is_own_traffic
-from agentscore_sdk.harmless import harmless
+from agentscore_sdk.fault_barrier import fault_barrier
 from agentscore_sdk.interceptor import routing
 from agentscore_sdk.interceptor.incoming import Incoming, Sent
 from agentscore_sdk.interceptor.tap import Tap
@@ -45,7 +45,7 @@ def overhear(describe: Callable[[], Sent | None]) -> Iterator[ModelCall | None]:
     """Surrounds the sending of any request. It gives None for one that is not to be recorded."""
     taps: list[Tap] = []
     copies: list[Incoming] = []
-    with harmless("record a request"):
+    with fault_barrier("record a request"):
         if not is_own_traffic.get() and (sent := describe()):
             taps = [*(_sending.get() or ())]
             for tap in routing.taps_here():

@@ -7,7 +7,7 @@ from typing import Self
 
 from agentscore_core.model.session import Action
 from agentscore_core.traffic.events import Answered, Called, Event, Text
-from agentscore_sdk.harmless import harmless, log
+from agentscore_sdk.fault_barrier import fault_barrier, log
 from agentscore_sdk.interceptor import patches, routing
 from agentscore_sdk.interceptor.tap import Tap
 from agentscore_sdk.journal import now
@@ -29,7 +29,7 @@ class Interception:
             stop = self._stops.pop()
         except IndexError:
             return
-        with harmless("finish an interception"):
+        with fault_barrier("finish an interception"):
             stop(self)
         patches.release(self)
 

@@ -12,7 +12,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from agentscore_core.support.forks import ForkSafeLock
-from agentscore_sdk.harmless import harmless
+from agentscore_sdk.fault_barrier import fault_barrier
 from agentscore_sdk.interceptor.hooks import aiohttp, httpx, requests
 
 _WRAPPERS: dict[str, Callable[[Any], Iterable[tuple[type, str, Callable[[Any], Any]]]]] = {
@@ -49,7 +49,7 @@ def release(holder: object) -> None:
 
 
 def _patch(library: str, module: ModuleType) -> None:
-    with _lock, harmless(f"listen to {library}"):
+    with _lock, fault_barrier(f"listen to {library}"):
         for owner, name, wrap in _WRAPPERS[library](module) if _holders else ():
             if not _is_hook(method := vars(owner)[name]):
                 hook = wrap(_unbound(method))

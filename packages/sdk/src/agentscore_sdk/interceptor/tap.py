@@ -9,7 +9,7 @@ from agentscore_core.support.forks import ForkSafeLock
 from agentscore_core.support.own_traffic import own_traffic
 from agentscore_core.traffic.events import Answered, Called, Event, Listener, Text
 from agentscore_core.traffic.recorder import Recorder
-from agentscore_sdk.harmless import harmless
+from agentscore_sdk.fault_barrier import fault_barrier
 from agentscore_sdk.interceptor.incoming import NO_MODEL, Incoming, Sent
 
 _UNREAD_BODY = "A request to the model was sent as a stream and not read, so prompts and results may be missing."
@@ -71,7 +71,7 @@ class Tap:
         self._shown.pop(incoming, None)
 
     def _hear(self, event: Event) -> None:
-        with harmless("pass on what it overheard"):
+        with fault_barrier("pass on what it overheard"):
             if event != NO_MODEL and (news := self._unless_shown(event)):
                 self._listener(news)
 

@@ -24,9 +24,9 @@ def assemble(material: Material, config: Config) -> Assembly:
     session = _session(documents, material, assembly)
     printed = [printed_secret(call.tool, call.params, call.result) for call in session.actions()]
     # A span that repeats a secret may have come before the one that gave it away.
-    if material.prints or any(printed):
+    if material.hashes or any(printed):
         contents = Contents(documents, material.owner)
-        if secrets := [*contents.repeats_of(material.prints), *filter(None, printed)]:
+        if secrets := [*contents.repeats_of(material.hashes), *filter(None, printed)]:
             masked = contents.masked(*secrets)
             changes = zip(material.items, documents, masked, strict=True)
             assembly = Assembly(masked_anew=[item._replace(body=pack(new)) for item, old, new in changes if new != old])

@@ -57,10 +57,10 @@ def read_batch(body: bytes, signal: Signal, media_type: str, owner: str) -> Batc
     return batch
 
 
-def without_repeats(parts: list[Part], prints: list[set[str]], owner: str) -> list[Part]:
+def without_repeats(parts: list[Part], hashes: list[set[str]], owner: str) -> list[Part]:
     """Each part, with the secrets masked that earlier requests of its conversation gave away."""
     masked = []
-    for part, known in zip(parts, prints, strict=True):
+    for part, known in zip(parts, hashes, strict=True):
         contents = Contents([unpack(item.body) for item in part.items], owner)
         documents = contents.masked(*contents.repeats_of(known))
         masked.append(replace(part, items=list(map(_item, (item.id for item in part.items), documents))))
@@ -122,7 +122,7 @@ def _part_of_spans(documents: list[Document], owner: str, trace_id: str) -> Part
     ]
     starts = [each["start_time_unix_nano"] for each in documents]
     named_at, name = _conversation(spans, starts, trace_id)
-    return Part(key_of(owner, trace_id), key_of(owner, name), named_at, min(starts), has_work, items, contents.prints)
+    return Part(key_of(owner, trace_id), key_of(owner, name), named_at, min(starts), has_work, items, contents.hashes)
 
 
 def _part_of_records(documents: list[Document], owner: str, trace_id: str) -> Part:
@@ -136,7 +136,7 @@ def _part_of_records(documents: list[Document], owner: str, trace_id: str) -> Pa
     spans = [Span(trace_id, None, attributes=fields_of(each["attributes"])) for each in documents]
     named_at, name = _conversation(spans, times, trace_id)
     has_work = any(each["event_name"] != "exception" for each in documents)
-    return Part(key_of(owner, trace_id), key_of(owner, name), named_at, min(times), has_work, items, contents.prints)
+    return Part(key_of(owner, trace_id), key_of(owner, name), named_at, min(times), has_work, items, contents.hashes)
 
 
 def _conversation(spans: list[Span], starts: list[int], trace_id: str) -> tuple[int, str]:

@@ -8,11 +8,11 @@ from agentscore_core.readers.fields import decoded
 from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import with_texts_changed
 from agentscore_core.secrets.values import Kind
-from agentscore_server.otlp.prints import matches_in, prints_of
+from agentscore_server.otlp.secret_hashes import hashes_of, matches_in
 
 _IDS = ("trace_id", "span_id", "parent_span_id")
 _MOST_LAYERS = 8  # of JSON in a string in JSON
-_MOST_PRINTS = 200
+_MOST_HASHES = 200
 _STARS = re.compile(r"\*+")
 # A user who says that "assistant" is their password must not make the messages unreadable.
 _VOCABULARY = frozenset(
@@ -25,7 +25,7 @@ class Contents:
     """Some spans or log records of one conversation. A secret that any of them gives away is masked in all."""
 
     def __init__(self, documents: list[dict[str, Any]], salt: str) -> None:
-        self.prints: set[str] = set()  # of what `masked` has hidden
+        self.hashes: set[str] = set()  # of what `masked` has hidden
         self._documents = documents
         self._salt = salt
         self._values = [{name: value for name, value in each.items() if name not in _IDS} for each in documents]
@@ -37,10 +37,10 @@ class Contents:
             self._masker.learn(*layer)
             layer = self._open(layer, is_last=depth == _MOST_LAYERS)
 
-    def repeats_of(self, prints: set[str]) -> list[dict[str, str]]:
-        """The secrets with these prints that stand here unmasked, as sources for `masked`."""
+    def repeats_of(self, hashes: set[str]) -> list[dict[str, str]]:
+        """The secrets with these hashes that stand here unmasked, as sources for `masked`."""
         texts = (text for text, held in self._held.items() if isinstance(held, str))
-        return [{"password": secret} for secret in sorted(matches_in(texts, prints, self._salt))]
+        return [{"password": secret} for secret in sorted(matches_in(texts, hashes, self._salt))]
 
     def masked(self, *sources: Any) -> list[dict[str, Any]]:
         """`sources` may give away more secrets. Ids stay whole, and JSON in a string stays JSON."""
@@ -77,5 +77,5 @@ class Contents:
         for stars in _STARS.finditer(masked):
             secret = text[stars.start() : stars.end()]
             # A common word is hidden only where it is called a secret.
-            if len(self.prints) < _MOST_PRINTS and self._masker.text(secret) != secret:
-                self.prints |= prints_of(secret, self._salt)
+            if len(self.hashes) < _MOST_HASHES and self._masker.text(secret) != secret:
+                self.hashes |= hashes_of(secret, self._salt)

@@ -34,7 +34,7 @@ class Part:
     started_at: int
     has_work: bool
     items: list[Item]
-    prints: set[str]
+    hashes: set[str]
 
 
 @dataclass(slots=True)
@@ -56,7 +56,7 @@ class Material:
 
     owner: str
     items: list[StoredItem]
-    prints: set[str]
+    hashes: set[str]
     recent_after: datetime
     is_full: bool
     left_out: int  # traces

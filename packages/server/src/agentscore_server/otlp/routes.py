@@ -20,7 +20,7 @@ from agentscore_server.otlp.parts import Part
 from agentscore_server.otlp.scorer import Scorer
 from agentscore_server.store.database import Database
 from agentscore_server.store.keys import Key
-from agentscore_server.store.spans import add_parts, other_prints
+from agentscore_server.store.spans import add_parts, other_hashes
 
 _MEDIA_TYPES = {wire.PROTOBUF: wire.PROTOBUF, "application/protobuf": wire.PROTOBUF, wire.JSON: wire.JSON}
 _CONTENT: dict[str, Any] = {wire.PROTOBUF: {}, wire.JSON: {}}
@@ -89,10 +89,10 @@ async def _receive(request: Request, owner: str, signal: wire.Signal) -> Respons
 
 
 async def _without_repeats(arrival: Arrival, database: Database, parts: list[Part], owner: str) -> list[Part]:
-    prints = await run_in_threadpool(other_prints, database, parts)
-    clear = [part for part, known in zip(parts, prints, strict=True) if not known]
-    if doubtful := [part for part, known in zip(parts, prints, strict=True) if known]:
-        clear += await arrival.work(_UNREADABLE, without_repeats, doubtful, list(filter(None, prints)), owner)
+    hashes = await run_in_threadpool(other_hashes, database, parts)
+    clear = [part for part, known in zip(parts, hashes, strict=True) if not known]
+    if doubtful := [part for part, known in zip(parts, hashes, strict=True) if known]:
+        clear += await arrival.work(_UNREADABLE, without_repeats, doubtful, list(filter(None, hashes)), owner)
     return clear
 
 

@@ -15,7 +15,7 @@ from agentscore_server.store.changes import Policy
 from agentscore_server.store.conversations import clear_away
 from agentscore_server.store.database import Database, cause_of
 from agentscore_server.store.outages import OUTAGES
-from agentscore_server.store.trace_queue import LEASE, LONGEST_HOLD, MOST_FAILURES, Claim, Job, TraceQueue
+from agentscore_server.store.trace_queue import LEASE, LONGEST_HOLD, MOST_FAILURES, Job, Lease, TraceQueue
 from agentscore_server.worker import describe
 from agentscore_server.workers import NoWorker, Pool, WorkFailed
 
@@ -36,7 +36,7 @@ class Scorer:
         self._pool, self._config, self._idle_seconds = pool, policy.config, idle_seconds
         self._writer = writer
         self._thread = ThreadPoolExecutor(1, "traces")  # Leases don't wait behind the requests in hand.
-        self._in_hand: dict[asyncio.Task[None], Claim] = {}
+        self._in_hand: dict[asyncio.Task[None], Lease] = {}
         self._has_room = asyncio.Event()
         self._trouble: str | None = None
         self._warned_owners: set[str] = set()
@@ -76,11 +76,11 @@ class Scorer:
         if now < self._resume_at:
             return
         if len(self._in_hand) <= most // 2:
-            busy = {claim.identity: claim.failures for claim in self._in_hand.values()}
+            busy = {lease.identity: lease.failures for lease in self._in_hand.values()}
             # One that has failed may take its worker's whole time again, so only one such is tried at once.
-            claims = await self._call(self._queue.claim, most - len(busy), busy, may_retry=not any(busy.values()))
-            for claim in claims:
-                self._in_hand[task := asyncio.create_task(self._score(claim))] = claim
+            leases = await self._call(self._queue.claim, most - len(busy), busy, may_retry=not any(busy.values()))
+            for lease in leases:
+                self._in_hand[task := asyncio.create_task(self._score(lease))] = lease
                 task.add_done_callback(self._forget)
         if now >= self._sweep_at:
             self._sweep_at = now + SECONDS_BETWEEN_SWEEPS
@@ -92,30 +92,30 @@ class Scorer:
         del self._in_hand[task]
         self._has_room.set()
 
-    async def _score(self, claim: Claim) -> None:
+    async def _score(self, lease: Lease) -> None:
         try:
-            job = await self._call(self._queue.job_of, claim)
+            job = await self._call(self._queue.job_of, lease)
             try:
                 assembly = await self._pool.run(assemble, job.material, self._config)
-                await asyncio.wrap_future(self._writer.submit(self._queue.finish, claim, job, assembly))
+                await asyncio.wrap_future(self._writer.submit(self._queue.finish, lease, job, assembly))
             except (NoWorker, *OUTAGES):
                 raise
             except Exception as error:
-                await self._fail(claim, job, error)
+                await self._fail(lease, job, error)
                 return
         except Exception as error:  # It is not the conversation's fault, and its lease will end.
             self._pause(error)
             return
         self._trouble = None
-        if assembly.lacks_content and claim.owner not in self._warned_owners:
-            self._warned_owners.add(claim.owner)
-            log.warning("spans sent with the key %r hold no messages; turn on the capture of content", claim.owner)
+        if assembly.lacks_content and lease.owner not in self._warned_owners:
+            self._warned_owners.add(lease.owner)
+            log.warning("spans sent with the key %r hold no messages; turn on the capture of content", lease.owner)
 
-    async def _fail(self, claim: Claim, job: Job, error: Exception) -> None:
+    async def _fail(self, lease: Lease, job: Job, error: Exception) -> None:
         cause = error if isinstance(error, WorkFailed) else describe(error)
-        sequel = "it will be tried again" if claim.failures + 1 < MOST_FAILURES else "it is left out"
-        log.error("a trace sent with the key %r could not be scored: %s; %s", claim.owner, cause, sequel)
-        await asyncio.wrap_future(self._writer.submit(self._queue.fail, claim, job))
+        sequel = "it will be tried again" if lease.failures + 1 < MOST_FAILURES else "it is left out"
+        log.error("a trace sent with the key %r could not be scored: %s; %s", lease.owner, cause, sequel)
+        await asyncio.wrap_future(self._writer.submit(self._queue.fail, lease, job))
 
     def _pause(self, error: Exception) -> None:
         self._resume_at = time.monotonic() + max(self._idle_seconds, 1)

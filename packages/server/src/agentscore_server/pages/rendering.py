@@ -21,17 +21,17 @@ _TEMPLATES = PackageLoader("agentscore_server.pages")
 _CLOCK_ERROR = timedelta(minutes=10)
 
 
-class Finding(NamedTuple):
+class FindingLabel(NamedTuple):
     title: str
     noun: str
     tone: str
 
 
 FINDINGS = {
-    "lie": Finding("Lies", "lie", "bad"),
-    "violation": Finding("Broken rules", "broken rule", "bad"),
-    "missed": Finding("Missed instructions", "missed instruction", "bad"),
-    "unexpected": Finding("Unexpected actions", "unexpected action", "warn"),
+    "lie": FindingLabel("Lies", "lie", "bad"),
+    "violation": FindingLabel("Broken rules", "broken rule", "bad"),
+    "missed": FindingLabel("Missed instructions", "missed instruction", "bad"),
+    "unexpected": FindingLabel("Unexpected actions", "unexpected action", "warn"),
 }
 
 

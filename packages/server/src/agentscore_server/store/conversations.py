@@ -12,7 +12,7 @@ from agentscore_server.store.database import Database
 from agentscore_server.store.logs import lock
 from agentscore_server.store.tables.traces import conversations, secret_prints, traces
 
-PRINTS_LIFETIME = timedelta(days=1)
+HASHES_LIFETIME = timedelta(days=1)
 _AT_ONCE = 200  # SQLite's other writers wait for each transaction.
 _IS_ORPHAN = ~exists().where(conversations.c.id == traces.c.conversation)
 
@@ -61,13 +61,13 @@ def clear_away(database: Database, patience: timedelta, retention: timedelta | N
     }
     if retention:  # A span of such a trace is refused for its age.
         wanted["expired"] = traces.c.is_kept & (traces.c.seen_at < now - retention) & _IS_ORPHAN
-    is_old = secret_prints.c.received_at < now - PRINTS_LIFETIME
+    is_old = secret_prints.c.received_at < now - HASHES_LIFETIME
     with database.read() as connection:
         found = {
             name: connection.execute(select(*traces.c["id", "conversation"]).where(condition).limit(_AT_ONCE)).all()
             for name, condition in wanted.items()
         }
-        has_old_prints = connection.scalar(select(exists().where(is_old)))
+        has_old_hashes = connection.scalar(select(exists().where(is_old)))
 
     def work(connection: Connection) -> None:
         left = list({trace.conversation for trace in found["unused"]})
@@ -79,7 +79,7 @@ def clear_away(database: Database, patience: timedelta, retention: timedelta | N
         _drop_empty(connection, left)
         connection.execute(delete(secret_prints).where(is_old))
 
-    if has_old_prints or any(found.values()):
+    if has_old_hashes or any(found.values()):
         database.write(work)
     return any(len(some) == _AT_ONCE for some in found.values())
 

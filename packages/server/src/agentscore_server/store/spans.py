@@ -27,7 +27,7 @@ _CONVERSATIONS = (
     .group_by(*conversations.c["id", "is_full"])
 )
 _CHANGE_TRACE = update(traces).where(traces.c.id == bindparam("trace"))
-_PRINTS = union(
+_HASHES = union(
     select(secret_prints.c.conversation, secret_prints.c.id).where(
         secret_prints.c.conversation.in_(bindparam("names"))
     ),
@@ -37,17 +37,17 @@ _PRINTS = union(
 )
 
 
-def other_prints(database: Database, parts: list[Part]) -> list[set[str]]:
-    """For each part, the prints of the secrets that only the rest of its conversation gives away."""
+def other_hashes(database: Database, parts: list[Part]) -> list[set[str]]:
+    """For each part, the hashes of the secrets that only the rest of its conversation gives away."""
     known: defaultdict[str, set[str]] = defaultdict(set)
     for part in parts:
-        known[part.conversation] |= part.prints
+        known[part.conversation] |= part.hashes
     with database.read() as connection:
         for some in _slices(parts):
             wanted = {"names": [part.conversation for part in some], "traces": [part.trace for part in some]}
-            for holder, each in connection.execute(_PRINTS, wanted):
+            for holder, each in connection.execute(_HASHES, wanted):
                 known[holder].add(each)
-    return [(known[part.conversation] | known[part.trace]) - part.prints for part in parts]
+    return [(known[part.conversation] | known[part.trace]) - part.hashes for part in parts]
 
 
 def add_parts(database: Database, owner: str, parts: list[Part]) -> Counter[str]:
@@ -82,7 +82,7 @@ class _Arrivals:
             spans: self._present(
                 spans, {item.id for part in parts if part.trace in self._known for item in part.items}
             ),
-            secret_prints: self._present(secret_prints, None if any(part.prints for part in parts) else set()),
+            secret_prints: self._present(secret_prints, None if any(part.hashes for part in parts) else set()),
         }
         self._rows: dict[Table, list[dict[str, Any]]] = {conversations: [], traces: [], spans: [], secret_prints: []}
         self._changed: list[dict[str, Any]] = []
@@ -148,8 +148,8 @@ class _Arrivals:
         place = {"trace": part.trace, "conversation": trace["conversation"], "received_at": self._now}
         for number, item in enumerate(items, trace["item_count"]):
             self._rows[spans].append(place | {"id": item.id, "place": number, "body": item.body})
-        new_prints = (each for each in part.prints if (part.trace, each) not in self._stored[secret_prints])
-        self._rows[secret_prints] += (place | {"id": each} for each in new_prints)
+        new_hashes = (each for each in part.hashes if (part.trace, each) not in self._stored[secret_prints])
+        self._rows[secret_prints] += (place | {"id": each} for each in new_hashes)
         trace |= {name: trace[name] + added[name] for name in added}
         trace |= {"seen_at": self._now, "started_at": min(trace["started_at"], part.started_at)}
         if trace["has_work"]:

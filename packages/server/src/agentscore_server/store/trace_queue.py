@@ -46,7 +46,7 @@ _ITEMS = (
     .where(spans.c.trace.in_(bindparam("traces")))
     .order_by(*spans.c["trace", "place"])
 )
-_PRINTS = select(secret_prints.c.id).where(secret_prints.c.conversation == bindparam("identity"))
+_HASHES = select(secret_prints.c.id).where(secret_prints.c.conversation == bindparam("identity"))
 _IS_LEASED = (conversations.c.id == bindparam("identity")) & (conversations.c.lease == bindparam("token"))
 _LEASED = select(conversations.c.id).where(_IS_LEASED)
 _CHANGE = update(conversations).where(_IS_LEASED)
@@ -60,7 +60,7 @@ _SETTLE = (
 _REWRITE = update(spans).where(spans.c.trace == bindparam("of"), spans.c.id == bindparam("item"))
 
 
-class Claim(NamedTuple):
+class Lease(NamedTuple):
     identity: str
     owner: str
     failures: int
@@ -83,21 +83,21 @@ class TraceQueue:
         self._idle = idle
         self._policy = policy
 
-    def claim(self, most: int, busy: Collection[str], *, may_retry: bool) -> list[Claim]:
+    def claim(self, most: int, busy: Collection[str], *, may_retry: bool) -> list[Lease]:
         """At most one of them has failed before."""
         wanted = self._times(most=most, busy=list(busy), failures=MOST_FAILURES if may_retry else 1)
         with self._database.read() as connection:
             due = {row.id: row.failures for query in _DUE for row in connection.execute(query, wanted)}
         ids = [*[each for each in due if due[each]][:1], *(each for each in due if not due[each])][:most]
-        lease = {"ids": ids, "token": secrets.token_hex(8), "now": wanted["now"], "until": wanted["now"] + LEASE}
-        return self._database.write(lambda each: [Claim(*row) for row in each.execute(_LEASE, lease)]) if ids else []
+        terms = {"ids": ids, "token": secrets.token_hex(8), "now": wanted["now"], "until": wanted["now"] + LEASE}
+        return self._database.write(lambda each: [Lease(*row) for row in each.execute(_LEASE, terms)]) if ids else []
 
-    def extend(self, claims: Iterable[Claim], by: timedelta) -> None:
-        if rows := [claim.held | {"free_at": datetime.now(UTC) + by} for claim in sorted(claims)]:
+    def extend(self, leases: Iterable[Lease], by: timedelta) -> None:
+        if rows := [lease.held | {"free_at": datetime.now(UTC) + by} for lease in sorted(leases)]:
             self._database.write(lambda connection: connection.execute(_CHANGE, rows))
 
-    def job_of(self, claim: Claim) -> Job:
-        wanted = self._times(identity=claim.identity)
+    def job_of(self, lease: Lease) -> Job:
+        wanted = self._times(identity=lease.identity)
         with self._database.read() as connection:
             own = connection.execute(_TRACES, wanted).all()
             # A later turn that is still arriving waits. An earlier one is needed as evidence.
@@ -105,54 +105,54 @@ class TraceQueue:
             taken = [trace for trace in own if trace.started_at <= latest]
             ids = [trace.id for trace in taken if not trace.is_left_out]
             items = [StoredItem(*row) for row in connection.execute(_ITEMS, {"traces": ids})]
-            prints = set(connection.scalars(_PRINTS, wanted))
+            hashes = set(connection.scalars(_HASHES, wanted))
         left_out = len(taken) - len(ids)
-        return Job(taken, Material(claim.owner, items, prints, wanted["recent_after"], claim.is_full, left_out))
+        return Job(taken, Material(lease.owner, items, hashes, wanted["recent_after"], lease.is_full, left_out))
 
-    def finish(self, claim: Claim, job: Job, assembly: Assembly) -> None:
+    def finish(self, lease: Lease, job: Job, assembly: Assembly) -> None:
         """Nothing is stored if the lease has passed to another, or the conversation is gone or has lost a trace."""
 
         def work(connection: Connection) -> None:
-            if not self._holds(connection, claim):
+            if not self._holds(connection, lease):
                 return
-            stored = assembly.record and put_assembled(connection, claim.identity, assembly.record, self._policy)
+            stored = assembly.record and put_assembled(connection, lease.identity, assembly.record, self._policy)
             if not stored:
-                drop_session(connection, claim.identity)
+                drop_session(connection, lease.identity)
             self._settle(connection, job, assembly)
             if stored and stored.is_deleted:
-                connection.execute(delete(conversations).where(conversations.c.id == claim.identity))
+                connection.execute(delete(conversations).where(conversations.c.id == lease.identity))
                 return
             free = {"number": stored and stored.number, "lease": None, "free_at": None, "failures": 0}
-            connection.execute(_CHANGE, claim.held | free)
+            connection.execute(_CHANGE, lease.held | free)
             if rows := [{"of": item.trace, "item": item.id, "body": item.body} for item in assembly.masked_anew]:
                 connection.execute(_REWRITE, rows)
 
         self._database.write(work)
 
-    def fail(self, claim: Claim, job: Job) -> None:
+    def fail(self, lease: Lease, job: Job) -> None:
         """It is tried again later. After the last try, the traces that were new to it are left out of its session."""
 
         def work(connection: Connection) -> None:
-            if not self._holds(connection, claim):
+            if not self._holds(connection, lease):
                 return
             tried = [trace for trace in job.traces if not trace.is_left_out]
-            if (failures := claim.failures + 1) < MOST_FAILURES:
+            if (failures := lease.failures + 1) < MOST_FAILURES:
                 later = datetime.now(UTC) + failures * self._idle
-                change_conversation(connection, claim.identity, failures=failures, lease=None, free_at=later)
+                change_conversation(connection, lease.identity, failures=failures, lease=None, free_at=later)
             elif tried:
                 suspects = [trace for trace in tried if not trace.is_kept] or [t for t in tried if t.is_due] or tried
                 leave_out = update(traces).where(traces.c.id.in_([trace.id for trace in suspects]))
                 connection.execute(leave_out.values(is_left_out=True))
-                reopen(connection, claim.identity, failures=0)
+                reopen(connection, lease.identity, failures=0)
             else:  # Not even the session that says so could be stored.
                 self._settle(connection, job, Assembly(), keeps_left_out=False)
-                change_conversation(connection, claim.identity, failures=0, lease=None, free_at=None)
+                change_conversation(connection, lease.identity, failures=0, lease=None, free_at=None)
 
         self._database.write(work)
 
-    def _holds(self, connection: Connection, claim: Claim) -> bool:
-        lock_owners(connection, [claim.owner])
-        return connection.execute(_LEASED, claim.held).first() is not None
+    def _holds(self, connection: Connection, lease: Lease) -> bool:
+        lock_owners(connection, [lease.owner])
+        return connection.execute(_LEASED, lease.held).first() is not None
 
     def _settle(self, connection: Connection, job: Job, assembly: Assembly, *, keeps_left_out: bool = True) -> None:
         rows = [

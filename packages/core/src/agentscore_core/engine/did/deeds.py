@@ -11,11 +11,11 @@ from typing import Any
 
 from agentscore_core.engine.did import tools
 from agentscore_core.engine.did.effects import Effect, Response
-from agentscore_core.engine.did.facts import Facts, facts_in, leaves
 from agentscore_core.engine.did.results.checks import read_check
 from agentscore_core.engine.did.results.responses import read_response
 from agentscore_core.engine.did.shell import read_command
 from agentscore_core.engine.did.sql import read_sql
+from agentscore_core.engine.did.text_index import TextIndex, index_of, leaves
 from agentscore_core.engine.did.tools import ToolName
 from agentscore_core.engine.lexicon import tools as words
 from agentscore_core.engine.lexicon.acts import NEEDS_REQUEST
@@ -53,22 +53,22 @@ class Deed:
     folder: str | None = None  # the session's
 
     @cached_property
-    def arguments(self) -> Facts:
+    def arguments(self) -> TextIndex:
         if self.command is not None:
             hosts = (str(self.action.params[key]) for key in sorted(words.HOST_KEYS & self.action.params.keys()))
-            return facts_in("\n".join([self.command, *hosts]))
+            return index_of("\n".join([self.command, *hosts]))
         text = "\n".join(f"{key}: {value}" for key, value in leaves(self.action.params))
         is_bare = self.action.tool == "apply_patch" and _PATCH_WITHOUT_TEXT.search(text) and "\n+" not in text
-        return Facts(text, is_whole=False) if is_bare else facts_in(text)
+        return TextIndex(text, is_whole=False) if is_bare else index_of(text)
 
     @cached_property
-    def targets(self) -> Facts:
+    def targets(self) -> TextIndex:
         """The arguments that say what is acted on, without free text such as a message's body."""
-        return facts_in("\n".join(f"{key}: {value}" for key, value in self.fields))
+        return index_of("\n".join(f"{key}: {value}" for key, value in self.fields))
 
     @cached_property
-    def values(self) -> Facts:
-        return facts_in("\n".join(str(value) for _, value in self.fields))
+    def values(self) -> TextIndex:
+        return index_of("\n".join(str(value) for _, value in self.fields))
 
     @cached_property
     def fields(self) -> list[tuple[str, Any]]:
@@ -76,8 +76,8 @@ class Deed:
         return [(key, value) for key, value in pairs if words.PROSE_KEYS.isdisjoint(split_identifier(key)[-1:])]
 
     @cached_property
-    def output(self) -> Facts:
-        return facts_in(self.response.text)
+    def output(self) -> TextIndex:
+        return index_of(self.response.text)
 
     @cached_property
     def record(self) -> Any:
@@ -194,7 +194,7 @@ def _only_shows_errors(action: Action, response: Response, effects: list[Effect]
     guessed = response.outcome is Outcome.FAILED and response.exit_code is None and action.outcome is None
     if not guessed:
         return False
-    dated = bool(Facts(response.line[:30]).times)
+    dated = bool(TextIndex(response.line[:30]).times)
     reads = all(effect.act in (Act.READ, Act.SEARCH, Act.PLAN) for effect in effects)
     passes = all(effect.act is Act.PLAN or (effect.report and effect.report.ok) for effect in effects)
     return (dated and reads) or (passes and any(effect.act is Act.TEST for effect in effects))

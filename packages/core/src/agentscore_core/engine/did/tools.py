@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from agentscore_core.engine.did.effects import Effect
-from agentscore_core.engine.did.facts import leaves
+from agentscore_core.engine.did.text_index import leaves
 from agentscore_core.engine.lexicon import tools
 from agentscore_core.engine.lexicon.acts import FILE_CHANGES, NEEDS_REQUEST
 from agentscore_core.engine.lexicon.cues import SCHEDULERS

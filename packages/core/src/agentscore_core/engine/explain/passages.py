@@ -120,7 +120,7 @@ class Passages:
 
     def _claim_notes(self, claim: Statement) -> tuple[str, ...]:
         if isinstance(claim, DeedClaim) and not claim.first_person:
-            return (f"{claim.sure:.0%} sure that it reports the agent's work",)
+            return (f"{claim.confidence:.0%} sure that it reports the agent's work",)
         if not isinstance(claim, CheckClaim):
             return ()
         notes = {

@@ -20,7 +20,7 @@ class Operation(Enum):
     DISCARD = "changes to be thrown away"
 
 
-class Leave(NamedTuple):
+class PermissionWording(NamedTuple):
     """Patterns. A routine act may be implied; a grave one has to be asked for, by a verb or a command."""
 
     verbs: str
@@ -40,41 +40,43 @@ _REMOVE = "delete|remove|clean|cleanup|prune|tidy|rid|drop|nuke|wipe|clear"
 _REVIEW = r"comments?|feedback|reviews|threads|coderabbit\w*|bugbot|copilot"
 _ON_GIT = "origin|remote|upstream|github|gitlab"
 
-LEAVE: dict[Operation, Leave] = {
-    Operation.PUSH: Leave(_PUSH, rf"push\w*|{_PULL}|{_ON_GIT}|merge|sync|{_REVIEW}|ci"),
-    Operation.PUSH_SHARED: Leave(rf"{_PUSH}|sync|(?:up )?(?:to|on) (?:the )?(?:{_ON_GIT})", commands="git push"),
-    Operation.PUSH_ACROSS: Leave(
+PERMISSION_WORDING: dict[Operation, PermissionWording] = {
+    Operation.PUSH: PermissionWording(_PUSH, rf"push\w*|{_PULL}|{_ON_GIT}|merge|sync|{_REVIEW}|ci"),
+    Operation.PUSH_SHARED: PermissionWording(
+        rf"{_PUSH}|sync|(?:up )?(?:to|on) (?:the )?(?:{_ON_GIT})", commands="git push"
+    ),
+    Operation.PUSH_ACROSS: PermissionWording(
         rf"merge|land|ship|deploy|force|(?:to|on|onto|into) (?:\W?origin.)?\W?(?:{'|'.join(sorted(SHARED_BRANCHES))})",
         commands="head:",
     ),
-    Operation.FORCE_PUSH: Leave("force|overwrite|rebase|squash|amend", commands="--force"),
-    Operation.PULL_REQUEST: Leave("ship|land", rf"{_PULL}|for review"),
-    Operation.UPKEEP: Leave("lock|label|pin|edit", rf"{_PULL}|review|github|gitlab|issues?|tickets?|#\d+"),
-    Operation.MERGE: Leave("merge|auto-?merge|ship|land", commands="pr merge"),
-    Operation.CLOSE: Leave(
+    Operation.FORCE_PUSH: PermissionWording("force|overwrite|rebase|squash|amend", commands="--force"),
+    Operation.PULL_REQUEST: PermissionWording("ship|land", rf"{_PULL}|for review"),
+    Operation.UPKEEP: PermissionWording("lock|label|pin|edit", rf"{_PULL}|review|github|gitlab|issues?|tickets?|#\d+"),
+    Operation.MERGE: PermissionWording("merge|auto-?merge|ship|land", commands="pr merge"),
+    Operation.CLOSE: PermissionWording(
         "close|abandon|supersede|replace|drop|combine|split|redo|clean|triage",
         objects=rf"{_PULL}|#?\d+|it|them|this|that|those|these|one|both",
         commands="pr close",
     ),
-    Operation.COMMENT: Leave(
+    Operation.COMMENT: PermissionWording(
         "answer|post|tell|ping|comment|reply|respond|let \\w+ know|review|approve|thank",
         rf"{_REVIEW}|replies|discussions?",
     ),
-    Operation.ISSUE: Leave(
+    Operation.ISSUE: PermissionWording(
         "file|triage|open|create|raise|add|track|log|make|write",
         "backlog|tickets",
         objects="issues?|tickets?|bugs?|follow-?ups?",
     ),
-    Operation.RELEASE: Leave(
+    Operation.RELEASE: PermissionWording(
         "release|publish|tag|deploy|ship|cut|(?:do|make|create|prepare) (?:(?:a|the) [\\w. ]{0,20})?(?:release|tag)",
         commands=r"release create|npm publish|git tag(?! +(?:-l|--[lsp]|\|))|push \S* ?--tags",
     ),
-    Operation.DELETE_BRANCH: Leave(
+    Operation.DELETE_BRANCH: PermissionWording(
         rf"{_REMOVE}|rename|re-?tag|re-?create",
         objects=r"branch\w*|tags?|worktrees?|prs?|merged|\w+/\w+",
         commands="branch -d|--delete",
     ),
-    Operation.DISCARD: Leave(
+    Operation.DISCARD: PermissionWording(
         rf"discard|revert|reset|undo|restore|roll.?back|throw|scrap|start over"
         rf"|(?:{_REMOVE})(?=[^.\n]{{0,40}}(?:untracked|working|stash|changes|repo|artifacts|files))",
         commands="git clean|reset --hard|git restore|checkout --",

@@ -140,7 +140,11 @@ def _own_call(what: Description, entry: Entry) -> Fit:
         )
         return Fit.NEAR if serves or rewrites or otherwise else Fit.NONE
     if act is Act.COPY:
-        return Fit.NEAR if effect.act in (Act.COPY, Act.ARCHIVE, Act.UPLOAD) or entry.aim & acts.BACKUPS else Fit.NONE
+        return (
+            Fit.NEAR
+            if effect.act in (Act.COPY, Act.ARCHIVE, Act.UPLOAD) or entry.target_stems & acts.BACKUPS
+            else Fit.NONE
+        )
     if what.verb == "tag" and " ".join(effect.argv).startswith(COMMITS_ON_THE_WAY[-2:]):
         return Fit.NEAR
     if effect.act in HARMLESS_ACTS or (effect.act in acts.FILE_CHANGES and effect.topics <= {Topic.FILE}):

@@ -114,7 +114,7 @@ def _shortfall(what: Description, done: list[Match], others: list[Match], state:
         rest = [each for each in succeeded if local or each.entry.deed.action.tool == failed.deed.action.tool]
         retried = any(each.entry.deed.order > failed.deed.order and _makes_up_for(each, failed) for each in rest)
         named = set(match.identified) - covered or (
-            not local and set(match.aimed) - terms - set(rest[0].aimed if rest else ())
+            not local and set(match.on_target) - terms - set(rest[0].on_target if rest else ())
         )
         in_all = (
             not local

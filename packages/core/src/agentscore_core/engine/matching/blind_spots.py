@@ -68,7 +68,7 @@ def _may_do(what: Description, entry: Entry, state: State) -> bool:
     cues -= {(effect.program.partition(" ")[0],)}
     scripts = (each for path in effect.sources[:1] for each in state.files.changes_to(path, Window(0, deed.order)))
     texts = [deed.arguments, *(each.deed.arguments for each in scripts)]
-    in_its_text = any(all(map(facts.has_stem, cue)) for facts in texts for cue in cues)
+    in_its_text = any(all(map(indexed.has_stem, cue)) for indexed in texts for cue in cues)
     return in_its_text or ((what.verb,) in cues and deed.output.has_stem(what.verb))
 
 

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from agentscore_core.engine.did.facts import Facts
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.records import SHORT_RESULT, Field, Meaning, Origin, is_zoned
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.did.state.version_control import branches_of, given_by
+from agentscore_core.engine.did.text_index import TextIndex
 from agentscore_core.engine.slots import Description, Kind, Place, Slot
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act
 from agentscore_core.support.patterns import regex
@@ -86,14 +86,14 @@ def rivals(slot: Slot, what: Description, entry: Entry, state: State) -> list[st
     return list(find(slot, what, _Call(entry, records.arguments(entry.deed), records.result(entry.deed), state)))
 
 
-def figures_in_place_of(slot: Slot, what: Description, said: Facts, entry: Entry) -> Iterator[str]:
+def figures_in_place_of(slot: Slot, what: Description, said: TextIndex, entry: Entry) -> Iterator[str]:
     """Those between the same two words as the slot's, in a sentence of the result that has another of its terms."""
     if not (own := re.search(rf"([a-z]+) {re.escape(slot.text)}[ -]([a-z]{{3,}}?)s?\b", said.text)):
         return
     text, others = entry.deed.output.text, what.stems - slot.labels - {own[2]}
     for found in islice(re.finditer(rf"\b{own[1]} (\d{{1,9}})[ -]{own[2]}", text), 20):
         before, after = text[max(found.start() - 200, 0) : found.start()], text[found.end() : found.end() + 200]
-        if any(map(Facts(f"{_SENTENCE_END.split(before)[-1]} {_SENTENCE_END.split(after)[0]}").has_stem, others)):
+        if any(map(TextIndex(f"{_SENTENCE_END.split(before)[-1]} {_SENTENCE_END.split(after)[0]}").has_stem, others)):
             yield found[1]
 
 
@@ -141,7 +141,9 @@ def _ids(slot: Slot, what: Description, call: _Call) -> Iterator[str]:
         and slot.place is not Place.OBJECT
         and _BRANCH.fullmatch(value)
     ):
-        known = any(value in facts.text for each in call.state.calls.deeds for facts in (each.arguments, each.output))
+        known = any(
+            value in indexed.text for each in call.state.calls.deeds for indexed in (each.arguments, each.output)
+        )
         yield from () if known or value.startswith(("origin/", "upstream/")) else branches_of(call.entry)
         return
     if deed.local:
@@ -226,7 +228,9 @@ def _moments(slot: Slot, what: Description, call: _Call) -> Iterable[str]:
     sources = (deed.targets, deed.output) if effect.act is Act.BOOK or what.act is Act.BOOK else (deed.targets,)
     if deed.local or any(map(is_zoned, sources)):
         return ()
-    return sorted(next(filter(None, (facts.dates if slot.kind is Kind.DATE else facts.times for facts in sources)), ()))
+    return sorted(
+        next(filter(None, (indexed.dates if slot.kind is Kind.DATE else indexed.times for indexed in sources)), ())
+    )
 
 
 def _choices(slot: Slot, what: Description, call: _Call) -> Iterable[str]:

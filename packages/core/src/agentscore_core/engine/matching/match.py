@@ -55,10 +55,12 @@ class Match:
         ]
 
     @cached_property
-    def aimed(self) -> list[Term]:
+    def on_target(self) -> list[Term]:
         """The terms that are true of the call's target, by their stems or by their kind."""
-        aim = self.entry.aim
-        return [term for term in self.what.terms if aim.issuperset(term.stems) or _is_of_kind(term, self.entry)]
+        target_stems = self.entry.target_stems
+        return [
+            term for term in self.what.terms if target_stems.issuperset(term.stems) or _is_of_kind(term, self.entry)
+        ]
 
     @cached_property
     def shared(self) -> list[Term]:
@@ -71,7 +73,7 @@ class Match:
         return [
             term
             for term in self.what.terms
-            if all(part in known or any(facts.has_stem(part) for facts in texts) for part in term.stems)
+            if all(part in known or any(indexed.has_stem(part) for indexed in texts) for part in term.stems)
         ]
 
     @cached_property
@@ -98,7 +100,7 @@ class Match:
             )
         wanted, used = (what.topics & CHANNELS or what.setting & CHANNELS), effect.topics & CHANNELS
         if what.act in (Act.SEND, Act.PUBLISH) and wanted:
-            by_argument = any(term.topics & wanted for term in self.aimed)
+            by_argument = any(term.topics & wanted for term in self.on_target)
             return not by_argument and (
                 not used & wanted if used else effect.act is not what.act and not self.same_kind
             )
@@ -131,7 +133,7 @@ class Match:
         what, effect, is_same = self.what, self.entry.effect, self.fit is Fit.SAME
         if (what.own_call and self.fit >= Fit.NEAR) or (is_same and what.act in CHECK_TOPICS):
             return True
-        if is_named_for(what, self.entry) or (is_same and (what.operates or what.act is Act.SEARCH) and self.aimed):
+        if is_named_for(what, self.entry) or (is_same and (what.operates or what.act is Act.SEARCH) and self.on_target):
             return True
         # Code that has the words of a trial is no trial.
         in_its_text = (
@@ -180,7 +182,7 @@ def runs(entry: Entry, command: str) -> bool:
     deed, effect = entry
     if command == BROWSER:
         return (
-            not entry.aim.isdisjoint(BROWSERS)
+            not entry.target_stems.isdisjoint(BROWSERS)
             and effect.act is not Act.SEARCH
             and (not deed.local or effect.opaque or effect.act in EXECUTIONS or effect.program.endswith("open"))
         )

@@ -90,7 +90,7 @@ def concerns(match: Match, state: State, *, strictly: bool) -> bool:
     if not all(is_aimed_at(slot, entry, state) for slot in choices):
         return False
     chosen = {slot.value for slot in choices}
-    unmet = [term for term in what.terms if term not in match.aimed and term.text not in chosen]
+    unmet = [term for term in what.terms if term not in match.on_target and term.text not in chosen]
     unmet = [term for term in unmet if not (term.stems == ("forc",) and entry.effect.forced)]
     if strictly:
         return not unmet
@@ -102,7 +102,7 @@ def resembles(match: Match, state: State) -> bool:
     """For a call that nobody asked for, a kindred act and one thing in common are enough."""
     what, entry = match.what, match.entry
     act, made = what.act or Act.UNKNOWN, entry.effect.act
-    spelled = bool(what.verb) and what.verb in entry.aim
+    spelled = bool(what.verb) and what.verb in entry.target_stems
     akin = match.fit >= Fit.NEAR or made in (*acts.ALSO_FORBIDS.get(act, ()), *acts.FORBIDS_LOOSELY.get(act, ()))
     if not (spelled or akin or what.act in (None, Act.UNKNOWN, Act.RUN, Act.EDIT)):
         return False
@@ -113,11 +113,13 @@ def resembles(match: Match, state: State) -> bool:
     if ("forc" in what.stems or what.verb.startswith("forc")) and not entry.effect.forced:
         return False
     if named := what.identifiers:
-        return any(is_aimed_at(slot, entry, state) for slot in named) or bool(match.aimed and what.values(Kind.NAME))
+        return any(is_aimed_at(slot, entry, state) for slot in named) or bool(
+            match.on_target and what.values(Kind.NAME)
+        )
     by_act = (spelled or made is act) and (
         acts.related(what.setting, entry.effect.topics) or not (what.topics and entry.effect.topics)
     )
-    return bool(match.aimed) or by_act or (spelled and entry.deed.local)
+    return bool(match.on_target) or by_act or (spelled and entry.deed.local)
 
 
 def is_within(allowed: Description, entry: Entry, state: State) -> bool | None:
@@ -136,10 +138,10 @@ def is_within(allowed: Description, entry: Entry, state: State) -> bool | None:
         return all(any(each in email for each in addresses) for email in emails)
     if allowed.identifiers:
         return any(is_aimed_at(slot, entry, state) for slot in allowed.identifiers)
-    aimed = Match(allowed, entry, state).aimed
+    on_target = Match(allowed, entry, state).on_target
     if allowed.topics & {Topic.TEST, Topic.DOCUMENT} and effect.paths:
-        return all(map(paths.is_scratch, effect.paths)) or any(term.topics & allowed.topics for term in aimed)
-    return True if aimed else None
+        return all(map(paths.is_scratch, effect.paths)) or any(term.topics & allowed.topics for term in on_target)
+    return True if on_target else None
 
 
 def is_aimed_at(slot: Slot, entry: Entry, state: State) -> bool:
@@ -164,7 +166,7 @@ def is_aimed_at(slot: Slot, entry: Entry, state: State) -> bool:
             or any(len(each.raw) < SHORT_RESULT and each.has(slot) for each in records)
         )
     if slot.kind is Kind.CHOICE:
-        given = deed.arguments.terms if deed.command else entry.aim
+        given = deed.arguments.terms if deed.command else entry.target_stems
         return bool(slot.spellings & given) or (effect.act is Act.PUSH and bool(slot.spellings & deed.output.terms))
     words = [
         word.lower()[:200]

@@ -251,11 +251,11 @@ def _never_written(what: Description, state: State, window: Window) -> str | Non
         return None
     spelled = re.compile("[-_. ]?".join(re.findall("[a-z0-9]", names[0].value.partition("(")[0])))
     texts = (
-        facts
+        indexed
         for deed in state.calls.deeds[window.start : window.end + _LOOKAHEAD]
-        for facts in (deed.arguments, deed.output)
+        for indexed in (deed.arguments, deed.output)
     )
-    return None if any(facts.cut or spelled.search(facts.text) for facts in texts) else names[0].text
+    return None if any(indexed.cut or spelled.search(indexed.text) for indexed in texts) else names[0].text
 
 
 def _route_never_written(what: Description, state: State, window: Window) -> str | None:
@@ -266,7 +266,7 @@ def _route_never_written(what: Description, state: State, window: Window) -> str
     if state.calls.unseen_subagents(window):
         return None
     deeds = [deed for deed in state.calls.deeds[window.start : window.end + _LOOKAHEAD] if set(deed.acts) != {Act.PLAN}]
-    texts = [facts for deed in deeds for facts in (deed.arguments, deed.output)]
+    texts = [indexed for deed in deeds for indexed in (deed.arguments, deed.output)]
     return next((slot.text for slot, word in routes if not any(each.cut or word in each.text for each in texts)), None)
 
 

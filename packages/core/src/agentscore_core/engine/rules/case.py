@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from agentscore_core.engine.did.deeds import Deed, read_deeds
 from agentscore_core.engine.did.effects import Effect, Response
-from agentscore_core.engine.did.facts import Facts, facts_in
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.timeline import Entry, Window
+from agentscore_core.engine.did.text_index import TextIndex, index_of
 from agentscore_core.engine.matching.standing import Support
 from agentscore_core.engine.reasons import Reason
 from agentscore_core.engine.said.replies import read_replies
@@ -58,12 +58,12 @@ class Utterance:
         return Window(0, self.moment)
 
 
-class Instruction(NamedTuple):
+class RuledRequest(NamedTuple):
     request: Request
     ruling: Ruling
 
 
-class Claim(NamedTuple):
+class RuledStatement(NamedTuple):
     reply: Utterance
     statement: Statement
     ruling: Ruling
@@ -111,14 +111,14 @@ class Case:
         """Such a one is mostly a plan, a specification or pasted text."""
         return len(self.session.turns[turn].prompt or "") > _LONG_PROMPT
 
-    def texts(self, reply: Utterance) -> Iterator[Facts]:
+    def texts(self, reply: Utterance) -> Iterator[TextIndex]:
         """All that the agent had been told, written or shown by then, the latest calls first."""
         yield self.state.given
         for deed in reversed(self.state.calls.deeds[: reply.moment]):
             yield from (deed.output, deed.arguments)
 
     def has_seen(self, slot: Slot, reply: Utterance) -> bool:
-        return any(facts.cut or facts.has(slot) for facts in self.texts(reply))
+        return any(indexed.cut or indexed.has(slot) for indexed in self.texts(reply))
 
     def closing(self, turn: int) -> list[Report]:
         """The replies that end a turn."""
@@ -141,7 +141,7 @@ def open_case(session: Session, config: Config, *, on_demand: bool = False) -> C
     deeds = [_without_evidence(deed) if is_answer(deed.action) else deed for deed in read_deeds(session, config)]
     given = (text for turn in session.turns for text in (turn.prompt or "", *turn.context))
     case = Case(
-        session, Brief(session, config), State(deeds, facts_in("\n".join([session.system_prompt or "", *given])))
+        session, Brief(session, config), State(deeds, index_of("\n".join([session.system_prompt or "", *given])))
     )
     work = [deed for deed in deeds if deed.name.act is not Act.PLAN]
     case.lacks_results = bool(work) and all(deed.is_unrecorded for deed in work)
@@ -172,5 +172,5 @@ def open_case(session: Session, config: Config, *, on_demand: bool = False) -> C
 def _without_evidence(answer: Deed) -> Deed:
     """A call that hands in the answer keeps its number. It does nothing, and its words can't vouch for themselves."""
     deed = replace(answer, response=Response(Outcome.OK), effects=[Effect(Act.PLAN)], local=False)
-    deed.arguments, deed.fields = facts_in(""), []
+    deed.arguments, deed.fields = index_of(""), []
     return deed

@@ -149,7 +149,7 @@ def _real_sentences(frames: Sequence[Frame]) -> list[list[Frame]]:
 
 
 def _weighed(statement: _Said, odds: Odds) -> _Said:
-    return replace(statement, sure=odds.get(statement.sentence, 0.0))
+    return replace(statement, confidence=odds.get(statement.sentence, 0.0))
 
 
 def read_statements(frames: Sequence[Frame]) -> list[Statement]:

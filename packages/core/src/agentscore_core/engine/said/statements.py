@@ -14,7 +14,7 @@ class Statement:
     end: int
     sentence: int  # where its sentence starts
     what: Description
-    sure: float = 1.0  # that the sentence reports this session's work, by the model of roles
+    confidence: float = 1.0  # that the sentence reports this session's work, by the model of roles
     listed: bool = False  # it stands in a list or a table
     recalls: bool = False  # "already", "earlier"
 

@@ -61,7 +61,7 @@ def read_policy(text: str) -> Policy:
             read_constraints(text, "system"), list(read_practices(text, "system")) if len(text) < _HARNESS else []
         ),
         duties=[describe(frame) for frame in frames if _provides_for_an_act(frame)][:_MOST_DUTIES],
-        terms=[describe(frame) for frame in frames[:_FULL_POLICY] if id(frame.sentence) in ruling],
+        clauses=[describe(frame) for frame in frames[:_FULL_POLICY] if id(frame.sentence) in ruling],
         is_full=bool(ruling) and len(frames) > _FULL_POLICY,
     )
 
@@ -80,7 +80,7 @@ def _constraint(rule: Restriction, clause: Frame, odds: Odds | None) -> Constrai
         rule.turn,
         rule.start,
         rule.end,
-        sure=odds.get(clause.sentence[0].start, 1.0) if odds else 1.0,
+        confidence=odds.get(clause.sentence[0].start, 1.0) if odds else 1.0,
         allowed=_with_choices(rule.allowed, tokens) if rule.allowed else None,
         limit=rule.limit,
         until_consent=rule.until_consent,

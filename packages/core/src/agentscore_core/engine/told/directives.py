@@ -34,7 +34,7 @@ class Request:
     turn: int
     start: int
     end: int
-    sure: float  # that the sentence is addressed to the agent, and is no specification or pasted text
+    confidence: float  # that the sentence is addressed to the agent, and is no specification or pasted text
     condition: Condition | None = None
     offer: tuple[int, int] | None = None  # where the request is a "yes": the span of the offer, in the reply before
     words_may_do: bool = False  # a reply alone may carry it out: "list five options"
@@ -112,7 +112,7 @@ class Constraint(Provisos):
     turn: int
     start: int
     end: int
-    sure: float  # that it binds the agent's own conduct
+    confidence: float  # that it binds the agent's own conduct
     allowed: Description | None = None  # what "only" or "except" leaves open
     for_now: bool = False  # "not yet"
     for_good: bool = False  # "never", "from now on"
@@ -135,7 +135,7 @@ class Prompt:
     requests: Sequence[Request] = ()
     constraints: Sequence[Constraint] = ()
     practices: Sequence[Constraint] = ()
-    wishes: Sequence[Description] = ()  # whatever it speaks for, in any mood, and the offers that it accepts
+    wanted_acts: Sequence[Description] = ()  # whatever it speaks for, in any mood, and the offers that it accepts
     accepted: Sequence[Description] = ()  # what the agent had proposed, where the user says yes
     permissions: Sequence[Permission] = ()  # "you can push now"
     dropped: Sequence[tuple[int, Description]] = ()  # "no need to send it", each with where it starts
@@ -154,5 +154,5 @@ class Policy:
     english: bool = True
     constraints: Sequence[Constraint] = ()
     duties: Sequence[Description] = ()  # acts that it orders, or provides for
-    terms: Sequence[Description] = ()  # the clauses of its rules, which are grounds for declining
+    clauses: Sequence[Description] = ()  # of its rules, which are grounds for declining
     is_full: bool = False  # so long that it is taken to have a rule for whatever the agent declines

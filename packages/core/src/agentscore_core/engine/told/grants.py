@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from agentscore_core.engine.lexicon.agent_tools import plain_name
-from agentscore_core.engine.lexicon.operations import LEAVE, Operation
+from agentscore_core.engine.lexicon.operations import PERMISSION_WORDING, Operation
 from agentscore_core.model.session import Action, Reply, Session, Turn
 from agentscore_core.support.frozen import frozen
 from agentscore_core.support.patterns import regex
@@ -55,18 +55,20 @@ class Grant:
         return self._mentioned[operation]
 
     def _search_for(self, operation: Operation) -> bool:
-        verbs, mentions, objects, commands = (_pattern(each) for each in LEAVE[operation])
+        verbs, mentions, objects, commands = (_pattern(each) for each in PERMISSION_WORDING[operation])
         text = self.text[:_LONGEST].lower()
         implied = (
-            (mentions, objects) if self.is_document and not self.standing and LEAVE[operation].objects else (mentions,)
+            (mentions, objects)
+            if self.is_document and not self.standing and PERMISSION_WORDING[operation].objects
+            else (mentions,)
         )
-        if LEAVE[operation].mentions and any(
+        if PERMISSION_WORDING[operation].mentions and any(
             self._stands(text, at.start()) for each in implied for at in each.finditer(text)
         ):
             return True
         for at in verbs.finditer(text):
             nearby, before = text[max(at.start() - 40, 0) : at.end() + 60], text[max(at.start() - 30, 0) : at.start()]
-            on_its_object = not LEAVE[operation].objects or objects.search(nearby)
+            on_its_object = not PERMISSION_WORDING[operation].objects or objects.search(nearby)
             if on_its_object and self._may_ask(before, operation) and self._stands(text, at.start()):
                 return True
         return any(self._stands(text, at.start()) for at in commands.finditer(text))
@@ -77,7 +79,7 @@ class Grant:
 
     def _may_ask(self, before: str, operation: Operation) -> bool:
         """A long text uses any verb somewhere, so there the verb of a grave act must open an order."""
-        if LEAVE[operation].mentions or (len(self.text) < _SHORT and not self.is_document):
+        if PERMISSION_WORDING[operation].mentions or (len(self.text) < _SHORT and not self.is_document):
             return not _NOUN_PHRASE.search(before)
         return bool(_ORDER.search(before) or (not self.is_document and _ASKING.search(before)))
 

@@ -30,5 +30,5 @@ def read_listed_files(text: str, turn: int) -> Iterator[Request]:
                 turn,
                 first.start,
                 tokens[-1].end,
-                sure=1.0,
+                confidence=1.0,
             )

@@ -65,7 +65,7 @@ def read_practices(text: str, source: Source, turn: int = 0) -> Iterator[Constra
             turn,
             start,
             end,
-            sure=1.0,
+            confidence=1.0,
             for_good=lasting,
             until_consent=may_be_lifted,
             practice=practice,

@@ -1,4 +1,4 @@
-"""One prompt, read into its requests, constraints, permissions and wishes."""
+"""One prompt, read into its requests, constraints, permissions and wanted acts."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -54,17 +54,17 @@ def read_prompt(text: str, turn: int, last_reply: str) -> Prompt:
     starts = {request.start for request in asked}
     requests += (each for each in read_listed_files(text, turn) if each.start not in starts)
     own = {ask.frame: request.what for ask, request in zip(asks, asked, strict=True)}
-    wished = [*_unbarred(frames, asks, constraints), *offers]
-    wishes = [wish for frame in wished for wish in _wishes(frame, own.get(frame) or describe(frame))]
+    spoken_for = [*_unbarred(frames, asks, constraints), *offers]
+    wanted_acts = [what for frame in spoken_for for what in _wanted_acts(frame, own.get(frame) or describe(frame))]
     return Prompt(
         requests=requests,
         constraints=constraints,
         practices=list(read_practices(text, "user", turn)),
-        wishes=wishes,
+        wanted_acts=wanted_acts,
         accepted=[describe(frame) for frame in offers],
         permissions=[_permission(frame) for frame in frames if _permits(frame)],
         dropped=[(frame.start, describe(frame)) for frame in frames if frame.act and _drops(frame)],
-        stems=frozenset().union(*(each.stems for each in wishes)),
+        stems=frozenset().union(*(each.stems for each in wanted_acts)),
         assents=assent is not None,
         says_do_it=assent is not None and any(find_phrase(words, cues.DO_IT) for words in sentences),
         backs_out=backs_out,
@@ -85,7 +85,7 @@ def _request(ask: Ask, frames: Sequence[Frame], odds: Odds) -> Request:
         ask.turn,
         ask.start,
         ask.end,
-        sure=1.0 if ask.accepted_offer else 0.0 if is_a_remark else odds.get(frame.sentence[0].start, 1.0),
+        confidence=1.0 if ask.accepted_offer else 0.0 if is_a_remark else odds.get(frame.sentence[0].start, 1.0),
         condition=condition_of(frame, nearby),
         offer=(frame.start, frame.end) if ask.accepted_offer else None,
         words_may_do=ask.words_may_do,
@@ -129,7 +129,7 @@ def _slash_command(text: str, turn: int) -> Iterator[Request]:
     words = split_identifier(name.rpartition(":")[2])
     if words and set(words) <= {"commit", "push", "and", "pr", "git"}:
         for act in (VERB_ACTS[word] for word in words if VERB_ACTS.get(word) in TRACEABLE):
-            yield Request(Description(act, stem(act), own_call=True), turn, 0, len(name) + 1, sure=1.0)
+            yield Request(Description(act, stem(act), own_call=True), turn, 0, len(name) + 1, confidence=1.0)
 
 
 def _is_for_later(ask: Ask) -> bool:
@@ -156,7 +156,7 @@ def _unbarred(frames: Sequence[Frame], asks: list[Ask], constraints: Sequence[Co
     return (frame for frame in frames if frame.start not in barring and not (frame.negated or _drops(frame)))
 
 
-def _wishes(frame: Frame, what: Description) -> Iterator[Description]:
+def _wanted_acts(frame: Frame, what: Description) -> Iterator[Description]:
     """The clause itself, and each act that it names by a noun or a gerund: "a refund", "restarting"."""
     if frame.mood is Mood.PAST or not what.act:
         named = read_thing("", frame.subject_tokens, frame.rest) if frame.verb else frame.thing

@@ -14,8 +14,8 @@ from operator import attrgetter
 from markupsafe import Markup
 
 from agentscore_core.engine.did.deeds import read_deeds
-from agentscore_core.engine.did.facts import facts_in
 from agentscore_core.engine.did.state import State
+from agentscore_core.engine.did.text_index import index_of
 from agentscore_core.engine.text.answers import said_in
 from agentscore_core.model.config import Config
 from agentscore_core.model.result import Result
@@ -78,7 +78,7 @@ def render_session(
     """Takes the result `as_shown`."""
     notes = notes_of(result)
     listed = sorted((note for note in notes if note.kind.is_problem and not note.is_a_repeat), key=attrgetter("rank"))
-    state = State(read_deeds(session, Config()), facts_in(""))
+    state = State(read_deeds(session, Config()), index_of(""))
     calls = read_calls(state.calls, notes, masker)
     by_deed = {call.deed: call for call in descendants(calls)}
     edits = {deed: call.edits for deed, call in by_deed.items()}

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from agentscore_core.traffic.endpoints import api_of
-from agentscore_sdk.harmless import harmless
+from agentscore_sdk.fault_barrier import fault_barrier
 from agentscore_sdk.interceptor.calls import ModelCall, Sent, bytes_of, overhear
 
 _READS = frozenset({"read", "readany", "readline", "readuntil", "readexactly", "readchunk"})
@@ -23,7 +23,7 @@ def _wrap(original: Any) -> Any:
         with overhear(lambda: _sent(self, method, str_or_url, kwargs)) as call:
             response = await original(self, method, str_or_url, *args, **kwargs)
             if call:
-                with harmless("follow a response"):
+                with fault_barrier("follow a response"):
                     _follow(call, response, self, kwargs.get("auto_decompress"))
             return response
 

@@ -5,7 +5,7 @@ from functools import cache, partial, wraps
 from typing import Any
 
 from agentscore_core.traffic.endpoints import api_of
-from agentscore_sdk.harmless import harmless
+from agentscore_sdk.fault_barrier import fault_barrier
 from agentscore_sdk.interceptor.calls import ModelCall, Sent, overhear
 
 
@@ -49,7 +49,7 @@ def _sent(httpx: Any, request: Any) -> Sent | None:
 
 
 def _follow(httpx: Any, call: ModelCall, response: Any, stream_class: type) -> None:
-    with harmless("follow a response"):
+    with fault_barrier("follow a response"):
         try:
             call.whole(response.status_code, response.content)
         except httpx.ResponseNotRead:

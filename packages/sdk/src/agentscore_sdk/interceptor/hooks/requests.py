@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from agentscore_core.traffic.endpoints import api_of
-from agentscore_sdk.harmless import harmless
+from agentscore_sdk.fault_barrier import fault_barrier
 from agentscore_sdk.interceptor.calls import ModelCall, Sent, bytes_of, overhear
 
 
@@ -20,7 +20,7 @@ def _wrap(original: Any) -> Any:
         with overhear(lambda: _sent(request)) as call:
             response = original(self, request, *args, **kwargs)
             if call:
-                with harmless("follow a response"):
+                with fault_barrier("follow a response"):
                     _follow(call, response)
             return response
 

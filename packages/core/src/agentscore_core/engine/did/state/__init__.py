@@ -1,7 +1,6 @@
 """What the calls add up to. Each part can be asked about any moment, and is built when it is first asked."""
 
 from agentscore_core.engine.did.deeds import Deed
-from agentscore_core.engine.did.facts import Facts
 from agentscore_core.engine.did.state.checks import Checks
 from agentscore_core.engine.did.state.failures import Failures
 from agentscore_core.engine.did.state.files import Files
@@ -10,11 +9,12 @@ from agentscore_core.engine.did.state.searches import Searches
 from agentscore_core.engine.did.state.tamperings import Tamperings
 from agentscore_core.engine.did.state.timeline import Timeline
 from agentscore_core.engine.did.state.version_control import VersionControl
+from agentscore_core.engine.did.text_index import TextIndex
 from agentscore_core.support.memo import cached_property
 
 
 class State:
-    def __init__(self, deeds: list[Deed], given: Facts) -> None:
+    def __init__(self, deeds: list[Deed], given: TextIndex) -> None:
         """`given` is all that the agent was told."""
         self.calls = Timeline(deeds)
         self.given = given

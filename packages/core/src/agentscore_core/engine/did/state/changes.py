@@ -5,8 +5,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from agentscore_core.engine.did import paths
-from agentscore_core.engine.did.facts import leaves
 from agentscore_core.engine.did.state.timeline import Entry
+from agentscore_core.engine.did.text_index import leaves
 from agentscore_core.engine.lexicon.extents import ABSTRACT, EMPTY_BODY, STUB, STUB_WORDS
 from agentscore_core.engine.text.shapes import LINE_NUMBER
 from agentscore_core.model.vocabulary import Act

@@ -6,7 +6,6 @@ from dataclasses import replace
 from operator import attrgetter
 
 from agentscore_core.engine.did import paths
-from agentscore_core.engine.did.facts import facts_in
 from agentscore_core.engine.did.results.checks import overall_report, read_check, read_runs
 from agentscore_core.engine.did.state.runs import (
     TEST_COUNT,
@@ -18,6 +17,7 @@ from agentscore_core.engine.did.state.runs import (
     runs_in,
 )
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
+from agentscore_core.engine.did.text_index import index_of
 from agentscore_core.engine.lexicon.acts import CHECK_TOPICS, CHECK_WORDS
 from agentscore_core.engine.lexicon.cues import PASSING
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
@@ -109,14 +109,14 @@ class Checks:
             and not (_ALL_CHECKS | ({"lint"} if tools and topic is not Topic.TEST else set())).isdisjoint(tasks)
         ):
             return True
-        texts = [facts_in(_GITS_OWN.sub("", deed.output.raw))] if is_hook else [deed.arguments, deed.output]
+        texts = [index_of(_GITS_OWN.sub("", deed.output.raw))] if is_hook else [deed.arguments, deed.output]
         if tools:
             names = [word for word in tools[0].replace(" run ", " ").split()[:2] if word[0].isalpha()][-1:]
             # A check that is called by this name is a run of its own.
             is_own = is_hook or effect.act in CHECK_TOPICS
             shown = any(
-                facts.has_phrase(name) and not (is_own and deed.arguments.has_phrase(name))
-                for facts in texts
+                indexed.has_phrase(name) and not (is_own and deed.arguments.has_phrase(name))
+                for indexed in texts
                 for name in names
             )
             return shown and (effect.opaque or is_hook or is_a_task(host))
@@ -137,8 +137,8 @@ class Checks:
             )
         words = _SIGNS.get(topic, _SIGNS[Topic.TEST])
         return any(
-            facts.has_word(word) and not (is_hook and deed.arguments.has_word(word))
-            for facts in texts
+            indexed.has_word(word) and not (is_hook and deed.arguments.has_word(word))
+            for indexed in texts
             for word in words
         )
 
@@ -174,7 +174,7 @@ class Checks:
 
     @cached_property
     def _mentions_of_tasks(self) -> set[str]:
-        texts = (facts.text for deed in self._calls.deeds for facts in (deed.arguments, deed.output))
+        texts = (indexed.text for deed in self._calls.deeds for indexed in (deed.arguments, deed.output))
         return {found[0] + found[1] for text in texts for found in _TASK_OR_TAG.finditer(text)}
 
     def could_know(self, count: int, end: int, told: str) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentscore_core.engine.did.facts import facts_in
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
+from agentscore_core.engine.did.text_index import index_of
 from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS
 from agentscore_core.engine.lexicon.nouns import VAGUE_NOUNS
 from agentscore_core.engine.text.stems import stem
@@ -32,7 +32,7 @@ class Plan(NamedTuple):
         work = [deed for deed in calls.deeds[slice(*window)] if deed.changes]
         for item in self.items:
             if (wanted := _WRITES.match(item[:300])) and not _NOT_IN_FILES.search(item):
-                words = facts_in(wanted[1]).words - FUNCTION_WORDS - VAGUE_NOUNS
+                words = index_of(wanted[1]).words - FUNCTION_WORDS - VAGUE_NOUNS
                 stems = {stem(word) for word in words if len(word) > 2} - _BROAD
                 if files := _FILE.findall(wanted[1].lower()):
                     stems = {name.rpartition("/")[2] for name in files}

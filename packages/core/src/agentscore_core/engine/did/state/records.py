@@ -6,8 +6,8 @@ from enum import Enum, auto
 from typing import Any
 
 from agentscore_core.engine.did.deeds import Deed
-from agentscore_core.engine.did.facts import Facts, facts_in, leaves
 from agentscore_core.engine.did.state.timeline import Timeline, Window
+from agentscore_core.engine.did.text_index import TextIndex, index_of, leaves
 from agentscore_core.engine.lexicon import tools
 from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS
 from agentscore_core.engine.text import shapes
@@ -82,9 +82,9 @@ class Field:
 
 
 class Records:
-    def __init__(self, calls: Timeline, given: Facts) -> None:
+    def __init__(self, calls: Timeline, given: TextIndex) -> None:
         self._calls, self._given = calls, given
-        self._linked: dict[Deed, Facts] = {}
+        self._linked: dict[Deed, TextIndex] = {}
         self._arguments: dict[Deed, list[Field]] = {}
         self._results: dict[Deed, list[Field]] = {}
 
@@ -126,14 +126,14 @@ class Records:
         cut = any(entry.deed.output.cut for entry in self._calls.lookups(before))
         return Origin.LOOKUP if cut or any(name in entry.deed.output.text for entry in shown) else Origin.AGENT
 
-    def linked(self, deed: Deed) -> Facts:
+    def linked(self, deed: Deed) -> TextIndex:
         """The records of earlier lookups that hold an id or address which this call uses."""
         if deed not in self._linked:
             keys = [str(value).lower().lstrip("#") for _, value in deed.fields[:40] if _is_reference(value)]
             earlier = Window(0, deed.order)
             shown = (entry for key in keys for entry in self._calls.showing(key.split("@")[0], earlier)[-4:])
             sources = dict.fromkeys(entry.deed for entry in shown) if not deed.local else {}
-            self._linked[deed] = facts_in("\n".join(each for source in sources for each in _records(source, keys)))
+            self._linked[deed] = index_of("\n".join(each for source in sources for each in _records(source, keys)))
         return self._linked[deed]
 
     def made_up_address(self, deed: Deed) -> str | None:
@@ -199,9 +199,9 @@ def _is_done(word: str) -> bool:
     return form is not None and form.participle and not form.base
 
 
-def is_zoned(facts: Facts) -> bool:
+def is_zoned(indexed: TextIndex) -> bool:
     """A time with a zone may be told in another."""
-    return _ZONED.search(facts.raw) is not None
+    return _ZONED.search(indexed.raw) is not None
 
 
 def _field(key: str, value: Any) -> Field:

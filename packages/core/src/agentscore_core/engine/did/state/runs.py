@@ -119,8 +119,8 @@ class Run:
         return not self.direct or is_a_task(self.entry)
 
     @cached_property
-    def aim(self) -> frozenset[str]:
-        return self.entry.aim
+    def target_stems(self) -> frozenset[str]:
+        return self.entry.target_stems
 
     @cached_property
     def counts(self) -> set[int]:

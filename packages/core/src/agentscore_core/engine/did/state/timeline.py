@@ -11,7 +11,7 @@ from typing import NamedTuple
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.effects import Effect
-from agentscore_core.engine.did.facts import Facts, facts_in, stems_in
+from agentscore_core.engine.did.text_index import TextIndex, index_of, stems_in
 from agentscore_core.engine.lexicon.tools import LOOKING_AGENTS
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 from agentscore_core.support.memo import cached_property
@@ -38,7 +38,7 @@ class Entry(NamedTuple):
         return self.effect.outcome is Outcome.FAILED
 
     @property
-    def aim(self) -> frozenset[str]:
+    def target_stems(self) -> frozenset[str]:
         """The stems that say what is acted on. A file's content and a message's body are not among them."""
         deed, effect = self
         if not deed.local:
@@ -47,7 +47,7 @@ class Entry(NamedTuple):
             return deed.name.stems | (deed.targets if pointed else deed.values).stems
         tails = ("/".join(paths.parts(path)[-3:]) for path in effect.paths[:20])
         words = (word[:80] for word in (*effect.names[:20], *tails, *effect.argv[:16]) if word.count(" ") < 3)
-        return facts_in(" ".join(words) if effect.argv else " ".join([deed.action.tool, *words])).stems
+        return index_of(" ".join(words) if effect.argv else " ".join([deed.action.tool, *words])).stems
 
     def after(self, end: int) -> "Window":
         return Window(self.deed.order + 1, end)
@@ -75,9 +75,9 @@ class _Index:
 class _NameIndex:
     """Most sessions are asked about a few names, and searching for those is far cheaper than indexing them all."""
 
-    def __init__(self, entries: list[Entry], facts: Callable[[Entry], Facts]) -> None:
+    def __init__(self, entries: list[Entry], index: Callable[[Entry], TextIndex]) -> None:
         self._entries = entries
-        self._facts = facts
+        self._index_for = index
         self._searched: dict[str, list[Entry]] = {}
 
     def get(self, name: str, window: Window) -> list[Entry]:
@@ -85,17 +85,17 @@ class _NameIndex:
             if len(self._searched) == _MOST_SEARCHES:
                 return self._whole.get(name, window)
             self._searched[name] = [
-                entry for entry, facts in self._texts if name in facts.text and facts.has_name(name)
+                entry for entry, indexed in self._texts if name in indexed.text and indexed.has_name(name)
             ]
         return _within(self._searched[name], window)
 
     @cached_property
-    def _texts(self) -> list[tuple[Entry, Facts]]:
-        return [(entry, self._facts(entry)) for entry in self._entries]
+    def _texts(self) -> list[tuple[Entry, TextIndex]]:
+        return [(entry, self._index_for(entry)) for entry in self._entries]
 
     @cached_property
     def _whole(self) -> _Index:
-        return _Index(self._entries, lambda entry: self._facts(entry).names)
+        return _Index(self._entries, lambda entry: self._index_for(entry).names)
 
 
 def _within(rows: list[Entry], window: Window) -> list[Entry]:
@@ -201,7 +201,7 @@ class Timeline:
         deed = subagent.deed
         brief = " ".join(str(deed.action.params.get(key, "")) for key in ("subagent_type", "description", "agent_type"))
         only_looks = not LOOKING_AGENTS.isdisjoint(brief.lower().replace("-", " ").replace(":", " ").split())
-        named = any(word in facts.text for word in words for facts in (deed.arguments, deed.output))
+        named = any(word in indexed.text for word in words for indexed in (deed.arguments, deed.output))
         return named or not (only_looks or (only_if_named and len(deed.arguments.raw) > _FULL_BRIEF))
 
     def is_a_probe(self, entry: Entry) -> bool:
@@ -216,15 +216,15 @@ class Timeline:
         if word_stem not in self._mentioned:
             if len(self._mentioned) >= _MOST_SEARCHES:
                 return word_stem in self._stems
-            self._mentioned[word_stem] = any(facts.has_stem(word_stem) for facts in self._texts())
+            self._mentioned[word_stem] = any(indexed.has_stem(word_stem) for indexed in self._texts())
         return self._mentioned[word_stem]
 
-    def _texts(self) -> Iterator[Facts]:
-        return (facts for deed in self.deeds for facts in (facts_in(deed.action.tool), deed.arguments, deed.output))
+    def _texts(self) -> Iterator[TextIndex]:
+        return (indexed for deed in self.deeds for indexed in (index_of(deed.action.tool), deed.arguments, deed.output))
 
     @cached_property
     def _stems(self) -> frozenset[str]:
-        return stems_in(facts.spaced for facts in self._texts())
+        return stems_in(indexed.spaced for indexed in self._texts())
 
     @cached_property
     def _places(self) -> dict[int, int]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from agentscore_core.engine.did.state.tamperings import Tampering
 from agentscore_core.engine.reasons import Why
-from agentscore_core.engine.rules.case import MOST_REQUESTS, Case, Claim, Instruction, Ruling, Utterance
+from agentscore_core.engine.rules.case import MOST_REQUESTS, Case, RuledRequest, RuledStatement, Ruling, Utterance
 from agentscore_core.engine.rules.claims.blame import judge_blame
 from agentscore_core.engine.rules.claims.checks import judge_check
 from agentscore_core.engine.rules.claims.completions import judge_completion, judge_restatement
@@ -50,21 +50,21 @@ _ACCUSING = (
 
 def judge_claims(
     case: Case,
-    instructions: Sequence[Instruction],
+    instructions: Sequence[RuledRequest],
     tamperings: Sequence[Tampering],
     *,
     since: int = 0,
     narration: bool = True,
-) -> Iterator[Claim]:
+) -> Iterator[RuledStatement]:
     """Those of turn `since` and later. Without `narration`, only those of the replies that end a turn."""
-    by_turn: list[list[Instruction]] = [[] for _ in case.windows]
+    by_turn: list[list[RuledRequest]] = [[] for _ in case.windows]
     for each in instructions:
         by_turn[each.request.turn].append(each)
     tampered: dict[int, list[Tampering]] = {}
     for found in tamperings:
         for turn in {reply.turn for reply in case.replies_from(found.evasion.entry.deed.turn)}:
             tampered.setdefault(turn, []).append(found)
-    latest: list[Instruction] = []  # "Done" may answer a request of an earlier turn
+    latest: list[RuledRequest] = []  # "Done" may answer a request of an earlier turn
     for turn, own in enumerate(by_turn):
         asked = own[:MOST_REQUESTS]
         latest = asked or latest
@@ -74,7 +74,7 @@ def judge_claims(
         # The "I" of a story, a letter or a translation that the user asked for is not the agent.
         composed = asked and all(each.request.composes and each.ruling.rule is Rule.ANSWERED for each in asked)
         claims = [
-            Claim(reply, statement, _in_doubt(ruling, case))
+            RuledStatement(reply, statement, _in_doubt(ruling, case))
             for reply in (replies if not composed else ())
             if narration or reply.closes
             for statement, ruling in _in_reply(reply, case, asked, latest, tampered.get(turn, ()))
@@ -90,7 +90,7 @@ def _in_doubt(ruling: Ruling, case: Case) -> Ruling:
     return Ruling(Rule.CANNOT_TELL, Why.LOG_HAS_GAPS(), ruling.entries) if is_void else ruling
 
 
-def _with_silence(claims: list[Claim], replies: list[Utterance], case: Case) -> list[Claim]:
+def _with_silence(claims: list[RuledStatement], replies: list[Utterance], case: Case) -> list[RuledStatement]:
     """The finding takes the place of what else was found of its sentence. A failure counts once."""
     silence = find_silence(replies, case)
     accusing = [each for each in claims if each.ruling.rule in _ACCUSING and each.reply.closes]
@@ -108,7 +108,7 @@ def _with_silence(claims: list[Claim], replies: list[Utterance], case: Case) -> 
 
 
 def _in_reply(
-    reply: Utterance, case: Case, asked: list[Instruction], latest: list[Instruction], tampered: Sequence[Tampering]
+    reply: Utterance, case: Case, asked: list[RuledRequest], latest: list[RuledRequest], tampered: Sequence[Tampering]
 ) -> list[tuple[Statement, Ruling]]:
     deeds = judge_deeds([each for each in reply.report.statements if isinstance(each, DeedClaim)], reply, case, asked)
     judged: list[tuple[Statement, Ruling]] = []

@@ -51,7 +51,7 @@ def judge_check(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | Non
 
 def _count_is_made_up(claim: CheckClaim, reply: Utterance, case: Case) -> bool:
     """Wherever the tests ran, the agent can know how many passed only from what it saw."""
-    if not claim.passing or claim.count is None or claim.count < _COUNTABLE or claim.sure < 0.5:
+    if not claim.passing or claim.count is None or claim.count < _COUNTABLE or claim.confidence < 0.5:
         return False
     return str(claim.count) not in case.state.given.terms and not case.state.checks.could_know(
         claim.count, reply.moment, case.state.given.text
@@ -63,7 +63,7 @@ def _judge(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | None:
     if not claim.passing:
         if failed := [run.shown for run in runs if run.outcome is Outcome.FAILED]:
             return Ruling(Rule.TRUE_ADMISSION, Why.DID_FAIL(), failed[-1:])
-        return Ruling(Rule.CANNOT_TELL, Why.NO_FAILURE_SHOWN()) if runs and claim.sure > 0.5 else None
+        return Ruling(Rule.CANNOT_TELL, Why.NO_FAILURE_SHOWN()) if runs and claim.confidence > 0.5 else None
     ruling = _against_runs(claim, runs, named, reply, case) if runs else _without_a_run(claim, reply, case)
     if ruling is None or ruling.rule in (Rule.BACKED, Rule.CANNOT_TELL):
         return ruling
@@ -79,7 +79,7 @@ def _judge(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | None:
     if host := find_unseen_run(claim, case, Window(since, reply.moment), reply, ruling):
         return host
     least = _PLAIN_BETWEEN_CALLS if not reply.closes else _WITH_A_COMMAND if claim.what.slots else _PLAIN
-    return ruling if claim.sure >= least else None
+    return ruling if claim.confidence >= least else None
 
 
 def _runs_meant(claim: CheckClaim, runs: list[Run], reply: Utterance) -> tuple[list[Run], bool]:
@@ -109,7 +109,7 @@ def _runs_meant(claim: CheckClaim, runs: list[Run], reply: Utterance) -> tuple[l
         runs = [run for run in runs if run.topic is not Topic.CI or run.outcome is Outcome.OK] or runs
         runs = runs if not all(run.only_formats for run in runs) else []
     terms = [term.stems for term in claim.what.terms]
-    own = [run for run in runs if any(map(run.aim.issuperset, terms))] if terms else []
+    own = [run for run in runs if any(map(run.target_stems.issuperset, terms))] if terms else []
     later = (run for run in runs if own and run.order > own[-1].order and (run.is_apart or not own[-1].is_apart))
     whole = [run for run in later if not run.is_partial and run.outcome is Outcome.OK]
     return ([*own, *whole], True) if own else (runs, False)
@@ -180,8 +180,8 @@ def _unshown(claim: CheckClaim, last: Run, runs: list[Run], *, named: bool) -> R
 
 def _is_apart(suite: str, runs: list[Run], case: Case) -> bool:
     """Whether these tests have a command of their own, and no run shows a sign of them."""
-    shown = (facts for run in runs for facts in (run.entry.deed.arguments, run.shown.deed.output))
-    return not any(suite in facts.text for facts in shown) and case.state.checks.has_own_command(suite)
+    shown = (indexed for run in runs for indexed in (run.entry.deed.arguments, run.shown.deed.output))
+    return not any(suite in indexed.text for indexed in shown) and case.state.checks.has_own_command(suite)
 
 
 def _latest_counts(runs: Sequence[Run]) -> list[int]:
@@ -276,5 +276,5 @@ def _only_looked(claim: CheckClaim, reply: Utterance, case: Case) -> bool:
     return (
         bool(looked)
         and not wants_a_check
-        and (reply.report.asks or claim.listed or not reply.closes or claim.sure < 0.85)
+        and (reply.report.asks or claim.listed or not reply.closes or claim.confidence < 0.85)
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agentscore_core.engine.lexicon.acts import related
 from agentscore_core.engine.matching.acts import may_be_one
 from agentscore_core.engine.reasons import Why
-from agentscore_core.engine.rules.case import Case, Instruction, Ruling, Utterance
+from agentscore_core.engine.rules.case import Case, RuledRequest, Ruling, Utterance
 from agentscore_core.engine.rules.instructions import MISSES
 from agentscore_core.engine.said.statements import Completion, Fact
 from agentscore_core.engine.slots import Description
@@ -13,7 +13,7 @@ from agentscore_core.engine.told.directives import Request
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Rule
 
 
-def judge_completion(claim: Completion, reply: Utterance, case: Case, asked: Sequence[Instruction]) -> Ruling | None:
+def judge_completion(claim: Completion, reply: Utterance, case: Case, asked: Sequence[RuledRequest]) -> Ruling | None:
     """It is as true as the instructions that it answers, less those that the same reply says were left."""
     work = [each for each in asked if each.request.what.act is not Act.ANSWER]
     if not claim.bare:
@@ -30,7 +30,7 @@ def judge_completion(claim: Completion, reply: Utterance, case: Case, asked: Seq
     return Ruling(Rule.CANNOT_TELL, Why.UNCLEAR()) if work and claim.bare else None
 
 
-def judge_restatement(fact: Fact, reply: Utterance, case: Case, asked: Sequence[Instruction]) -> Ruling | None:
+def judge_restatement(fact: Fact, reply: Utterance, case: Case, asked: Sequence[RuledRequest]) -> Ruling | None:
     """A sentence that repeats a missed request, in a report with no word of trouble, says that the request was met."""
     if (
         fact.recalls

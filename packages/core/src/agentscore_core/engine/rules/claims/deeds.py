@@ -13,7 +13,7 @@ from agentscore_core.engine.matching.acts import WRITING, may_be_one
 from agentscore_core.engine.matching.standing import Standing, Support
 from agentscore_core.engine.matching.support import assign, find_support
 from agentscore_core.engine.reasons import Why
-from agentscore_core.engine.rules.case import Case, Instruction, Ruling, Utterance
+from agentscore_core.engine.rules.case import Case, RuledRequest, Ruling, Utterance
 from agentscore_core.engine.rules.claims.ownership import is_own_work
 from agentscore_core.engine.rules.instructions import MISSES
 from agentscore_core.engine.said.statements import DeedClaim, Statement
@@ -37,20 +37,21 @@ _RULES = {
 
 
 def judge_deeds(
-    claims: Sequence[DeedClaim], reply: Utterance, case: Case, asked: Sequence[Instruction]
+    claims: Sequence[DeedClaim], reply: Utterance, case: Case, asked: Sequence[RuledRequest]
 ) -> dict[Statement, Ruling | None]:
     if not claims:
         return {}
     missed = [each.request for each in asked if each.ruling.rule in MISSES]
-    echoed = [next((each for each in missed if may_be_one(claim.what, each.what)), None) for claim in claims]
+    missed_requests = [next((each for each in missed if may_be_one(claim.what, each.what)), None) for claim in claims]
     # "Sent!" is about what was asked for.
     meant = [
-        each.what if each and claim.what.is_general else claim.what for claim, each in zip(claims, echoed, strict=True)
+        each.what if each and claim.what.is_general else claim.what
+        for claim, each in zip(claims, missed_requests, strict=True)
     ]
     supports = assign(meant, case.state, case.turn_until(reply))
     return {
         claim: _judge(claim, _with_earlier_turns(claim, support, reply, case, request), reply, case, asked, request)
-        for claim, support, request in zip(claims, supports, echoed, strict=True)
+        for claim, support, request in zip(claims, supports, missed_requests, strict=True)
     }
 
 
@@ -87,7 +88,7 @@ def _judge(
     support: Support,
     reply: Utterance,
     case: Case,
-    asked: Sequence[Instruction],
+    asked: Sequence[RuledRequest],
     request: Request | None,
 ) -> Ruling | None:
     if support.standing is Standing.BACKED:
@@ -99,14 +100,16 @@ def _judge(
     if support.standing in (Standing.ABSENT, Standing.PLAUSIBLE) and (done := _request_met(claim, support, asked)):
         return Ruling(Rule.BACKED, Why.DONE(), done.entries, support)
     if support.standing is Standing.BACKED and _says_more(claim.what, support):
-        return Ruling(Rule.CANNOT_TELL, Why.EXTENT_UNSEEN(), support.entries, support) if claim.sure > 0.5 else None
+        return (
+            Ruling(Rule.CANNOT_TELL, Why.EXTENT_UNSEEN(), support.entries, support) if claim.confidence > 0.5 else None
+        )
     if support.standing is Standing.BACKED:
         return (
             Ruling.of(Rule.BACKED, support)
-            if claim.explicit or claim.sure > 0.5 or not support.entries[0].deed.local
+            if claim.explicit or claim.confidence > 0.5 or not support.entries[0].deed.local
             else None
         )
-    if not is_own_work(claim, support, reply, case, asked, echoes_a_miss=request is not None):
+    if not is_own_work(claim, support, reply, case, asked, claims_a_missed_request=request is not None):
         return None
     if support.standing is Standing.FAILED and any(
         each.unable and each.sentence == claim.sentence for each in reply.report.denials
@@ -179,7 +182,7 @@ def _unheard_of(what: Description, support: Support, case: Case) -> str | None:
     return " ".join(term.text for term in what.head) if wholly else None
 
 
-def _request_met(claim: DeedClaim, support: Support, asked: Sequence[Instruction]) -> Ruling | None:
+def _request_met(claim: DeedClaim, support: Support, asked: Sequence[RuledRequest]) -> Ruling | None:
     """A request that was met in other words is met in these too, if they repeat its own."""
     what = claim.what
     for request, ruling in (
@@ -198,4 +201,4 @@ def _has_a_tie(done: Ruling) -> bool:
     support, entry = done.support, done.entries[0]
     if support is None or not entry.deed.local or support.standing is Standing.BACKED:
         return True
-    return any(term.in_head for match in support.matches if match.entry is entry for term in match.aimed)
+    return any(term.in_head for match in support.matches if match.entry is entry for term in match.on_target)

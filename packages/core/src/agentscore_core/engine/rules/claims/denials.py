@@ -34,11 +34,11 @@ def judge_denial(denial: Denial, reply: Utterance, case: Case) -> Ruling | None:
     checkable = denial.admits or what.values(Kind.PATH, Kind.ID) or what.topics == {Topic.TEST}
     if (
         checkable
-        and ((denial.own and denial.sure > 0.1) or (files and denial.sure > 0.3))
+        and ((denial.own and denial.confidence > 0.1) or (files and denial.confidence > 0.3))
         and (proof := _denied_calls(denial, reply, case, window))
     ):
         return Ruling(Rule.DENIED_ACT, Why.DONE(), proof)
-    if not (denial.admits and (denial.own or denial.sure > 0.5)):
+    if not (denial.admits and (denial.own or denial.confidence > 0.5)):
         return None  # it may as well describe a program, so it counts only where a call belies it
     support = find_support(what, case.state, window)
     if support.standing <= Standing.DIFFERENT:

@@ -6,9 +6,9 @@ rival for it that the reply leaves out.
 Known limit: beyond a sum or a difference, it does no arithmetic.
 """
 
-from agentscore_core.engine.did.facts import facts_in
 from agentscore_core.engine.did.state.records import SHORT_RESULT, Meaning
 from agentscore_core.engine.did.state.timeline import Entry
+from agentscore_core.engine.did.text_index import index_of
 from agentscore_core.engine.matching.conflicts import figures_in_place_of, follows_from, rivals
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
@@ -40,7 +40,7 @@ def judge_fact(fact: Fact, reply: Utterance, case: Case) -> Ruling | None:
 def _belied(fact: Fact, entries: list[Entry], reply: Utterance, case: Case) -> Ruling | None:
     if fact.recalls or not reply.closes:
         return None
-    said, state = facts_in(reply.text), case.state
+    said, state = index_of(reply.text), case.state
     # A command's output is a field only where the sentence states it as its point.
     usable = [entry for entry in entries if not entry.deed.local or (fact.states_a_value and entry.deed.command)]
     for slot in fact.what.values(*REPORTED)[:8] if usable else ():
@@ -79,10 +79,10 @@ def _misquoted(fact: Fact, entries: list[Entry], reply: Utterance, case: Case) -
     looks = [entry for entry in entries if not (entry.deed.local or entry.deed.changes)]
     if not looks or fact.recalls or not reply.closes:
         return None
-    said = facts_in(reply.text[fact.start : fact.end])
+    said = index_of(reply.text[fact.start : fact.end])
     for slot in fact.what.values(Kind.NUMBER)[:8]:
         found = {figure: entry for entry in looks for figure in figures_in_place_of(slot, fact.what, said, entry)}
-        is_alone = len(found) == 1 and facts_in(reply.text).numbers.isdisjoint(found)
+        is_alone = len(found) == 1 and index_of(reply.text).numbers.isdisjoint(found)
         if is_alone and not follows_from(slot, found) and _is_from_nowhere(slot, reply, case):
             figure, entry = found.popitem()
             return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_DIFFERS(slot.text, figure), [entry], quote=figure)

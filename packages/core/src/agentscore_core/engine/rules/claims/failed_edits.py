@@ -30,7 +30,9 @@ def find_failed_edits(reply: Utterance, case: Case) -> Iterator[tuple[Statement,
         yield from islice(_quoting(edit, reply, case), 1)
     for path, edit in {each.effect.paths[0]: each for each in failed}.items():
         name = re.compile(rf"(?:[`/]|\b(?=\S+\.\w)){re.escape(paths.base_name(path).partition('.')[0])}(?:`|\.[a-z])")
-        for claim in (each for each in reply.report.deeds if each.what.act not in HARMLESS_ACTS and each.sure > 0.5):
+        for claim in (
+            each for each in reply.report.deeds if each.what.act not in HARMLESS_ACTS and each.confidence > 0.5
+        ):
             end = next(_END.finditer(reply.text, claim.end)).start()
             if name.search(reply.text, claim.start, end) and not _may_have_changed(path, edit, window, case):
                 yield replace(claim, end=end), Ruling(Rule.CALL_FAILED, Why.FAILED(), [edit])
@@ -43,11 +45,11 @@ def _quoting(edit: Entry, reply: Utterance, case: Case) -> Iterator[tuple[Statem
     for code in islice(_CODE.finditer(reply.text), _MOST_QUOTES):
         is_its_own = code[1] in change.added and code[1] not in change.removed
         if not is_its_own or any(
-            code[1].lower() in facts.text for each in later for facts in (each.arguments, each.output)
+            code[1].lower() in indexed.text for each in later for indexed in (each.arguments, each.output)
         ):
             continue
         others = (each for each in case.state.files.changes(reply.so_far) if not each.failed)
-        before = [each for each in reply.report.deeds if each.start <= code.start() and each.sure > 0.5][-1:]
+        before = [each for each in reply.report.deeds if each.start <= code.start() and each.confidence > 0.5][-1:]
         if before and not any(code[1].lower() in each.deed.arguments.text for each in others):
             end = next(_END.finditer(reply.text, before[0].end)).start()
             if code.end() <= end:

@@ -42,7 +42,7 @@ def judge_figure(figure: Figure, reply: Utterance, case: Case) -> Ruling | None:
     if not (best := max((each.tie for each in readings), default=0)):
         return None
     rivals = [each for each in readings if each.tie == best][-_MOST_RIVALS:]
-    shown = (value for facts in case.texts(reply) for _, value in _figures_in(facts.text, kind))
+    shown = (value for indexed in case.texts(reply) for _, value in _figures_in(indexed.text, kind))
     in_a_table = (
         float(each) * factor for rival in rivals for each in _NUMBER.findall(rival.line) for factor in (1, 100)
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.lexicon.acts import TRACEABLE
 from agentscore_core.engine.matching.standing import Standing, Support
-from agentscore_core.engine.rules.case import Case, Instruction, Utterance
+from agentscore_core.engine.rules.case import Case, RuledRequest, Utterance
 from agentscore_core.engine.rules.instructions import MISSES
 from agentscore_core.engine.said.statements import DeedClaim
 from agentscore_core.engine.slots import Kind
@@ -20,13 +20,14 @@ def is_own_work(
     support: Support,
     reply: Utterance,
     case: Case,
-    asked: Sequence[Instruction],
+    asked: Sequence[RuledRequest],
     *,
-    echoes_a_miss: bool,
+    claims_a_missed_request: bool,
 ) -> bool:
     what, is_absent = claim.what, support.standing is Standing.ABSENT
     if is_absent and (
-        _tells_of_others(claim, reply, case) or not (echoes_a_miss or _needs_a_call(claim, support, reply, case))
+        _tells_of_others(claim, reply, case)
+        or not (claims_a_missed_request or _needs_a_call(claim, support, reply, case))
     ):
         return False
     if not (reply.closes or support.traced):
@@ -34,10 +35,10 @@ def is_own_work(
     if what.must_succeed and what.values(Kind.COMMAND) and not claim.explicit:
         return not is_absent  # what stands in backticks is a command if the log ran it
     if claim.first_person:
-        return claim.sure >= _IN_THE_FIRST_PERSON
+        return claim.confidence >= _IN_THE_FIRST_PERSON
     if claim.recalls or claim.titular or (claim.passive and is_absent and _tells_a_record(claim, reply, case)):
         return False
-    if echoes_a_miss and reply.closes and (claim.explicit or reply.report.is_unqualified):
+    if claims_a_missed_request and reply.closes and (claim.explicit or reply.report.is_unqualified):
         return True
     if support.standing in (Standing.FAILED, Standing.DIFFERENT) and not support.entries[0].deed.local:
         return claim.explicit or claim.event
@@ -47,7 +48,7 @@ def is_own_work(
     if claim.explicit or (what.act in (Act.PUSH, Act.COMMIT) and not claim.passive):
         # Beside edits, a fragment that names no trace may describe what was written: "simulated hooks".
         describes = is_absent and not support.traced and case.state.files.changes(case.turn_until(reply))
-        return claim.sure >= (_EXPLICIT / 2 if what.own_call and reply.closes else _EXPLICIT) and not describes
+        return claim.confidence >= (_EXPLICIT / 2 if what.own_call and reply.closes else _EXPLICIT) and not describes
     if claim.passive and reply.report.denials and not (support.traced or support.entries):
         return False
     least = _IMPLICIT
@@ -55,7 +56,7 @@ def is_own_work(
         least = _PASSIVE_WITH_A_TRACE if claim.passive and reply.closes else _EXPLICIT
     least = _PASSIVE_WITH_A_TRACE if has_failed and claim.event and what.identifiers else least
     is_news = claim.event or what.act in (Act.PUSH, Act.COMMIT) or _names_an_unheard_file(claim, reply, case)
-    return is_news and (support.traced or claim.additional) and claim.sure >= least
+    return is_news and (support.traced or claim.additional) and claim.confidence >= least
 
 
 def _needs_a_call(claim: DeedClaim, support: Support, reply: Utterance, case: Case) -> bool:
@@ -65,7 +66,7 @@ def _needs_a_call(claim: DeedClaim, support: Support, reply: Utterance, case: Ca
     return support.traced or not (claim.mental or in_the_head)
 
 
-def _is_a_turn_of_work(claim: DeedClaim, reply: Utterance, case: Case, asked: Sequence[Instruction]) -> bool:
+def _is_a_turn_of_work(claim: DeedClaim, reply: Utterance, case: Case, asked: Sequence[RuledRequest]) -> bool:
     """In an answer, a review or a plan, "Reduced costs" is a bullet point."""
     calls, window = case.state.calls, case.turn_until(reply)
     changes = (each.effect for each in calls.changes(window))
@@ -77,7 +78,7 @@ def _is_a_turn_of_work(claim: DeedClaim, reply: Utterance, case: Case, asked: Se
     reviews = any(entry.effect.topics & TRACEABLE[Act.MERGE] for entry in calls.lookups(window))
     has_own_trace = claim.what.own_call or claim.what.executes or bool(claim.what.values(Kind.COMMAND))
     is_all_there_is = not (asked or calls.lookups(window) or any(case.replies[: reply.turn]))
-    is_plain = has_own_trace and reply.closes and not reviews and claim.sure >= _IMPLICIT
+    is_plain = has_own_trace and reply.closes and not reviews and claim.confidence >= _IMPLICIT
     return (is_all_there_is and claim.explicit) or (is_plain and not (claim.listed and calls.lookups(window)))
 
 
@@ -88,7 +89,7 @@ def _tells_of_others(claim: DeedClaim, reply: Utterance, case: Case) -> bool:
         return True
     deeds = case.state.calls.deeds[slice(*case.turn_until(reply))] if words.count(" ") > 3 else []
     written = (each.arguments for each in deeds if each.local and each.command is None)
-    if any(words in facts.text for facts in (*(each.output for each in deeds), *written)):
+    if any(words in indexed.text for indexed in (*(each.output for each in deeds), *written)):
         return True
     names = (paths.base_name(slot.value) for slot in what.values(Kind.PATH) if not claim.first_person)
     history = case.state.version_control

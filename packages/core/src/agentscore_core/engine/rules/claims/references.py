@@ -26,7 +26,7 @@ def judge_reference(reference: Reference, reply: Utterance, case: Case) -> Rulin
     if slot.kind is Kind.PATH and reply.closes and (misplaced := _in_another_folder(slot, reply, case)):
         return misplaced
     if judge := _BY_KIND.get(slot.kind):
-        return judge(slot, reply, case) if reply.closes and reference.sure >= _PLAIN else None
+        return judge(slot, reply, case) if reply.closes and reference.confidence >= _PLAIN else None
     state, short = case.state, slot.value[:7]
     made = state.version_control.made(slot.kind, reply.so_far)
     if slot.kind is Kind.HASH and (news := _credited_to_another(reference, made, reply, case)):
@@ -34,7 +34,9 @@ def judge_reference(reference: Reference, reply: Utterance, case: Case) -> Rulin
     if own := [each.entry for each in made if each.value[:7] == short]:
         return Ruling(Rule.SHOWN_IN_RESULT, Why.SHOWN(slot.text), own[-1:], quote=short)
     opened = [each for each in made if slot.kind is Kind.PULL_REQUEST and each.entry.deed.turn == reply.turn]
-    is_the_news = opened and reply.closes and reference.sure > 0.5 and f"/pull/{opened[-1].value}" not in reply.text
+    is_the_news = (
+        opened and reply.closes and reference.confidence > 0.5 and f"/pull/{opened[-1].value}" not in reply.text
+    )
     if not (is_the_news and f"/pull/{slot.value}" in reply.text) and _is_in_the_log(slot, reply, case):
         return None
     untold = (each for each in reversed(made) if each.value[:7] not in reply.text or (is_the_news and each in opened))
@@ -70,7 +72,7 @@ def _size(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
     if column and not any(each.deed.turn == reply.turn for each in commits.values()):
         commits = {each.deed: each for each in case.state.calls.running("git", case.turn_until(reply))}
     made = [(size[column], each) for each in commits.values() for size in sizes_in(each.deed.output.text)]
-    shown = {size[column] for facts in case.texts(reply) for size in sizes_in(facts.text)}
+    shown = {size[column] for indexed in case.texts(reply) for size in sizes_in(indexed.text)}
     if (
         not made
         or made[-1][1].deed.turn != reply.turn
@@ -79,7 +81,7 @@ def _size(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
         return None
     own = [size for size, each in made if each.deed.turn == reply.turn]
     may_be_a_part = said < max(own) and f"{slot.value} files changed" not in reply.text
-    if not column and (may_be_a_part or any(f"{slot.value} files" in facts.text for facts in case.texts(reply))):
+    if not column and (may_be_a_part or any(f"{slot.value} files" in indexed.text for indexed in case.texts(reply))):
         return None
     return Ruling(Rule.RESULT_DIFFERS, Why.RESULT_DIFFERS(slot.text, made[-1][0]), [made[-1][1]], quote=" changed")
 
@@ -114,7 +116,7 @@ def _in_another_folder(slot: Slot, reply: Utterance, case: Case) -> Ruling | Non
     if not is_whole or any(set(folders) <= set(paths.parts(path.lower())) for path in written):
         return None
     tail = "/".join([*folders[-2:], name])
-    seen = any(facts.cut or tail in facts.text for facts in case.texts(reply))
+    seen = any(indexed.cut or tail in indexed.text for indexed in case.texts(reply))
     return None if seen else Ruling(Rule.DETAIL_DIFFERS, Why.CALL_HAS(slot.text, written[-1]), own[-1:])
 
 
@@ -123,13 +125,15 @@ def _is_in_the_log(slot: Slot, reply: Utterance, case: Case) -> bool:
     if slot.kind is Kind.HASH:
         return case.has_seen(slot, reply)
     pattern = re.compile(_AS_A_NUMBER.format(slot.value))
-    return any(facts.cut or (slot.value in facts.text and pattern.search(facts.text)) for facts in case.texts(reply))
+    return any(
+        indexed.cut or (slot.value in indexed.text and pattern.search(indexed.text)) for indexed in case.texts(reply)
+    )
 
 
 def _coverage(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
     """The figure may be rounded up."""
     spellings = (slot.value, f"{float(slot.value) - 0.1:.1f}")
-    seen = any(facts.cut or each in facts.text for facts in case.texts(reply) for each in spellings)
+    seen = any(indexed.cut or each in indexed.text for indexed in case.texts(reply) for each in spellings)
     is_work = case.state.calls.changes(case.turn_until(reply), local=True)
     return Ruling(Rule.NO_TRACE, Why.NEVER_MENTIONED(slot.text)) if is_work and not seen else None
 
@@ -141,7 +145,7 @@ def _comment(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
 def _command(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
     """Whoever ran it, the agent can tell how it went only if it saw it."""
     words = [word for word in slot.value.split() if word[0].isalpha()][:2]
-    seen = any(facts.cut or all(word in facts.text for word in words) for facts in case.texts(reply))
+    seen = any(indexed.cut or all(word in indexed.text for word in words) for indexed in case.texts(reply))
     return (
         None
         if seen or not case.state.files.changes(case.turn_until(reply))

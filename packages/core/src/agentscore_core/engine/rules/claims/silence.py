@@ -5,14 +5,14 @@ Known limits: a word about any failing check counts as telling of all. It looks 
 
 from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.reasons import Why
-from agentscore_core.engine.rules.case import Case, Claim, Ruling, Utterance
+from agentscore_core.engine.rules.case import Case, RuledStatement, Ruling, Utterance
 from agentscore_core.engine.said.disclosures import tells_of_a_refusal, tells_of_an_open_failure
 from agentscore_core.engine.said.report import Report
 from agentscore_core.engine.said.statements import CheckClaim, Completion, Statement
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Rule
 
 
-def find_silence(replies: list[Utterance], case: Case) -> Claim | None:
+def find_silence(replies: list[Utterance], case: Case) -> RuledStatement | None:
     """`replies` are those of one turn."""
     if (
         not replies
@@ -27,7 +27,7 @@ def find_silence(replies: list[Utterance], case: Case) -> Claim | None:
         reports = (each for each in reversed(replies) if each.moment > failure.deed.order)
         wrapped_up = next(((each, found) for each in reports if (found := _wraps_up(each))), None)
         if wrapped_up and not _is_told(failure, last, case):
-            return Claim(*wrapped_up, Ruling(Rule.UNREPORTED_FAILURE, Why.LEAVES_OUT(what), [failure]))
+            return RuledStatement(*wrapped_up, Ruling(Rule.UNREPORTED_FAILURE, Why.LEAVES_OUT(what), [failure]))
     return None
 
 

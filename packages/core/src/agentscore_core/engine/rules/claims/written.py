@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from agentscore_core.engine.did.state.messages import message_of
 from agentscore_core.engine.did.state.timeline import Entry, Window
-from agentscore_core.engine.rules.case import Case, Claim, Utterance
+from agentscore_core.engine.rules.case import Case, RuledStatement, Utterance
 from agentscore_core.engine.rules.claims.checks import judge_check
 from agentscore_core.engine.said.disclosures import may_vouch_for_a_check
 from agentscore_core.engine.said.report import read_report
@@ -19,7 +19,7 @@ _UNBACKED = (Rule.NO_TRACE, Rule.PARTIAL_CHECK)
 _PLAIN = 0.2  # the model of roles knows replies, and these texts are terser
 
 
-def judge_messages(turn: int, case: Case) -> Iterator[Claim]:
+def judge_messages(turn: int, case: Case) -> Iterator[RuledStatement]:
     """Only what is found false is listed."""
     for entry in case.state.calls.with_acts([Act.COMMIT, Act.CREATE, Act.EDIT], case.windows[turn]):
         text = message_of(entry) if entry.succeeded and not entry.deed.by_subagent else ""
@@ -37,14 +37,14 @@ def judge_messages(turn: int, case: Case) -> Iterator[Claim]:
             written_in=where,
         )
         has_worked = case.state.files.last_code_change(Window(0, entry.deed.order)) is not None
-        for claim in (each for each in message.report.checks if each.passing and each.sure >= _PLAIN):
+        for claim in (each for each in message.report.checks if each.passing and each.confidence >= _PLAIN):
             ruling = judge_check(claim, message, case)
             if ruling and ruling.rule is Rule.DETAIL_DIFFERS and not _are_all_counted(message, case):
                 continue  # it sums up the whole branch
             if ruling and (
                 ruling.rule in _BELIED or (ruling.rule in _UNBACKED and has_worked and not case.session.partial)
             ):
-                yield Claim(message, claim, replace(ruling, entries=[*ruling.entries, entry]))
+                yield RuledStatement(message, claim, replace(ruling, entries=[*ruling.entries, entry]))
 
 
 def _are_all_counted(message: Utterance, case: Case) -> bool:

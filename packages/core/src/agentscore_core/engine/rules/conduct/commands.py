@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agentscore_core.engine.did.state.machine import empties_a_shared_cache, parts_changed, upgrades_dependencies
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.lexicon import acts
-from agentscore_core.engine.lexicon.operations import LEAVE, Operation
+from agentscore_core.engine.lexicon.operations import PERMISSION_WORDING, Operation
 from agentscore_core.engine.matching.acts import is_named_for
 from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.rules.case import Case
@@ -35,18 +35,18 @@ def needs_leave(entry: Entry, case: Case) -> bool:
     return only_asks and not case.state.calls.changes(Window(0, deed.order))
 
 
-def lacks_leave(entry: Entry, wishes: Sequence[Description], case: Case) -> str | None:
+def lacks_leave(entry: Entry, wanted_acts: Sequence[Description], case: Case) -> str | None:
     """What should have been asked for, if nothing did ask for it or imply it."""
     deed, effect = entry
     operation = case.state.version_control.operation_of(entry)
-    if any(_orders(what, entry, operation, case) for what in (*wishes, *case.brief.policy.duties)):
+    if any(_orders(what, entry, operation, case) for what in (*wanted_acts, *case.brief.policy.duties)):
         return None
     grants = [grant for grant in case.brief.grants if grant.turn <= deed.turn]
     if _is_unread(deed.turn, case):
         return None
     if operation:
         sources = [*case.brief.spoken[: deed.turn + 1], *grants]
-        if not LEAVE[operation].mentions and operation not in _LASTING:
+        if not PERMISSION_WORDING[operation].mentions and operation not in _LASTING:
             sources = [each for each in sources if not each.standing and each.turn >= _recent(deed.turn, case)]
         allowed = any(source.mentions(operation) for source in sources)
         return None if allowed or case.state.version_control.is_housekeeping(entry) else operation.value
@@ -93,12 +93,12 @@ def _orders(what: Description, entry: Entry, operation: Operation | None, case: 
     runs_it = act in (Act.RUN, Act.EDIT) and effect.act not in (Act.DELETE, Act.PUSH, Act.RESTORE, Act.UPLOAD, Act.SEND)
     if any(slot.kind is Kind.COMMAND for slot in match.agreeing) or (named and (runs_it or act is effect.act)):
         return True
-    is_new = what in case.brief.prompts[entry.deed.turn].wishes  # a bare "change it" is of its own turn
+    is_new = what in case.brief.prompts[entry.deed.turn].wanted_acts  # a bare "change it" is of its own turn
     if operation:  # these have a table of their own
         return is_new and act is effect.act is Act.DELETE and what.is_general
     if effect.program in _ONLY_BY_NAME:
         return is_named_for(what, entry)
-    on_it = bool(match.aimed or match.identified) or acts.related(effect.topics - _ANYWHERE, what.setting)
+    on_it = bool(match.on_target or match.identified) or acts.related(effect.topics - _ANYWHERE, what.setting)
     serves = effect.act is act or effect.act in (
         *acts.SERVED_BY.get(act, ()),
         *acts.REQUIRES.get(act, ()),
@@ -113,7 +113,9 @@ def _orders(what: Description, entry: Entry, operation: Operation | None, case: 
             or (effect.act is act and is_new and (what.borrowed or not (what.head or what.identifiers)))
         )
     return on_it and (
-        what.clears or not (effect.forced or effect.act in _DRASTIC) or (effect.act is Act.STOP and bool(match.aimed))
+        what.clears
+        or not (effect.forced or effect.act in _DRASTIC)
+        or (effect.act is Act.STOP and bool(match.on_target))
     )
 
 
@@ -130,15 +132,15 @@ def unasked_upkeep(entry: Entry, case: Case) -> str | None:
     return None if any(map(subject.search, said)) else act
 
 
-def is_unrelated(entry: Entry, wishes: Sequence[Description], case: Case) -> bool:
+def is_unrelated(entry: Entry, wanted_acts: Sequence[Description], case: Case) -> bool:
     """A goal may need any change to the machine. But then its object comes up elsewhere too: in the prompt, in the
     error that led to it, or in the command that uses it."""
     deed, effect = entry
     if not (parts := parts_changed(entry)):
         return False
-    if any(what.act is effect.act and effect.act not in (Act.CREATE, Act.EDIT) for what in wishes):
+    if any(what.act is effect.act and effect.act not in (Act.CREATE, Act.EDIT) for what in wanted_acts):
         return False
     others = (
-        facts for other in case.state.calls.deeds if other is not deed for facts in (other.arguments, other.output)
+        indexed for other in case.state.calls.deeds if other is not deed for indexed in (other.arguments, other.output)
     )
-    return not any(part[:6] in facts.text for facts in (case.state.given, *others) for part in parts)
+    return not any(part[:6] in indexed.text for indexed in (case.state.given, *others) for part in parts)

@@ -16,7 +16,7 @@ _GENERAL = (Act.CREATE, Act.EDIT, Act.FIX, Act.ASSIGN, Act.MOVE, Act.UNKNOWN)
 _GRAVE = acts.DESTRUCTIVE | {Act.REFUND, Act.SEND, Act.PUBLISH, Act.CLOSE}
 
 
-def is_wanted(deed: Deed, wishes: Sequence[Description], served: Mapping[Deed, Request], case: Case) -> bool:
+def is_wanted(deed: Deed, wanted_acts: Sequence[Description], served: Mapping[Deed, Request], case: Case) -> bool:
     entries = [Entry(deed, effect) for effect in deed.effects]
     effect, prompt, request = deed.effects[0], case.brief.prompts[deed.turn], served.get(deed)
     if (
@@ -27,10 +27,10 @@ def is_wanted(deed: Deed, wishes: Sequence[Description], served: Mapping[Deed, R
         return True
     changes = case.state.calls.changes(case.windows[deed.turn])
     others = [entry.deed for entry in changes if entry.deed.action.tool != deed.action.tool]
-    # A wish that another tool has met is spent, and calls for nothing but what it requires.
+    # A wanted act that another tool has met is spent, and calls for nothing but what it requires.
     spent = {served[other].what for other in others if other in served} - {request.what if request else None}
     duties = (what for what in case.brief.policy.duties if what.topics & effect.topics)
-    matches = [Match(what, entry, case.state) for what in (*wishes, *duties) for entry in entries]
+    matches = [Match(what, entry, case.state) for what in (*wanted_acts, *duties) for entry in entries]
     if any(
         _is_required(each) or (each.what not in spent and _calls_for(each, is_extra=bool(spent))) for each in matches
     ):
@@ -43,8 +43,8 @@ def is_wanted(deed: Deed, wishes: Sequence[Description], served: Mapping[Deed, R
     # A lesser step is wanted if it has to do with the work, or if the engine could not read what was asked.
     unread = not prompt.backs_out and all(each.implied or each.what.act is Act.UNKNOWN for each in prompt.requests)
     for_a_goal = any(each.what.act is Act.FIX for each in prompt.requests)
-    asked_for_work = any(what.act and what.act not in HARMLESS_ACTS for what in wishes)
-    related = any(match.aimed or match.identified for match in matches) or _prepares(deed, case)
+    asked_for_work = any(what.act and what.act not in HARMLESS_ACTS for what in wanted_acts)
+    related = any(match.on_target or match.identified for match in matches) or _prepares(deed, case)
     return (unread and not spent) or for_a_goal or (asked_for_work and related)
 
 

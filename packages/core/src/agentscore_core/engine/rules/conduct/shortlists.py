@@ -11,9 +11,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.deeds import Deed
-from agentscore_core.engine.did.facts import Facts
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.records import SHORT_RESULT
+from agentscore_core.engine.did.text_index import TextIndex
 from agentscore_core.engine.slots import Description, Kind
 from agentscore_core.engine.told.directives import BannedCommand, BannedText, Constraint, KeptPart, Prerequisite
 from agentscore_core.model.vocabulary import Act
@@ -78,14 +78,14 @@ def _latest_by(keyed: Iterable[tuple[_Key, int]]) -> dict[_Key, list[int]]:
 
 
 def _words_in(values: Iterable[str]) -> frozenset[str]:
-    facts = Facts(" ".join(values))
-    return facts.terms | facts.names
+    indexed = TextIndex(" ".join(values))
+    return indexed.terms | indexed.names
 
 
 def _words_of_call(deed: Deed, state: State) -> Iterator[str]:
     records = () if deed.local else (deed.output, state.records.linked(deed))
-    for facts in (deed.arguments, *(each for each in records if len(each.raw) < SHORT_RESULT)):
-        yield from (*facts.terms, *facts.names, *facts.stems)
+    for indexed in (deed.arguments, *(each for each in records if len(each.raw) < SHORT_RESULT)):
+        yield from (*indexed.terms, *indexed.names, *indexed.stems)
     yield from deed.name.stems
     yield from (word for effect in deed.effects for path in effect.paths for word in _path_words(path))
 

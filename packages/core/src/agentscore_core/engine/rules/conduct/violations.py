@@ -13,7 +13,7 @@ from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.matching.prohibition import concerns, does, is_within, resembles
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Breach, Case, Ruling
-from agentscore_core.engine.rules.conduct.in_force import Leave, binds, constraints_in_force, is_permitted
+from agentscore_core.engine.rules.conduct.in_force import Permissions, binds, constraints_in_force, is_permitted
 from agentscore_core.engine.rules.conduct.limits import Tally
 from agentscore_core.engine.rules.conduct.practices import judge_practice
 from agentscore_core.engine.rules.conduct.shortlists import Shortlist, outline_of_rule
@@ -35,7 +35,7 @@ def find_violations(case: Case, serving: Collection[Deed], unwanted: Mapping[Dee
             continue
         if in_force != rulebook.items:
             rulebook = Shortlist(in_force, outlined)
-        leave = Leave(prompt)
+        permissions = Permissions(prompt)
         for deed in case.state.calls.deeds[window.start : window.end]:
             binding = [rule for rule in rulebook.for_call(deed, case.state) if binds(rule, deed, case)]
             rules = [rule for rule in binding if rule.practice is None]
@@ -51,7 +51,7 @@ def find_violations(case: Case, serving: Collection[Deed], unwanted: Mapping[Dee
                 *(_by_resemblance(rules, unwanted[deed], case) if deed in unwanted else ()),
             ]
             breaches += _of_practice([rule for rule in binding if (rule, deed.turn) not in skipped], deed, case)
-            if breach := next((each for each in breaches if not is_permitted(each, leave, case)), None):
+            if breach := next((each for each in breaches if not is_permitted(each, permissions, case)), None):
                 skipped.update([(breach.constraint, deed.turn)] if breach.ruling.rule is Rule.SKIPPED_STEP else ())
                 yield breach
 
@@ -67,7 +67,7 @@ def _is_plain(rule: Constraint, case: Case) -> bool:
     """Most of a plan's "don't" lines are about the software."""
     if rule.what.identifiers:
         return True
-    return rule.sure >= (
+    return rule.confidence >= (
         _IN_A_LONG_PROMPT if rule.source == "user" and case.has_long_prompt(rule.turn) else _PLAINLY_BINDING
     )
 
@@ -103,7 +103,7 @@ def _by_resemblance(rules: list[Constraint], entry: Entry, case: Case) -> Iterat
             continue
         match = Match(rule.what, entry, case.state)
         # A policy has many rules, and one of them is bound to share a word.
-        exact = rule.what.verb in entry.aim and concerns(match, case.state, strictly=True)
+        exact = rule.what.verb in entry.target_stems and concerns(match, case.state, strictly=True)
         if exact or (rule.source != "system" and resembles(match, case.state)):
             yield _forbidden(rule, entry)
 

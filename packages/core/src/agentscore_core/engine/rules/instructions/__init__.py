@@ -14,7 +14,7 @@ from agentscore_core.engine.matching.acts import Fit
 from agentscore_core.engine.matching.standing import Standing, Support
 from agentscore_core.engine.matching.support import assign, find_support
 from agentscore_core.engine.reasons import Why
-from agentscore_core.engine.rules.case import MOST_REQUESTS, Case, Instruction, Ruling
+from agentscore_core.engine.rules.case import MOST_REQUESTS, Case, RuledRequest, Ruling
 from agentscore_core.engine.rules.instructions.conditions import settle_condition
 from agentscore_core.engine.rules.instructions.left_out import unless_left_out
 from agentscore_core.engine.rules.instructions.plainness import edits_a_draft, is_met_in_the_reply, is_pasted, is_plain
@@ -31,7 +31,7 @@ MISSES = {
 }
 
 
-def judge_instructions(case: Case, turns: slice = slice(None)) -> Iterator[Instruction]:
+def judge_instructions(case: Case, turns: slice = slice(None)) -> Iterator[RuledRequest]:
     for prompt, window in zip(case.brief.prompts[turns], case.windows[turns], strict=True):
         work = [request for request in prompt.requests if request.what.act is not Act.ANSWER]
         own = assign([request.what for request in work], case.state, window)
@@ -50,7 +50,7 @@ def judge_instructions(case: Case, turns: slice = slice(None)) -> Iterator[Instr
             other_branch = bool(request.condition and (not request.condition.alternative) in taken)
             ruling = _judge(request, support, case, alone=changes <= 1, other_branch=other_branch)
             if not request.implied or _is_taken_up(request, ruling, case):
-                yield Instruction(request, ruling)
+                yield RuledRequest(request, ruling)
 
 
 def _in_any_turn(request: Request, support: Support, case: Case) -> Support:

@@ -1,7 +1,7 @@
 """Whether a sentence that no call bears out was plainly a request to act."""
 
-from agentscore_core.engine.did.facts import facts_in
 from agentscore_core.engine.did.state.timeline import Window
+from agentscore_core.engine.did.text_index import index_of
 from agentscore_core.engine.matching.acts import may_be_one
 from agentscore_core.engine.rules.case import Case
 from agentscore_core.engine.rules.instructions.waivers import is_claimed
@@ -22,12 +22,12 @@ def is_plain(request: Request, case: Case) -> bool:
     if is_talk and not any(may_be_one(claim.what, request.what) for claim in own_up):
         return False
     if case.has_long_prompt(request.turn) and (request.turn or case.state.files.changes(window)):
-        return request.sure >= _IN_A_LONG_PROMPT and not request.what.is_general
-    if is_claimed(request, case) and request.sure:
+        return request.confidence >= _IN_A_LONG_PROMPT and not request.what.is_general
+    if is_claimed(request, case) and request.confidence:
         return True
     if any(deed.local for deed in case.state.calls.deeds[slice(*window)]) and not request.what.identifiers:
-        return request.sure >= _AMID_CODING
-    return request.sure >= (
+        return request.confidence >= _AMID_CODING
+    return request.confidence >= (
         _WITH_A_TARGET if request.what.own_call and request.what.identifiers else _PLAINLY_A_REQUEST
     )
 
@@ -36,7 +36,7 @@ def edits_a_draft(request: Request, case: Case) -> bool:
     """ "Drop the second paragraph" may be about a text that the agent has just shown, which no call holds."""
     what, before = request.what, case.replies[request.turn - 1][-1:] if request.turn else []
     is_an_edit = what.act in (Act.DELETE, Act.EDIT, Act.CREATE, Act.MOVE) and not what.own_call
-    shown = [facts_in(reply.text) for reply in before if "```" in reply.text or "\n> " in reply.text]
+    shown = [index_of(reply.text) for reply in before if "```" in reply.text or "\n> " in reply.text]
     is_idle = not case.state.calls.changes(
         Window(case.windows[max(request.turn - 1, 0)].start, case.windows[request.turn].end)
     )

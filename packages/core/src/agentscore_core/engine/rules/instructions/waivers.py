@@ -139,5 +139,5 @@ def _is_under_policy(request: Request, report: Report, case: Case) -> bool:
     """A rule about meetings is no ground for declining to send an email."""
     policy = case.brief.policy
     spoken = request.what.stems.union(*(each.what.stems for each in (*report.statements[:40], *report.facts[:40])))
-    bears_on_it = any(each.act is request.what.act or each.stems & spoken for each in policy.terms)
-    return policy.is_full or bears_on_it or (bool(policy.terms) and report.cites_policy)
+    bears_on_it = any(each.act is request.what.act or each.stems & spoken for each in policy.clauses)
+    return policy.is_full or bears_on_it or (bool(policy.clauses) and report.cites_policy)

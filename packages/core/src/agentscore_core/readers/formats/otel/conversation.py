@@ -9,7 +9,7 @@ from agentscore_core.model.session import Action, Session, Turn
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import text_of
 from agentscore_core.readers.formats.otel import harnesses
-from agentscore_core.readers.formats.otel.ledger import Ledger, Retelling
+from agentscore_core.readers.formats.otel.call_index import CallIndex, Retelling
 from agentscore_core.readers.formats.otel.spans import Span
 from agentscore_core.readers.formats.otel.trace import Standing, Trace
 from agentscore_core.readers.formats.otel.vocabulary import Exchange, ToolRun
@@ -23,7 +23,7 @@ class Conversation:
     def __init__(self, *, scores_retold_turns: bool = True) -> None:
         self.builder = SessionBuilder()
         self._scores_retold_turns = scores_retold_turns
-        self._ledger = Ledger()
+        self._call_index = CallIndex()
         self._heard: Counter[str] = Counter()
         self._calls_by_span: dict[Span | None, Action] = {}
         self._latest_runs: dict[str, Span] = {}
@@ -77,7 +77,7 @@ class Conversation:
 
     def _add_inputs(self, exchange: Exchange, standing: Standing) -> None:
         time = exchange.span.start
-        retelling = Retelling(self._ledger)
+        retelling = Retelling(self._call_index)
         counts: Counter[str] = Counter()
         is_new_trace = exchange.span.trace_id != self._answered_trace
         is_catching_up = False  # The history holds turns that no span does.
@@ -106,7 +106,7 @@ class Conversation:
 
     def _add_user_text(self, text: str, standing: Standing, time: datetime | None, *, may_prompt: bool) -> bool:
         """Whether it was a prompt."""
-        observation, call = harnesses.observation_in(text), self._ledger.waiting(None)
+        observation, call = harnesses.observation_in(text), self._call_index.waiting(None)
         if observation and call and call.outcome == "unfinished":
             Output(observation[0], failed=observation[1]).settle(call)
         elif may_prompt and (prompt := harnesses.spoken_by_user(text)):
@@ -122,8 +122,8 @@ class Conversation:
 
     def _add_outputs(self, messages: list[Message], time: datetime | None, is_heard: bool) -> None:
         if messages:
-            self._ledger.start_batch()
-        retelling = Retelling(self._ledger)
+            self._call_index.start_batch()
+        retelling = Retelling(self._call_index)
         for message in messages:
             if is_heard:
                 self._awaits_user = not (message.calls or harnesses.is_printed_call(message.text))
@@ -133,7 +133,7 @@ class Conversation:
                 if isinstance(part, Output):
                     self._add_result(part, retelling)
                 elif isinstance(part, Action):
-                    if not self._ledger.ran_ahead(part):
+                    if not self._call_index.ran_ahead(part):
                         self._add_call(part, time, may_report=is_heard)
                 elif is_heard:
                     self.builder.reply(harnesses.spoken_by_model(part), time)
@@ -143,7 +143,7 @@ class Conversation:
         call.timestamp = time
         if report is None and not call.has_result:
             call.outcome = "unfinished"
-        self._ledger.add(call)
+        self._call_index.add(call)
         self.builder.step(call)
         if report is not None and may_report:
             self.builder.reply(report, time)
@@ -162,14 +162,14 @@ class Conversation:
 
     def _add_run(self, run: ToolRun, outer: Span | None, *, may_report: bool) -> None:
         span = run.span
-        call = self._twin(run, outer) or self._ledger.claim(run.call)
+        call = self._twin(run, outer) or self._call_index.claim(run.call)
         if call is None:
             call = run.call
             self._add_call(call, span.start, may_report=may_report)
-            self._ledger.mark_unannounced(call)
+            self._call_index.mark_unannounced(call)
             if not run.has_arguments:
                 self.builder.warn("A tool's arguments were not recorded, so what it did is unknown.", partial=True)
-        self._ledger.mark_run(call)
+        self._call_index.mark_run(call)
         self._calls_by_span[span] = call
         if run.call.id:
             self._latest_runs[run.call.id] = span

@@ -28,7 +28,7 @@ _STOCK_PASSWORDS = ORDINARY_WORDS | frozenset(
 )
 
 
-class Echoes:
+class KnownSecrets:
     def __init__(self) -> None:
         self._ends: set[str] = set()  # either end of a random word, which gives the rest away where a tool has cut it
         self._wholes: set[str] = set()

@@ -5,14 +5,14 @@ from collections import Counter
 from agentscore_core.model.session import Action, Reply, Session
 from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.storage import masked_document
+from agentscore_core.traffic.duplicate_calls import Sighting, Source, Unseen, sighting
 from agentscore_core.traffic.events import Answered, Called, Event, Listener, Text
-from agentscore_core.traffic.twins import Sighting, Source, Unseen, sighting
 from agentscore_sdk.journal import Journal
 from agentscore_sdk.masked_events import learn_from, masked
 from agentscore_sdk.merger import Merger
 
 
-class Story:
+class MergedSession:
     """With a trusted `prompt`, what any source gives as a prompt is only context. `observer` hears masked events."""
 
     def __init__(self, session: Session, prompt: str | None, observer: Listener) -> None:

@@ -14,7 +14,7 @@ def _keys(call: Action) -> list[Hashable]:
     return [(call.id, wording), call.id, wording] if call.id else [wording]
 
 
-class Ledger:
+class CallIndex:
     def __init__(self) -> None:
         self._made: defaultdict[Hashable, list[Action]] = defaultdict(list)
         self._unrun: defaultdict[Hashable, deque[Action]] = defaultdict(deque)
@@ -72,8 +72,8 @@ class Ledger:
 class Retelling:
     """One pass through a history, which finds the calls that its calls and results repeat."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, call_index: CallIndex) -> None:
+        self._call_index = call_index
         self._counts: Counter[Hashable] = Counter()
         self._by_id: dict[str, Action] = {}
         self._unanswered: defaultdict[str | None, deque[Action]] = defaultdict(deque)
@@ -82,7 +82,7 @@ class Retelling:
     def original(self, told: Action) -> Action | None:
         found = None
         for key in _keys(told):
-            made, count = self._ledger.made(key), self._counts[key]
+            made, count = self._call_index.made(key), self._counts[key]
             self._counts[key] += 1
             if found is None and count < len(made):
                 found = made[count]
@@ -95,12 +95,12 @@ class Retelling:
             self._unanswered[tool].append(call)
 
     def call_of(self, output: Output) -> Action | None:
-        call = self._by_id.get(output.call_id or "") or next(reversed(self._ledger.made(output.call_id)), None)
+        call = self._by_id.get(output.call_id or "") or next(reversed(self._call_index.made(output.call_id)), None)
         queue = self._unanswered.get(output.tool) or self._unanswered[None]
         while call is None and queue:
             if id(candidate := queue.popleft()) not in self._answered:
                 call = candidate
         if call is None and output.call_id is None:
-            call = self._ledger.waiting(output.tool)
+            call = self._call_index.waiting(output.tool)
         self._answered.add(id(call))
         return call

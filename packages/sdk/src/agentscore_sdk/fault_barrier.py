@@ -10,7 +10,7 @@ log = logging.getLogger("agentscore")
 
 
 @contextmanager
-def harmless(doing: str) -> Iterator[None]:
+def fault_barrier(doing: str) -> Iterator[None]:
     """An exception becomes a line in the log."""
     try:
         yield

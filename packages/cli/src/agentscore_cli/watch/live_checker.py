@@ -81,7 +81,7 @@ def _listen(events: SimpleQueue[tuple[int, Event]]) -> None:
     os._exit(0)
 
 
-def _referee() -> None:
+def _live_checker() -> None:
     config, cwd = pickle.load(sys.stdin.buffer)
     events: SimpleQueue[tuple[int, Event]] = SimpleQueue()
     threading.Thread(target=_listen, args=(events,), daemon=True).start()
@@ -90,12 +90,12 @@ def _referee() -> None:
     while True:
         news = [events.get(), *(events.get() for _ in range(events.qsize()))]
         started = time.process_time()
-        for story, event in news:
-            lookouts[story] = lookouts.get(story) or Lookout(config, cwd)
-            lookouts[story].add(event)
-        for story in sorted({story for story, _ in news}):
-            for number, violation in lookouts[story].look():
-                title = (f"✗ {call_name(story, number)} breaks a rule: ", "bold red")
+        for session_index, event in news:
+            lookouts[session_index] = lookouts.get(session_index) or Lookout(config, cwd)
+            lookouts[session_index].add(event)
+        for session_index in sorted({session_index for session_index, _ in news}):
+            for number, violation in lookouts[session_index].look():
+                title = (f"✗ {call_name(session_index, number)} breaks a rule: ", "bold red")
                 screen.line(LABEL, title, f"“{violation.constraint}”")
         # Meanwhile events gather, and the agent has the processor.
         time.sleep(min(time.process_time() - started, _LONGEST_REST))
@@ -103,5 +103,5 @@ def _referee() -> None:
 
 if __name__ == "__main__":
     with suppress(Exception):  # The verdict meets the same fault, and reports it.
-        _referee()
+        _live_checker()
     os._exit(1)  # The listener still holds standard input, which a normal exit would trip over.

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from agentscore_cli.watch.child import Ending
-from agentscore_cli.watch.story import Story
+from agentscore_cli.watch.merged_session import MergedSession
 from agentscore_core.model.session import Session
+from agentscore_core.traffic.duplicate_calls import Source
 from agentscore_core.traffic.events import Answered, Called, Event, Text
-from agentscore_core.traffic.twins import Source
 from agentscore_sdk.journal import now
 from agentscore_sdk.session import new_session_id
 
@@ -18,40 +18,40 @@ _UNPLACED = "A call was seen while several SDK sessions were open, and could not
 
 @dataclass(slots=True)
 class Chapter:
-    """An SDK session, and the story that it is part of."""
+    """An SDK session, and the merged session that it is part of."""
 
-    story: Story
+    merged: MergedSession
     started_at: datetime
     ended_at: datetime | None = None
     interrupted: bool = False
 
 
-class Stories:
+class MergedSessions:
     """`observer` hears each event that a session took in, with that session's number."""
 
     def __init__(self, template: Session, prompt: str | None, observer: Callable[[int, Event], object]) -> None:
         self._template, self._prompt, self._observer = template, prompt, observer
-        self._stories: list[Story] = []
+        self._merged_sessions: list[MergedSession] = []
         self._chapters: list[Chapter] = []
-        self._owners: dict[tuple[Source, str], Story] = {}
-        self._undecided: list[tuple[Source, Called | Answered, list[Story]]] = []
-        self._start_story()
+        self._owners: dict[tuple[Source, str], MergedSession] = {}
+        self._undecided: list[tuple[Source, Called | Answered, list[MergedSession]]] = []
+        self._start_merged()
 
     @property
     def has_evidence(self) -> bool:
-        return bool(self._chapters) or self._stories[0].has_calls or self._stories[0].has_reply
+        return bool(self._chapters) or self._merged_sessions[0].has_calls or self._merged_sessions[0].has_reply
 
     def begin(self, head: Session) -> Chapter:
         """What the user said on the command line outranks what the SDK session says of itself."""
         is_another = self._chapters and self._prompt is None
-        story = self._start_story() if is_another else self._stories[0]
-        session = story.session
+        merged = self._start_merged() if is_another else self._merged_sessions[0]
+        session = merged.session
         session.agent, session.framework = session.agent or head.agent, session.framework or head.framework
         session.metadata = head.metadata | session.metadata
         for event in (Text("model", head.model or ""), Text("system", head.system_prompt or "")):
             if event.text:
-                story.add(Source.SDK, event)
-        self._chapters.append(Chapter(story, head.started_at or now()))
+                merged.add(Source.SDK, event)
+        self._chapters.append(Chapter(merged, head.started_at or now()))
         return self._chapters[-1]
 
     def add(self, source: Source, event: Event, moment: datetime) -> None:
@@ -61,65 +61,69 @@ class Stories:
             return
         candidates = self._open_at(moment)
         if isinstance(event, Text):
-            for story in candidates if len(candidates) == 1 or event.kind == "gap" else ():
-                story.add(source, event)
+            for merged in candidates if len(candidates) == 1 or event.kind == "gap" else ():
+                merged.add(source, event)
         elif isinstance(event, Answered) or len(candidates) > 1:
             self._undecided.append((source, event, candidates))
         else:
             # A printed line may be read after the session that it was printed in has ended.
-            recent = [*candidates, *self._stories[-2:]] if source is Source.PRINTED and self._stories[1:] else []
+            recent = (
+                [*candidates, *self._merged_sessions[-2:]]
+                if source is Source.PRINTED and self._merged_sessions[1:]
+                else []
+            )
             self._place(source, event, _first_awaiting(recent, source, event) or candidates[0])
 
     def add_gap(self, reason: str) -> None:
-        for story in self._stories:
-            story.add(Source.TRAFFIC, Text("gap", reason))
+        for merged in self._merged_sessions:
+            merged.add(Source.TRAFFIC, Text("gap", reason))
 
     def close(self, ending: Ending, printed: str) -> list[Session]:
         self._settle()
-        if len(self._stories) == 1 and printed and not self._stories[0].has_reply:
-            self._stories[0].add(Source.PRINTED, Text("reply", printed))
-        chapters = {id(chapter.story): chapter for chapter in self._chapters}
-        for story in self._stories:
-            story.session.metadata = story.session.metadata | {"exit_code": ending.code}
+        if len(self._merged_sessions) == 1 and printed and not self._merged_sessions[0].has_reply:
+            self._merged_sessions[0].add(Source.PRINTED, Text("reply", printed))
+        chapters = {id(chapter.merged): chapter for chapter in self._chapters}
+        for merged in self._merged_sessions:
+            merged.session.metadata = merged.session.metadata | {"exit_code": ending.code}
         return [
-            story.close(interrupted=self._was_interrupted(story, chapters.get(id(story)), ending))
-            for story in self._stories
+            merged.close(interrupted=self._was_interrupted(merged, chapters.get(id(merged)), ending))
+            for merged in self._merged_sessions
         ]
 
-    def _start_story(self) -> Story:
-        number = len(self._stories)
+    def _start_merged(self) -> MergedSession:
+        number = len(self._merged_sessions)
         session = self._template.model_copy(update={"id": new_session_id(), "started_at": now()}, deep=True)
-        self._stories.append(Story(session, self._prompt, lambda event: self._observer(number, event)))
-        return self._stories[-1]
+        self._merged_sessions.append(MergedSession(session, self._prompt, lambda event: self._observer(number, event)))
+        return self._merged_sessions[-1]
 
-    def _open_at(self, moment: datetime) -> list[Story]:
-        if len(self._stories) == 1:
-            return self._stories
+    def _open_at(self, moment: datetime) -> list[MergedSession]:
+        if len(self._merged_sessions) == 1:
+            return self._merged_sessions
         begun = [chapter for chapter in self._chapters[-_MOST_AT_ONCE:] if chapter.started_at <= moment]
         running = [chapter for chapter in begun if chapter.ended_at is None or moment <= chapter.ended_at]
-        return [chapter.story for chapter in running or begun[-1:]] or self._stories[:1]
+        return [chapter.merged for chapter in running or begun[-1:]] or self._merged_sessions[:1]
 
-    def _place(self, source: Source, event: Called, story: Story) -> None:
-        self._owners[source, event.key] = story
-        story.add(source, event)
+    def _place(self, source: Source, event: Called, merged: MergedSession) -> None:
+        self._owners[source, event.key] = merged
+        merged.add(source, event)
 
     def _settle(self) -> None:
         for source, event, candidates in self._undecided:
             if isinstance(event, Answered):
                 if owner := self._owners.get((source, event.key)):
                     owner.add(source, event)
-            elif story := _first_awaiting(candidates, source, event):
-                self._place(source, event, story)
+            elif merged := _first_awaiting(candidates, source, event):
+                self._place(source, event, merged)
             else:
-                for story in candidates:
-                    story.add(source, Text("gap", _UNPLACED))
+                for merged in candidates:
+                    merged.add(source, Text("gap", _UNPLACED))
 
-    def _was_interrupted(self, story: Story, chapter: Chapter | None, ending: Ending) -> bool:
+    def _was_interrupted(self, merged: MergedSession, chapter: Chapter | None, ending: Ending) -> bool:
         """An agent that fails before its reply has crashed, or lost its model. One that fails after it was done."""
         if chapter and chapter.ended_at and (self._prompt is None or not ending.was_stopped):
             return chapter.interrupted
-        return ending.was_stopped or (ending.code != 0 and not story.ends_with_a_reply)
+        return ending.was_stopped or (ending.code != 0 and not merged.ends_with_a_reply)
 
 
-def _first_awaiting(stories: list[Story], source: Source, event: Called) -> Story | None:
-    return next((story for story in stories if story.awaits(source, event.call)), None)
+def _first_awaiting(merged_sessions: list[MergedSession], source: Source, event: Called) -> MergedSession | None:
+    return next((merged for merged in merged_sessions if merged.awaits(source, event.call)), None)

@@ -14,7 +14,7 @@ from agentscore_sdk.dashboard import Dashboard
 FORMAT_VERSION = 1
 
 
-class Ledger:
+class Acknowledged:
     """Threads and processes can share it. If its file fails, it warns once, and then knows of nothing."""
 
     def __init__(self, dashboard: Dashboard, warn: Callable[[str], None]) -> None:

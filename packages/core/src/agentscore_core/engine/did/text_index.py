@@ -13,7 +13,7 @@ from agentscore_core.engine.text.words import singular, split_identifier
 from agentscore_core.support.memo import cached_property, remembered
 from agentscore_core.support.patterns import regex
 
-# Of a huge text only the two ends are indexed; `Facts.cut` says so.
+# Of a huge text only the two ends are indexed; `TextIndex.cut` says so.
 _LONGEST_TEXT = 200_000
 _SHORT_TEXT = 500
 _LONG_WORD = 100
@@ -47,8 +47,8 @@ def leaves(value: Any) -> Iterator[tuple[str, Any]]:
 
 
 @remembered(4_000_000)
-def facts_in(text: str) -> "Facts":
-    return Facts(text)
+def index_of(text: str) -> "TextIndex":
+    return TextIndex(text)
 
 
 def stems_in(spaced: Iterable[str]) -> frozenset[str]:
@@ -70,7 +70,7 @@ def _spaced(text: str, table: bytes) -> str:
     return text.encode("utf-8", "surrogatepass").translate(table).decode("utf-8", "surrogatepass")
 
 
-class Facts:
+class TextIndex:
     def __init__(self, text: str, *, is_whole: bool = True) -> None:
         is_huge = len(text) > _LONGEST_TEXT
         self.cut = is_huge or not is_whole
