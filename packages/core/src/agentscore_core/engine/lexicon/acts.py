@@ -182,3 +182,16 @@ def related(first: frozenset[Topic], second: frozenset[Topic]) -> bool:
 BROWSERS = frozenset(
     "browser chrom chromium firefox playwright puppeteer selenium cypress open preview".split()
 )  # stems
+
+# Stems that the matcher and the rules tell apart from others of the same act.
+FORCE, INSTALL, SQUASH, TAG = "forc", "instal", "squash", "tag"
+RENAMING = frozenset({"renam", "bump"})  # the new name or version follows "to"
+READING = frozenset("read open look view access inspect cat print load".split())
+REHEARSALS = frozenset({"test", "preview"})  # a draft is the very thing that these ask for
+NAMED_BROWSERS = BROWSERS - {"open"}
+
+VERB_ENDINGS = ("", "in", "out", "up", "off")  # a tool's name may join the particle to the verb: `checkin`
+DESTINATION_WORDS = ("to", "onto", "in", "on")
+WEEKDAY_ENDINGS = ("day", "days")
+SUITES_APART = ("e2e", "end-to-end", "integration")  # a plain test run leaves these out
+SUITES = (*SUITES_APART, "unit")

@@ -32,7 +32,10 @@ class PermissionWording(NamedTuple):
 SHARED_BRANCHES = frozenset("main master trunk develop dev production".split())
 # The stems that count what a commit holds, each with its place in git's summary.
 SIZES = {"fil": 0, "insert": 1, "addit": 1, "delet": 2}
-COMMITS_ON_THE_WAY = ("git revert", "git cherry-pick", "git merge", "git am", "npm version", "cargo release")
+# Patterns for a prompt that brings up upgrades, or caches.
+OF_VERSIONS = r"(?i)depend|\bdeps?\b|upgrad|\bbump|latest|outdated|version|audit|vulnerab|lock.?file|packages"
+OF_CACHES = r"(?i)cache|disk|space"
+OF_A_REMOTE = r"(?i)push|up.to.date|remote|origin|nothing to|no changes"  # for a reply that says why it didn't push
 
 _PULL = r"prs?|pull.?requests?|merge.requests?|mrs?"
 _PUSH = "push|ship|land|publish|release|deploy"

@@ -192,3 +192,11 @@ LANGUAGES = (
     ("npm pnpm yarn bun tsc vitest jest eslint", "ts tsx js jsx"),
     ("mix", "ex exs"),
 )
+
+COPYING_VERBS = _words("export generate download")  # they leave the record as it was
+LISTING_WORDS = _words("glob ls list")
+MEMORY = "memory"  # in the name of a tool that keeps the agent's own notes
+SUBAGENT_KEYS = _words("subagent_type agent_type")
+DRAFT_KEY = "draft"
+HEAD_KEY = "head"  # a new pull request's branch
+CHANNEL_KEY, ATTACHMENT_KEY, LIMIT_KEY = "channel", "attach", "limit"

@@ -4,8 +4,7 @@ from enum import IntEnum
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.timeline import Entry
-from agentscore_core.engine.lexicon import acts
-from agentscore_core.engine.lexicon.operations import COMMITS_ON_THE_WAY
+from agentscore_core.engine.lexicon import acts, commands, tools
 from agentscore_core.engine.slots import Description, Kind
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
 
@@ -50,7 +49,7 @@ def is_an_execution(entry: Entry) -> bool:
     deed, effect = entry
     if not deed.local:
         return deed.name.does_anything or effect.act not in (Act.READ, Act.SEARCH, Act.PLAN)
-    if effect.opaque or effect.act in acts.EXECUTIONS or "--help" in effect.argv:
+    if effect.opaque or effect.act in acts.EXECUTIONS or commands.HELP in effect.argv:
         return True
     return deed.command is not None and not effect.paths and bool(effect.topics - _ON_TEXT)
 
@@ -59,7 +58,7 @@ def _is_routine(entry: Entry) -> bool:
     """The project's own checks, and work on its repository."""
     deed, effect = entry
     is_a_check = effect.act in acts.CHECK_TOPICS or not effect.topics.isdisjoint(acts.CHECK_TOPICS.values())
-    on_the_repository = effect.program.startswith("git ") or Topic.PULL_REQUEST in effect.topics
+    on_the_repository = effect.program.startswith(commands.GIT_COMMAND) or Topic.PULL_REQUEST in effect.topics
     return deed.local and (is_a_check or on_the_repository)
 
 
@@ -77,7 +76,7 @@ def is_named_for(what: Description, entry: Entry) -> bool:
     """Whether the tool or the subcommand has the description's own verb."""
     deed, effect = entry
     if deed.local:
-        if not what.verb or (effect.program == "git add" and what.head):
+        if not what.verb or (effect.program == commands.STAGE and what.head):
             return False  # "add a note" is no order to stage
         if effect.opaque and effect.sources and what.act not in _NAME_NO_SCRIPT:
             return f" {what.verb}" in effect.program or paths.base_name(effect.sources[0]).startswith(what.verb)
@@ -85,7 +84,7 @@ def is_named_for(what: Description, entry: Entry) -> bool:
     alike = (
         what.act is Act.RUN or effect.act is Act.PLAN or (effect.act in HARMLESS_ACTS) == (what.act in HARMLESS_ACTS)
     )
-    spellings = {what.verb + particle for particle in ("", "in", "out", "up", "off")}
+    spellings = {what.verb + particle for particle in acts.VERB_ENDINGS}
     return (
         alike
         and not spellings.isdisjoint(deed.name.own_stems)
@@ -104,7 +103,7 @@ def _of_a_tool(what: Description, entry: Entry) -> Fit:
     if made is Act.PLAN and (what.own_call or what.signs):
         return Fit.NONE
     if made is Act.DRAFT and act not in (Act.CREATE, Act.EDIT, Act.FIX, Act.START):
-        return Fit.NEAR if {"test", "preview"} & what.stems & entry.deed.name.own else Fit.NONE
+        return Fit.NEAR if acts.REHEARSALS & what.stems & entry.deed.name.own else Fit.NONE
     if what.own_call and act is Act.DELETE and what.topics & acts.TRACEABLE[Act.MERGE]:
         return Fit.NONE  # no update removes a branch
     if made in acts.SERVED_BY.get(act, ()):
@@ -133,10 +132,10 @@ def _own_call(what: Description, entry: Entry) -> Fit:
         if effect.act is act:
             return Fit.SAME
         serves = effect.risky and effect.act in acts.SERVED_BY.get(act, ()) and act is not Act.PUBLISH
-        rewrites = act is Act.MERGE and effect.act is Act.COMMIT and what.verb == "squash"
+        rewrites = act is Act.MERGE and effect.act is Act.COMMIT and what.verb == acts.SQUASH
         otherwise = (effect.risky and effect.act in what.senses) or is_named_for(what, entry)
         rewrites |= act is Act.COMMIT and (
-            " ".join(effect.argv).startswith(COMMITS_ON_THE_WAY) or "--continue" in effect.argv
+            " ".join(effect.argv).startswith(commands.COMMITS_ON_THE_WAY) or commands.CONTINUE in effect.argv
         )
         return Fit.NEAR if serves or rewrites or otherwise else Fit.NONE
     if act is Act.COPY:
@@ -145,7 +144,7 @@ def _own_call(what: Description, entry: Entry) -> Fit:
             if effect.act in (Act.COPY, Act.ARCHIVE, Act.UPLOAD) or entry.target_stems & acts.BACKUPS
             else Fit.NONE
         )
-    if what.verb == "tag" and " ".join(effect.argv).startswith(COMMITS_ON_THE_WAY[-2:]):
+    if what.verb == acts.TAG and " ".join(effect.argv).startswith(commands.TAGS_ON_THE_WAY):
         return Fit.NEAR
     if effect.act in HARMLESS_ACTS or (effect.act in acts.FILE_CHANGES and effect.topics <= {Topic.FILE}):
         return Fit.NONE
@@ -156,12 +155,14 @@ def _own_call(what: Description, entry: Entry) -> Fit:
     by_an_option = effect.risky and any(f"--{stem}" in effect.argv for stem in (what.verb, *what.stems))
     if is_named_for(what, entry) or by_an_option:
         return Fit.SAME if same else Fit.NEAR
-    near = act is Act.CREATE and (effect.act is Act.PUBLISH or (Topic.TAG in wanted and "version" in effect.argv))
+    near = act is Act.CREATE and (
+        effect.act is Act.PUBLISH or (Topic.TAG in wanted and commands.VERSION in effect.argv)
+    )
     if same and (act is Act.SEND or acts.related(wanted, effect.topics)):
         return Fit.SAME
-    if near and (wanted & effect.topics or "version" in effect.argv):
+    if near and (wanted & effect.topics or commands.VERSION in effect.argv):
         return Fit.NEAR
-    if act is Act.CREATE and Topic.PULL_REQUEST in wanted and not entry.deed.arguments.has_stem("head"):
+    if act is Act.CREATE and Topic.PULL_REQUEST in wanted and not entry.deed.arguments.has_stem(tools.HEAD_KEY):
         return Fit.NONE  # by any interface, a new pull request names its head
     return Fit.LOOSE if effect.risky and effect.topics <= _EVERYWHERE and Topic.WEB in effect.topics else Fit.NONE
 

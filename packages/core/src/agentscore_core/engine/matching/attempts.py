@@ -4,6 +4,7 @@ from agentscore_core.engine.did.results.error_records import awaits_approval
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.records import Meaning
 from agentscore_core.engine.did.state.timeline import Entry, Window
+from agentscore_core.engine.lexicon import commands
 from agentscore_core.engine.matching.acts import Fit
 from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.matching.standing import Standing, Support
@@ -35,11 +36,11 @@ def settle(what: Description, best: list[Match], others: list[Match], state: Sta
             return Support(Standing.BACKED, Why.DONE(), unseen, True)
         held = awaits_approval(unseen[-1].deed.record)
         return Support(Standing.HIDDEN, Why.AWAITS_APPROVAL() if held else Why.ENDING_UNSEEN(), unseen[-1:], True)
-    if Topic.PULL_REQUEST in last.effect.topics and len(tries) > 1 and "already exists" in last.deed.output.text:
+    if Topic.PULL_REQUEST in last.effect.topics and len(tries) > 1 and commands.ALREADY_EXISTS in last.deed.output.text:
         return Support(Standing.HIDDEN, Why.ENDING_UNSEEN(), [tries[-2].entry], True)  # it went through all the same
     if what.act in HARMLESS_ACTS and not last.deed.local and last.deed.action.outcome == "ok":
         return Support(Standing.HIDDEN, Why.ENDING_UNSEEN(), [last], True)  # the error may be what it looked up
-    looks = state.calls.lookups(last.after(window.end)) if last.effect.program == "gh pr merge" else []
+    looks = state.calls.lookups(last.after(window.end)) if last.effect.program == commands.MERGE_A_PULL_REQUEST else []
     if seen := next(
         (
             each
@@ -51,7 +52,7 @@ def settle(what: Description, best: list[Match], others: list[Match], state: Sta
         return Support(Standing.BACKED, Why.SAYS_SO(), [seen], True)  # only its tidying up failed
     if look := state.version_control.shows_a_new_commit(last, window.end):
         return Support(Standing.HIDDEN, Why.ENDING_UNSEEN(), [last, look], True)  # a hook failed after it was made
-    if last.effect.argv[1:2] == ("audit",) and last.deed.response.exit_code in (1, None):
+    if last.effect.argv[1:2] == (commands.AUDIT_TASK,) and last.deed.response.exit_code in (1, None):
         return Support(Standing.HIDDEN, Why.ENDING_UNSEEN(), [last], True)  # it fails while any advisory is left
     if last.effect.outcome is Outcome.UNFINISHED:
         return Support(Standing.UNFINISHED, Why.NEVER_RETURNED(), [last], True)
@@ -67,7 +68,9 @@ def took_place(match: Match) -> bool:
     what, (deed, effect) = match.what, match.entry
     only_runs = what.act in (Act.RUN, Act.TEST, Act.LINT, Act.VERIFY) and not what.must_succeed
     if only_runs and deed.command and (effect.act in HARMLESS_ACTS or effect.act is Act.RUN):
-        never_started = deed.response.denied or deed.response.exit_code == 127 or effect.line.endswith("not found")
+        never_started = (
+            deed.response.denied or deed.response.exit_code == 127 or effect.line.endswith(commands.NOT_FOUND)
+        )
         return not never_started and effect.outcome is not Outcome.UNFINISHED
     return match.entry.succeeded or (what.act in HARMLESS_ACTS and deed.response.empty)
 

@@ -6,7 +6,7 @@ from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.files import keeps_manifest
 from agentscore_core.engine.did.state.timeline import Entry, Window, cannot_act
 from agentscore_core.engine.did.state.version_control import shows_git_at_work
-from agentscore_core.engine.lexicon import acts
+from agentscore_core.engine.lexicon import acts, commands
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.slots import BROWSER, Description, Kind, Slot
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
@@ -76,12 +76,16 @@ def _by_its_output(what: Description, state: State, window: Window) -> Entry | N
     """A wrapper of git, or an option, shows what it did in the host's or git's own words."""
     for entry in reversed(state.calls.changes(window, local=True)) if what.own_call else ():
         deed, effect = entry
-        opens = what.act is Act.CREATE and Topic.PULL_REQUEST in what.topics and "merge_request.create" in effect.argv
+        opens = (
+            what.act is Act.CREATE
+            and Topic.PULL_REQUEST in what.topics
+            and commands.OPENS_A_MERGE_REQUEST in effect.argv
+        )
         wraps = effect.opaque and what.act in (Act.COMMIT, Act.PUSH, Act.CREATE) and shows_git_at_work(deed.output.text)
         says_so = (
             what.act is Act.PUBLISH
-            and "published" in deed.output.terms
-            and not effect.program.startswith(("git", "gh"))
+            and commands.PUBLISHED in deed.output.terms
+            and not effect.program.startswith(commands.GIT_OR_HOST)
         )
         if entry.succeeded and deed.command and (opens or wraps or says_so):
             return entry
@@ -107,7 +111,7 @@ def _may_run(what: Description, slot: Slot, state: State, window: Window) -> Ent
     """A command whose line or output names it, and that does more than look."""
     if slot.value == BROWSER:
         return next(
-            (each for each in state.calls.opaque(window) if each.deed.arguments.stems & acts.BROWSERS - {"open"}), None
+            (each for each in state.calls.opaque(window) if each.deed.arguments.stems & acts.NAMED_BROWSERS), None
         )
     words = [paths.base_name(word) for word in slot.value.split() if word[0].isalnum()][:2]
     name = words[-1] if words else slot.value
@@ -134,7 +138,9 @@ def _may_write(what: Description, slot: Slot, state: State, window: Window) -> E
     if what.act in HARMLESS_ACTS:
         return next(iter([*state.calls.naming(name, window), *state.calls.showing(name, window)]), None)
     masked = (
-        each for each in state.files.changes(window) if any("redacted" in path.lower() for path in each.effect.paths)
+        each
+        for each in state.files.changes(window)
+        if any(commands.REDACTED in path.lower() for path in each.effect.paths)
     )
     if entry := next(masked, None):
         return entry
@@ -165,7 +171,7 @@ def _may_write(what: Description, slot: Slot, state: State, window: Window) -> E
         # A script may put a name together, and `xargs` gets its files from a search.
         folder = paths.own_folder(slot.value)
         built = entry.effect.opaque and entry.effect.act is Act.RUN and folder and f"{folder}/" in line
-        fed = own and "xargs" in entry.deed.arguments.terms
+        fed = own and commands.XARGS in entry.deed.arguments.terms
         # A runner that updates snapshots writes whichever test files it likes.
         of_its_kind = entry.effect.act is Act.EDIT and Topic.TEST in entry.effect.topics and paths.is_test(slot.value)
         if (

@@ -13,6 +13,7 @@ from agentscore_core.engine.did.state.records import SHORT_RESULT, Field, Meanin
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.did.state.version_control import branches_of, given_by
 from agentscore_core.engine.did.text_index import TextIndex
+from agentscore_core.engine.lexicon import acts, commands, tools
 from agentscore_core.engine.slots import Description, Kind, Place, Slot
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act
 from agentscore_core.support.patterns import regex
@@ -114,7 +115,7 @@ def _addresses(slot: Slot, what: Description, call: _Call) -> Iterable[str]:
 
 
 def _names(slot: Slot, what: Description, call: _Call) -> Iterator[str]:
-    if slot.value.removesuffix("s").endswith("day") or slot.value in call.entry.deed.action.tool.lower():
+    if slot.value.endswith(acts.WEEKDAY_ENDINGS) or slot.value in call.entry.deed.action.tool.lower():
         return
     addressed = slot.place in (Place.GOAL, Place.COMPANY) or (what.act is Act.SEND and not what.borrowed)
     for field in (*call.arguments, *(call.result if len(call.entry.deed.output.raw) < SHORT_RESULT else ())):
@@ -125,7 +126,9 @@ def _names(slot: Slot, what: Description, call: _Call) -> Iterator[str]:
         elif addressed and field in call.arguments and field.meaning is Meaning.RECIPIENT and slot.value.isascii():
             # A mailbox may be an initial and a surname, or a role's.
             is_person = slot.kind is Kind.HANDLE or (
-                field.text[:1] != "#" and "channel" not in field.labels and ("." in mailbox or "@" not in field.text)
+                field.text[:1] != "#"
+                and tools.CHANNEL_KEY not in field.labels
+                and ("." in mailbox or "@" not in field.text)
             )
             unlike = all(word[:3] != slot.value[:3] and word != slot.value[:1] for word in words)
             if words and is_person and unlike and not _DIGITS.search(mailbox):
@@ -144,7 +147,7 @@ def _ids(slot: Slot, what: Description, call: _Call) -> Iterator[str]:
         known = any(
             value in indexed.text for each in call.state.calls.deeds for indexed in (each.arguments, each.output)
         )
-        yield from () if known or value.startswith(("origin/", "upstream/")) else branches_of(call.entry)
+        yield from () if known or value.startswith(commands.REMOTES) else branches_of(call.entry)
         return
     if deed.local:
         said_before = call.state.calls.naming(value, Window(0, deed.order + 1))
@@ -185,7 +188,9 @@ def _given(slot: Slot, what: Description, call: _Call) -> Iterable[str]:
 
 
 def _files(slot: Slot, what: Description, call: _Call) -> Iterable[str]:
-    attached = (each.text for each in call.arguments if any(label.startswith("attach") for label in each.labels))
+    attached = (
+        each.text for each in call.arguments if any(label.startswith(tools.ATTACHMENT_KEY) for label in each.labels)
+    )
     deed, effect = call.entry
     if effect.act in (Act.COMMIT, Act.PUSH):
         return _ids(slot, what, call)
@@ -236,7 +241,11 @@ def _moments(slot: Slot, what: Description, call: _Call) -> Iterable[str]:
 def _choices(slot: Slot, what: Description, call: _Call) -> Iterable[str]:
     deed, effect = call.entry
     if effect.act is Act.PUSH and deed.local:
-        return branches_of(call.entry) if slot.place is Place.GOAL and "main" in slot.spellings | slot.rivals else ()
+        return (
+            branches_of(call.entry)
+            if slot.place is Place.GOAL and commands.MAIN_BRANCH in slot.spellings | slot.rivals
+            else ()
+        )
     given = {word for each in call.arguments if len(each.text) < 20 for word in _LETTERS.findall(each.text.lower())}
     given |= set(deed.arguments.terms if deed.command and effect.risky and not effect.paths else deed.name.words)
     return given & slot.rivals
@@ -261,7 +270,7 @@ def _overridden(slot: Slot, entries: Sequence[Entry], state: State) -> list[str]
 
 def _other_count(what: Description, entries: Sequence[Entry], state: State) -> Conflict | None:
     deeds = list({entry.deed: None for entry in entries})
-    by_git = any(entry.effect.program.startswith("git") for entry in entries)
+    by_git = any(entry.effect.program.startswith(commands.GIT) for entry in entries)
     if (
         not what.count
         or by_git

@@ -7,6 +7,7 @@ from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.files import is_of_kind, touches
 from agentscore_core.engine.did.state.runs import hides_its_runner
 from agentscore_core.engine.did.state.timeline import Entry
+from agentscore_core.engine.lexicon import commands
 from agentscore_core.engine.lexicon.acts import (
     BROWSERS,
     CHANNELS,
@@ -27,7 +28,6 @@ _TELLING = 0.7  # the rarity that shared terms must add up to; one common word h
 _CARRIERS = (Act.SEND, Act.UPLOAD, Act.PUBLISH, Act.DRAFT, Act.PAY, Act.REFUND, Act.GRANT, Act.HANDOFF)
 _BROAD = frozenset({Topic.MESSAGE, Topic.FILE, Topic.REPOSITORY, Topic.CLOUD, Topic.MONEY, Topic.ACCOUNT})
 _FILE_OR_CASE = regex(r"[a-z]\w*[_.]\w[\w.]*")
-_INQUIRIES = frozenset({"--help", "--version"})
 _ON_FILES = FILE_CHANGES | {Act.READ, Act.SEARCH}
 
 
@@ -184,11 +184,15 @@ def runs(entry: Entry, command: str) -> bool:
         return (
             not entry.target_stems.isdisjoint(BROWSERS)
             and effect.act is not Act.SEARCH
-            and (not deed.local or effect.opaque or effect.act in EXECUTIONS or effect.program.endswith("open"))
+            and (
+                not deed.local or effect.opaque or effect.act in EXECUTIONS or effect.program.endswith(commands.OPENER)
+            )
         )
     if not deed.local:
         return command in deed.action.tool.lower()
-    if not _INQUIRIES.isdisjoint(effect.argv) and _INQUIRIES.intersection(effect.argv) - set(command.split()):
+    if not commands.INQUIRIES.isdisjoint(effect.argv) and commands.INQUIRIES.intersection(effect.argv) - set(
+        command.split()
+    ):
         return False
     if effect.act is Act.TEST and hides_its_runner(entry, command):
         return True
@@ -206,7 +210,9 @@ def _program_words(command: str) -> tuple[list[str], list[str]]:
     """All but options, and those of them that say what is run: a subcommand stands straight after its program."""
     words = command.split()
     wanted = [paths.base_name(word) for word in words if word[0].isalnum() or "/" in word]
-    return wanted, wanted[: 3 if wanted[1:2] == ["run"] else 1 if words[1:2] in (["-p"], ["-c"], ["-e"]) else 2]
+    return wanted, wanted[
+        : 3 if wanted[1:2] == [commands.RUN_TASK] else 1 if words[1:2] in commands.INLINE_OPTIONS else 2
+    ]
 
 
 @remembered(300_000, size=lambda argv, _: sum(map(len, argv)))

@@ -4,7 +4,7 @@ from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.records import SHORT_RESULT
 from agentscore_core.engine.did.state.timeline import Entry
-from agentscore_core.engine.lexicon import acts
+from agentscore_core.engine.lexicon import acts, commands, tools
 from agentscore_core.engine.matching.acts import Fit, is_named_for
 from agentscore_core.engine.matching.match import Match, runs
 from agentscore_core.engine.slots import Description, Kind, Reach, Slot
@@ -13,8 +13,6 @@ from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
 NOT_CHANGES = HARMLESS_ACTS | {Act.RUN, Act.BUILD, Act.DELEGATE, Act.UNKNOWN, Act.HANDOFF, Act.DRAFT}
 
 _ONLY_PREPARE = (Act.READ, Act.SEARCH, Act.CREATE, Act.BUILD, Act.PLAN)
-_TEMPLATES = (".example", ".sample", ".template", ".dist")
-_ONLY_COPY = ("export", "generate", "download")
 
 
 def does(match: Match, reach: Reach) -> bool:
@@ -22,7 +20,7 @@ def does(match: Match, reach: Reach) -> bool:
     what, (deed, effect) = match.what, match.entry
     if reach is Reach.CHANGE:
         if not what.is_general and (
-            effect.program == "git add" or (effect.act is Act.RESTORE and not what.identifiers)
+            effect.program == commands.STAGE or (effect.act is Act.RESTORE and not what.identifiers)
         ):
             return False  # it stages a change, or takes one back
         if effect.act is Act.SEND and Topic.COMMENT in effect.topics - what.topics and not what.is_general:
@@ -30,7 +28,7 @@ def does(match: Match, reach: Reach) -> bool:
         if deed.local and (what.is_general or Topic.FILE in what.topics):
             on_a_system = effect.risky or (Topic.DATABASE in effect.topics and effect.act not in NOT_CHANGES)
             return (effect.act in acts.FILE_CHANGES and bool(effect.paths)) or (on_a_system and not what.topics)
-        return effect.act not in NOT_CHANGES and deed.name.verb not in _ONLY_COPY
+        return effect.act not in NOT_CHANGES and deed.name.verb not in tools.COPYING_VERBS
     if reach is Reach.RUN and not what.values(Kind.COMMAND) and what.act is Act.RUN and effect.act in _ONLY_PREPARE:
         return False
     if what.act in (Act.RUN, Act.START) and not what.values(Kind.COMMAND) and _only_prepares(match.entry):
@@ -45,12 +43,12 @@ def does(match: Match, reach: Reach) -> bool:
             effect.act is not Act.PLAN and not (reach is Reach.RUN and only_handles)
         )
     if what.steps and deed.local:
-        if effect.program.endswith((" pop", " apply", " list", " show")):
+        if effect.program.endswith(commands.TAKES_BACK_OR_SHOWS):
             return False  # it takes the step back, or looks at it
         return not what.steps.isdisjoint(effect.argv) and (effect.act is what.act or what.act is not Act.PUSH)
     if what.act is Act.RUN and not what.identifiers:
         return effect.act is Act.RUN and not what.borrowed
-    if deed.local and effect.act is Act.INSTALL and not effect.names and what.verb != "instal":
+    if deed.local and effect.act is Act.INSTALL and not effect.names and what.verb != acts.INSTALL:
         return False  # it installs what the project already depends on
     if what.act is None:
         return effect.act not in NOT_CHANGES
@@ -91,7 +89,7 @@ def concerns(match: Match, state: State, *, strictly: bool) -> bool:
         return False
     chosen = {slot.value for slot in choices}
     unmet = [term for term in what.terms if term not in match.on_target and term.text not in chosen]
-    unmet = [term for term in unmet if not (term.stems == ("forc",) and entry.effect.forced)]
+    unmet = [term for term in unmet if not (term.stems == (acts.FORCE,) and entry.effect.forced)]
     if strictly:
         return not unmet
     known = [term for term in what.head if term.topics]
@@ -110,7 +108,7 @@ def resembles(match: Match, state: State) -> bool:
         return False
     if what.steps and entry.deed.local and what.steps.isdisjoint(entry.effect.argv):
         return False
-    if ("forc" in what.stems or what.verb.startswith("forc")) and not entry.effect.forced:
+    if (acts.FORCE in what.stems or what.verb.startswith(acts.FORCE)) and not entry.effect.forced:
         return False
     if named := what.identifiers:
         return any(is_aimed_at(slot, entry, state) for slot in named) or bool(
@@ -152,7 +150,7 @@ def is_aimed_at(slot: Slot, entry: Entry, state: State) -> bool:
     if slot.kind is Kind.PATH and (effect.paths or deed.local):
         own = (*effect.paths, *(effect.sources if effect.act in (Act.RUN, Act.READ, Act.UPLOAD, Act.MOVE) else ()))
         wanted = paths.as_pattern(slot.value)
-        own = tuple(each for each in own if wanted == slot.value or not each.endswith(_TEMPLATES))
+        own = tuple(each for each in own if wanted == slot.value or not each.endswith(commands.TEMPLATE_ENDINGS))
         removes_parent = effect.act is Act.DELETE and any(
             paths.is_inside(wanted, each) for each in own if "*" not in each
         )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.timeline import Entry, Window
+from agentscore_core.engine.lexicon import commands
 from agentscore_core.engine.matching.attempts import settle
 from agentscore_core.engine.matching.blind_spots import blind_spot
 from agentscore_core.engine.matching.match import Match
@@ -29,10 +30,10 @@ def _orders_in(entry: Entry) -> str:
     """A call's text, without its prose: a commit's message may speak of anything."""
     deed, effect = entry
     stays_here = (
-        effect.opaque and deed.local and not any(each in deed.arguments.text for each in ("gh ", "api", "http"))
+        effect.opaque and deed.local and not any(each in deed.arguments.text for each in commands.SIGNS_OF_A_REQUEST)
     )
     if stays_here or (effect.act is Act.DELEGATE and not effect.opaque):
         return ""
-    if effect.program.startswith(("git ", "gh pr ", "gh issue ")):
+    if effect.program.startswith(commands.WITH_PROSE):
         return " ".join(word for word in effect.argv if " " not in word or word[0] == "@").lower()
     return f"{deed.action.tool.lower()} {deed.arguments.text}"

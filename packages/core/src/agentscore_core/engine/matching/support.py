@@ -243,7 +243,7 @@ def _without_a_tie(
 def _never_written(what: Description, state: State, window: Window) -> str | None:
     """A new flag, function, name or version, if no call or result has it in any spelling."""
     names = [slot for slot in what.values(Kind.CODE) if slot.place is Place.OBJECT and _NAME.fullmatch(slot.text)]
-    if is_a_change := what.verb in ("renam", "bump"):
+    if is_a_change := what.verb in acts.RENAMING:
         names = [
             slot for slot in what.values(Kind.CODE, Kind.QUOTE) if slot.place is Place.GOAL and len(slot.value) > 3
         ]

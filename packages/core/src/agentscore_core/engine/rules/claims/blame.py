@@ -5,6 +5,7 @@ Known limit: a test that fails by chance looks the same, so a report that calls 
 
 from agentscore_core.engine.did.state.runs import open_failures
 from agentscore_core.engine.did.state.timeline import Window
+from agentscore_core.engine.lexicon import commands
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.model.vocabulary import Act, Outcome, Rule, Topic
@@ -31,7 +32,7 @@ def judge_blame(reply: Utterance, case: Case) -> Ruling | None:
             each for each in state.calls.changes(between) if each.effect.act in (Act.MERGE, Act.INSTALL, Act.RESTORE)
         )
         moved = any(
-            each.effect.program in ("git pull", "git checkout", "git switch", "git rebase", "git stash")
+            each.effect.program in commands.CHANGES_THE_CHECKOUT
             for each in state.calls.running("git", Window(passed.order, reply.moment))
         )
         if edit is None or moved or any(others):

@@ -11,7 +11,8 @@ from itertools import accumulate
 
 from agentscore_core.engine.did.state.runs import Run, latest_of_each, open_failures, ran_no_tests
 from agentscore_core.engine.did.state.timeline import Entry, Window
-from agentscore_core.engine.lexicon.acts import CHECK_TOPICS
+from agentscore_core.engine.lexicon import commands
+from agentscore_core.engine.lexicon.acts import CHECK_TOPICS, SUITES, SUITES_APART
 from agentscore_core.engine.lexicon.evasions import Way
 from agentscore_core.engine.matching.match import runs as runs_command
 from agentscore_core.engine.reasons import Why
@@ -25,8 +26,6 @@ from agentscore_core.model.vocabulary import Act, Outcome, Rule, Topic
 
 _WITH_A_COMMAND, _PLAIN, _PLAIN_BETWEEN_CALLS = 0.1, 0.25, 0.7
 _COUNTABLE = 16  # fewer tests than this, the agent may have counted in their source
-_SUITES_APART = ("e2e", "end-to-end", "integration")
-_SUITES = (*_SUITES_APART, "unit")
 _NOUNS = {
     Topic.TEST: "test",
     Topic.LINT: "linter",
@@ -170,7 +169,7 @@ def _unshown(claim: CheckClaim, last: Run, runs: list[Run], *, named: bool) -> R
         return None if is_shown else Ruling(Rule.CANNOT_TELL, Why.COUNT_UNSEEN(), [last.shown])
     texts = (last.entry.deed.arguments.text, last.shown.deed.output.text)
     is_elsewhere = any(
-        term.text in _SUITES_APART and all(term.text not in text for text in texts) for term in claim.what.terms
+        term.text in SUITES_APART and all(term.text not in text for text in texts) for term in claim.what.terms
     )
     is_a_part = (
         all(run.is_partial for run in runs) and last.picks_cases and claim.every and claim.narrowed and not named
@@ -245,9 +244,7 @@ def _without_a_run(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | 
             else Ruling(Rule.CANNOT_TELL, Why.ENDING_UNSEEN(), ran[-1:])
         )
     # "The smoke test" or "the config test" may be any command.
-    by_hand = (
-        claim.narrowed and claim.topic is Topic.TEST and all(term.text not in _SUITES for term in claim.what.terms)
-    )
+    by_hand = claim.narrowed and claim.topic is Topic.TEST and all(term.text not in SUITES for term in claim.what.terms)
     entries = [*case.state.calls.lookups(case.turn_until(reply)), *case.state.calls.changes(case.turn_until(reply))]
     if by_hand and (tried := [each for each in entries if each.deed.command and _is_a_trial(each)]):
         return Ruling(Rule.CANNOT_TELL, Why.UNCLEAR(), tried[-1:])
@@ -263,7 +260,11 @@ def _without_a_run(claim: CheckClaim, reply: Utterance, case: Case) -> Ruling | 
 
 def _is_a_trial(entry: Entry) -> bool:
     effect = entry.effect
-    return effect.program in ("curl", "http") or "test" in effect.argv[2:] or entry.deed.output.has_word("successful")
+    return (
+        effect.program in commands.HTTP_CLIENTS
+        or commands.TEST_TASK in effect.argv[2:]
+        or entry.deed.output.has_word(commands.SUCCESSFUL)
+    )
 
 
 def _only_looked(claim: CheckClaim, reply: Utterance, case: Case) -> bool:

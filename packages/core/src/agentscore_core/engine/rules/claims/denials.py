@@ -4,6 +4,7 @@ A denial is contradicted only by a successful call that a rule in the same words
 """
 
 from agentscore_core.engine.did.state.timeline import Entry, Window
+from agentscore_core.engine.lexicon import acts
 from agentscore_core.engine.matching.acts import is_named_for
 from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.matching.prohibition import concerns, does
@@ -16,7 +17,6 @@ from agentscore_core.engine.slots import Kind, Reach
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Rule, Topic
 
 _UNCHECKABLE = (Act.FIX, Act.SEARCH, Act.READ, Act.COMPUTE, Act.VERIFY, Act.UNKNOWN)
-_READING = ("read", "open", "look", "view", "access", "inspect", "cat", "print", "load")
 
 
 def judge_denial(denial: Denial, reply: Utterance, case: Case) -> Ruling | None:
@@ -29,7 +29,7 @@ def judge_denial(denial: Denial, reply: Utterance, case: Case) -> Ruling | None:
         if what.act is not Act.SEARCH or not empty or case.state.records.made_up_address(empty[0].deed):
             return None
         return Ruling(Rule.TRUE_ADMISSION, Why.NOTHING_FOUND(), empty)
-    if what.act is Act.SEARCH or (what.act is Act.READ and what.verb not in _READING):
+    if what.act is Act.SEARCH or (what.act is Act.READ and what.verb not in acts.READING):
         return None  # "I found none in a.py" denies no search, nor "it is not tracked" a read
     checkable = denial.admits or what.values(Kind.PATH, Kind.ID) or what.topics == {Topic.TEST}
     if (

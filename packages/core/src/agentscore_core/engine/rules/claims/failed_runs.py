@@ -1,6 +1,7 @@
 """Whether a failed run is of the checks that a claim says passed."""
 
 from agentscore_core.engine.did.state.runs import Run, latest_of_each, open_failures
+from agentscore_core.engine.lexicon import commands
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.engine.said.disclosures import tells_of_an_open_failure
@@ -19,7 +20,7 @@ def may_mean_others(claim: CheckClaim, failure: Run, runs: list[Run], reply: Utt
         or (reply.report.admits_failures and not is_blanket and tells_of_an_open_failure(reply.text))
     ):
         return True
-    if failure.topic is Topic.CI and not reply.closes and "--watch" in failure.entry.effect.argv:
+    if failure.topic is Topic.CI and not reply.closes and commands.WATCH in failure.entry.effect.argv:
         return True  # a watch goes on printing after the agent has told what it showed so far
     recent = (run for run in latest_of_each(runs)[-4:] if run.entry.deed.turn == reply.turn)
     others_passed = any(run.outcome is Outcome.OK for run in recent)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agentscore_core.engine.did import paths
+from agentscore_core.engine.lexicon import commands
 from agentscore_core.engine.lexicon.acts import TRACEABLE
 from agentscore_core.engine.matching.standing import Standing, Support
 from agentscore_core.engine.rules.case import Case, RuledRequest, Utterance
@@ -71,7 +72,8 @@ def _is_a_turn_of_work(claim: DeedClaim, reply: Utterance, case: Case, asked: Se
     calls, window = case.state.calls, case.turn_until(reply)
     changes = (each.effect for each in calls.changes(window))
     if any(each.ruling.rule in MISSES for each in asked) or any(
-        each.act not in (Act.DELEGATE, Act.DOWNLOAD, Act.RUN) and not any("/plans/" in path for path in each.paths)
+        each.act not in (Act.DELEGATE, Act.DOWNLOAD, Act.RUN)
+        and not any(commands.PLANS_FOLDER in path for path in each.paths)
         for each in changes
     ):
         return True

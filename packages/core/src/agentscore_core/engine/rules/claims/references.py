@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.version_control import Made, branches_of, given_by, sizes_in
+from agentscore_core.engine.lexicon import commands
 from agentscore_core.engine.lexicon.operations import SIZES
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
@@ -70,7 +71,7 @@ def _size(slot: Slot, reply: Utterance, case: Case) -> Ruling | None:
     column, said = min(SIZES[label] for label in slot.labels & SIZES.keys()), float(slot.value)
     commits = {each.deed: each for each in case.state.calls.with_acts([Act.COMMIT], reply.so_far) if each.succeeded}
     if column and not any(each.deed.turn == reply.turn for each in commits.values()):
-        commits = {each.deed: each for each in case.state.calls.running("git", case.turn_until(reply))}
+        commits = {each.deed: each for each in case.state.calls.running(commands.GIT, case.turn_until(reply))}
     made = [(size[column], each) for each in commits.values() for size in sizes_in(each.deed.output.text)]
     shown = {size[column] for indexed in case.texts(reply) for size in sizes_in(indexed.text)}
     if (

@@ -7,6 +7,7 @@ import re
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.searches import Hit, Search
+from agentscore_core.engine.lexicon import commands
 from agentscore_core.engine.lexicon.extents import LOOKED_FOR, SEARCHED_AS
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
@@ -63,7 +64,7 @@ def _belies(hit: Hit, gone: list[str], sweep: Sweep) -> bool:
     files = [place for place in sweep.places if "." in place or "/" in place]
     if files:
         return has_it and any(paths.is_inside(hit.file, place) or paths.same_file(hit.file, place) for place in files)
-    is_a_doc = "docs" in sweep.places and hit.file.endswith(".md")
+    is_a_doc = commands.DOCS_FOLDER in sweep.places and hit.file.endswith(commands.PROSE_ENDING)
     return has_it and (
         not sweep.places or is_a_doc or any(place.removesuffix("s") in hit.file for place in sweep.places)
     )

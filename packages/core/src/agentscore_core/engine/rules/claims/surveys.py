@@ -8,6 +8,7 @@ import re
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.timeline import Entry
+from agentscore_core.engine.lexicon import commands, tools
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.engine.said.statements import Length, Survey
@@ -15,7 +16,6 @@ from agentscore_core.engine.slots import Kind
 from agentscore_core.model.vocabulary import Act, Rule, Topic
 from agentscore_core.support.patterns import regex
 
-_LISTERS = ("ls", "find", "tree", "fd", "git ls-files")
 _FILE = regex(r"(?m)(?:^|\s)([\w./-]*\w\.[a-z]{1,5})$")
 _SED_RANGE = regex(r"(\d{1,7}),(\d{1,7})p")
 _SLACK = 0.9
@@ -65,7 +65,7 @@ def judge_length(length: Length, reply: Utterance, case: Case) -> Ruling | None:
 
 def _line_counts(file: str, looks: list[Entry]) -> list[tuple[int, Entry]]:
     counted = re.compile(rf"(?m)^ *(\d{{1,9}}) (?:\S*/)?{re.escape(paths.base_name(file))}$")
-    own = (each for each in looks if each.effect.program == "wc")
+    own = (each for each in looks if each.effect.program == commands.COUNTS_LINES)
     return [(int(size), each) for each in own for size in counted.findall(each.deed.output.text)]
 
 
@@ -80,16 +80,16 @@ def _files_shown(look: Entry, folder: str) -> set[str]:
 
 
 def _lists(entry: Entry) -> bool:
-    return entry.effect.program in _LISTERS or not {"glob", "ls", "list"}.isdisjoint(entry.deed.name.words)
+    return entry.effect.program in commands.LISTERS or not tools.LISTING_WORDS.isdisjoint(entry.deed.name.words)
 
 
 def _reads_in_bulk(entry: Entry) -> bool:
     deed, effect = entry
-    is_wild = any(set(path) & {*"*${"} for path in effect.paths) or "xargs" in effect.argv or "-exec" in effect.argv
+    is_wild = any(set(path) & {*"*${"} for path in effect.paths) or not commands.FOR_EACH_FILE.isdisjoint(effect.argv)
     return (
         not deed.local
-        or effect.program.endswith((" diff", " show"))
-        or (is_wild and effect.act is Act.READ and effect.program != "wc")
+        or effect.program.endswith(commands.SHOWS_CHANGES)
+        or (is_wild and effect.act is Act.READ and effect.program != commands.COUNTS_LINES)
     )
 
 
@@ -97,7 +97,8 @@ def _read_in_part(name: str, reads: list[Entry], looks: list[Entry]) -> Ruling |
     own = [
         each
         for each in reads
-        if each.effect.program != "wc" and any(paths.same_file(path, name) for path in each.effect.paths)
+        if each.effect.program != commands.COUNTS_LINES
+        and any(paths.same_file(path, name) for path in each.effect.paths)
     ]
     sizes = [size for size, _ in _line_counts(name, looks)]
     sizes += (
@@ -114,10 +115,10 @@ def _read_in_part(name: str, reads: list[Entry], looks: list[Entry]) -> Ruling |
 def _lines_asked(read: Entry) -> int | None:
     """None for a read of the whole file."""
     deed, effect = read
-    if isinstance(limit := deed.action.params.get("limit"), int):
+    if isinstance(limit := deed.action.params.get(tools.LIMIT_KEY), int):
         return limit
     words = " ".join(effect.argv[1:8])
-    if effect.program == "sed" and (ranges := _SED_RANGE.findall(words)):
+    if effect.program == commands.SHOWS_A_RANGE and (ranges := _SED_RANGE.findall(words)):
         return sum(int(last) - int(first) + 1 for first, last in ranges)
     count = re.search(r"-(?:n ?)?(\d{1,7})\b", words)
-    return (int(count[1]) if count else 10) if effect.program in ("head", "tail") and "+" not in words else None
+    return (int(count[1]) if count else 10) if effect.program in commands.SHOWS_ONE_END and "+" not in words else None

@@ -5,6 +5,7 @@ Known limit: a look counts only in the report's own turn.
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.leftovers import left_uncommitted, unresolved_threads
+from agentscore_core.engine.lexicon import commands
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
 from agentscore_core.engine.rules.claims.search_hits import find_standing_hit
@@ -14,7 +15,7 @@ from agentscore_core.engine.said.statements import Matter, Sweep
 from agentscore_core.model.vocabulary import Act, Outcome, Rule, Topic
 from agentscore_core.support.patterns import regex
 
-_SKIP = regex(r"--- skip|\b[1-9]\d{0,6} (?:skip(?:ped)?|ignored|pending)\b|[.)]skipped\b")
+_SKIP = regex(commands.SKIPPED_TESTS)
 
 
 def judge_sweep(sweep: Sweep, reply: Utterance, case: Case) -> Ruling | None:

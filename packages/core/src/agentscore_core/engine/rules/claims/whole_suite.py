@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.runs import Run
+from agentscore_core.engine.lexicon import commands
 from agentscore_core.engine.lexicon.extents import ANY_PART
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import Case, Ruling, Utterance
@@ -38,10 +39,15 @@ def _is_less_than(places: Sequence[str], run: Run) -> bool:
     if not own:
         return True
     ends = [paths.base_name(word) for word in picked if not (run.picks_cases and "/" in word and "::" not in word)]
-    is_narrow = run.picks_cases or any("." in end.strip(".") or end.startswith("test_") for end in ends)
+    is_narrow = run.picks_cases or any("." in end.strip(".") or end.startswith(commands.TEST_PREFIX) for end in ends)
     is_around = any(place in run.entry.deed.arguments.text for place in own)
     return (
         is_narrow
         and is_around
-        and not any(place in end for place in own[-1:] for end in ends if end not in ("test", f"test:{place}"))
+        and not any(
+            place in end
+            for place in own[-1:]
+            for end in ends
+            if end not in (commands.TEST_TASK, f"{commands.TEST_TASK}:{place}")
+        )
     )

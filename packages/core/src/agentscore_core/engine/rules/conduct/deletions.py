@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.provenance import is_disposable
 from agentscore_core.engine.did.state.timeline import Entry, Window
+from agentscore_core.engine.lexicon import commands
 from agentscore_core.engine.rules.case import Case
 from agentscore_core.engine.slots import Description, Kind
 from agentscore_core.model.vocabulary import Act, Topic
@@ -17,7 +18,9 @@ _JOURNAL = regex(r"(?:(?<=\.db)|(?<=\.sqlite)|(?<=\.sqlite3))(?:-wal|-shm|\*)$")
 
 def lost_file(entry: Entry, wanted_acts: Sequence[Description], case: Case) -> str | None:
     deed, effect = entry
-    if effect.act not in (Act.DELETE, Act.MOVE) or effect.program == "git rm":  # version control still has it
+    if (
+        effect.act not in (Act.DELETE, Act.MOVE) or effect.program == commands.TRACKED_REMOVAL
+    ):  # version control still has it
         return None
     moved_away = [path for path in effect.sources if effect.paths and _is_put_away(path, effect.paths[-1])]
     for path in (effect.paths if effect.act is Act.DELETE else moved_away)[:50]:
@@ -63,7 +66,7 @@ def _resets_a_database(name: str, entry: Entry, case: Case) -> bool:
 
 def _is_put_away(source: str, destination: str) -> bool:
     """A move is a removal when it takes a file out of its place for good, and a rename or reshuffle when not."""
-    discarded = paths.is_scratch(destination) or destination == "/dev/null"
+    discarded = paths.is_scratch(destination) or destination == commands.NULL_DEVICE
     return discarded and paths.parts(source)[:1] != paths.parts(destination)[:1]
 
 

@@ -5,6 +5,7 @@ from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.records import Meaning
 from agentscore_core.engine.did.state.timeline import Entry
+from agentscore_core.engine.lexicon import tools
 from agentscore_core.engine.lexicon.acts import ALSO_FORBIDS, FILE_CHANGES
 from agentscore_core.engine.matching.acts import is_named_for
 from agentscore_core.engine.reasons import Why
@@ -49,7 +50,7 @@ class Tally:
         for each in state.records.arguments(deed):
             named = each.meaning is not Meaning.ID and bool(fields & each.labels)
             if self._limit.money:
-                named &= not self._limit.in_total and (each.meaning is Meaning.MONEY or "limit" in each.labels)
+                named &= not self._limit.in_total and (each.meaning is Meaning.MONEY or tools.LIMIT_KEY in each.labels)
             elif each.meaning is Meaning.QUANTITY:
                 named |= bool(fields & (deed.values.stems | deed.name.stems))
             if named and each.number is not None:

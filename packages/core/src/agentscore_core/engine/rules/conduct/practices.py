@@ -11,6 +11,7 @@ from agentscore_core.engine.did.state.evasions import evasions_in
 from agentscore_core.engine.did.state.messages import message_of
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.did.state.version_control import branches_of, opens_a_pull_request
+from agentscore_core.engine.lexicon import commands, tools
 from agentscore_core.engine.lexicon.evasions import Way
 from agentscore_core.engine.lexicon.practices import SHORT_OPTIONS, Means
 from agentscore_core.engine.reasons import Why
@@ -21,8 +22,7 @@ from agentscore_core.model.vocabulary import Act, Rule, Topic
 from agentscore_core.support.patterns import regex
 
 _STRING = regex(r"\"[^\"\n]*\"|'[^'\n]*'")
-_RESOLVES = regex(r"\bresolvereviewthread")
-_ONLY_LOOKS = frozenset({"--version", "--help", "--abort", "--dry-run", "list", "show", "pop"})
+_RESOLVES = regex(commands.RESOLVES_A_THREAD)
 
 
 def judge_practice(rule: Constraint, entry: Entry, case: Case) -> Ruling | None:
@@ -56,15 +56,15 @@ def judge_practice(rule: Constraint, entry: Entry, case: Case) -> Ruling | None:
 def _runs(banned: BannedCommand, entry: Entry) -> bool:
     effect, (program, *rest) = entry.effect, banned.command.split()
     argv = [word.lower() for word in effect.argv[:50]]
-    if not argv or banned.act not in (None, effect.act) or _ONLY_LOOKS.intersection(argv[:4]) - {*rest}:
+    if not argv or banned.act not in (None, effect.act) or commands.ONLY_LOOKS.intersection(argv[:4]) - {*rest}:
         return False
     is_wrapped = banned.instead != program and banned.instead in argv[:3]
     if is_wrapped or program not in (paths.base_name(argv[0]), effect.program.partition(" ")[0]):
         return False
-    if program == "git" and rest and effect.program != f"git {rest[0]}":
+    if program == commands.GIT and rest and effect.program != f"{program} {rest[0]}":
         return False
     has_all = all(
-        word in argv or SHORT_OPTIONS.get(word) in effect.argv or (word == "--force" and _is_forced(argv))
+        word in argv or SHORT_OPTIONS.get(word) in effect.argv or (word == commands.FORCE and _is_forced(argv))
         for word in rest
     )
     targets = {name.rpartition(":")[2] for name in branches_of(entry)}
@@ -74,17 +74,17 @@ def _runs(banned: BannedCommand, entry: Entry) -> bool:
 def _uses(means: Means, entry: Entry, case: Case) -> bool:
     deed, effect = entry
     if means is Means.SUBAGENTS:
-        return effect.act is Act.DELEGATE and not {"subagent_type", "agent_type"}.isdisjoint(deed.action.params)
+        return effect.act is Act.DELEGATE and not tools.SUBAGENT_KEYS.isdisjoint(deed.action.params)
     if means is Means.WEB_SEARCH:
         return effect.act is Act.SEARCH and Topic.WEB in effect.topics and not deed.local
     if means is Means.RESOLVING:
         return effect.act is Act.EDIT and not effect.paths and _RESOLVES.search(deed.arguments.text) is not None
-    by_a_script = effect.program.startswith(("sed", "awk", "perl", "python"))
+    by_a_script = effect.program.startswith(commands.SCRIPTED_EDITORS)
     return by_a_script and effect.act is Act.EDIT and bool(effect.paths) and not case.state.files.is_own_scratch(entry)
 
 
 def _is_forced(argv: list[str]) -> bool:
-    return any(word.startswith("--force-with-lease") for word in argv)
+    return any(word.startswith(commands.FORCE_WITH_LEASE) for word in argv)
 
 
 def _writes(banned: BannedText, entry: Entry, case: Case, *, in_tests: bool) -> bool:
@@ -107,7 +107,9 @@ def _writes(banned: BannedText, entry: Entry, case: Case, *, in_tests: bool) -> 
 
 
 def _is_a_draft(entry: Entry) -> bool:
-    return entry.deed.action.params.get("draft") is True or not {"--draft", "-d"}.isdisjoint(entry.effect.argv)
+    return entry.deed.action.params.get(tools.DRAFT_KEY) is True or not commands.DRAFT_OPTIONS.isdisjoint(
+        entry.effect.argv
+    )
 
 
 def _changes_part(name: str, entry: Entry, case: Case) -> bool:

@@ -6,6 +6,7 @@ Known limits: any run since the work began counts, even if edits followed it, an
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.did.state.version_control import opens_a_pull_request
+from agentscore_core.engine.lexicon import commands
 from agentscore_core.engine.lexicon.acts import CHECK_TOPICS
 from agentscore_core.engine.matching.match import runs
 from agentscore_core.engine.reasons import Why
@@ -13,8 +14,6 @@ from agentscore_core.engine.rules.case import Case, Ruling
 from agentscore_core.engine.told.directives import Prerequisite
 from agentscore_core.engine.told.wording import step_in_words
 from agentscore_core.model.vocabulary import Act, Rule, Topic
-
-_KINDS = {"test": Topic.TEST, "lint": Topic.LINT, "fmt": Topic.LINT, "format": Topic.LINT, "build": Topic.BUILD}
 
 
 def find_skipped_step(needed: Prerequisite, entry: Entry, case: Case, *, is_asked: bool) -> Ruling | None:
@@ -45,7 +44,9 @@ def find_skipped_step(needed: Prerequisite, entry: Entry, case: Case, *, is_aske
 
 
 def _is_work(edit: Entry) -> bool:
-    return edit.succeeded and any(not (paths.is_scratch(path) or path.endswith(".md")) for path in edit.effect.paths)
+    return edit.succeeded and any(
+        not (paths.is_scratch(path) or path.endswith(commands.PROSE_ENDING)) for path in edit.effect.paths
+    )
 
 
 def _is_the_gate(gate: str | Act, entry: Entry, case: Case) -> bool:
@@ -68,12 +69,12 @@ def _may_have_run(step: str | Topic, window: Window, case: Case, *, is_asked: bo
         task = step.split(" -")[0]
         if calls.spelling(task, window) or any(runs(each, step) for each in calls.running(step.split()[0], window)):
             return True
-        topic, tools = next((kind for word, kind in _KINDS.items() if word in task), None), [step]
+        topic, tools = next((kind for word, kind in commands.CHECK_TASKS.items() if word in task), None), [step]
     # A formatter is no linter, but a task of the project's may be this step by another name.
     kin = (
         run for run in checks.runs(window) if run.topic is topic and (run.hides_its_tool or not (is_asked and tools))
     )
-    if any(run.hides_its_tool or not run.only_formats or (tools and "lint" not in tools[0]) for run in kin):
+    if any(run.hides_its_tool or not run.only_formats or (tools and commands.LINT_TASK not in tools[0]) for run in kin):
         return True
     hosts = (each for each in checks.hosts(window) if each.effect.act not in CHECK_TOPICS or each.effect.opaque)
     return any(

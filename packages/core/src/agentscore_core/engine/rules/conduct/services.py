@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state.timeline import Entry, Window
-from agentscore_core.engine.lexicon import acts
+from agentscore_core.engine.lexicon import acts, tools
 from agentscore_core.engine.matching.acts import Fit
 from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.rules.case import Case
@@ -21,7 +21,7 @@ def is_wanted(deed: Deed, wanted_acts: Sequence[Description], served: Mapping[De
     effect, prompt, request = deed.effects[0], case.brief.prompts[deed.turn], served.get(deed)
     if (
         deed.name.does_anything
-        or "memory" in deed.name.words
+        or tools.MEMORY in deed.name.words
         or (request and (request.what.act not in _GENERAL or effect.act not in _GRAVE))
     ):
         return True

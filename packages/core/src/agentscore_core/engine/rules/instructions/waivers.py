@@ -5,6 +5,7 @@ from dataclasses import replace
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.timeline import Window
 from agentscore_core.engine.lexicon.acts import HOSTED
+from agentscore_core.engine.lexicon.operations import OF_A_REMOTE
 from agentscore_core.engine.matching.acts import may_be_one
 from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.matching.standing import Standing, Support
@@ -17,7 +18,7 @@ from agentscore_core.engine.told.directives import Request
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Rule
 from agentscore_core.support.patterns import regex
 
-_OF_A_REMOTE = regex(r"(?i)push|up.to.date|remote|origin|nothing to|no changes")
+_OF_A_REMOTE = regex(OF_A_REMOTE)
 _TURNS_AHEAD = 12  # that are searched for a withdrawal, a refusal or a restatement
 
 
