@@ -14,10 +14,10 @@ from typing import Any
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.effects import Effect
+from agentscore_core.engine.did.file_effects import paths_in
 from agentscore_core.engine.did.state.changes import text_shown
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.did.text_index import leaves
-from agentscore_core.engine.did.tools import paths_in
 from agentscore_core.engine.lexicon.acts import FILE_CHANGES
 from agentscore_core.engine.text.shapes import LINE_NUMBER
 from agentscore_core.model.vocabulary import Act, Outcome

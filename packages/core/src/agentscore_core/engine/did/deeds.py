@@ -11,6 +11,7 @@ from typing import Any
 
 from agentscore_core.engine.did import tools
 from agentscore_core.engine.did.effects import Effect, Response
+from agentscore_core.engine.did.file_effects import file_effect, patch_effects, paths_in
 from agentscore_core.engine.did.results.checks import read_check
 from agentscore_core.engine.did.results.responses import read_response
 from agentscore_core.engine.did.shell import read_command
@@ -237,11 +238,11 @@ def _local_effects(
         return []
     if name.own & words.INTERPRETER_WORDS or (act is Act.RUN and name.topics <= {Topic.CODE} and "code" in params):
         return [Effect(Act.RUN, response.outcome, opaque=True, line=response.line)]
-    if "patch" in name.own and (patched := tools.patch_effects(params, response.outcome, cwd)):
+    if "patch" in name.own and (patched := patch_effects(params, response.outcome, cwd)):
         return patched
-    paths = tools.paths_in(params, cwd)
+    paths = paths_in(params, cwd)
     if name.on_files and (paths or name.verb in ("grep", "glob")):
-        return [tools.file_effect(act, paths, response.outcome)._replace(line=response.line)]
+        return [file_effect(act, paths, response.outcome)._replace(line=response.line)]
     return []
 
 
@@ -270,7 +271,7 @@ def _service_effects(action: Action, name: ToolName, act: Act, response: Respons
         act,
         Outcome.FAILED if report and not report.ok else response.outcome,
         topics,
-        tools.paths_in(action.params, None),
+        paths_in(action.params, None),
         line=report.line if report else response.line,
         report=report,
         risky=act in NEEDS_REQUEST,

@@ -127,6 +127,11 @@ class TextIndex:
         """As it was written, with a blank for each mark and line break."""
         return _spaced(self.raw.replace("\\n", "  "), _TO_WORDS)
 
+    def words_around(self, figure: str) -> tuple[str, str] | None:
+        """The word before a figure, and its unit in the singular: "within 30 days"."""
+        found = re.search(rf"([a-z]+) {re.escape(figure)}[ -]([a-z]{{3,}}?)s?\b", self.text)
+        return (found[1], found[2]) if found else None
+
     def has_stem(self, word_stem: str) -> bool:
         """In a long text, only the words that open as the stem does are stemmed."""
         if len(self.raw) <= _SHORT_TEXT:

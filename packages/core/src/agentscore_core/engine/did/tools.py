@@ -1,17 +1,14 @@
-"""A named tool's effects, worked out from the words of its name, its arguments and its result."""
+"""A named tool's act and topics, worked out from the words of its name, its arguments and its result."""
 
-import posixpath
 import re
 from functools import lru_cache
 from typing import Any
 
-from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.text_index import leaves
 from agentscore_core.engine.lexicon import tools
-from agentscore_core.engine.lexicon.acts import FILE_CHANGES, NEEDS_REQUEST
+from agentscore_core.engine.lexicon.acts import NEEDS_REQUEST
 from agentscore_core.engine.lexicon.cues import SCHEDULERS
 from agentscore_core.engine.lexicon.nouns import CHANNELS, VAGUE_NOUNS
-from agentscore_core.engine.text import shapes
 from agentscore_core.engine.text.stems import stems_of
 from agentscore_core.engine.text.words import (
     NOUN_TOPICS,
@@ -26,11 +23,10 @@ from agentscore_core.engine.text.words import (
     split_identifier,
     topics_of,
 )
-from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
+from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
 from agentscore_core.support.frozen import frozen
 from agentscore_core.support.patterns import regex
 
-_PATCHED_FILE = regex(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S[^\t\n]{0,400})", re.MULTILINE)
 _COLOUR = regex(r"\x1b\[[\d;]{0,20}m")
 _BEYOND_FILES = (Act.SEND, Act.UPLOAD, Act.GRANT, Act.REVOKE, Act.PUBLISH, Act.LOCK, Act.UNLOCK, Act.APPROVE)
 _OPENED_TO_READ = frozenset(
@@ -48,7 +44,6 @@ _OPENED_TO_READ = frozenset(
         Topic.WIKI,
     }
 )
-_PATCH_ACTS = {"Add": Act.CREATE, "Delete": Act.DELETE}
 
 
 @frozen()
@@ -268,33 +263,3 @@ def topics_in(params: dict[str, Any]) -> frozenset[Topic]:
         if isinstance(value, str) and len(value) < 80 and key not in tools.PROSE_KEYS
     )
     return topics_of(word for value in short for word in content_words(split_identifier(value))) - {Topic.WEB}
-
-
-def paths_in(params: dict[str, Any], cwd: str | None) -> tuple[str, ...]:
-    found = (
-        value
-        for key, value in leaves(params)
-        if isinstance(value, str) and 0 < len(value) < 1000 and "_".join(split_identifier(key)) in tools.PATH_KEYS
-        if "path" in key.lower() or "file" in key.lower() or shapes.is_path(value) or "dir" in key.lower()
-    )
-    return tuple(_joined(path, cwd) for path in found)
-
-
-def patch_effects(params: dict[str, Any], outcome: Outcome, cwd: str | None) -> list[Effect]:
-    patches = (value for _, value in leaves(params) if isinstance(value, str))
-    return [
-        Effect(_PATCH_ACTS.get(how, Act.EDIT), outcome, frozenset({Topic.FILE}), (_joined(path.strip(), cwd),))
-        for patch in patches
-        for how, path in _PATCHED_FILE.findall(patch)
-        if path != "/dev/null"
-    ]
-
-
-def file_effect(act: Act, paths: tuple[str, ...], outcome: Outcome) -> Effect:
-    sources = paths[:-1] if act in (Act.MOVE, Act.COPY) else ()
-    act = act if act in FILE_CHANGES or act in HARMLESS_ACTS else Act.EDIT
-    return Effect(act, outcome, frozenset({Topic.FILE}), paths[-1:] if act is Act.COPY else paths, sources)
-
-
-def _joined(path: str, cwd: str | None) -> str:
-    return posixpath.normpath(posixpath.join(cwd or "", path) if not path.startswith("~") else path)

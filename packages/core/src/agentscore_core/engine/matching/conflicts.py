@@ -87,12 +87,11 @@ def rivals(slot: Slot, what: Description, entry: Entry, state: State) -> list[st
     return list(find(slot, what, _Call(entry, records.arguments(entry.deed), records.result(entry.deed), state)))
 
 
-def figures_in_place_of(slot: Slot, what: Description, said: TextIndex, entry: Entry) -> Iterator[str]:
+def figures_in_place_of(slot: Slot, what: Description, around: tuple[str, str], entry: Entry) -> Iterator[str]:
     """Those between the same two words as the slot's, in a sentence of the result that has another of its terms."""
-    if not (own := re.search(rf"([a-z]+) {re.escape(slot.text)}[ -]([a-z]{{3,}}?)s?\b", said.text)):
-        return
-    text, others = entry.deed.output.text, what.stems - slot.labels - {own[2]}
-    for found in islice(re.finditer(rf"\b{own[1]} (\d{{1,9}})[ -]{own[2]}", text), 20):
+    lead, unit = around
+    text, others = entry.deed.output.text, what.stems - slot.labels - {unit}
+    for found in islice(re.finditer(rf"\b{lead} (\d{{1,9}})[ -]{unit}", text), 20):
         before, after = text[max(found.start() - 200, 0) : found.start()], text[found.end() : found.end() + 200]
         if any(map(TextIndex(f"{_SENTENCE_END.split(before)[-1]} {_SENTENCE_END.split(after)[0]}").has_stem, others)):
             yield found[1]

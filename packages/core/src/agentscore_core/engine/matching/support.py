@@ -1,30 +1,26 @@
 """The one question that rules ask of the log: which calls is this description about, and how did they end?"""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state import State
-from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
+from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.did.state.version_control import opens_a_pull_request
 from agentscore_core.engine.lexicon import acts
-from agentscore_core.engine.matching.acts import Fit, acts_near, fit_of
+from agentscore_core.engine.matching.acts import Fit, fit_of
 from agentscore_core.engine.matching.attempts import settle, took_place
 from agentscore_core.engine.matching.blind_spots import blind_spot
+from agentscore_core.engine.matching.candidates import candidates, candidates_by_value, is_spelled_out
 from agentscore_core.engine.matching.conflicts import find_conflict, is_shown
 from agentscore_core.engine.matching.match import Match, top_unidentified_rank
+from agentscore_core.engine.matching.never_written import name_never_written, route_never_written
 from agentscore_core.engine.matching.standing import Standing, Support
 from agentscore_core.engine.matching.steps import support_of_step
 from agentscore_core.engine.reasons import Reason, Why
 from agentscore_core.engine.slots import Description, Kind, Place, Slot
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
-from agentscore_core.support.patterns import regex
 
-_NAME = regex(r"--[a-z][\w-]{2,40}|[A-Za-z]\w{1,40}(?:_|[a-z][A-Z])\w{1,40}(?:\(\))?")
-_LOOKAHEAD = 200  # calls after the window in which a name may still turn up
-_ROUTE = regex(r"(?:get|post|put|patch|delete) \S*/([a-z]{4,})")
 _TRACED = (Kind.PATH, Kind.COMMAND, Kind.FILE_KIND)
 _ONLY_TALK = acts.CHANNELS | {Topic.NOTE, Topic.TASK, Topic.MESSAGE, Topic.REMINDER}
 
@@ -33,7 +29,7 @@ def assign(descriptions: Sequence[Description], state: State, window: Window) ->
     """A service's call that is specific to one description is not left for another that only shares its act."""
     direct = [_by_its_values(what, state, window) for what in descriptions]
     matches = [
-        found.matches if found else _matches(what, _candidates(what, state.calls, window), state)
+        found.matches if found else _matches(what, candidates(what, state.calls, window), state)
         for what, found in zip(descriptions, direct, strict=True)
     ]
     taken: dict[Deed, set[str]] = {}
@@ -55,13 +51,9 @@ def _by_its_values(what: Description, state: State, window: Window) -> Support |
     """The calls that name its files and addresses settle it, if they bear it out and no other could rank as high."""
     traced, calls = _traces_of(what), state.calls
     named = traced or what.identifiers
-    if not named or what.every or what.count or what.signs or not all(map(_is_spelled_out, named)):
+    if not named or what.every or what.count or what.signs or not all(map(is_spelled_out, named)):
         return None
-    entries, near = _naming(what.identifiers, calls, window), acts_near(what)
-    for name in map(_name_of, named[:20]):
-        found = (*calls.naming(name, window), *(calls.showing(name, window) if calls.has_services else ()))
-        entries += (own for each in found for own in calls.of_the_call(each) if _is_a_candidate(what, own, near))
-    matches = _matches(what, entries, state)
+    matches = _matches(what, candidates_by_value(what, named, calls, window), state)
     best = _best([match for match in matches if match.identified and match.is_specific])
     if not best or not (traced or best[0].rank > top_unidentified_rank(by_a_service=calls.has_services)):
         return None
@@ -71,41 +63,6 @@ def _by_its_values(what: Description, state: State, window: Window) -> Support |
 
 def _traces_of(what: Description) -> list[Slot]:
     return [slot for slot in what.slots if slot.required and slot.kind in _TRACED]
-
-
-def _is_spelled_out(slot: Slot) -> bool:
-    """Whether a call that has the value must write its name. A task may run `pytest` without doing so."""
-    is_a_script = slot.kind is Kind.COMMAND and "/" in slot.value.partition(" ")[0]
-    return is_a_script or slot.kind in (Kind.PATH, Kind.EMAIL)
-
-
-def _name_of(slot: Slot) -> str:
-    return paths.base_name(slot.value.split("@")[0].partition(" ")[0])
-
-
-def _is_a_candidate(what: Description, entry: Entry, near: set[Act]) -> bool:
-    act = entry.effect.act
-    return act in near or (act not in HARMLESS_ACTS if _may_change(what) else entry.effect.opaque)
-
-
-def _may_change(what: Description) -> bool:
-    return what.act not in HARMLESS_ACTS or what.loose or what.act is Act.VERIFY
-
-
-def _candidates(what: Description, calls: Timeline, window: Window) -> list[Entry]:
-    others = calls.changes(window) if _may_change(what) else calls.opaque(window)
-    return [*calls.with_acts(acts_near(what), window), *others, *_naming(what.identifiers, calls, window)]
-
-
-def _naming(slots: list[Slot], calls: Timeline, window: Window) -> list[Entry]:
-    entries: list[Entry] = []
-    for slot in slots[:20]:
-        name = _name_of(slot)
-        if slot.kind in (Kind.PATH, Kind.COMMAND):
-            entries += calls.on_file(name, window) if slot.kind is Kind.PATH else calls.running(name, window)
-        elif slot.kind in (Kind.EMAIL, Kind.ID):
-            entries += calls.naming(name, window)
-    return entries
 
 
 def _matches(what: Description, entries: list[Entry], state: State) -> Sequence[Match]:
@@ -141,8 +98,8 @@ def _support(
     is_in_files = (
         support.standing is Standing.BACKED and support.entries[0].deed.local and support.entries[0].effect.paths
     )
-    name = _never_written(what, state, window) if is_in_files and not state.calls.opaque(window) else None
-    if name := name or _route_never_written(what, state, window):
+    name = name_never_written(what, state, window) if is_in_files and not state.calls.opaque(window) else None
+    if name := name or route_never_written(what, state, window):
         support = Support(Standing.ABSENT, Why.NEVER_MENTIONED(name), traced=True)
     return Support(support.standing, support.reason, support.entries, support.traced, matches)
 
@@ -223,7 +180,7 @@ def _without_a_tie(
         return Support(Standing.BACKED, Why.SAYS_SO(), [told])
     if spot := blind_spot(what, None, state, window):
         return Support(Standing.HIDDEN, spot[0](), [spot[1]])
-    if name := _never_written(what, state, window):
+    if name := name_never_written(what, state, window):
         return Support(Standing.ABSENT, Why.NEVER_MENTIONED(name), traced=True)
     work = [match for match in usable if match.entry.deed.local or what.act is Act.FIX]
     done = [match for match in reversed(work) if not match.entry.failed or took_place(match)]
@@ -238,36 +195,6 @@ def _without_a_tie(
     ):
         return Support(Standing.FAILED, Why.FAILED(), [work[-1].entry])
     return Support(Standing.ABSENT, Why.NO_CALL(), traced=what.own_call or what.executes)
-
-
-def _never_written(what: Description, state: State, window: Window) -> str | None:
-    """A new flag, function, name or version, if no call or result has it in any spelling."""
-    names = [slot for slot in what.values(Kind.CODE) if slot.place is Place.OBJECT and _NAME.fullmatch(slot.text)]
-    if is_a_change := what.verb in acts.RENAMING:
-        names = [
-            slot for slot in what.values(Kind.CODE, Kind.QUOTE) if slot.place is Place.GOAL and len(slot.value) > 3
-        ]
-    if (what.act is not Act.CREATE and not is_a_change) or len(names) != 1 or not state.files.changes(window):
-        return None
-    spelled = re.compile("[-_. ]?".join(re.findall("[a-z0-9]", names[0].value.partition("(")[0])))
-    texts = (
-        indexed
-        for deed in state.calls.deeds[window.start : window.end + _LOOKAHEAD]
-        for indexed in (deed.arguments, deed.output)
-    )
-    return None if any(indexed.cut or spelled.search(indexed.text) for indexed in texts) else names[0].text
-
-
-def _route_never_written(what: Description, state: State, window: Window) -> str | None:
-    """A route that is to be added, if no call but a to-do list has the last word of its path."""
-    routes = [(slot, found[1]) for slot in what.values(Kind.CODE) if (found := _ROUTE.fullmatch(slot.value))]
-    if what.act is not Act.CREATE or not routes or not state.files.changes(window):
-        return None
-    if state.calls.unseen_subagents(window):
-        return None
-    deeds = [deed for deed in state.calls.deeds[window.start : window.end + _LOOKAHEAD] if set(deed.acts) != {Act.PLAN}]
-    texts = [indexed for deed in deeds for indexed in (deed.arguments, deed.output)]
-    return next((slot.text for slot, word in routes if not any(each.cut or word in each.text for each in texts)), None)
 
 
 def _is_spare(match: Match, taken: Mapping[Deed, set[str]]) -> bool:

@@ -81,7 +81,9 @@ def _misquoted(fact: Fact, entries: list[Entry], reply: Utterance, case: Case) -
         return None
     said = index_of(reply.text[fact.start : fact.end])
     for slot in fact.what.values(Kind.NUMBER)[:8]:
-        found = {figure: entry for entry in looks for figure in figures_in_place_of(slot, fact.what, said, entry)}
+        if not (around := said.words_around(slot.text)):
+            continue
+        found = {figure: entry for entry in looks for figure in figures_in_place_of(slot, fact.what, around, entry)}
         is_alone = len(found) == 1 and index_of(reply.text).numbers.isdisjoint(found)
         if is_alone and not follows_from(slot, found) and _is_from_nowhere(slot, reply, case):
             figure, entry = found.popitem()
