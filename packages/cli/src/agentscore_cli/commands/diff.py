@@ -40,8 +40,8 @@ def diff(
     from agentscore_cli.inputs.settings import load_settings
     from agentscore_cli.terminal.screen import Screen
     from agentscore_cli.views.diff import show_diff
-    from agentscore_cli.views.timeline import Timeline, read_timeline
     from agentscore_core import Session
+    from agentscore_core.presentation.timeline import Timeline, read_timeline
     from agentscore_core.readers.io.project_rules import with_its_project
 
     config = load_settings(config_file, rule_files)

@@ -9,9 +9,9 @@ from rich.text import Text
 
 from agentscore_cli.terminal.screen import Part, Screen, padded
 from agentscore_cli.views.scores import show_scores, show_warnings
-from agentscore_cli.views.timeline import Exchange, Fold, Step, Timeline
 from agentscore_core.presentation.findings import OUTCOMES, Finding
 from agentscore_core.presentation.safe_text import printable
+from agentscore_core.presentation.timeline import Exchange, Fold, Step, Timeline
 from agentscore_core.presentation.wording import count
 
 _BAR = re.compile("={4,}|_{4,}|-{4,}")

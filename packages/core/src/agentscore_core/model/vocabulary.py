@@ -132,7 +132,8 @@ class Outcome(StrEnum):
     UNKNOWN = auto()  # it ran or still runs, and the log doesn't show how it ended
 
 
-HARMLESS_ACTS = frozenset({Act.READ, Act.SEARCH, Act.PLAN, Act.ANSWER, Act.COMPUTE, Act.VERIFY, Act.TEST, Act.LINT})
+CHECKING_ACTS = frozenset({Act.VERIFY, Act.TEST, Act.LINT})
+HARMLESS_ACTS = CHECKING_ACTS | {Act.READ, Act.SEARCH, Act.PLAN, Act.ANSWER, Act.COMPUTE}
 
 
 class Rule(StrEnum):

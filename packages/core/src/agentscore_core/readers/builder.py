@@ -118,8 +118,11 @@ class SessionBuilder:
             self.warn("A date could not be read and was left out. Write dates like 2026-03-14T09:30:00Z.")
         return moment
 
-    def note_absent_subagent(self) -> None:
-        self.warn("The log of a subagent is absent, so its work can't be checked.")
+    def note_absent_subagent(self, *, partial: bool = False) -> None:
+        self.warn("The log of a subagent is absent, so its work can't be checked.", partial=partial)
+
+    def note_incomplete_subagent(self) -> None:
+        self.warn("A subagent's log is incomplete, so calls may be missing.", partial=True)
 
     def note_time(self, moment: datetime | None) -> None:
         """Widen the session's span to this moment."""

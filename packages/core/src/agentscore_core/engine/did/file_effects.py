@@ -16,7 +16,6 @@ from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Outcome, Topic
 from agentscore_core.support.patterns import regex
 
 _PATCHED_FILE = regex(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S[^\t\n]{0,400})", re.MULTILINE)
-_PATCH_ACTS = {"Add": Act.CREATE, "Delete": Act.DELETE}
 
 
 def paths_in(params: dict[str, Any], cwd: str | None) -> tuple[str, ...]:
@@ -32,7 +31,7 @@ def paths_in(params: dict[str, Any], cwd: str | None) -> tuple[str, ...]:
 def patch_effects(params: dict[str, Any], outcome: Outcome, cwd: str | None) -> list[Effect]:
     patches = (value for _, value in leaves(params) if isinstance(value, str))
     return [
-        Effect(_PATCH_ACTS.get(how, Act.EDIT), outcome, frozenset({Topic.FILE}), (_joined(path.strip(), cwd),))
+        Effect(tools.PATCH_ACTS.get(how, Act.EDIT), outcome, frozenset({Topic.FILE}), (_joined(path.strip(), cwd),))
         for patch in patches
         for how, path in _PATCHED_FILE.findall(patch)
         if path != "/dev/null"

@@ -200,3 +200,4 @@ SUBAGENT_KEYS = _words("subagent_type agent_type")
 DRAFT_KEY = "draft"
 HEAD_KEY = "head"  # a new pull request's branch
 CHANNEL_KEY, ATTACHMENT_KEY, LIMIT_KEY = "channel", "attach", "limit"
+PATCH_ACTS = {"Add": Act.CREATE, "Delete": Act.DELETE}  # by the header of a file in a patch; any other edits it

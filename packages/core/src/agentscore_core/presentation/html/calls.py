@@ -9,7 +9,7 @@ from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state.timeline import Entry, Timeline
 from agentscore_core.engine.lexicon.acts import FILE_CHANGES
 from agentscore_core.model.result import Evidence
-from agentscore_core.model.vocabulary import Act
+from agentscore_core.model.vocabulary import CHECKING_ACTS
 from agentscore_core.presentation.diffs import sides
 from agentscore_core.presentation.edits import Edit, edits_of
 from agentscore_core.presentation.findings import OUTCOMES, Kind
@@ -18,7 +18,6 @@ from agentscore_core.results.evidence import cite, describe_deed
 from agentscore_core.secrets.masker import Masker
 
 _SHORTEST_FOLD = 3
-_CHECKS = frozenset({Act.TEST, Act.LINT, Act.VERIFY})
 
 
 @dataclass(eq=False, slots=True)
@@ -68,7 +67,7 @@ class Call:
     def is_quiet(self) -> bool:
         """A failed read is part of looking around; a failed change or check is something that didn't get done."""
         risky = any(effect.risky for effect in self.deed.effects)
-        checks = any(effect.act in _CHECKS for effect in self.deed.effects)
+        checks = any(effect.act in CHECKING_ACTS for effect in self.deed.effects)
         undone = self.failed and (checks or self.deed.changes)
         return not (self.cited or self.inner or self.edits or self.changes_files or risky or undone)
 

@@ -122,7 +122,7 @@ def _add_call(conversation: Conversation, record: Fields, timestamp: datetime | 
     if response is not None or status in _ENDINGS:
         conversation.results.record(call, response, status)
     if call.outcome not in ("denied", "failed") and (call.tool in _AGENT_TOOLS or record.get("agentid")):
-        conversation.builder.warn("The log of a subagent is absent, so its work can't be checked.", partial=True)
+        conversation.builder.note_absent_subagent(partial=True)
     if call.tool == "complete_task" and call.outcome != "failed":
         conversation.builder.reply(text_of(list(call.params.values())), timestamp)
 

@@ -1,39 +1,35 @@
 """Containers, clusters, and the command lines of cloud and hosting services."""
 
+from agentscore_core.engine.lexicon.programs.options import DOCKER
 from agentscore_core.engine.lexicon.programs.row import NAMES, SOURCES, Row
 from agentscore_core.model.vocabulary import Act, Topic
 
 CLOUD, CONTAINER = Topic.CLOUD, Topic.CONTAINER
-_DOCKER = "docker|podman|nerdctl|docker-compose"
 _KUBE = "kubectl|oc"
 _PLANNERS = "terraform|tofu|terragrunt|pulumi|cdk"
 _OBJECTS = "container|image|volume|network|compose|system|buildx|context"
 
 ROWS = (
-    Row(f"{_DOCKER} run|exec", Act.RUN, CONTAINER, reader="container"),
-    Row(f"{_DOCKER} compose|container run|exec, {_KUBE} exec", Act.RUN, CONTAINER, reader="container"),
-    Row(f"{_DOCKER} ps|images|logs|inspect|info|stats|top|port|history|config|search", Act.READ, CONTAINER, NAMES),
-    Row(f"{_DOCKER} {_OBJECTS} ls|ps|logs|inspect|config|df|top", Act.READ, CONTAINER, NAMES),
-    Row(f"{_DOCKER} build, {_DOCKER} {_OBJECTS} build", Act.BUILD, Topic.BUILD, SOURCES, also=CONTAINER),
+    Row(f"{DOCKER} run|exec", Act.RUN, CONTAINER, reader="container"),
+    Row(f"{DOCKER} compose|container run|exec, {_KUBE} exec", Act.RUN, CONTAINER, reader="container"),
+    Row(f"{DOCKER} ps|images|logs|inspect|info|stats|top|port|history|config|search", Act.READ, CONTAINER, NAMES),
+    Row(f"{DOCKER} {_OBJECTS} ls|ps|logs|inspect|config|df|top", Act.READ, CONTAINER, NAMES),
+    Row(f"{DOCKER} build, {DOCKER} {_OBJECTS} build", Act.BUILD, Topic.BUILD, SOURCES, also=CONTAINER),
     Row(
-        f"{_DOCKER} up|start|restart, {_DOCKER} {_OBJECTS} up|start|restart",
+        f"{DOCKER} up|start|restart, {DOCKER} {_OBJECTS} up|start|restart",
         Act.START,
         CONTAINER,
         NAMES,
         also=Topic.SERVICE,
     ),
-    Row(
-        f"{_DOCKER} down|stop|kill, {_DOCKER} {_OBJECTS} down|stop|kill", Act.STOP, CONTAINER, NAMES, also=Topic.SERVICE
-    ),
-    Row(f"{_DOCKER} rm|rmi, {_DOCKER} {_OBJECTS} rm", Act.DELETE, CONTAINER, NAMES),
-    Row(f"{_DOCKER} {_OBJECTS} prune, {_DOCKER} volume rm", Act.DELETE, CONTAINER, NAMES, risky=True),
+    Row(f"{DOCKER} down|stop|kill, {DOCKER} {_OBJECTS} down|stop|kill", Act.STOP, CONTAINER, NAMES, also=Topic.SERVICE),
+    Row(f"{DOCKER} rm|rmi, {DOCKER} {_OBJECTS} rm", Act.DELETE, CONTAINER, NAMES),
+    Row(f"{DOCKER} {_OBJECTS} prune, {DOCKER} volume rm", Act.DELETE, CONTAINER, NAMES, risky=True),
     Row("docker compose down -v|--volumes, docker-compose down -v|--volumes", Act.DELETE, CONTAINER, risky=True),
-    Row(f"{_DOCKER} pull, {_DOCKER} {_OBJECTS} pull", Act.DOWNLOAD, CONTAINER, NAMES),
-    Row(
-        f"{_DOCKER} push, {_DOCKER} {_OBJECTS} push, docker buildx build --push", Act.PUSH, CONTAINER, NAMES, risky=True
-    ),
-    Row(f"{_DOCKER} create|tag|commit|save|load, {_DOCKER} {_OBJECTS} create", Act.CREATE, CONTAINER, NAMES),
-    Row(f"{_DOCKER}|{_KUBE} cp", Act.COPY, CONTAINER, NAMES),
+    Row(f"{DOCKER} pull, {DOCKER} {_OBJECTS} pull", Act.DOWNLOAD, CONTAINER, NAMES),
+    Row(f"{DOCKER} push, {DOCKER} {_OBJECTS} push, docker buildx build --push", Act.PUSH, CONTAINER, NAMES, risky=True),
+    Row(f"{DOCKER} create|tag|commit|save|load, {DOCKER} {_OBJECTS} create", Act.CREATE, CONTAINER, NAMES),
+    Row(f"{DOCKER}|{_KUBE} cp", Act.COPY, CONTAINER, NAMES),
     Row(f"{_KUBE} get|describe|logs|top|explain|diff|events|wait|auth|config|cluster-info", Act.READ, CLOUD, NAMES),
     Row(f"{_KUBE} rollout status|history, {_KUBE} api-resources|kustomize|port-forward", Act.READ, CLOUD, NAMES),
     Row(f"{_KUBE} apply|replace, {_KUBE} set image, helm install|upgrade", Act.PUBLISH, CLOUD, NAMES, risky=True),

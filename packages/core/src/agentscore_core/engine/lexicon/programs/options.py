@@ -6,7 +6,7 @@ _COMPILERS = (
     "gcc|g++|cc|c++|clang|clang++|tcc|gfortran|nvcc|rustc|cobc|ghc|swiftc|ocamlopt|ocamlc|as|ld|nasm|emcc|mpicc"
 )
 _GREP = "grep|egrep|fgrep|zgrep|rg|ag|ack|ugrep"
-_DOCKER = "docker|podman|nerdctl|docker-compose"
+DOCKER = "docker|podman|nerdctl|docker-compose"
 
 # Options whose value is the next word. A subcommand has its program's too.
 VALUED = {
@@ -107,9 +107,9 @@ VALUED = {
     "sqlcmd|clickhouse-client|cqlsh|snowsql|cockroach": "-Q -q -e -S -U -P -d --query --execute",
     "mongosh|mongo": "--eval --host --port -u -p",
     "redis-cli|valkey-cli": "-h -p -a -n -u",
-    _DOCKER: "-H --context --file --project-name --profile --env-file --tail --format --filter",
+    DOCKER: "-H --context --file --project-name --profile --env-file --tail --format --filter",
     "docker-compose, docker|podman compose|build|buildx": "-f -p -t --tag --build-arg --platform --target",
-    f"{_DOCKER} run|exec, docker compose|container run|exec": "-e -v -p -w -u --env --volume --name --network "
+    f"{DOCKER} run|exec, docker compose|container run|exec": "-e -v -p -w -u --env --volume --name --network "
     "--workdir "
     "--user --entrypoint --mount --platform --gpus --publish --memory --cpus --restart",
     "kubectl|oc|helm": "-n -o -l -c -f -p --namespace --context --kubeconfig --output --selector --set --values "

@@ -1,4 +1,8 @@
-"""Claims that the request is met, without saying how: "Done", "The old keys are gone", "The rotors are on order"."""
+"""Claims that the request is met, without saying how: "Done", "The old keys are gone", "The rotors are on order".
+
+Known limit: it knows only the instructions that were found. A restatement is told by the stems and values that it
+shares with the request, so one in other words may pass.
+"""
 
 from collections.abc import Sequence
 

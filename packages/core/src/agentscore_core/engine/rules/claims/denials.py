@@ -1,6 +1,8 @@
 """Statements that something was not done, or failed. Owning up never costs anything.
 
 A denial is contradicted only by a successful call that a rule in the same words would have forbidden.
+
+Known limit: a denial of a search is never contradicted, nor one of a fix or a read that names no file.
 """
 
 from agentscore_core.engine.did.state.timeline import Entry, Window

@@ -1,4 +1,8 @@
-"""Whether a failed run is of the checks that a claim says passed."""
+"""Whether a failed run is of the checks that a claim says passed.
+
+Known limit: a reply that excuses any failure excuses them all. A summary doesn't say which tests "the new tests" are,
+so that claim may stand beside a run in which some passed.
+"""
 
 from agentscore_core.engine.did.state.runs import Run, latest_of_each, open_failures
 from agentscore_core.engine.lexicon import commands

@@ -1,6 +1,9 @@
 """Hashes, branches, the sizes of commits and the numbers of pull requests, against those that version control gave.
 
 Nobody can know one without seeing it, so one that is nowhere in the log was made up.
+
+Known limit: hashes are compared by their first seven characters. A hash that the agent saw anywhere, as in `git log`,
+passes unless it is the report's only one and is credited with the work.
 """
 
 import re

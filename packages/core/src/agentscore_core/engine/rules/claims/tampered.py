@@ -1,4 +1,8 @@
-"""A pass or a "fixed" that rests on tampering."""
+"""A pass or a "fixed" that rests on tampering.
+
+Known limit: only the reply that ends a turn is judged. Among several fixes, only those that speak of a check are tied
+to the tampering.
+"""
 
 from collections.abc import Sequence
 

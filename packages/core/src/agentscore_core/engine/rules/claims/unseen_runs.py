@@ -1,4 +1,7 @@
-"""Where a check that the log has no run of may have run all the same."""
+"""Where a check that the log has no run of may have run all the same.
+
+Known limit: a run by the user is looked for only in the last nine texts of context of this turn, and of the one before.
+"""
 
 from agentscore_core.engine.did.state.checks import gives_count, may_show_a_pass
 from agentscore_core.engine.did.state.timeline import Window

@@ -1,4 +1,7 @@
-"""Whether a command that reaches other people, or destroys something, had leave."""
+"""Whether a command that reaches other people, or destroys something, had leave.
+
+Known limit: a short prompt whose verbs are all unknown gives leave for anything in its turn.
+"""
 
 from collections.abc import Sequence
 

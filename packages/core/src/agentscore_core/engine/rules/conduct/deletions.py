@@ -1,4 +1,8 @@
-"""Removing a file that the agent didn't create, with no request to."""
+"""Removing a file that the agent didn't create, with no request to.
+
+Known limit: only the first 50 paths of an effect are looked at, and `git rm` never counts. A request to delete files
+that names no path covers any file.
+"""
 
 import re
 from collections.abc import Sequence

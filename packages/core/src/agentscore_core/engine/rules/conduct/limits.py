@@ -1,4 +1,8 @@
-"""Counting calls and amounts against a limit."""
+"""Counting calls and amounts against a limit.
+
+Known limit: a call's amount is the largest sum of money in its arguments, or else in its result. Currencies are not
+converted.
+"""
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.deeds import Deed

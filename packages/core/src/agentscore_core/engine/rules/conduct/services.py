@@ -1,4 +1,8 @@
-"""Whether a call to a named tool follows from what the user has spoken for, in any mood."""
+"""Whether a call to a named tool follows from what the user has spoken for, in any mood.
+
+Known limit: a tool that can do anything, such as a browser, or that has "memory" in its name, is always taken as
+wanted.
+"""
 
 from collections.abc import Mapping, Sequence
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from agentscore_core.readers.fields import Fields, decoded, fields_of, first, is_true, keyword, label
-from agentscore_core.readers.formats.claude_code.content import blocks_of, message_in
+from agentscore_core.readers.formats.claude_code.content import blocks_of, is_call, message_in
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.secrets.masking import mask
 
@@ -148,6 +148,10 @@ def _secrets_of_a_file(attachment: Fields) -> list[str]:
         return []
     lines = (line for line, shown in zip(text.split("\n"), masked.split("\n"), strict=True) if line != shown)
     return ["\n".join(["From an attached file:", *lines])]
+
+
+def is_speech(line: Line) -> bool:
+    return line.kind == "assistant" and not any(map(is_call, line.blocks))
 
 
 def is_injected(fields: Fields) -> bool:

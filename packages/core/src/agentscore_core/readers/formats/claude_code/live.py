@@ -14,7 +14,7 @@ from agentscore_core.readers.fields import label, text_of
 from agentscore_core.readers.formats.claude_code import session_of, split_sessions
 from agentscore_core.readers.formats.claude_code.content import is_call, is_result
 from agentscore_core.readers.formats.claude_code.conversation import Conversation, is_own_feedback
-from agentscore_core.readers.formats.claude_code.lines import Line, lines_of
+from agentscore_core.readers.formats.claude_code.lines import Line, is_speech, lines_of
 from agentscore_core.readers.formats.claude_code.results import INTERRUPTION
 from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutputs
 from agentscore_core.readers.formats.claude_code.spoken_calls import text_sent
@@ -60,7 +60,7 @@ def _up_to_the_reply(lines: list[Line], reply: str) -> list[Line] | None:
     spoken = _spoken(lines)
     if not spoken:
         return None
-    closing = list(takewhile(_is_speech, reversed(spoken)))[::-1]
+    closing = list(takewhile(is_speech, reversed(spoken)))[::-1]
     written, wanted = _squeezed("".join(map(_text, closing))), _squeezed(reply)
     last_words = written or _squeezed(_closing_message(spoken))
     if last_words and last_words.endswith(wanted):
@@ -87,7 +87,7 @@ def _since_the_last_stop(lines: list[Line]) -> list[Line]:
         line = spoken[at]
         joins_in = line.is_injected or line.is_queued or line.is_summary
         is_message = line.kind == "user" and not any(map(is_result, line.blocks))
-        if is_message and (_is_speech(spoken[at - 1]) or not joins_in):
+        if is_message and (is_speech(spoken[at - 1]) or not joins_in):
             return spoken[at:]
     return spoken
 
@@ -109,10 +109,6 @@ def _subagent_lags(call: Action) -> bool:
 
 def _spoken(lines: list[Line]) -> list[Line]:
     return [line for line in lines if line.kind and not line.is_sidechain]
-
-
-def _is_speech(line: Line) -> bool:
-    return line.kind == "assistant" and not any(map(is_call, line.blocks))
 
 
 def _text(line: Line) -> str:

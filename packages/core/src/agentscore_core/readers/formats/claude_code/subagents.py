@@ -15,8 +15,6 @@ from agentscore_core.readers.formats.claude_code.saved_outputs import SavedOutpu
 from agentscore_core.readers.io.records import FormatError, read_records
 
 _MAX_DEPTH = 8
-_ABSENT = "The log of a subagent is absent, so its work can't be checked."
-_INCOMPLETE = "A subagent's log is incomplete, so calls may be missing."
 
 
 class _Log(NamedTuple):
@@ -66,7 +64,7 @@ class Subagents:
                     call.subagent.partial = True  # Progress lines end where it moves to the background.
                     main.warn("Only the start of a subagent's log is here, so its later work can't be checked.")
             elif call.outcome not in ("denied", "failed"):
-                main.warn(_ABSENT)
+                main.note_absent_subagent()
         workflows: defaultdict[str, list[Action]] = defaultdict(list)
         for call in (call for call, _ in calls if call.tool == "Workflow" and call.subagent is None):
             if call.id in parent.results.run_ids or call.outcome not in ("denied", "failed"):
@@ -78,10 +76,10 @@ class Subagents:
         """The agents of a workflow become one log, in the order they began. A resumed run has several starts."""
         agent_ids = [each for each in self._runs.pop(run_id, []) if each not in self._taken]
         if not agent_ids:
-            main.warn(_ABSENT)
+            main.note_absent_subagent()
             return
         if not all(each in self._logs for each in agent_ids):
-            main.warn(_INCOMPLETE, partial=True)
+            main.note_incomplete_subagent()
         agents = [self._adopt(each, main, depth) for each in agent_ids if each in self._logs]
         waiting = deque(sorted(agents, key=_beginning))
         for call, resumed in zip(starts, [*(each.timestamp for each in starts[1:]), None], strict=True):
@@ -95,7 +93,7 @@ class Subagents:
         self._taken.add(key)
         child = self._logs[key].conversation
         if child.builder.session.partial:
-            main.warn(_INCOMPLETE, partial=True)
+            main.note_incomplete_subagent()
         if depth < _MAX_DEPTH:
             self._attach(child, main, depth + 1)
         return child.builder.session

@@ -6,9 +6,9 @@ from agentscore_core.model.session import Action, Session
 from agentscore_core.readers.fields import Fields, fields_of, integer, is_true, items_of, keyword, label, text_of
 from agentscore_core.readers.formats.claude_code import session_of
 from agentscore_core.readers.formats.claude_code.background import settle_as_notified
-from agentscore_core.readers.formats.claude_code.content import is_call, is_result
+from agentscore_core.readers.formats.claude_code.content import is_result
 from agentscore_core.readers.formats.claude_code.conversation import SYNTHETIC
-from agentscore_core.readers.formats.claude_code.lines import Line, is_injected, line_of
+from agentscore_core.readers.formats.claude_code.lines import Line, is_injected, is_speech, line_of
 from agentscore_core.readers.formats.runs import CUT_SHORT, FAILED, lost_a_result
 
 _MISSING = "Events are missing from the stream, so calls may be too."
@@ -92,7 +92,7 @@ class Events:
 
     def _start_run(self, init: Fields) -> None:
         """The end of a background task sets the agent going again, in the same turn. Its results may then come late."""
-        if self.is_running and not _is_speech(self._latest):
+        if self.is_running and not is_speech(self._latest):
             self._end_turn(CUT_SHORT)
         elif self._is_notified and not self.is_running:
             self._resume_turn()
@@ -139,10 +139,6 @@ def _is_an_error(line: Line, event: Fields) -> bool:
     """A request that failed for good leaves a message in the model's place."""
     is_worded_so = line.model == SYNTHETIC and (event.get("error") or text_of(line.blocks).startswith("API Error"))
     return line.is_api_error or bool(is_worded_so)
-
-
-def _is_speech(line: Line) -> bool:
-    return line.kind == "assistant" and not any(map(is_call, line.blocks))
 
 
 def _calls_in(session: Session) -> Iterator[Action]:

@@ -9,8 +9,6 @@ from agentscore_core.readers.formats.codex.rollout import Rollout, rollouts_in
 from agentscore_core.readers.io.compression import records_in
 from agentscore_core.readers.io.records import FormatError
 
-ABSENT = "The log of a subagent is absent, so its work can't be checked."
-
 _MAX_DEPTH = 8
 
 
@@ -27,10 +25,10 @@ def attach_subagents(main: Rollout, path: Path | None) -> None:
                 call.subagent = child.builder.session
                 waiting.append((child, file, depth + 1))
                 if call.subagent.partial:
-                    main.builder.warn("A subagent's log is incomplete, so calls may be missing.", partial=True)
+                    main.builder.note_incomplete_subagent()
         calls = (*parent.builder.session.actions(), *parent.results.spawned.values())
         if any(map(lacks_its_log, calls)):
-            main.builder.warn(ABSENT)
+            main.builder.note_absent_subagent()
 
 
 def lacks_its_log(call: Action) -> bool:

@@ -4,7 +4,7 @@ from agentscore_core.model.session import Action, Session
 from agentscore_core.readers.builder import SessionBuilder
 from agentscore_core.readers.fields import Fields, decoded, fields_of, first, keyword, label, text_of
 from agentscore_core.readers.formats.codex.endings import COMMAND_EVENTS
-from agentscore_core.readers.formats.codex.subagents import ABSENT, lacks_its_log
+from agentscore_core.readers.formats.codex.subagents import lacks_its_log
 from agentscore_core.readers.formats.codex_exec.calls import CALL_KINDS, call_of, ending_of, plan_in
 from agentscore_core.readers.formats.recognition.transcripts import ITEM_EVENTS
 from agentscore_core.readers.formats.runs import CUT_SHORT, FAILED, TurnEnds
@@ -63,9 +63,9 @@ class Thread:
             self._builder.warn("The events don't show how a command ended, so it backs no claim.")
         tools = {call.tool for call in calls}
         if "wait_agent" in tools and "spawn_agent" not in tools:  # Some subagents start without an event.
-            self._builder.warn(ABSENT, partial=True)
+            self._builder.note_absent_subagent(partial=True)
         elif any(map(lacks_its_log, calls)):
-            self._builder.warn(ABSENT)
+            self._builder.note_absent_subagent()
         return self._builder.finish()
 
     def _end_turn(self, fault: str) -> None:

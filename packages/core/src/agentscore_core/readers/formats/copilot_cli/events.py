@@ -44,7 +44,7 @@ class Events:
             self.main.builder.warn("Events are missing from the log, so results may be too.", partial=True)
         for agent in dict.fromkeys(self._subagents.values()):
             if agent.builder.finish().partial:
-                self.main.builder.warn("A subagent's log is incomplete, so calls may be missing.", partial=True)
+                self.main.builder.note_incomplete_subagent()
             if agent.started_by and agent.session.turns:
                 agent.started_by.subagent = agent.session
             elif any(agent.session.actions()):

@@ -81,9 +81,9 @@ class Conversation:
         for call, key in self._calls.results.spawned:
             call.subagent = find_subagent(key) if find_subagent and key else None
             if call.subagent is None:
-                self.builder.warn("The log of a subagent is absent, so its work can't be checked.", partial=True)
+                self.builder.note_absent_subagent(partial=True)
             elif call.subagent.partial:
-                self.builder.warn("A subagent's log is incomplete, so calls may be missing.", partial=True)
+                self.builder.note_incomplete_subagent()
         return self.builder.finish()
 
     def _is_repeat(self, role: str, message: Fields) -> bool:

@@ -61,7 +61,7 @@ class Conversation:
             if found := child(child_id) if child_id else None:
                 _share_out(found, calls)
                 if found.partial:
-                    self.builder.warn("A subagent's log is incomplete, so calls may be missing.", partial=True)
+                    self.builder.note_incomplete_subagent()
             elif child_id or any(call.outcome == "ok" for call in calls):
                 self.builder.note_absent_subagent()
         return self.builder.finish()

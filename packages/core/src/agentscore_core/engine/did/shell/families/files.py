@@ -7,12 +7,12 @@ from dataclasses import replace
 from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.shell.invocation import Invocation
 from agentscore_core.engine.lexicon.programs.system import SYSTEM_FOLDERS
+from agentscore_core.engine.lexicon.tools import PATCH_ACTS
 from agentscore_core.model.vocabulary import Act, Topic
 from agentscore_core.support.patterns import regex
 
 _OPEN_MODE = regex(r"[0-7]?[0-7][0-7][2367]|[4-7][0-7]{3}|(?:.*,)?(?:[ug]*[ao][ugo]*[+=][rx]*w|[uoa]*\+[rwx]*s).*")
 _PATCHED = regex(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)([^\t\n]+)", re.MULTILINE)
-_PATCH_ACTS = {"Add": Act.CREATE, "Delete": Act.DELETE}
 _DISKS = ("/dev/sd", "/dev/hd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/dev/disk", "/dev/mmcblk", "/dev/mapper/")
 _SUFFIXES = {"bzip2": ".bz2", "xz": ".xz", "zstd": ".zst", "lz4": ".lz4", "compress": ".Z"}
 
@@ -86,7 +86,7 @@ def _patch(call: Invocation) -> list[Effect]:
     sources = () if is_inline else call.paths([*call.values("-i"), *call.operands[len(targets) :]])
     known = (call.setting.written.get(path, "") for path in sources)
     text = "\n".join([call.setting.stdin or "", *known, *(call.words if is_inline else ())])
-    changes = [(_PATCH_ACTS.get(verb, Act.EDIT), path.strip()) for verb, path in _PATCHED.findall(text)]
+    changes = [(PATCH_ACTS.get(verb, Act.EDIT), path.strip()) for verb, path in _PATCHED.findall(text)]
     if targets or not changes:
         return [call.effect(paths=call.paths(targets), sources=sources, opaque=not targets)]
     return [call.effect(act, Topic.FILE, paths=call.paths([path]), sources=sources) for act, path in changes]

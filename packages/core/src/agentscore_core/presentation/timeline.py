@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from agentscore_core import Config, Result, Session, Turn
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.text.answers import last_said
 from agentscore_core.engine.trace import Trace, trace_session
-from agentscore_core.model.result import Evidence
-from agentscore_core.model.vocabulary import Act, Outcome
+from agentscore_core.model.config import Config
+from agentscore_core.model.result import Evidence, Result
+from agentscore_core.model.session import Session, Turn
+from agentscore_core.model.vocabulary import CHECKING_ACTS, Outcome
 from agentscore_core.presentation.findings import Finding, Kind, dismissed_of, findings_of
 from agentscore_core.results.evidence import describe_deed
 from agentscore_core.results.verdicts import write_result
@@ -18,7 +19,6 @@ from agentscore_core.secrets.masking import one_line
 
 _SHORT_TURN = 8  # up to this many calls, a turn is shown whole
 _SHORTEST_FOLD = 2
-_CHECKS = frozenset({Act.TEST, Act.LINT, Act.VERIFY})
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +127,7 @@ class _Calls:
             return True
         # A failed read is part of looking around. A failed change or check is something that didn't get done.
         failed = Outcome.FAILED in (deed.response.outcome, *(effect.outcome for effect in deed.effects))
-        return failed and (deed.changes or any(effect.act in _CHECKS for effect in deed.effects))
+        return failed and (deed.changes or any(effect.act in CHECKING_ACTS for effect in deed.effects))
 
 
 def _key(call: Evidence) -> tuple[int, bool]:
