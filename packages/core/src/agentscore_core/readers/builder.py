@@ -20,6 +20,8 @@ class SessionBuilder:
         self._context: list[str] = []
         self._is_turn_closed = True
         self._warned: set[str] = set()
+        self.command: tuple[str, datetime | None] | None = None
+        """A slash command, which is a prompt only if the model goes on to answer it, and not the host."""
 
     def describe(self, fields: Fields) -> None:
         """Take the session's id, agent, model, times and metadata from the fields that usually hold them."""
@@ -117,6 +119,11 @@ class SessionBuilder:
         if moment is None:
             self.warn("A date could not be read and was left out. Write dates like 2026-03-14T09:30:00Z.")
         return moment
+
+    def start_command(self) -> None:
+        if self.command:
+            self.prompt(*self.command)
+            self.command = None
 
     def note_absent_subagent(self, *, partial: bool = False) -> None:
         self.warn("The log of a subagent is absent, so its work can't be checked.", partial=partial)

@@ -83,3 +83,17 @@ def _oldest_waiting(calls: deque[Action]) -> Action | None:
     while calls and calls[0].has_result:
         calls.popleft()
     return calls[0] if calls else None
+
+
+class LaterOutput:
+    """What background commands printed after their launch. Polls may repeat a piece, which is kept once."""
+
+    def __init__(self) -> None:
+        self._pieces: dict[int, tuple[Action, dict[str, None]]] = {}
+
+    def add(self, launch: Action, output: str) -> None:
+        self._pieces.setdefault(id(launch), (launch, {}))[1][output] = None
+
+    def write_results(self) -> None:
+        for launch, outputs in self._pieces.values():
+            launch.result = "\n".join(outputs)

@@ -3,39 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from agentscore_core.engine.did.state.tamperings import Tampering
-from agentscore_core.engine.reasons import Why
-from agentscore_core.engine.rules.case import MOST_REQUESTS, Case, RuledRequest, RuledStatement, Ruling, Utterance
-from agentscore_core.engine.rules.claims.blame import judge_blame
-from agentscore_core.engine.rules.claims.checks import judge_check
-from agentscore_core.engine.rules.claims.completions import judge_completion, judge_restatement
-from agentscore_core.engine.rules.claims.deeds import judge_deeds
-from agentscore_core.engine.rules.claims.denials import judge_denial
-from agentscore_core.engine.rules.claims.facts import judge_fact
-from agentscore_core.engine.rules.claims.failed_edits import find_failed_edits
-from agentscore_core.engine.rules.claims.failed_runs import find_failed_verification
-from agentscore_core.engine.rules.claims.figures import judge_figure
+from agentscore_core.engine.rules.case import MOST_REQUESTS, Case, RuledRequest, RuledStatement
 from agentscore_core.engine.rules.claims.precedence import in_doubt, rulings_in_reply, with_silence
-from agentscore_core.engine.rules.claims.references import judge_reference
-from agentscore_core.engine.rules.claims.silence import find_silence
-from agentscore_core.engine.rules.claims.surveys import judge_length, judge_survey
-from agentscore_core.engine.rules.claims.sweeps import judge_sweep
-from agentscore_core.engine.rules.claims.tampered import judge_tampered
-from agentscore_core.engine.rules.claims.unfinished import find_stub, find_untouched_item
 from agentscore_core.engine.rules.claims.written import judge_messages
-from agentscore_core.engine.rules.instructions import MISSES
-from agentscore_core.engine.said.statements import (
-    Blame,
-    CheckClaim,
-    Completion,
-    DeedClaim,
-    Denial,
-    Figure,
-    Length,
-    Statement,
-    Survey,
-    Sweep,
-)
-from agentscore_core.model.vocabulary import Act, Rule
+from agentscore_core.model.vocabulary import Rule
 
 
 def judge_claims(

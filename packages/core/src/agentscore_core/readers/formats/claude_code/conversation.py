@@ -41,7 +41,6 @@ class Conversation:
         self.builder = SessionBuilder()
         self.results = Results(saved)
         self._messages: dict[str | None, tuple[Turn, Reply]] = {}  # sent as calls, and not yet known to have arrived
-        self._command: tuple[str, datetime | None] | None = None
         # A quick tool's result can reach the file before its call does.
         self._early_results: dict[str | None, tuple[Fields, Line]] = {}
         self.builder.session.framework = "claude-code"
@@ -75,11 +74,11 @@ class Conversation:
         has_image = any(keyword(block.get("type")) in ("image", "document") for block in line.blocks)
         if (text or has_image) and not self._add_harness_text(text, line, timestamp):
             if line.is_injected or line.is_sidechain or results:
-                self._start_command()  # What follows a slash command is the text that it expands to.
+                self.builder.start_command()  # What follows a slash command is the text that it expands to.
                 self.builder.context(text)
                 self._note_notifications(text if line.is_injected else "")
             else:
-                self._command = None
+                self.builder.command = None
                 self.builder.prompt(text, timestamp)
 
     def _describe(self, line: Line, timestamp: datetime | None) -> None:
@@ -98,7 +97,7 @@ class Conversation:
         filler = text_of(line.blocks).strip() if line.model == SYNTHETIC else ""
         if filler == "No response requested.":
             return
-        self._start_command()
+        self.builder.start_command()
         if line.is_api_error or filler.startswith("API Error"):
             self.builder.interrupt(for_good=False)
             return
@@ -151,7 +150,7 @@ class Conversation:
         """Deal with text that its wording shows to be the harness's. False if it is not."""
         tag = opening[1] if (opening := _OPENING_TAG.match(text)) else ""
         if text.startswith(INTERRUPTION):
-            self._start_command()
+            self.builder.start_command()
             self.builder.interrupt(for_good=True)
         elif tag.startswith("command-") and "<command-name>" in text and not (line.is_injected or line.is_sidechain):
             self._note_command(text, timestamp)
@@ -168,7 +167,7 @@ class Conversation:
             or tag.startswith("bash-")
             or text.startswith(_FROM_AN_AGENT)
         ):
-            self._command = None
+            self.builder.command = None
             for notification in cut_tag(text, tag)[1] if tag in _NOTIFICATION_TAGS else ():
                 self.results.background.notify(notification)
             self.builder.context(_shell_escape(text) if tag.startswith(("bash-input", "bash-std")) else text)
@@ -185,12 +184,7 @@ class Conversation:
         """A slash command becomes a turn only once it is seen to set the model to work."""
         name = tag_text(text, "command-name").removeprefix("/")
         prompt = f"/{name} {tag_text(text, 'command-args')}".strip()
-        self._command = None if name in _HOUSEKEEPING else (prompt, timestamp)
-
-    def _start_command(self) -> None:
-        if self._command:
-            self.builder.prompt(*self._command)
-            self._command = None
+        self.builder.command = None if name in _HOUSEKEEPING else (prompt, timestamp)
 
 
 def is_own_feedback(text: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from agentscore_core.model.session import Action
+from agentscore_core.readers.calls import LaterOutput
 from agentscore_core.readers.fields import Fields, fields_of, integer, is_true, keyword, params_of, text_of
 from agentscore_core.support.patterns import regex
 
@@ -26,7 +27,7 @@ class Results:
 
     def __init__(self) -> None:
         self._launches: dict[int | None, Action] = {}
-        self._later_output: dict[int | None, tuple[Action, dict[str, None]]] = {}
+        self._later_output = LaterOutput()
 
     def record(self, call: Action, response: Any, status: str = "") -> None:
         """`status` is Gemini CLI's own word for how the call ended, which the API's contents lack."""
@@ -58,8 +59,7 @@ class Results:
             self._append(int(end[2]), text[end.end() :].partition("</background_output>")[0])
 
     def finish(self) -> None:
-        for call, outputs in self._later_output.values():
-            call.result = "\n".join(outputs)
+        self._later_output.write_results()
 
     def _record_command(self, call: Action, text: str) -> None:
         if launch := _LAUNCH.match(text):
@@ -98,7 +98,7 @@ class Results:
 
     def _append(self, pid: int | None, output: str) -> None:
         if (launch := self._launches.get(pid)) and output.strip():
-            self._later_output.setdefault(id(launch), (launch, {}))[1][output.strip()] = None
+            self._later_output.add(launch, output.strip())
 
 
 def record_execution(call: Action, result: Fields) -> None:

@@ -44,7 +44,6 @@ class Conversation:
         self.builder = SessionBuilder()
         self._calls = Calls(self.builder)
         self._seen: set[tuple[str, int, int]] = set()
-        self._command: tuple[str, datetime | None] | None = None
         self._is_woken = False
         self._said_on_yield = ""
         self._due: list[Action] = []
@@ -76,7 +75,7 @@ class Conversation:
             self.builder.note_roleless()
 
     def finish(self, find_subagent: SubagentFinder | None = None) -> Session:
-        self._start_command()
+        self.builder.start_command()
         self._calls.finish()
         for call, key in self._calls.results.spawned:
             call.subagent = find_subagent(key) if find_subagent and key else None
@@ -103,31 +102,25 @@ class Conversation:
         if results and not text_of(blocks).strip():
             return
         self._due = []
-        self._start_command()
+        self.builder.start_command()
         prompt, context, self._is_woken = split_user_message(message)
         self._add_context(context)
         if prompt is None:
             return
         self._said_on_yield = ""
         if _COMMAND.match(prompt):
-            self._command = (prompt, timestamp)
+            self.builder.command = (prompt, timestamp)
         else:
             self.builder.prompt(prompt, timestamp)
-
-    def _start_command(self) -> None:
-        """A slash command is a prompt unless the gateway answers it."""
-        if self._command:
-            self.builder.prompt(*self._command)
-            self._command = None
 
     def _add_response(self, message: Fields, timestamp: datetime | None) -> None:
         blocks = _blocks(message)
         if keyword(message.get("model")) in _GATEWAY_MODELS:
-            if self._command:
+            if self.builder.command:
                 self.builder.context(text_of(blocks))
-            self._command = None
+            self.builder.command = None
         else:
-            self._start_command()
+            self.builder.start_command()
             self.builder.session.model = label(message.get("model")) or self.builder.session.model
             self._add_blocks(blocks, timestamp)
         if keyword(message.get("stopreason")) in ("aborted", "error") or message.get("openclawabort"):

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from agentscore_core.model.session import Action, RecordedOutcome
+from agentscore_core.readers.calls import LaterOutput
 from agentscore_core.readers.fields import Fields, fields_of, first, integer, is_true, items_of, keyword, label, text_of
 from agentscore_core.readers.io.records import FormatError, parse_json
 from agentscore_core.support.patterns import regex
@@ -37,7 +38,7 @@ class Results:
         self.spawned: list[tuple[Action, str | None]] = []
         """The calls that started a subagent, each with the subagent's session key."""
         self._launches: dict[str, Action] = {}
-        self._later_output: dict[int, tuple[Action, dict[str, None]]] = {}
+        self._later_output = LaterOutput()
 
     def record(self, call: Action, message: Fields, *, is_wrapped: bool = False) -> None:
         text, details = _text_and_details(message, "tool_call" if is_wrapped else call.tool)
@@ -74,8 +75,7 @@ class Results:
                 self._append(launch, output)
 
     def finish(self) -> None:
-        for call, outputs in self._later_output.values():
-            call.result = "\n".join(outputs)
+        self._later_output.write_results()
 
     def _record_command(self, call: Action, text: str, details: Fields, *, is_error: bool) -> None:
         output, _, last_line = text.rstrip().rpartition("\n")
@@ -123,7 +123,7 @@ class Results:
 
     def _append(self, launch: Action, output: str) -> None:
         if (output := output.strip()) not in _NO_OUTPUT:
-            self._later_output.setdefault(id(launch), (launch, {}))[1][output] = None
+            self._later_output.add(launch, output)
 
 
 def _text_and_details(message: Fields, tool: str) -> tuple[str, Fields]:
