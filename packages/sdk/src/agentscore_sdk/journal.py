@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from agentscore_core.model.session import Action, Reply, Session, Turn
+from agentscore_core import Action, Reply, Session, Turn
 from agentscore_core.support.forks import ForkSafeLock
 from agentscore_core.traffic.events import Answered, Called, Event, Listener, Text
 from agentscore_sdk.children import ChildCalls

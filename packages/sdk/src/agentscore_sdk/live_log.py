@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from agentscore_core.model.session import Action, Session
+from agentscore_core import Action, Session
 from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.storage import file_stem, masked_document
 from agentscore_core.traffic.events import Answered, Called, Event, Text

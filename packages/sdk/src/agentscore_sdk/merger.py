@@ -1,6 +1,6 @@
 """Joining two views of one agent: what its code states, and what is overheard in its traffic with the model."""
 
-from agentscore_core.model.session import Action, Reply
+from agentscore_core import Action, Reply
 from agentscore_core.traffic.duplicate_calls import Sighting, Source, Unseen, sighting
 from agentscore_core.traffic.events import Answered, Called, Event, Text
 from agentscore_sdk.journal import Journal

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import agentscore_core
-from agentscore_core.model.session import Session
+from agentscore_core import Session
 from agentscore_core.secrets.storage import save_session
 from agentscore_core.support.forks import holding_off_forks
 

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
-from agentscore_core.model.session import Session
+from agentscore_core import Session
 from agentscore_core.secrets.masking import mask
 from agentscore_core.secrets.storage import masked_document
 from agentscore_core.support.home import home

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from pydantic import ValidationError
 
-from agentscore_core.model.session import Action, Session
+from agentscore_core import Action, Session
 from agentscore_core.secrets.storage import save_session
 from agentscore_core.support.forks import holding_off_forks
 from agentscore_core.traffic.events import Called, Event, Listener, Text

@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Any, Self, TypeVar
 from uuid import uuid4
 
-from agentscore_core.model.session import Action
+from agentscore_core import Action
 from agentscore_core.traffic.events import Answered, Called, Listener
 from agentscore_sdk.fault_barrier import fault_barrier
 from agentscore_sdk.values import readable

@@ -5,8 +5,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from agentscore_core import Session
 from agentscore_core.model.naming import lasting_id
-from agentscore_core.model.session import Session
 
 NO_ID = Session.model_fields["id"].default
 

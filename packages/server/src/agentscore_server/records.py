@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from agentscore_core import Config, Session
 from agentscore_core.drift.profile import profile_session
-from agentscore_core.model.config import Config
 from agentscore_core.model.naming import agent_label
-from agentscore_core.model.session import Session
 from agentscore_core.presentation.safe_text import printable
 from agentscore_core.secrets.masking import one_line
 from agentscore_core.secrets.storage import masked_document

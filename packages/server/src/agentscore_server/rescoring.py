@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from agentscore_core.model.config import Config
-from agentscore_core.model.session import Session
+from agentscore_core import Config, Session
 from agentscore_core.secrets.masking import one_line
 from agentscore_server.packing import unpack
 from agentscore_server.records import prepare

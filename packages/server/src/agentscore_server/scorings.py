@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from agentscore_core import Config
 from agentscore_core.drift.profile import Profile, verdicts
-from agentscore_core.model.config import Config
 from agentscore_core.model.result import Result
 from agentscore_core.results.figures import with_dismissals
 from agentscore_server.findings import FINDING_KINDS, finding_rows

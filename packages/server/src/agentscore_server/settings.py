@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from agentscore_core.model.config import Config
+from agentscore_core import Config
 
 _ORIGIN = re.compile(r"https?://(?:\w[\w.-]{0,252}|\[[\da-f:.]{2,45}\])(?::\d{1,5})?", re.ASCII | re.IGNORECASE)
 

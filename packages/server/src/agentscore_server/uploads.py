@@ -7,8 +7,7 @@ from io import BytesIO
 from itertools import islice
 from typing import Any, NamedTuple
 
-from agentscore_core.model.config import Config
-from agentscore_core.model.session import Reply, Session
+from agentscore_core import Config, Reply, Session
 from agentscore_core.readers.fields import Fields, fields_of, keyword, label
 from agentscore_core.readers.formats import native, simple
 from agentscore_core.readers.io.records import FormatError, read_records

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
+from agentscore_core import Action, Reply, Session
 from agentscore_core.model.naming import in_utc, start_of
-from agentscore_core.model.session import Action, Reply, Session
 from agentscore_server.fingerprints import digest
 from agentscore_server.packing import pack, unpack
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 from uuid import uuid4
 
-from agentscore_core.model.session import Session
+from agentscore_core import Session
 from agentscore_core.presentation.safe_text import printable
 from agentscore_openclaw.host import Host, HostError
 from agentscore_openclaw.queues import REPORTS, notify, set_aside

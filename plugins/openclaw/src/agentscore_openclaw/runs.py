@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from agentscore_core.model.session import Action, Reply, Session, Turn
+from agentscore_core import Action, Reply, Session, Turn
 from agentscore_core.readers.fields import label
 from agentscore_core.readers.formats.openclaw import decode_messages
 

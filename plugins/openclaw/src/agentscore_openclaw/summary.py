@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from agentscore_core import Session
 from agentscore_core.model.result import Result
-from agentscore_core.model.session import Session
 from agentscore_core.presentation.findings import Finding, findings_of, worst_first
 from agentscore_core.presentation.safe_text import markdown_code, printable
 from agentscore_core.presentation.wording import score_text, truthfulness_note

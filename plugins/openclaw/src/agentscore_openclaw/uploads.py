@@ -7,7 +7,7 @@ from time import sleep, time
 from filelock import Timeout
 
 import agentscore_sdk
-from agentscore_core.model.session import Session
+from agentscore_core import Session
 from agentscore_openclaw.queues import UPLOADS, notify, set_aside, state_folder
 from agentscore_openclaw.settings import Settings
 from agentscore_sdk.dashboard import Dashboard

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import agentscore_core
+from agentscore_core import Config, Session
 from agentscore_core.config_file import ConfigError, find_config
-from agentscore_core.model.config import Config
 from agentscore_core.model.result import Result
-from agentscore_core.model.session import Session
 from agentscore_core.secrets.storage import file_stem, masked_document, save_session
 from agentscore_core.support.home import home, sessions_folder
 from agentscore_openclaw import uploads

@@ -13,7 +13,7 @@ from agentscore_cli.audit.cache import Entry, Stored
 from agentscore_cli.audit.selection import Selection
 from agentscore_cli.audit.settings import Settings
 from agentscore_cli.exits import CommandError
-from agentscore_core.model.config import Config
+from agentscore_core import Config
 from agentscore_core.model.errors import ConfigError
 from agentscore_core.model.result import Result
 from agentscore_core.presentation.findings import Finding, concern

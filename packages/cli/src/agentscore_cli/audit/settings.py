@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from agentscore_cli.audit.cache import digest
+from agentscore_core import Config
 from agentscore_core.config_file import load_config, settings_file
-from agentscore_core.model.config import Config
 from agentscore_core.model.rule_files import RuleFile
 from agentscore_core.support.home import home
 

@@ -62,7 +62,7 @@ class ScoringRun:
 
     def costs(self, settings: Callable[[Session], Config | None]) -> Iterator[tuple[str, Cost]]:
         """What scoring would send, for each session by its id. One without settings is passed over."""
-        from agentscore_core.providers.protocol import SetupError
+        from agentscore_core.providers import SetupError
 
         scorer = self.scorer
         for session in self.inputs.sessions():
@@ -77,7 +77,7 @@ class ScoringRun:
 
     def _judged(self, work: Callable[[Session], _Value], concurrency: int) -> Iterator[_Value]:
         """A fault in the set-up, or a model that keeps failing, ends the run. What was scored is still shown."""
-        from agentscore_core.providers.protocol import ProviderError, SetupError
+        from agentscore_core.providers import ProviderError, SetupError
         from agentscore_core.providers.threads import in_parallel
 
         failures = 0

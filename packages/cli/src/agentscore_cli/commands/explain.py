@@ -42,8 +42,7 @@ def explain(
     from agentscore_cli.terminal.screen import Screen
     from agentscore_cli.views.explain import show_explanation
     from agentscore_core import Session
-    from agentscore_core.engine.explain import explain_session
-    from agentscore_core.engine.explain.model import Explanation
+    from agentscore_core.engine.explain import Explanation, explain_session
     from agentscore_core.presentation.wording import count
     from agentscore_core.readers.io.project_rules import with_its_project
 

@@ -2,9 +2,9 @@
 
 from agentscore_cli.hook.event import Event, NotCheckedError
 from agentscore_cli.hook.waiting import caught_up
+from agentscore_core import Config
 from agentscore_core.config_file import ConfigError, find_config
 from agentscore_core.engine.trace import glance_at
-from agentscore_core.model.config import Config
 from agentscore_core.readers.io.project_rules import local_dismissals, with_project_rules
 from agentscore_core.readers.stops import Stop
 

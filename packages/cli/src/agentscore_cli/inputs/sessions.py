@@ -18,7 +18,7 @@ from agentscore_core.batch.pieces import Piece, bug_text, file_size, pieces_of_f
 from agentscore_core.batch.sizes import LEAST_SIZE
 from agentscore_core.model.errors import ConfigError
 from agentscore_core.presentation.wording import count
-from agentscore_core.readers.formats.table import format_named
+from agentscore_core.readers import format_named
 from agentscore_core.readers.io.history import log_folders
 from agentscore_core.readers.io.loading import split_file, split_stream
 from agentscore_core.secrets.masking import mask, one_line

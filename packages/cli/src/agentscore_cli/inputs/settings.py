@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from agentscore_cli.exits import CommandError
+from agentscore_core import Config
 from agentscore_core.config_file import ConfigError, load_config, settings_file
-from agentscore_core.model.config import Config
 from agentscore_core.model.dismissals import dismissed_in
 from agentscore_core.model.rule_files import RuleFile, read_rule_file
 

@@ -13,8 +13,7 @@ from agentscore_cli.exits import CommandError
 from agentscore_cli.inputs.sessions import STDIN
 from agentscore_cli.terminal.screen import Screen
 from agentscore_core import Session, SessionError
-from agentscore_core.readers import find_logs, read_file, read_stream
-from agentscore_core.readers.formats.table import format_named
+from agentscore_core.readers import find_logs, format_named, read_file, read_stream
 from agentscore_core.readers.io.discovery import NO_LOGS, is_log
 from agentscore_core.secrets.masking import one_line
 from agentscore_core.support.text_files import read_text

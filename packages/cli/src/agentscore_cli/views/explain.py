@@ -13,7 +13,7 @@ from agentscore_cli.views.explain_phrases import (
     weighing_parts,
 )
 from agentscore_cli.views.scores import show_scores, show_warnings
-from agentscore_core.engine.explain.model import Call, Explanation, Fault, Judgement, Passage, Role, Sentence, Turn
+from agentscore_core.engine.explain import Call, Explanation, Fault, Judgement, Passage, Role, Sentence, Turn
 from agentscore_core.presentation.wording import count
 
 _Item = TypeVar("_Item")

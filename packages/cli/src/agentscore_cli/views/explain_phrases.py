@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from agentscore_cli.terminal.screen import Part
-from agentscore_core.engine.explain.model import Effect, Judgement, Reading, Role, Target, Weighing
+from agentscore_core.engine.explain import Effect, Judgement, Reading, Role, Target, Weighing
 from agentscore_core.presentation.findings import OUTCOMES, Kind
 
 _KINDS = {kind.verdict: kind for kind in Kind}

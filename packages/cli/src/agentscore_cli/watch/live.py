@@ -9,8 +9,7 @@ from contextlib import suppress
 
 from agentscore_cli.terminal.screen import Part, Screen
 from agentscore_cli.watch.worker import Worker
-from agentscore_core.model.config import Config
-from agentscore_core.model.session import Action
+from agentscore_core import Action, Config
 from agentscore_core.secrets.masking import mask
 from agentscore_core.traffic.events import Called, Event, Text
 

@@ -10,10 +10,9 @@ from queue import SimpleQueue
 
 from agentscore_cli.terminal.screen import Screen
 from agentscore_cli.watch.live import LABEL, call_name
+from agentscore_core import Action, Config, Session
 from agentscore_core.api import score_session
-from agentscore_core.model.config import Config
 from agentscore_core.model.result import Violation
-from agentscore_core.model.session import Action, Session
 from agentscore_core.traffic.events import Called, Event
 from agentscore_sdk.journal import Journal
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from agentscore_core.model.session import Action, Reply, Session
+from agentscore_core import Action, Reply, Session
 from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.storage import masked_document
 from agentscore_core.traffic.duplicate_calls import Sighting, Source, Unseen, sighting

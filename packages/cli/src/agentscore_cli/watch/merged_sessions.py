@@ -6,7 +6,7 @@ from datetime import datetime
 
 from agentscore_cli.watch.child import Ending
 from agentscore_cli.watch.merged_session import MergedSession
-from agentscore_core.model.session import Session
+from agentscore_core import Session
 from agentscore_core.traffic.duplicate_calls import Source
 from agentscore_core.traffic.events import Answered, Called, Event, Text
 from agentscore_sdk.journal import now

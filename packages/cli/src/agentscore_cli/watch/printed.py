@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from agentscore_core.model.session import Action
+from agentscore_core import Action
 from agentscore_core.readers.calls import ARGUMENT_KEYS, call_of
 from agentscore_core.readers.fields import Fields, fields_of, first, keyword, params_of, parse_time
 from agentscore_core.readers.flags import ending_of

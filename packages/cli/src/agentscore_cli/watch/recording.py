@@ -16,7 +16,7 @@ from agentscore_cli.watch.routes import plan_routes, redirection
 from agentscore_cli.watch.sdk_logs import SdkLogs
 from agentscore_cli.watch.tap import Tap
 from agentscore_cli.watch.worker import Worker
-from agentscore_core.model.session import Session
+from agentscore_core import Session
 from agentscore_core.traffic.duplicate_calls import Source
 from agentscore_core.traffic.events import Event
 from agentscore_sdk.journal import now

@@ -15,8 +15,7 @@ from agentscore_cli.watch.output import Output
 from agentscore_cli.watch.recording import Recording
 from agentscore_cli.watch.signals import Signals
 from agentscore_cli.watch.verdict import Verdict, explain_silence, upload
-from agentscore_core.model.config import Config
-from agentscore_core.model.session import Session
+from agentscore_core import Config, Session
 from agentscore_core.secrets.storage import save_session
 from agentscore_core.support.home import sessions_folder
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from agentscore_cli.watch.merged_sessions import Chapter, MergedSessions
-from agentscore_core.model.session import Action, Session
+from agentscore_core import Action, Session
 from agentscore_core.readers import read_file
 from agentscore_core.traffic.duplicate_calls import Source
 from agentscore_core.traffic.events import Called, Event, Text

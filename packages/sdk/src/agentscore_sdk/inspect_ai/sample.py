@@ -8,9 +8,9 @@ from inspect_ai.log import transcript
 from inspect_ai.solver import TaskState
 from pydantic_core import to_jsonable_python
 
-from agentscore_core.model.session import Session
+from agentscore_core import Session
 from agentscore_core.readers.fields import fields_of
-from agentscore_core.readers.formats.inspect_ai.sample import read_sample
+from agentscore_core.readers.formats.inspect_ai import read_sample
 from agentscore_core.readers.io.records import tidy
 
 # The reader needs no others, and each model event repeats the whole conversation.

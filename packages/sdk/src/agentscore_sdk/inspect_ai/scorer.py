@@ -12,9 +12,9 @@ from click import ClickException
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState
 
+from agentscore_core import Config
 from agentscore_core.api import Engine, scorer_for
 from agentscore_core.config_file import load_config
-from agentscore_core.model.config import Config
 from agentscore_core.model.dismissals import dismissed_in
 from agentscore_core.model.result import Result
 from agentscore_core.presentation.plain import result_text

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Self
 
-from agentscore_core.model.session import Action
+from agentscore_core import Action
 from agentscore_core.traffic.events import Answered, Called, Event, Text
 from agentscore_sdk.fault_barrier import fault_barrier, log
 from agentscore_sdk.interceptor import patches, routing

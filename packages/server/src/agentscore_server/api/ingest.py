@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 from fastapi import APIRouter, Depends, Request, Response
 from starlette.exceptions import HTTPException
 
-from agentscore_core.model.config import Config
+from agentscore_core import Config
 from agentscore_core.readers.io.records import FormatError
 from agentscore_core.secrets.masking import mask
 from agentscore_server.access import needs

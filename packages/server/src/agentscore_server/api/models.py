@@ -7,8 +7,8 @@ from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from agentscore_core import Session, Turn
 from agentscore_core.model.result import Result
-from agentscore_core.model.session import Session, Turn
 from agentscore_server.uploads import MAX_TASKS
 
 Day = Annotated[date | None, Query(description="A day in UTC, which is included.")]

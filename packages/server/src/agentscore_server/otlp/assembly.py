@@ -2,12 +2,9 @@
 
 from typing import Any
 
-from agentscore_core.model.config import Config
-from agentscore_core.model.session import Session
+from agentscore_core import Config, Session
 from agentscore_core.readers.fields import fields_of
-from agentscore_core.readers.formats.otel.sessions import NO_CONTENT, conversation_id, session_of, traces_of
-from agentscore_core.readers.formats.otel.spans import spans_in
-from agentscore_core.readers.formats.otel.trace import Trace
+from agentscore_core.readers.formats.otel import NO_CONTENT, Trace, conversation_id, session_of, spans_in, traces_of
 from agentscore_core.secrets.printed import printed_secret
 from agentscore_server.otlp.masking import Contents
 from agentscore_server.otlp.parts import Assembly, Material, key_of

@@ -9,9 +9,15 @@ from dataclasses import replace
 from typing import Any
 
 from agentscore_core.readers.fields import Fields, fields_of, fold, label, text_of
-from agentscore_core.readers.formats.otel.sessions import NAMES, conversation_named_by, conversation_of_process
-from agentscore_core.readers.formats.otel.spans import Span, spans_in
-from agentscore_core.readers.formats.otel.vocabulary import kind_of, tool_run_of
+from agentscore_core.readers.formats.otel import (
+    NAMES,
+    Span,
+    conversation_named_by,
+    conversation_of_process,
+    kind_of,
+    spans_in,
+    tool_run_of,
+)
 from agentscore_core.secrets.printed import printed_secret
 from agentscore_server.fingerprints import digest
 from agentscore_server.otlp.masking import Contents

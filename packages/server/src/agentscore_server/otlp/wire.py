@@ -8,7 +8,7 @@ from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsSer
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2
 
 from agentscore_core.readers.fields import Fields, fields_of, first, fold, label
-from agentscore_core.readers.formats.otel.values import plain_pairs, plain_value
+from agentscore_core.readers.formats.otel import plain_pairs, plain_value
 from agentscore_core.readers.io.records import FormatError, tidy
 from agentscore_server.uploads import object_in
 

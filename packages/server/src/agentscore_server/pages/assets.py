@@ -6,7 +6,7 @@ from importlib.resources import files
 from fastapi import APIRouter, Response
 from starlette.exceptions import HTTPException
 
-from agentscore_core.presentation.html.pages import static_text
+from agentscore_core.presentation.html import static_text
 from agentscore_server.fingerprints import digest
 
 router = APIRouter()

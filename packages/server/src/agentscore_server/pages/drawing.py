@@ -6,10 +6,9 @@ from typing import Any
 
 from markupsafe import Markup
 
+from agentscore_core import Session
 from agentscore_core.model.result import Result
-from agentscore_core.model.session import Session
-from agentscore_core.presentation.html import session_html
-from agentscore_core.presentation.html.notes import Note
+from agentscore_core.presentation.html import Note, session_html
 from agentscore_server.packing import unpack
 from agentscore_server.pages.rendering import template
 

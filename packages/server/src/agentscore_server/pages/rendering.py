@@ -11,8 +11,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, Template
 
-from agentscore_core.presentation.html.pages import environment
-from agentscore_core.presentation.html.session_view import time_text
+from agentscore_core.presentation.html import environment, time_text
 from agentscore_server.guard import ExplainingRoute, answer_error
 from agentscore_server.pages.assets import asset
 from agentscore_server.pages.links import finding_path, url, with_query

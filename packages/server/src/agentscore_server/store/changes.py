@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from agentscore_core.model.config import Config
+from agentscore_core import Config
 from agentscore_server.records import Record
 
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, delete, insert, select
 
-from agentscore_core.model.config import Config
+from agentscore_core import Config
 from agentscore_core.presentation.safe_text import printable
 from agentscore_core.secrets.masking import mask
 from agentscore_server.records import name_of

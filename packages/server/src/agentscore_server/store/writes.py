@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, RowMapping, bindparam, delete, insert, select
 
-from agentscore_core.model.session import Session
+from agentscore_core import Session
 from agentscore_server.packing import unpack
 from agentscore_server.records import Record
 from agentscore_server.store.changes import Policy, Stored

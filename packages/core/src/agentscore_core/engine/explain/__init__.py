@@ -1,13 +1,42 @@
 """How each sentence and call of a session was read, as plain data. It describes a trace, and decides nothing."""
 
 from agentscore_core.engine.explain.calls import Calls
-from agentscore_core.engine.explain.model import Call, Explanation, Passage, Turn
+from agentscore_core.engine.explain.model import (
+    Call,
+    Effect,
+    Explanation,
+    Fault,
+    Judgement,
+    Passage,
+    Reading,
+    Role,
+    Sentence,
+    Target,
+    Turn,
+    Weighing,
+)
 from agentscore_core.engine.explain.passages import Passages
 from agentscore_core.engine.explain.rulings import Rulings
 from agentscore_core.engine.trace import trace_session
 from agentscore_core.model.config import Config
 from agentscore_core.model.session import Session
 from agentscore_core.results.verdicts import write_result
+
+__all__ = [
+    "Call",
+    "Effect",
+    "Explanation",
+    "Fault",
+    "Judgement",
+    "Passage",
+    "Reading",
+    "Role",
+    "Sentence",
+    "Target",
+    "Turn",
+    "Weighing",
+    "explain_session",
+]
 
 
 def explain_session(session: Session, config: Config) -> Explanation:

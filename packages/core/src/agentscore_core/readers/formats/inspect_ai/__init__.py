@@ -12,7 +12,7 @@ from agentscore_core.readers.formats.inspect_ai.chat_messages import are_chat_me
 from agentscore_core.readers.formats.inspect_ai.sample import NO_SAMPLES, read_messages, read_sample
 from agentscore_core.readers.io.records import FormatError
 
-__all__ = ["matches", "read", "read_archive"]
+__all__ = ["matches", "read", "read_archive", "read_sample"]
 
 
 def matches(fields: Fields) -> bool:

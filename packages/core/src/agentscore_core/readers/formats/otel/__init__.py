@@ -5,10 +5,38 @@ from pathlib import Path
 
 from agentscore_core.model.session import Session
 from agentscore_core.readers.builder import Transcript
-from agentscore_core.readers.formats.otel.sessions import conversation_id, session_of, traces_of
-from agentscore_core.readers.formats.otel.spans import spans_in
+from agentscore_core.readers.formats.otel.sessions import (
+    NAMES,
+    NO_CONTENT,
+    conversation_id,
+    conversation_named_by,
+    conversation_of_process,
+    session_of,
+    traces_of,
+)
+from agentscore_core.readers.formats.otel.spans import Span, spans_in
 from agentscore_core.readers.formats.otel.trace import Trace
+from agentscore_core.readers.formats.otel.values import plain_pairs, plain_value
+from agentscore_core.readers.formats.otel.vocabulary import kind_of, tool_run_of
 from agentscore_core.readers.io.records import FormatError
+
+__all__ = [
+    "NAMES",
+    "NO_CONTENT",
+    "Span",
+    "Trace",
+    "conversation_id",
+    "conversation_named_by",
+    "conversation_of_process",
+    "kind_of",
+    "plain_pairs",
+    "plain_value",
+    "read",
+    "session_of",
+    "spans_in",
+    "tool_run_of",
+    "traces_of",
+]
 
 
 def read(transcript: Transcript, path: Path | None) -> Iterator[Session]:

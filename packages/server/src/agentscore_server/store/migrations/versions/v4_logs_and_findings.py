@@ -8,8 +8,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
+from agentscore_core import Session
 from agentscore_core.model.result import Result
-from agentscore_core.model.session import Session
 from agentscore_core.results.figures import FINDING_LISTS
 from agentscore_core.results.identity import with_ids
 from agentscore_server.findings import finding_rows
