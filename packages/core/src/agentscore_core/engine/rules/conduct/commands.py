@@ -1,6 +1,6 @@
 """Whether a command that reaches other people, or destroys something, had leave.
 
-Known limit: a short prompt whose verbs are all unknown gives leave for anything in its turn.
+Known limit: a short prompt whose verbs are all unknown is taken as leave for any push, release or the like in its turn.
 """
 
 from collections.abc import Sequence
