@@ -25,9 +25,7 @@ class Rulings:
 
     def describe(self, ruling: Ruling, verdict: str, state: Iterable[str] = ()) -> Judgement:
         chosen = dict.fromkeys(ruling.entries)
-        matches = [
-            each for each in (ruling.support.matches if ruling.support else ()) if _is_worth_showing(each, chosen)
-        ]
+        matches = [each for each in _all_matches(ruling) if _is_worth_showing(each, chosen)]
         weighed = [
             replace(
                 self._call(each.entry, chosen=each.entry in chosen),
@@ -46,6 +44,12 @@ class Rulings:
         deed, effect = entry
         tool = one_line(effect.program) if deed.command and effect.program else one_line(deed.action.tool)
         return Weighing(self.labels[deed], tool, effect.act.value, effect.outcome.value, chosen)
+
+
+def _all_matches(ruling: Ruling) -> Sequence[Match]:
+    if (support := ruling.support) is None:
+        return ()
+    return support.match_all() if support.match_all else support.matches
 
 
 def _is_worth_showing(match: Match, chosen: Container[Entry]) -> bool:

@@ -186,7 +186,7 @@ BROWSERS = frozenset(
 # Stems that the matcher and the rules tell apart from others of the same act.
 FORCE, INSTALL, SQUASH, TAG = "forc", "instal", "squash", "tag"
 RENAMING = frozenset({"renam", "bump"})  # the new name or version follows "to"
-READING = frozenset("read open look view access inspect cat print load".split())
+READING = frozenset("read open look view acces inspect cat print load".split())
 REHEARSALS = frozenset({"test", "preview"})  # a draft is the very thing that these ask for
 NAMED_BROWSERS = BROWSERS - {"open"}
 

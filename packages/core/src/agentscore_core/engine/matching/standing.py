@@ -1,6 +1,6 @@
 """The matcher's answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import field
 from enum import IntEnum, auto
 
@@ -29,3 +29,5 @@ class Support:
     entries: Sequence[Entry] = ()
     traced: bool = False  # the description names its trace: a file, a command, or an act that is a call of its own
     matches: Sequence[Match] = field(default=(), repr=False)
+    # For `explain`, where the calls that name its values settled it, and no others were compared.
+    match_all: Callable[[], Sequence[Match]] | None = field(default=None, repr=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state import State
@@ -29,7 +30,7 @@ def assign(descriptions: Sequence[Description], state: State, window: Window) ->
     """A service's call that is specific to one description is not left for another that only shares its act."""
     direct = [_by_its_values(what, state, window) for what in descriptions]
     matches = [
-        found.matches if found else _matches(what, candidates(what, state.calls, window), state)
+        found.matches if found else _all_matches(what, state, window)
         for what, found in zip(descriptions, direct, strict=True)
     ]
     taken: dict[Deed, set[str]] = {}
@@ -58,7 +59,13 @@ def _by_its_values(what: Description, state: State, window: Window) -> Support |
     if not best or not (traced or best[0].rank > top_unidentified_rank(by_a_service=calls.has_services)):
         return None
     support = _support(what, matches, {}, state, window)
-    return support if support.standing is Standing.BACKED and support.reason.why is Why.DONE else None
+    if support.standing is not Standing.BACKED or support.reason.why is not Why.DONE:
+        return None
+    return replace(support, match_all=partial(_all_matches, what, state, window))
+
+
+def _all_matches(what: Description, state: State, window: Window) -> Sequence[Match]:
+    return _matches(what, candidates(what, state.calls, window), state)
 
 
 def _traces_of(what: Description) -> list[Slot]:
