@@ -105,6 +105,10 @@ def _within(rows: list[Entry], window: Window) -> list[Entry]:
     ):
         return rows[:]
     start, end = bisect_left(rows, window.start, key=_order), bisect_left(rows, window.end, key=_order)
+    return _ends(rows, start, end)
+
+
+def _ends(rows: list[Entry], start: int, end: int) -> list[Entry]:
     if end - start <= _MOST_CANDIDATES:
         return rows[start:end]
     return [*rows[start : start + _MOST_CANDIDATES // 4], *rows[end - _MOST_CANDIDATES * 3 // 4 : end]]
@@ -136,9 +140,9 @@ class Timeline:
         return [self.entries[at] for at in sorted(set(map(self._places.__getitem__, map(id, entries))))]
 
     def of_the_call(self, first: Entry) -> list[Entry]:
-        """All the entries of the call whose first this is."""
+        """The entries of the call whose first this is. Of very many, those at its two ends."""
         start = self.place_of(first)
-        return self.entries[start : start + len(first.deed.effects)]
+        return _ends(self.entries, start, start + len(first.deed.effects))
 
     def place_of(self, entry: Entry) -> int:
         """Its rank among all the entries."""
