@@ -64,7 +64,9 @@ def _belied(fact: Fact, entries: list[Entry], reply: Utterance, case: Case) -> R
 
 
 def _few_rivals(slot: Slot, fact: Fact, entries: list[Entry], case: Case) -> dict[str, Entry]:
-    """None where there are many, since none of those is plainly the one that was meant."""
+    """None where there are many, since none of those is plainly the one that was meant, or where a result agrees."""
+    if any(len(each.deed.output.raw) < SHORT_RESULT and each.deed.output.has(slot) for each in entries):
+        return {}
     found: dict[str, Entry] = {}
     for entry in entries:
         if entry.deed.changes or slot.kind in _FIGURES or slot.labels:
