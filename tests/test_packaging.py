@@ -55,6 +55,11 @@ def test_no_package_needs_the_training_libraries(folder):
     assert {Requirement(line).name for line in PROJECTS[folder]["dependencies"]}.isdisjoint({"scikit-learn", "nltk"})
 
 
+def test_uv_is_told_of_no_folder_that_is_no_package():
+    members = settings(ROOT)["tool"]["uv"]["workspace"]["members"]
+    assert {folder for pattern in members for folder in ROOT.glob(pattern)} == set(PROJECTS)
+
+
 def test_uv_takes_every_sibling_from_the_repository():
     assert settings(ROOT)["tool"]["uv"]["sources"] == {name: {"workspace": True} for name in NAMES}
 
