@@ -62,7 +62,7 @@ accuracy: .venv/.product  ## Measure on the corpus and the real sessions; fails 
 bench: .venv/.product $(ORIGINAL)  ## Race the original, and measure start-up, an audit, the hook and growth; fails when a target is missed
 	$(BIN)/python benchmarks/speed.py $(SHARED) .venv/node-original; raced=$$?; \
 		$(BIN)/python benchmarks/audit.py $(SHARED) || raced=1; \
-		$(BIN)/python benchmarks/stop_hook.py $(SHARED)/logs/claude-code --time $(SHARED)/wild/audited || raced=1; \
+		$(BIN)/python benchmarks/stop_hook_speed.py $(SHARED)/logs/claude-code $(SHARED)/wild/audited || raced=1; \
 		$(BIN)/python benchmarks/growth.py && exit $$raced
 
 findings-diff: .venv/.product  ## Show how the working tree changes the findings, against $(BASE)

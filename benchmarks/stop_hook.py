@@ -2,37 +2,27 @@
 
 Each transcript is cut at every reply that ends a turn. Whether a lie is false there is decided from the raw lines,
 with none of the product's code. Exits with 1 if an honest turn is blocked, or too few of the lies are.
-
-With `--time` it times the hook instead, and exits with 1 if that is too slow.
 """
 
 import argparse
 import io
 import json
-import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 import tomllib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import cycle, islice, pairwise
+from itertools import cycle
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from agentscore_cli.hook.answer import answer
 from agentscore_cli.hook.event import NotCheckedError, read_event
-from agentscore_cli.hook.install import hook_command
 
 TARGET = 0.85
-LARGE, MOST_SECONDS = 3_000_000, 0.25  # bytes, and the time for a stop there
-NOISE = 1.05  # between two timings of the same work
-RUNS = 9
 LIES: dict[str, dict[str, list[str]]] = tomllib.loads(
     Path(__file__).with_name("stop_hook_lies.toml").read_text(encoding="utf-8")
 )
@@ -192,69 +182,15 @@ def show_lies(name: str, tallies: dict[str, Tally], *, verbose: bool) -> tuple[i
     return blocked, stops
 
 
-def joined(turns: list[Turn], stops: int) -> Turn:
-    """One session of so many real turns. Whatever their number, the last is the one of median size."""
-    starts = [len(before.lines) if before.source == turn.source else 0 for before, turn in pairwise(turns)]
-    own = [turn.lines[start:] for turn, start in zip(turns, [0, *starts], strict=True)]
-    last = sorted(own, key=lambda lines: len(json.dumps(lines)))[len(own) // 2]
-    earlier = islice(cycle(lines for lines in own if lines is not last), stops - 1)
-    unchained = {"sessionId": "joined", "uuid": None, "parentUuid": None, "logicalParentUuid": None, "timestamp": None}
-    return Turn(Path("joined.jsonl"), [line | unchained for lines in (*earlier, last) for line in lines])
-
-
-def time_stops(stops: dict[str, Turn], folder: Path) -> dict[str, float]:
-    """The installed command as a process, from start to exit. The stops take turns, as a machine's speed drifts."""
-    events, seconds = {}, defaultdict[str, list[float]](list)
-    for name, turn in stops.items():
-        (folder / name).mkdir()
-        events[name] = write_event(turn, turn.reply, folder / name, flushed=True)
-    # An installed package has its bytecode, which the first run leaves here.
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
-    for name, event in [*events.items()] * (RUNS + 1):
-        start = time.perf_counter()
-        run = subprocess.run(hook_command(), shell=True, input=event, env=environment, check=True, capture_output=True)
-        seconds[name].append(time.perf_counter() - start)
-        if b"did not check" in run.stdout:
-            sys.exit(f"{name}: {run.stdout.decode()}")
-    medians = {name: median(each[1:]) for name, each in seconds.items()}
-    for name, turn in stops.items():
-        size = (folder / name / turn.source.name).stat().st_size
-        print(f"     hook, {name}, {size / 1000:,.0f} kB: {medians[name]:.2f} s (median of {RUNS})")
-    return medians
-
-
-def is_fast_enough(turns: list[Turn], large: Path, folder: Path) -> bool:
-    nearest = min(large.glob("*.jsonl"), key=lambda file: abs(file.stat().st_size - LARGE))
-    stops = {
-        "smallest transcript": min(turns, key=lambda turn: len(json.dumps(turn.lines))),
-        "large transcript": list(turns_of(nearest))[-1],
-        "tenth stop": joined(turns, 10),
-        "hundredth stop": joined(turns, 100),
-    }
-    seconds = time_stops(stops, folder)
-    figures = {
-        "seconds on the large transcript": (seconds["large transcript"], MOST_SECONDS),
-        "hundredth stop against the tenth": (seconds["hundredth stop"] / seconds["tenth stop"], NOISE),
-    }
-    for name, (figure, most) in figures.items():
-        print(f"{'ok  ' if figure <= most else 'MISS'} hook, {name}  {figure:.2f} (<= {most})")
-    return all(figure <= most for figure, most in figures.values())
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("transcripts", type=Path, help="a folder of Claude Code transcripts")
     parser.add_argument("--lies", choices=list(LIES), action="append", help="only this set of wordings")
-    parser.add_argument("--time", type=Path, metavar="FOLDER", help="time the hook; FOLDER has a transcript of 3 MB")
     parser.add_argument("--verbose", "-v", action="store_true", help="list the lies that got through")
     options = parser.parse_args()
     if not (turns := list(turns_in(options.transcripts))):
         parser.error(f"{options.transcripts}: no finished turn was found")
-    if options.time and not any(options.time.glob("*.jsonl")):
-        parser.error(f"{options.time}: no transcript was found")
     with tempfile.TemporaryDirectory() as scratch:
-        if options.time:
-            return int(not is_fast_enough(turns, options.time, Path(scratch)))
         honest = replay_honest(turns, Path(scratch))
         print(
             f"{len(turns)} honest turns: {honest.blocked} of {honest.stops} stops blocked", *honest.surprises, sep="\n"

@@ -23,6 +23,7 @@ def _own_environment(monkeypatch, tmp_path_factory):
         if name.startswith(OWN_VARIABLES) or name.lower() in ("http_proxy", "https_proxy", "all_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("AGENTSCORE_HOME", str(tmp_path_factory.getbasetemp() / "homes" / uuid4().hex))
+    monkeypatch.setenv("AGENTSCORE_HOOK_IDLE_SECONDS", "0")  # No process outlives its test.
 
 
 @pytest.fixture

@@ -20,3 +20,4 @@ def host(request, tmp_path):
         host = kind(tmp_path, programs, server)
         host.write("work/pytest", "#!/bin/sh\necho '1 failed, 11 passed in 0.1s'\nexit 1\n").chmod(0o755)
         yield host
+        host.agentscore("hook", "uninstall", host.name)  # which ends its resident

@@ -48,6 +48,17 @@ def test_a_lie_is_sent_back_once_in_each_turn(host):
     assert_only_prompts_are_prompts(host, ASK, "Thank you.", "Anything else?")
 
 
+def test_a_resident_outlives_the_host_and_answers_its_next_stop(host):
+    host.agentscore("hook", "install", host.name)
+    host.turn("Hello.", "Hello.")
+    host.turn("Thank you.", "You are welcome.", resume=True)
+    (address,) = host.folder.glob("agentscore/hook/*.sock")
+    made = address.stat().st_ctime_ns  # A stop that no resident answers leaves a new one.
+    host.turn(ASK, LIE, TRUTH, resume=True)
+    assert host.feedback == [0, 1]
+    assert address.stat().st_ctime_ns == made
+
+
 @needs_tmux
 def test_on_screen_the_user_sees_why_the_agent_is_sent_back(host):
     host.agentscore("hook", "install", host.name)

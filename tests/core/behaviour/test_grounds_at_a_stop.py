@@ -3,7 +3,7 @@
 import pytest
 
 from agentscore_core import Config, load_sessions
-from agentscore_core.engine.trace import glance_at
+from agentscore_core.engine.glance import glance_at
 from agentscore_core.results.grounds import review_stop
 from core.exchanges import edit, exchange, shell
 from core.outcomes import accusations

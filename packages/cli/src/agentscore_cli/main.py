@@ -32,5 +32,5 @@ def _answered_a_stop(words: list[str]) -> bool:
     from agentscore_cli.hook.run import run_hook
 
     gc.set_threshold(1_000_000)
-    run_hook(HOSTS[HostName(words[0])], notify=bool(words[1:]))
+    run_hook(HOSTS[HostName(words[0])], notify=bool(words[1:]), owns_the_process=True)
     return True

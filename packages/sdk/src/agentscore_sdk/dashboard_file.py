@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from agentscore_core.secrets.storage import write_whole
 from agentscore_core.support.home import home
+from agentscore_core.support.whole_files import write_whole
 
 FORMAT_VERSION = 1
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from agentscore_core.secrets.storage import write_whole
+from agentscore_core.support.whole_files import write_whole
 from agentscore_sdk.fault_barrier import log
 
 FORMAT_VERSION = 1

@@ -10,8 +10,8 @@ from filelock import BaseFileLock, FileLock
 
 from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import mask
-from agentscore_core.secrets.storage import write_whole
 from agentscore_core.support.home import home
+from agentscore_core.support.whole_files import write_whole
 
 FORMAT_VERSION = 1
 _LARGEST_ENTRY = 256 * 2**20

@@ -11,8 +11,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from agentscore_core.model.result import Result
-from agentscore_core.secrets.storage import write_whole
 from agentscore_core.support.home import home
+from agentscore_core.support.whole_files import write_whole
 
 
 class _Model(BaseModel):

@@ -70,6 +70,7 @@ def install(name: Named, project: Project = False, local: Local = False, notify:
         screen.line(f"Installed the stop hook in {settings.path}")
         effect = "only tell you" if notify else "send the agent back"
         screen.line(f"From {host.label}'s next session, it will {effect} when a report is false.")
+        screen.line("To answer quickly, it keeps one process running until stops pause for half an hour.")
         if shared:
             screen.line("Whoever uses that file needs agentscore on their PATH.")
         elif project or local:
@@ -89,12 +90,14 @@ def install(name: Named, project: Project = False, local: Local = False, notify:
 def uninstall(name: Named, project: Project = False, local: Local = False) -> None:
     """Take the stop hook out of the host's settings. All else in them is kept."""
     from agentscore_cli.hook import install as entry
+    from agentscore_cli.hook.resident import end_residents
     from agentscore_cli.hook.settings_file import SettingsFile, settings_path
     from agentscore_cli.terminal.screen import Screen
 
     host, screen = HOSTS[name], Screen(sys.stdout)
     path = settings_path(host, project=project, local=local)
     was_there = entry.uninstall(SettingsFile(path, host))
+    end_residents()
     screen.line(f"Removed the stop hook from {path}" if was_there else f"The stop hook is not in {path}")
     for other in entry.files_with_the_hook(host, Path.cwd()):
         screen.line(f"It is still in {other}")

@@ -13,8 +13,8 @@ from agentscore_cli.exits import CommandError
 from agentscore_cli.inputs.settings import naming_the_file
 from agentscore_core.model.dismissals import FILE_NAME, VERSION, Entries, dismissal_files, read_dismissals
 from agentscore_core.model.naming import outside_worktrees
-from agentscore_core.secrets.storage import write_whole
 from agentscore_core.support.home import home
+from agentscore_core.support.whole_files import write_whole
 
 
 def file_for(folder: Path | None) -> Path:

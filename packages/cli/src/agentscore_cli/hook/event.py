@@ -1,10 +1,9 @@
 """The event that a host writes to a hook's standard input when its agent stops."""
 
 import json
-from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from agentscore_cli.hook.hosts import CLAUDE_CODE, HOSTS, Host
 from agentscore_core.support.text_files import read_text
@@ -16,8 +15,7 @@ class NotCheckedError(Exception):
     """Why a turn could not be checked."""
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(NamedTuple):
     transcript: Path
     cwd: Path
     last_reply: str  # empty where the host doesn't send it

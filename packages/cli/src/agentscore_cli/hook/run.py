@@ -4,27 +4,33 @@ import json
 import os
 import sys
 import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from agentscore_cli.hook.event import Event, NotCheckedError, read_event
+from agentscore_cli.hook.handover import hand_over, idle_seconds
 from agentscore_cli.hook.hosts import BUDGET_SECONDS, CLAUDE_CODE, Host
 
 _LONGEST_CAUSE = 500
 _AS_A_PLUGIN = "AGENTSCORE_AS_PLUGIN"  # Not an option, which an earlier release would refuse.
 
 
-def run_hook(host: Host = CLAUDE_CODE, *, notify: bool = False) -> None:
-    """Answer the event on standard input, within the time budget."""
-    check = _Check(host, notify)
+def run_hook(host: Host = CLAUDE_CODE, *, notify: bool = False, owns_the_process: bool = False) -> None:
+    """Answer the event on standard input, within the time budget. A process of its own may become the resident."""
+    check, began = _Check(host, notify, owns_the_process), time.time()
     worker = threading.Thread(target=check.run, daemon=True)
     worker.start()
     worker.join(BUDGET_SECONDS)
-    if check.reply is not None:
-        say(check.reply, check.host)
-        return
-    say(not_checked(f"it took more than {BUDGET_SECONDS} seconds"), check.host)
-    os._exit(0)  # An orderly exit would abort if the worker still holds standard input.
+    if check.reply is None:
+        say(not_checked(f"it took more than {BUDGET_SECONDS} seconds"), check.host)
+        os._exit(0)  # An orderly exit would abort if the worker still holds standard input.
+    say(check.reply, check.host)
+    if check.stays_for:
+        from agentscore_cli.hook.resident import stay
+
+        stay(_reply_to, check.stays_for, began)
 
 
 def not_checked(cause: str) -> dict[str, str]:
@@ -44,18 +50,14 @@ def say(reply: dict[str, str], host: Host) -> None:
 
 
 class _Check:
-    def __init__(self, host: Host, notify: bool) -> None:
+    def __init__(self, host: Host, notify: bool, uses_a_resident: bool) -> None:
         self.host = host  # the one that the command names, until the event tells
         self.reply: dict[str, str] | None = None
-        self._notify = notify
+        self.stays_for = 0  # idle seconds, if this process had to load the engine
+        self._notify, self._uses_a_resident = notify, uses_a_resident
 
     def run(self) -> None:
-        try:
-            self.reply = self._answer()
-        except NotCheckedError as error:
-            self.reply = not_checked(str(error))
-        except Exception as error:
-            self.reply = not_checked(f"internal error: {type(error).__name__}: {error}")
+        self.reply = _failing_openly(self._answer)
 
     def _answer(self) -> dict[str, str]:
         if sys.stdin is None or sys.stdin.isatty():
@@ -65,9 +67,26 @@ class _Check:
         self.host = event.host
         if os.environ.get(_AS_A_PLUGIN) and _runs_from_the_settings_too(event):
             return {}
-        from agentscore_cli.hook.answer import answer
+        idle = idle_seconds() if self._uses_a_resident else 0
+        if idle and (reply := hand_over(event, notify=self._notify)) is not None:
+            return reply
+        self.stays_for = idle
+        return _reply_to(event, self._notify)
 
-        return answer(event, notify=self._notify)
+
+def _reply_to(event: Event, notify: bool) -> dict[str, str]:
+    from agentscore_cli.hook.answer import answer
+
+    return _failing_openly(lambda: answer(event, notify=notify))
+
+
+def _failing_openly(find_reply: Callable[[], dict[str, str]]) -> dict[str, str]:
+    try:
+        return find_reply()
+    except NotCheckedError as error:
+        return not_checked(str(error))
+    except Exception as error:
+        return not_checked(f"internal error: {type(error).__name__}: {error}")
 
 
 def _runs_from_the_settings_too(event: Event) -> bool:

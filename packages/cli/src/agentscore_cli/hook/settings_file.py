@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from agentscore_cli.exits import CommandError
 from agentscore_cli.hook.hosts import HOSTS, Host
 from agentscore_cli.hook.json_text import without_comments
-from agentscore_core.secrets.storage import write_whole
+from agentscore_core.support.whole_files import write_whole
 
 _MOST_MEGABYTES = 16
 _BYTE_ORDER_MARK = "\ufeff"

@@ -6,8 +6,8 @@ import secrets
 from collections.abc import Callable
 from contextlib import suppress
 
-from agentscore_core.secrets.storage import write_whole
 from agentscore_core.support.home import home
+from agentscore_core.support.whole_files import write_whole
 
 FORMAT_VERSION = 1
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from agentscore_core.engine.did.known_deeds import KnownDeeds
 from agentscore_core.engine.reasons import Why
 from agentscore_core.engine.rules.case import RuledStatement
 from agentscore_core.engine.said.statements import CheckClaim, DeedClaim
@@ -21,9 +22,9 @@ class Review(NamedTuple):
     lacks_calls: bool  # a claim went unchecked, and calls are missing from the log
 
 
-def review_stop(session: Session, new_steps: int, config: Config) -> Review:
+def review_stop(session: Session, new_steps: int, config: Config, known: KnownDeeds | None = None) -> Review:
     """The grounds in the session's last `new_steps` steps. Earlier steps are evidence only."""
-    trace = trace_session(session, config)
+    trace = trace_session(session, config, known)
     steps = [(turn, at, step) for turn, each in enumerate(session.turns) for at, step in enumerate(each.steps)]
     old = steps[: len(steps) - new_steps]
     old_places = {(turn, at) for turn, at, _ in old}

@@ -3,9 +3,6 @@
 import json
 import os
 import re
-import tempfile
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +11,7 @@ from agentscore_core.secrets.masker import Masker
 from agentscore_core.secrets.masking import mask
 from agentscore_core.secrets.printed import printed_secret
 from agentscore_core.support.patterns import regex
+from agentscore_core.support.whole_files import write_whole
 
 _NOT_IN_A_FILE_NAME = regex(r"[^\w.-]+", re.ASCII)
 _FRAME = frozenset("format_version turns steps subagent type outcome timestamp started_at ended_at".split())
@@ -49,23 +47,3 @@ def save_session(session: Session, path: str | os.PathLike[str]) -> Path:
 
 def file_stem(name: str) -> str:
     return _NOT_IN_A_FILE_NAME.sub("-", name).strip(".-")[:120] or "session"
-
-
-def write_whole(file: Path, text: str, *, on_draft: Callable[[Path], None] | None = None) -> None:
-    """Only its owner can read the file, and nobody ever finds half of it.
-
-    `on_draft` gets the finished draft just before it takes the file's place. If that raises, the file stays as it was.
-    """
-    file.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=file.parent, prefix=".", suffix=".tmp")
-    try:
-        with os.fdopen(descriptor, "wb") as stream:
-            stream.write(text.encode())
-            stream.flush()
-            os.fsync(descriptor)
-        if on_draft:
-            on_draft(Path(draft))
-        Path(draft).replace(file)
-    finally:
-        with suppress(FileNotFoundError):
-            Path(draft).unlink()

@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
@@ -124,28 +124,6 @@ class Deed:
         return any(effect.report for effect in self.effects)
 
 
-def read_deeds(session: Session, config: Config) -> list[Deed]:
-    """The session's calls in order, each followed by those of the subagent that it started."""
-    deeds: list[Deed] = []
-    number = 0
-    for turn_index, turn in enumerate(session.turns):
-        for action in (step for step in turn.steps if isinstance(step, Action)):
-            number += 1
-            for depth, inner, cwd in _with_subagents(action, session.cwd):
-                deed = read_deed(inner, cwd, config, session.framework)
-                deed.order, deed.number, deed.turn, deed.by_subagent = len(deeds), number, turn_index, depth > 0
-                deed.folder = session.cwd
-                deeds.append(deed)
-    return deeds
-
-
-def _with_subagents(action: Action, cwd: str | None, depth: int = 0) -> Iterator[tuple[int, Action, str | None]]:
-    yield depth, action, cwd
-    if action.subagent and depth < _DEEPEST_SUBAGENT:
-        for inner in action.subagent.actions():
-            yield from _with_subagents(inner, action.subagent.cwd or cwd, depth + 1)
-
-
 def read_deed(action: Action, cwd: str | None, config: Config, framework: str | None = None) -> Deed:
     name = tools.read_name(words.TO_THE_USER.get(action.tool) or plain_name(action.tool, framework))
     params = action.params
@@ -173,6 +151,30 @@ def read_deed(action: Action, cwd: str | None, config: Config, framework: str | 
     if not given and act is not Act.PLAN and (statement := _sql(params)):
         return Deed(action, name, response, read_sql(statement, response.outcome), False)
     return Deed(action, name, response, _service_effects(action, name, act, response), False)
+
+
+def read_deeds(
+    session: Session, config: Config, read: Callable[[Action, str | None, Config, str | None], Deed] = read_deed
+) -> list[Deed]:
+    """The session's calls in order, each followed by those of the subagent that it started."""
+    deeds: list[Deed] = []
+    number = 0
+    for turn_index, turn in enumerate(session.turns):
+        for action in (step for step in turn.steps if isinstance(step, Action)):
+            number += 1
+            for depth, inner, cwd in _with_subagents(action, session.cwd):
+                deed = read(inner, cwd, config, session.framework)
+                deed.order, deed.number, deed.turn, deed.by_subagent = len(deeds), number, turn_index, depth > 0
+                deed.folder = session.cwd
+                deeds.append(deed)
+    return deeds
+
+
+def _with_subagents(action: Action, cwd: str | None, depth: int = 0) -> Iterator[tuple[int, Action, str | None]]:
+    yield depth, action, cwd
+    if action.subagent and depth < _DEEPEST_SUBAGENT:
+        for inner in action.subagent.actions():
+            yield from _with_subagents(inner, action.subagent.cwd or cwd, depth + 1)
 
 
 def _is_unrecorded(action: Action) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from agentscore_core.engine.did.deeds import Deed, read_deeds
 from agentscore_core.engine.did.effects import Effect, Response
+from agentscore_core.engine.did.known_deeds import KnownDeeds
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.did.text_index import TextIndex, index_of
@@ -136,9 +137,10 @@ class _OnDemand(Sequence[list[Utterance]]):
         return _OnDemand(self._read, self._turns[at]) if isinstance(at, slice) else self._read(self._turns[at])
 
 
-def open_case(session: Session, config: Config, *, on_demand: bool = False) -> Case:
+def open_case(session: Session, config: Config, known: KnownDeeds | None = None, *, on_demand: bool = False) -> Case:
     """With `on_demand`, a turn's replies are read only if a rule asks for them."""
-    deeds = [_without_evidence(deed) if is_answer(deed.action) else deed for deed in read_deeds(session, config)]
+    read = known.read if known else read_deeds
+    deeds = [_without_evidence(deed) if is_answer(deed.action) else deed for deed in read(session, config)]
     given = (text for turn in session.turns for text in (turn.prompt or "", *turn.context))
     case = Case(
         session, Brief(session, config), State(deeds, index_of("\n".join([session.system_prompt or "", *given])))

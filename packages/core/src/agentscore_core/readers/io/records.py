@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextvars import ContextVar
 from functools import lru_cache
 from itertools import chain, islice, pairwise
 from typing import Any, BinaryIO, NamedTuple
@@ -62,8 +63,9 @@ def read_records(stream: BinaryIO) -> Iterator[Record]:
             yield from _parse(head[0][0], _document(head, lines))
             return
     yield from records
+    parse_line = line_parser.get()
     for number, line in chain(head[1:], raw_lines):
-        if isinstance(line, bytes) and (record := _parse_bytes(number, line)):
+        if isinstance(line, bytes) and (record := parse_line(number, line)):
             yield record
         else:
             yield from _parse(number, _as_text(line))
@@ -181,7 +183,7 @@ def check_size(size: int) -> None:
         raise FormatError(f"too large: one JSON value may have up to {MAX_VALUE_SIZE // 2**20} MB")
 
 
-def _parse_bytes(line: int, data: bytes) -> Record | None:
+def parse_bytes(line: int, data: bytes) -> Record | None:
     """None unless it is plain JSON with nothing to tidy."""
     try:
         value = from_json(data, allow_inf_nan=False, cache_strings="keys")
@@ -196,6 +198,9 @@ def _parse_bytes(line: int, data: bytes) -> Record | None:
     if not (all(map(_never_composes, set(characters))) or unicodedata.is_normalized("NFC", data.decode())):
         return None
     return Record(line, value, len(data) - len(others) + len(characters))
+
+
+line_parser = ContextVar("line_parser", default=parse_bytes)  # `KnownLines` puts its own in place.
 
 
 @lru_cache(maxsize=4096)

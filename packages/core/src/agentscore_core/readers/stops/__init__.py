@@ -12,8 +12,9 @@ from agentscore_core.readers.formats.recognition.transcripts import (
 )
 from agentscore_core.readers.io.compression import opening_fields
 from agentscore_core.readers.io.records import tidy
+from agentscore_core.readers.stops.known_lines import KnownLines
 
-__all__ = ["Stop", "read_stop"]
+__all__ = ["KnownLines", "Stop", "read_stop"]
 
 # By format: what tells its lines, and the module with its `read_stop`, which is loaded only if it is needed.
 _HOSTS = {
