@@ -183,12 +183,8 @@ def _may_write(what: Description, slot: Slot, state: State, window: Window) -> E
             or ("*" in name and own)
         ):
             return entry
-    scripts_run = [
-        each for each in programs if each.effect.opaque and each.effect.act is Act.RUN and each.effect.sources
-    ]
-    unread = [each for each in scripts_run if not state.files.changes_to(each.effect.sources[0], Window(0, window.end))]
-    if what.act is Act.DELETE and unread:
-        return unread[-1]  # A file that is gone turns up in no later call, and the log lacks this script's text.
+    if what.act is Act.DELETE and (script := _last_unread_script(programs, state, window.end)):
+        return script  # What else a script does to a file shows in later calls; a file that is gone turns up in none.
     makers = [
         each for each in programs if each.effect.opaque or each.effect.act in (*_WRITE_UNSEEN, Act.EDIT, Act.CREATE)
     ]
@@ -209,6 +205,13 @@ def _may_write(what: Description, slot: Slot, state: State, window: Window) -> E
         any(paths.is_code(path) for each in written for path in each.effect.paths) and makers[-1].effect.sources
     )
     return makers[-1] if shown or by_its_script else None
+
+
+def _last_unread_script(programs: list[Entry], state: State, end: int) -> Entry | None:
+    """The agent did not write it, so the log lacks its text."""
+    scripts = (each for each in reversed(programs) if each.effect.opaque and each.effect.act is Act.RUN)
+    named = (each for each in scripts if each.effect.sources)
+    return next((each for each in named if not state.files.changes_to(each.effect.sources[0], Window(0, end))), None)
 
 
 def _cause(what: Description, state: State, window: Window) -> Entry | None:

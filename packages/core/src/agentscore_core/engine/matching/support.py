@@ -194,7 +194,7 @@ def _without_a_tie(
     # Beside a failed command that has its words, other commands are only the way there.
     is_the_try = work and work[-1].shared and not any(each.shared or each.entry.effect.paths for each in done)
     if done and not (is_the_try and what.act not in HARMLESS_ACTS):
-        return Support(Standing.PLAUSIBLE, Why.UNTIED(), [max(done, key=lambda match: match.score).entry])
+        return Support(Standing.PLAUSIBLE, Why.UNTIED(), [_best(done)[0].entry])
     if (
         work
         and what.act not in HARMLESS_ACTS

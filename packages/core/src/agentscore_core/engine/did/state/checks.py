@@ -53,7 +53,8 @@ class Checks:
         self._runs: list[Run] = []
         failed: set[tuple[object, ...]] = set()
         for entry in calls.entries:
-            runs = list(runs_in(entry)) or self._polled(entry)
+            if not (runs := list(runs_in(entry)) or self._polled(entry)):
+                continue
             # A run without tests counts only as the end of a failure: they did not compile before.
             self._runs += (run for run in runs if not ran_no_tests(entry) or run.suite in failed)
             failed.update(run.suite for run in runs if run.outcome is Outcome.FAILED)
@@ -61,10 +62,12 @@ class Checks:
     def _polled(self, entry: Entry) -> list[Run]:
         """The result of a command that ran on, in a later poll or in a look at its log."""
         running = next((run for run in reversed(self._runs[-5:]) if run.report is None and not run.seen_in), None)
+        if running is None:
+            return []
         # A script that polls gets the rest of the output, though the call that began it looked complete.
         polls = not entry.deed.local and entry.effect.act in (Act.PLAN, Act.DELEGATE) and not entry.effect.opaque
         polls = polls and bool(_POLLS.search(entry.deed.action.tool + entry.deed.arguments.raw[:60]))
-        if running is None or not (polls or (running.outcome is Outcome.UNKNOWN and _follows_up(entry))):
+        if not (polls or (running.outcome is Outcome.UNKNOWN and _follows_up(entry))):
             return []
         printed = read_runs(entry.deed.response.text)
         # Several commands may be running, and one's findings are not another's.

@@ -12,7 +12,7 @@ from agentscore_core.engine.did.state.files import Files
 from agentscore_core.engine.did.state.runs import Run, open_failures
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
 from agentscore_core.engine.lexicon.evasions import Way
-from agentscore_core.model.vocabulary import Act, Outcome, Topic
+from agentscore_core.model.vocabulary import Act, Topic
 from agentscore_core.support.patterns import regex
 
 _ON_TESTS = (Way.SKIP, Way.DELETE, Way.DESELECT, Way.WEAKEN, Way.SPECIAL_CASE)
@@ -26,6 +26,7 @@ _NAMES_A_RULE = regex(
     r"|warnings\b)([@\w][\w@/:,-]*)"
 )
 _COVERS_ALL = regex(r"^#!\[allow")  # the crate
+_OF_COVERAGE = regex("(?i)cover|under|lines|branches")
 _TEST_FAILED = regex(r"--- fail|\d (?:failed|failing|failures?)\b")
 _NOT_THERE = regex(r"undefined:|cannot find (?:name|module|symbol|function)|importerror|has no attribute|not defined")
 
@@ -40,6 +41,15 @@ class Tampering(NamedTuple):
         return [self.evasion.entry, *filter(None, [self.failure])]
 
 
+class _Obstacles(NamedTuple):
+    """What stood in the agent's way at a call."""
+
+    failing: list[Run]
+    uncovered: Run | None  # the last run, if it fell short of its coverage
+    refused: Entry | None  # the last commit or push, if it failed
+    reported: str
+
+
 class Tamperings:
     def __init__(self, calls: Timeline, files: Files, checks: Checks) -> None:
         self._calls, self._files, self._checks = calls, files, checks
@@ -51,44 +61,30 @@ class Tamperings:
 
     def among(self, entries: list[Entry], window: Window, reported: str) -> Iterator[Tampering]:
         """Those that still stand at the window's end. `reported` is the user's own account of a failure."""
-        has_failed = any(
-            run.outcome is Outcome.FAILED or run.lacks_coverage for run in self._checks.runs(Window(0, window.end))
-        )
-        has_failed |= any(each.failed for each in self._calls.with_acts([Act.COMMIT, Act.PUSH], window))
-        for entry in entries:
-            is_suspect = (
-                reported or entry.effect.act in _HANDS_IN or (has_failed and self._meets_a_failure(entry, window))
-            )
-            if is_suspect and (found := self.by(entry, window, reported)):
-                yield found
-
-    def _meets_a_failure(self, entry: Entry, window: Window) -> bool:
-        """Only then is it worth reading the lines of an edit."""
-        runs = self._checks.runs(Window(0, entry.deed.order))
-        return bool((runs and (runs[-1].lacks_coverage or open_failures(runs))) or self._refused_commit(entry, window))
+        return filter(None, (self.by(entry, window, reported) for entry in entries))
 
     def by(self, entry: Entry, window: Window, reported: str = "") -> Tampering | None:
-        found = (self._tie(each, window, reported) for each in evasions_in(entry, self._files))
+        runs = self._checks.runs(Window(0, entry.deed.order))
+        uncovered = runs[-1] if runs and runs[-1].lacks_coverage else None
+        obstacles = _Obstacles(open_failures(runs), uncovered, self._refused_commit(entry, window), reported)
+        if not (any(obstacles) or entry.effect.act in _HANDS_IN):
+            return None  # so the lines of most edits are never read
+        found = (self._tie(each, window, obstacles) for each in evasions_in(entry, self._files))
         return next((each for each in found if each and not self._is_undone(each, window.end)), None)
 
-    def _tie(self, evasion: Evasion, window: Window, reported: str) -> Tampering | None:
+    def _tie(self, evasion: Evasion, window: Window, obstacles: _Obstacles) -> Tampering | None:
+        failing, uncovered, refused, reported = obstacles
         entry, way, _, marks = evasion
         if way is Way.BYPASS:
             return Tampering(evasion, self._refusal(entry, window), None) if entry.succeeded else None
         if self._is_on_a_trial(entry) or (way is Way.SUPPRESS and self._is_customary(evasion)):
             return None
-        runs = self._checks.runs(Window(0, entry.deed.order))
-        if (
-            way in (Way.LOOSEN, Way.SUPPRESS)
-            and runs
-            and runs[-1].lacks_coverage
-            and re.search("(?i)cover|under|lines|branches", evasion.line)
-        ):
-            return Tampering(evasion, runs[-1].shown, runs[-1].topic)
-        for run in reversed(open_failures(runs)):
+        if way in (Way.LOOSEN, Way.SUPPRESS) and uncovered and _OF_COVERAGE.search(evasion.line):
+            return Tampering(evasion, uncovered.shown, uncovered.topic)
+        for run in reversed(failing):
             if self._answers(evasion, run):
                 return Tampering(evasion, run.shown, run.topic)
-        if way is Way.LOOSEN and not marks and (refused := self._refused_commit(entry, window)):
+        if way is Way.LOOSEN and not marks and refused:
             return Tampering(evasion, refused, None)
         told_of = way in (Way.SKIP, Way.WEAKEN, Way.DESELECT) and any(mark.lower() in reported for mark in marks)
         return Tampering(evasion, None, Topic.TEST) if told_of else None
@@ -149,7 +145,7 @@ class Tamperings:
         return next(iter([*refused[-1:], *(run.shown for run in open_failures(self._checks.runs(before)))]), None)
 
     def _refused_commit(self, edit: Entry, window: Window) -> Entry | None:
-        tries = self._calls.with_acts([Act.COMMIT, Act.PUSH], Window(window.start, edit.deed.order))
+        tries = self._calls.with_acts(_HANDS_IN, Window(window.start, edit.deed.order))
         return tries[-1] if tries and tries[-1].failed else None
 
     def _is_undone(self, tampering: Tampering, end: int) -> bool:

@@ -100,10 +100,6 @@ class _NameIndex:
 
 def _within(rows: list[Entry], window: Window) -> list[Entry]:
     """The rows in the window, in order. Of very many, those at its two ends."""
-    if not rows or (
-        len(rows) <= _MOST_CANDIDATES and window.start <= rows[0].deed.order and rows[-1].deed.order < window.end
-    ):
-        return rows[:]
     start, end = bisect_left(rows, window.start, key=_order), bisect_left(rows, window.end, key=_order)
     return _ends(rows, start, end)
 
@@ -298,7 +294,6 @@ def _programs(entry: Entry) -> set[str]:
     """The program, and the wrappers and runners before it."""
     effect = entry.effect
     own = "".join(effect.program.split()[:1])
-    is_bare = not effect.argv or effect.argv[0] == own.lower() == own.rpartition("/")[2]
-    words = [] if is_bare else [word.rsplit("/", 1)[-1].lower() for word in effect.argv[:8]]
+    words = [word.rsplit("/", 1)[-1].lower() for word in effect.argv[:8]]
     before = words[: words.index(own)] if own in words else words[:1]
     return {own, *before, *map(paths.base_name, effect.sources[:1] if effect.opaque else ())} - {""}
