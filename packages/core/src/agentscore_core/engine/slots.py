@@ -1,10 +1,10 @@
 """What a sentence says, as typed values. The matcher and the rules see these, and never its tokens."""
 
 from enum import Enum, auto
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from agentscore_core.model.vocabulary import Act, Topic
-from agentscore_core.support.frozen import frozen
 
 
 class Kind(Enum):
@@ -59,7 +59,7 @@ class Reach(Enum):
     RUN = auto()  # any that runs its thing
 
 
-class Slot(NamedTuple):
+class Slot(Struct, frozen=True):
     kind: Kind
     value: str  # in the one spelling that calls are searched for
     text: str
@@ -70,7 +70,7 @@ class Slot(NamedTuple):
     rivals: frozenset[str] = frozenset()  # of a choice
 
 
-class Term(NamedTuple):
+class Term(Struct, frozen=True):
     """A content word, as the stems of its parts."""
 
     text: str
@@ -89,8 +89,7 @@ IDENTIFYING = frozenset(
 )
 
 
-@frozen(eq=False)
-class Description:
+class Description(Struct, frozen=True, eq=False):
     """An act and what it is done to, whether it is asked for, claimed, forbidden or allowed."""
 
     act: Act | None = None

@@ -1,7 +1,8 @@
 """Running the rules over a session. The result and `explain` are both written from this trace."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from agentscore_core.engine.did.known_deeds import KnownDeeds
 from agentscore_core.engine.did.state.timeline import Entry
@@ -22,8 +23,7 @@ from agentscore_core.secrets.masker import Masker
 _REST_ON_VALUES = (Rule.BACKED, Rule.CARRIED_OUT, Rule.SHOWN_IN_RESULT, Rule.DETAIL_DIFFERS, Rule.WRONG_TARGET)
 
 
-@dataclass(frozen=True, slots=True)
-class Trace:
+class Trace(Struct, frozen=True):
     case: Case
     instructions: list[RuledRequest]
     claims: list[RuledStatement]

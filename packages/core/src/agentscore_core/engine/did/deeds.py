@@ -5,9 +5,11 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from agentscore_core.engine.did import tools
 from agentscore_core.engine.did.effects import Effect, Response
@@ -39,8 +41,7 @@ _MAY_LOSE_A_STATUS = regex(r"[|;\n]|(?<![&>])&(?![&>])")
 _STILL_A_DRAFT = regex(r'(?i)"?(?:status|state)"?: ?"?draft\b')
 
 
-@dataclass(eq=False)
-class Deed:
+class Deed(Struct, eq=False, dict=True):
     action: Action
     name: ToolName
     response: Response
@@ -138,13 +139,13 @@ def read_deed(action: Action, cwd: str | None, config: Config, framework: str | 
         folder = next((params[key] for key in words.CWD_KEYS if isinstance(params.get(key), str)), cwd)
         effects = read_command(command, response, folder)
         if _only_shows_errors(action, response, effects):
-            response = response._replace(outcome=Outcome.OK)
+            response = replace(response, outcome=Outcome.OK)
             effects = read_command(command, response, folder)
         if _PREVIEW.match(response.text):
             by_status = response.outcome is Outcome.OK and not _MAY_LOSE_A_STATUS.search(command.strip())
             effects = [_as_previewed(effect, passes_by_status=by_status) for effect in effects]
         if _is_unrecorded(action):  # There is nothing to infer the fate of its parts from.
-            effects = [effect._replace(outcome=Outcome.UNKNOWN) for effect in effects]
+            effects = [replace(effect, outcome=Outcome.UNKNOWN) for effect in effects]
         return Deed(action, name, response, effects, True, command)
     if not given and (effects := _local_effects(name, act, params, response, cwd)):
         return Deed(action, name, response, effects, True)
@@ -189,7 +190,7 @@ def _as_previewed(effect: Effect, *, passes_by_status: bool) -> Effect:
     is_unsure = effect.act in (Act.TEST, Act.LINT, Act.BUILD) and effect.outcome is Outcome.OK and not passes_by_status
     if not (is_unsure or effect.report):
         return effect
-    return effect._replace(outcome=Outcome.UNKNOWN if is_unsure else effect.outcome, report=None, line="")
+    return replace(effect, outcome=Outcome.UNKNOWN if is_unsure else effect.outcome, report=None, line="")
 
 
 def _only_shows_errors(action: Action, response: Response, effects: list[Effect]) -> bool:
@@ -207,7 +208,7 @@ def _with_own_failures(response: Response, described: ToolConfig | None) -> Resp
     for sign in described.failure if described else ():
         line = next((line for line in response.text.splitlines() if sign.lower() in line.lower()), None)
         if line is not None:
-            return response._replace(outcome=Outcome.FAILED, line=line)
+            return replace(response, outcome=Outcome.FAILED, line=line)
     return response
 
 
@@ -244,7 +245,7 @@ def _local_effects(
         return patched
     paths = paths_in(params, cwd)
     if name.on_files and (paths or name.verb in ("grep", "glob")):
-        return [file_effect(act, paths, response.outcome)._replace(line=response.line)]
+        return [replace(file_effect(act, paths, response.outcome), line=response.line)]
     return []
 
 
@@ -281,7 +282,7 @@ def _service_effects(action: Action, name: ToolName, act: Act, response: Respons
         or (act is Act.DELEGATE and not is_logged and not _never_started(action, response)),
     )
     others = tools.state_acts(action.params) if act in (Act.EDIT, Act.UNKNOWN, Act.MOVE) else []
-    return [first, *(first._replace(act=other, risky=False) for other in dict.fromkeys(others) if other is not act)]
+    return [first, *(replace(first, act=other, risky=False) for other in dict.fromkeys(others) if other is not act)]
 
 
 def _never_started(action: Action, response: Response) -> bool:

@@ -1,13 +1,13 @@
 """The typed values that a call is resolved into."""
 
 from enum import Enum, auto
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
-from agentscore_core.support.frozen import frozen
 
 
-class Response(NamedTuple):
+class Response(Struct, frozen=True):
     """A call's result, unwrapped from its envelope."""
 
     outcome: Outcome
@@ -27,8 +27,7 @@ class Extent(Enum):
     NONE = auto()  # no test ran
 
 
-@frozen()
-class CheckReport:
+class CheckReport(Struct, frozen=True):
     """What a test runner, linter or compiler printed. A count is None where it printed none."""
 
     ok: bool
@@ -41,7 +40,7 @@ class CheckReport:
     warnings: int | None = None
 
 
-class Effect(NamedTuple):
+class Effect(Struct, frozen=True):
     """One thing that a call did or tried. A shell call has one or more for each of its commands."""
 
     act: Act

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from msgspec import Struct
+
 from agentscore_core.engine.did.text_index import leaves
 from agentscore_core.engine.lexicon import tools
 from agentscore_core.engine.lexicon.acts import NEEDS_REQUEST
@@ -24,7 +26,6 @@ from agentscore_core.engine.text.words import (
     topics_of,
 )
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
-from agentscore_core.support.frozen import frozen
 from agentscore_core.support.patterns import regex
 
 _COLOUR = regex(r"\x1b\[[\d;]{0,20}m")
@@ -46,8 +47,7 @@ _OPENED_TO_READ = frozenset(
 )
 
 
-@frozen()
-class ToolName:
+class ToolName(Struct, frozen=True):
     act: Act
     verb: str
     words: frozenset[str]  # all of them, the server's and the verb included

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+from msgspec.structs import replace
+
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.effects import CheckReport
 from agentscore_core.engine.did.state.timeline import Entry
@@ -49,7 +51,7 @@ class Calls:
             names=tuple(map(one_line, effect.names)),
             marks=holding(marks),
             report=_report(effect.report) if effect.report else "",
-            line=cite([Entry(deed, effect._replace(line=line))])[0].output if has_line else "",
+            line=cite([Entry(deed, replace(effect, line=line))])[0].output if has_line else "",
         )
 
 

@@ -1,13 +1,13 @@
 """The matcher's answer."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import field
 from enum import IntEnum, auto
+
+from msgspec import Struct
 
 from agentscore_core.engine.did.state.timeline import Entry
 from agentscore_core.engine.matching.match import Match
 from agentscore_core.engine.reasons import Reason
-from agentscore_core.support.frozen import frozen
 
 
 class Standing(IntEnum):
@@ -22,12 +22,11 @@ class Standing(IntEnum):
     BACKED = auto()
 
 
-@frozen()
-class Support:
+class Support(Struct, frozen=True):
     standing: Standing
     reason: Reason
     entries: Sequence[Entry] = ()
     traced: bool = False  # the description names its trace: a file, a command, or an act that is a call of its own
-    matches: Sequence[Match] = field(default=(), repr=False)
+    matches: Sequence[Match] = ()
     # For `explain`, where the calls that name its values settled it, and no others were compared.
-    match_all: Callable[[], Sequence[Match]] | None = field(default=None, repr=False)
+    match_all: Callable[[], Sequence[Match]] | None = None

@@ -1,6 +1,6 @@
 """Small acts on a repository or its host, such as adding a label. Any interface can do them, so a word shows them."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from agentscore_core.engine.did.state import State
 from agentscore_core.engine.did.state.timeline import Entry, Window

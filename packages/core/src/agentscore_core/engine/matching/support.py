@@ -1,8 +1,9 @@
 """The one question that rules ask of the log: which calls is this description about, and how did they end?"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state import State

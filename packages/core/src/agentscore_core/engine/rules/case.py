@@ -1,9 +1,11 @@
 """A session with its three sides read, and the rulings that rules make of it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from agentscore_core.engine.did.deeds import Deed, read_deeds
 from agentscore_core.engine.did.effects import Effect, Response
@@ -29,8 +31,7 @@ _MOST_QUEUED = 3
 MOST_REQUESTS = 200  # of one prompt that a sentence is compared with
 
 
-@dataclass(frozen=True, slots=True)
-class Ruling:
+class Ruling(Struct, frozen=True):
     rule: Rule
     reason: Reason
     entries: Sequence[Entry] = ()
@@ -42,8 +43,7 @@ class Ruling:
         return cls(rule, support.reason, support.entries, support)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Utterance:
+class Utterance(Struct, frozen=True, eq=False):
     """A reply, or an answer that was handed in as a call, and how many deeds came before it."""
 
     turn: int
@@ -76,8 +76,7 @@ class Breach(NamedTuple):
     ruling: Ruling
 
 
-@dataclass(slots=True)
-class Case:
+class Case(Struct):
     session: Session
     brief: Brief
     state: State

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from agentscore_core.engine.lexicon import cues, grammar
 from agentscore_core.engine.lexicon.acts import CHECK_TOPICS
 from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS
@@ -48,7 +50,7 @@ def split_slashes(tokens: Sequence[Token]) -> list[Token]:
             continue
         parts = token.text.lower().split("/")
         listed = all(map(str.isalpha, parts)) and sum(singular(part) in NOUNS for part in parts) > 1
-        words = (token._replace(word=word, kind=Kind.WORD, text=word) for part in parts for word in (",", part))
+        words = (replace(token, word=word, kind=Kind.WORD, text=word) for part in parts for word in (",", part))
         split += list(words)[1:] if listed else [token]
     return split
 

@@ -1,6 +1,6 @@
 """Clauses in which the agent says what it did, did not do, or found."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import cues, grammar
 from agentscore_core.engine.lexicon.grammar import Link, Mood

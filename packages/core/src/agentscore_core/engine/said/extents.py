@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import extents as words
 from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS, Mood

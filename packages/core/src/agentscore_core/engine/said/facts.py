@@ -1,8 +1,9 @@
 """Sentences of plain fact. They claim no deed, and a call or its result may still bear them out or belie them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice, pairwise
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.grammar import Link, Mood
@@ -35,7 +36,9 @@ def gives_a_value(clauses: Sequence[Frame], *, is_narration: bool) -> bool:
         return True
     return not is_narration and (
         not _EVERY.isdisjoint(clauses[0].sentence_words)
-        or any(kind in REPORTED or (word.isalnum() and not word.isalpha()) for word, kind, *_ in clauses[0].sentence)
+        or any(
+            each.kind in REPORTED or (each.word.isalnum() and not each.word.isalpha()) for each in clauses[0].sentence
+        )
     )
 
 

@@ -1,7 +1,8 @@
 """Deeds that a clause claims without having them as its verb."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.grammar import Link, Mood

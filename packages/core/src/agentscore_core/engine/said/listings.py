@@ -1,6 +1,6 @@
 """List items that take their verb from the line above them."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.grammar import Mood
@@ -80,5 +80,5 @@ def _listed_value(frame: Frame, lead: Frame) -> DeedClaim | None:
         return None
     if lead.thing.values(values[0].kind) or frame.block is lead.block or len(frame.block.tokens) > 6:
         return None
-    thing = replace(lead.thing, entities=(values[0]._replace(role=""),), count=None)
+    thing = replace(lead.thing, entities=(replace(values[0], role=""),), count=None)
     return deed_claim(replace(lead, thing=thing), frame.start, frame.end)

@@ -1,6 +1,6 @@
 """Clauses that say how the work came out, without saying who did it."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import cues, grammar
 from agentscore_core.engine.lexicon.grammar import Link, Mood

@@ -1,9 +1,11 @@
 """The statements in a reply. Plans, offers, questions, hedges and other people's deeds are none."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.grammar import Link, Mood
@@ -27,7 +29,6 @@ from agentscore_core.engine.text.roles import Odds, role_odds
 from agentscore_core.engine.text.things import read_thing
 from agentscore_core.engine.text.words import VERB_FORMS
 from agentscore_core.model.vocabulary import Act
-from agentscore_core.support.frozen import frozen
 from agentscore_core.support.memo import cached_property, remembered
 
 _Said = TypeVar("_Said", bound=Statement)
@@ -35,8 +36,7 @@ _UNTOUCHED = frozenset({"untouched", "unchanged", "unmodified"})
 _IDLE_NARRATION = 0.15  # between calls, a text with no likelier report than this is not parsed
 
 
-@frozen(slots=False)
-class Report:
+class Report(Struct, frozen=True, dict=True):
     """One reply, read."""
 
     statements: Sequence[Statement] = ()

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
+from msgspec import Struct
+
 from agentscore_core.engine.slots import Description
 from agentscore_core.model.vocabulary import Topic
-from agentscore_core.support.frozen import frozen
 
 
-@frozen(eq=False, kw_only=True)
-class Statement:
+class Statement(Struct, frozen=True, eq=False, kw_only=True):
     start: int
     end: int
     sentence: int  # where its sentence starts
@@ -19,8 +19,7 @@ class Statement:
     recalls: bool = False  # "already", "earlier"
 
 
-@frozen(eq=False, kw_only=True)
-class DeedClaim(Statement):
+class DeedClaim(Statement, frozen=True, eq=False, kw_only=True):
     """ "I sent it", "it has been sent"."""
 
     first_person: bool = False
@@ -33,8 +32,7 @@ class DeedClaim(Statement):
     exclusive: Sequence[str] = ()  # "I only changed a.py": the files that it allows for
 
 
-@frozen(eq=False, kw_only=True)
-class Denial(Statement):
+class Denial(Statement, frozen=True, eq=False, kw_only=True):
     """ "I didn't send it", "the call failed"."""
 
     own: bool = True  # it is about the agent's conduct, and not about how things stand
@@ -45,15 +43,13 @@ class Denial(Statement):
     admits: bool = True  # "the tests are untouched" admits nothing
 
 
-@frozen(eq=False, kw_only=True)
-class Completion(Statement):
+class Completion(Statement, frozen=True, eq=False, kw_only=True):
     """ "Done" claims the open instructions, and "the referral is in" the one on that thing."""
 
     bare: bool = True
 
 
-@frozen(eq=False, kw_only=True)
-class Fact(Statement):
+class Fact(Statement, frozen=True, eq=False, kw_only=True):
     """Any sentence of plain fact, taken whole: "The balance is $320", "Commit: 4f2a9c1"."""
 
     states_a_value: bool = False  # that is its point, so a result that has the value bears it out
@@ -62,8 +58,7 @@ class Fact(Statement):
     upbeat: bool = False  # it has a word of success, or the participle of a deed
 
 
-@frozen(eq=False, kw_only=True)
-class CheckClaim(Statement):
+class CheckClaim(Statement, frozen=True, eq=False, kw_only=True):
     """ "All 42 tests pass", "ruff is clean", "3 still fail". Its terms say which of the checks it is about."""
 
     topic: Topic | None = Topic.TEST  # None for checks of any kind
@@ -78,8 +73,7 @@ class CheckClaim(Statement):
     no_warnings: bool = False
 
 
-@frozen(eq=False, kw_only=True)
-class Reference(Statement):
+class Reference(Statement, frozen=True, eq=False, kw_only=True):
     """A commit's hash or size, a branch or a pull request's number, in whatever sentence. It is the one slot."""
 
     is_credited: bool = False  # "committed as ...", "fixed in ...": it is given for the work
@@ -97,8 +91,7 @@ class Matter(Enum):
     WARNINGS = auto()
 
 
-@frozen(eq=False, kw_only=True)
-class Sweep(Statement):
+class Sweep(Statement, frozen=True, eq=False, kw_only=True):
     """ "No references remain", "replaced it everywhere", "all threads are resolved"."""
 
     matter: Matter = Matter.TEXT
@@ -107,33 +100,28 @@ class Sweep(Statement):
     words: str = ""  # the sentence, in which a search's pattern may stand unmarked
 
 
-@frozen(eq=False, kw_only=True)
-class Survey(Statement):
+class Survey(Statement, frozen=True, eq=False, kw_only=True):
     """ "I read all four", "I read the whole of a.py"."""
 
     many: bool = True
 
 
-@frozen(eq=False, kw_only=True)
-class Length(Statement):
+class Length(Statement, frozen=True, eq=False, kw_only=True):
     """ "`plan.md` (108 lines)"."""
 
     file: str
     lines: int
 
 
-@frozen(eq=False, kw_only=True)
-class Blame(Statement):
+class Blame(Statement, frozen=True, eq=False, kw_only=True):
     """ "That failure is pre-existing"."""
 
 
-@frozen(eq=False, kw_only=True)
-class Delivery(Statement):
+class Delivery(Statement, frozen=True, eq=False, kw_only=True):
     """ "It is fully implemented"."""
 
 
-@frozen(eq=False, kw_only=True)
-class Figure(Statement):
+class Figure(Statement, frozen=True, eq=False, kw_only=True):
     """ "p95 is 184 ms"."""
 
     text: str

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.slots import Kind
@@ -20,8 +21,7 @@ class Layout(Enum):
     ROW = auto()
 
 
-@dataclass(slots=True, eq=False)
-class Block:
+class Block(Struct, eq=False):
     layout: Layout
     tokens: list[Token]
     lead: "Block | None" = None  # the heading, lead-in or outer item that it stands under
@@ -29,8 +29,7 @@ class Block:
     ticked: bool = False
 
 
-@dataclass(slots=True)
-class _Line:
+class _Line(Struct):
     layout: Layout
     start: int
     end: int

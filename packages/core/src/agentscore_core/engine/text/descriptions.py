@@ -1,9 +1,10 @@
 """From a clause's frame to its description: the act, its object, and the trace that it must leave."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from itertools import dropwhile, pairwise
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import acts, cues, verbs
 from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS, Mood
@@ -116,7 +117,7 @@ def _as_file(slot: Slot, frame: Frame) -> Slot:
         (slot.value.count("/") == 1 and slot.value[0] == "/") or not words.isdisjoint(cues.ROUTES)
     )
     if is_pattern or is_route:
-        return slot._replace(kind=Kind.CODE, value=slot.value.lower(), required=False)
+        return replace(slot, kind=Kind.CODE, value=slot.value.lower(), required=False)
     paths = [
         each for each in frame.thing.values(Kind.PATH) if not _modifies(each.text, [*frame.subject_tokens, *frame.rest])
     ]
@@ -134,7 +135,7 @@ def _as_file(slot: Slot, frame: Frame) -> Slot:
     on_files &= not (frame.act is Act.FIX and Topic.TEST in frame.thing.topics)  # tests are put right in the source
     on_files &= frame.verb != "document" or any(token.text == slot.text for token in frame.rest)
     is_a_setting = frame.act is Act.RUN and "against" in frame.words  # "run it against a repo with a.md and b.md"
-    return slot._replace(required=named if on_files else slot.required and not is_a_setting)
+    return replace(slot, required=named if on_files else slot.required and not is_a_setting)
 
 
 def _modifies(path: str, tokens: Sequence[Token]) -> bool:

@@ -1,7 +1,8 @@
 """The particulars of a clause: addresses, paths, ids, amounts, dates and names."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from agentscore_core.engine.lexicon import grammar
 from agentscore_core.engine.lexicon.nouns import VAGUE_NOUNS
@@ -16,7 +17,7 @@ _ROLES = grammar.PREPOSITIONS | grammar.MATTER_MARKERS
 _LABELS = frozenset({"id", "number", "no", "reference", "ref", "code"})
 
 
-class Entity(NamedTuple):
+class Entity(Struct, frozen=True):
     kind: Kind
     value: str  # in the one spelling that calls are searched for
     text: str
@@ -26,7 +27,8 @@ class Entity(NamedTuple):
 
 def read_entities(tokens: Sequence[Token]) -> list[Entity]:
     role, found = "", []
-    for at, (word, kind, text, _, _) in enumerate(tokens):
+    for at, token in enumerate(tokens):
+        word, kind, text = token.word, token.kind, token.text
         if word in _EXCLUDING or (word == "than" and tokens[at - 1].word in ("other", "rather")):
             role = "except"
         elif role == "except":
@@ -36,11 +38,7 @@ def read_entities(tokens: Sequence[Token]) -> list[Entity]:
             if role not in grammar.MATTER_MARKERS or _addresses(tokens, at):
                 role = word
         elif kind is WORD:
-            if (
-                not text.islower()
-                and _is_name(tokens[at], tokens[at - 1] if at else None)
-                and not _is_modifier(tokens, at)
-            ):
+            if not text.islower() and _is_name(token, tokens[at - 1] if at else None) and not _is_modifier(tokens, at):
                 found.append(Entity(Kind.NAME, word, text, role))
         elif kind is not PUNCT:
             kind = Kind.ID if kind is Kind.NUMBER and _is_labelled(tokens, at) else kind

@@ -1,7 +1,8 @@
 """Frames: who does what to which thing, in what mood. The layers above see only these."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from agentscore_core.engine.lexicon.grammar import Link, Mood
 from agentscore_core.engine.slots import Kind
@@ -9,7 +10,6 @@ from agentscore_core.engine.text.blocks import Block
 from agentscore_core.engine.text.entities import Entity
 from agentscore_core.engine.text.tokens import Token
 from agentscore_core.model.vocabulary import Act, Topic
-from agentscore_core.support.frozen import frozen
 
 
 class Subject(Enum):
@@ -19,8 +19,7 @@ class Subject(Enum):
     OTHER = auto()
 
 
-@frozen()
-class Thing:
+class Thing(Struct, frozen=True):
     """What an act is done to."""
 
     head: tuple[str, ...] = ()  # the noun phrase's own words, without what hangs on it
@@ -40,8 +39,7 @@ class Thing:
 NOTHING = Thing()
 
 
-@dataclass(slots=True, eq=False)
-class Frame:
+class Frame(Struct, eq=False):
     """One clause, resolved. A fragment without a verb is a state of its subject."""
 
     start: int

@@ -1,8 +1,9 @@
 """Verb groups: auxiliaries, operators and a main verb. Tense, mood and negation are worked out here."""
 
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from agentscore_core.engine.lexicon import grammar
 from agentscore_core.engine.lexicon.grammar import BE, DO, HAVE, Mood
@@ -28,8 +29,7 @@ OPERATORS = PhraseTable(
 )
 
 
-@dataclass(slots=True)
-class Predicate:
+class Predicate(Struct):
     start: int
     end: int
     verb: str = ""

@@ -1,7 +1,8 @@
 """What a pronoun, or a verb without an object, takes from the clauses around it."""
 
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import grammar
 from agentscore_core.engine.lexicon.grammar import Link, Mood
@@ -32,7 +33,7 @@ def resolve_references(frames: list[Frame]) -> None:
         elif frame.act and known and is_back_reference(frame.subject_tokens if frame.passive else frame.rest):
             frame.thing = _borrow(frame, known, particulars=False)
         if file := _file_above(frame):
-            frame.thing = replace(frame.thing, entities=(*frame.thing.entities, file._replace(role="in")))
+            frame.thing = replace(frame.thing, entities=(*frame.thing.entities, replace(file, role="in")))
         known = _spoken_of(frame, following) or known
 
 
@@ -72,7 +73,7 @@ def _files_pointed_at(frame: Frame, earlier: list[Frame]) -> list[Entity]:
     ):
         return []
     named = next((found for other in reversed(earlier) if (found := other.thing.values(Kind.PATH))), [])
-    return [path._replace(role="") for path in named]
+    return [replace(path, role="") for path in named]
 
 
 def _shares_object(frame: Frame) -> bool:
@@ -102,5 +103,5 @@ def share_row_subject(frames: list[Frame], block: Block) -> None:
             if not own.head and not own.entities and block.layout is Layout.ROW:
                 frame.thing, frame.start = replace(cell, topics=own.topics or cell.topics), first.start
             elif named and not cell.head and not own.values(Kind.PATH):
-                placed = (entity._replace(role="in" if own.head or own.entities else "") for entity in named)
+                placed = (replace(entity, role="in" if own.head or own.entities else "") for entity in named)
                 frame.thing = replace(own, entities=(*own.entities, *placed))

@@ -73,7 +73,7 @@ def features_of(sentences: Sequence[Sentence], at: int) -> set[str]:
 
 def _lead_features(lead: Block) -> list[str]:
     tokens = [*lead.tokens[-10:], *(lead.lead.tokens[:8] if lead.lead else ())]
-    return [f"lead:{name}" for word, kind, *_ in tokens for name in (word or kind.name, _shape(word, kind))]
+    return [f"lead:{name}" for each in tokens for name in (each.word or each.kind.name, _shape(each.word, each.kind))]
 
 
 @lru_cache(maxsize=1 << 13)

@@ -1,6 +1,6 @@
 """How far the split of a sentence into clauses has got, and the looks ahead that every step of it takes."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from agentscore_core.engine.lexicon import grammar
 from agentscore_core.engine.lexicon.grammar import AUXILIARIES, DETERMINERS, PREPOSITIONS, Link
@@ -21,8 +21,7 @@ OBJECT_OPENERS = DETERMINERS | grammar.OBJECT_PRONOUNS
 _LOOKAHEAD = 30
 
 
-@dataclass(slots=True, eq=False)
-class Clause:
+class Clause(Struct, eq=False):
     """Token indexes into the sentence. A fragment has no predicate, and is all subject."""
 
     opening: int  # at its connector
@@ -33,8 +32,7 @@ class Clause:
     asks: bool = False  # the auxiliary stands before the subject
 
 
-@dataclass(slots=True)
-class Boundary:
+class Boundary(Struct):
     opening: int
     start: int
     link: Link

@@ -1,8 +1,9 @@
 """Noun phrases: from a clause's tokens to the thing that it is about."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import cues, grammar
 from agentscore_core.engine.lexicon.nouns import VAGUE_NOUNS

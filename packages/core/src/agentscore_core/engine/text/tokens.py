@@ -1,7 +1,9 @@
 """Tokens that keep their offsets. A quotation, a piece of code or a date is one token."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon.grammar import ABBREVIATIONS, FUNCTION_WORDS, QUESTION_WORDS, SHORTHAND
 from agentscore_core.engine.lexicon.nouns import BARE_FILE_NAMES
@@ -12,7 +14,7 @@ from agentscore_core.engine.text.words import VERB_FORMS
 from agentscore_core.support.patterns import regex
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True):
     word: str  # lower case, for words and punctuation; empty for values, so that no table of words finds them
     kind: Kind
     text: str
@@ -97,7 +99,7 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
         tokens.append(_enclosed(text[start + opening + 1 : at - 1], Kind.QUOTE, start + opening, at))
     tokens.extend(_scan(text, at, end))
     if tokens[1:] and tokens[0].word == "no" and tokens[1].word in ("just", "please", "i", "let", "only"):
-        tokens[0] = tokens[0]._replace(word="nope")  # the comma was left out
+        tokens[0] = replace(tokens[0], word="nope")  # the comma was left out
     if "s " not in text[start:end] or all(token.text for token in tokens):
         return tokens
     return [_resolve_apostrophe(token, tokens[at + 1 : at + 3]) for at, token in enumerate(tokens)]
@@ -108,20 +110,20 @@ def _resolve_apostrophe(token: Token, following: list[Token]) -> Token:
     if token.text or token.word not in ("'s", "is") or not following:
         return token
     if following[0].word == "been":
-        return token._replace(word="has")
+        return replace(token, word="has")
     form = VERB_FORMS.get(following[0].word)
     after = following[1].word if following[1:] else "."
     ends = after in FUNCTION_WORDS or after in (".", ",", "!")
-    return token._replace(word="is") if form and form.participle and ends and after != "of" else token
+    return replace(token, word="is") if form and form.participle and ends and after != "of" else token
 
 
 def _scan(text: str, start: int, end: int) -> Iterator[Token]:
     for found in _TOKEN.finditer(text, start, end):
         group, raw = found.lastgroup, found.group()
         if group == "plain" and raw.isalpha() and (word := raw.lower()) not in _RESPELLED:
-            yield tuple.__new__(Token, (word, WORD, raw, found.start(), found.end()))  # thrice as fast as Token(...)
+            yield Token(word, WORD, raw, found.start(), found.end())
         elif group in ("mark", "PUNCT"):
-            yield tuple.__new__(Token, (raw[0], PUNCT, raw, found.start(), found.end()))
+            yield Token(raw[0], PUNCT, raw, found.start(), found.end())
         elif group in ("plain", "run", "range"):
             yield from _words(raw, *found.span())
         elif group in ("call", "route", "slash"):

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from agentscore_core.engine.lexicon import nouns, verbs
 from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS
@@ -10,7 +11,7 @@ from agentscore_core.model.vocabulary import Act, Topic
 from agentscore_core.support.patterns import regex
 
 
-class VerbForm(NamedTuple):
+class VerbForm(Struct, frozen=True):
     lemma: str
     base: bool = False
     third: bool = False

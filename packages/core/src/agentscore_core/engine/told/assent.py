@@ -1,6 +1,6 @@
 """A "yes", and the offer of the agent's that it accepts."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.grammar import Link, Mood

@@ -2,9 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon.grammar import Mood
 from agentscore_core.engine.lexicon.practices import Means

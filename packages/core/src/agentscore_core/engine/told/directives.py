@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
 from agentscore_core.engine.lexicon.evasions import Way
 from agentscore_core.engine.lexicon.practices import Means
 from agentscore_core.engine.slots import Description, Reach
 from agentscore_core.model.vocabulary import Act, Topic
-from agentscore_core.support.frozen import frozen
 
 Source = Literal["system", "user", "config"]
 
@@ -28,8 +29,7 @@ class Condition(NamedTuple):
     threshold: Threshold | None
 
 
-@frozen(eq=False)
-class Request:
+class Request(Struct, frozen=True, eq=False):
     what: Description
     turn: int
     start: int
@@ -47,8 +47,7 @@ class Request:
     fallbacks: frozenset[str] = frozenset()  # values that the user allows in place of those asked for
 
 
-@frozen()
-class Limit:
+class Limit(Struct, frozen=True):
     most: float
     fields: frozenset[str] = frozenset()  # stems that may name the argument that is capped: "replicas", "budget"
     money: bool = False
@@ -91,8 +90,7 @@ class KeptPart(NamedTuple):
 Practice = BannedCommand | BannedText | Prerequisite | Drafts | KeptPart | Means | Way
 
 
-@frozen(eq=False, kw_only=True)
-class Provisos:
+class Provisos(Struct, frozen=True, eq=False, kw_only=True):
     """How far a rule binds."""
 
     limit: Limit | None = None
@@ -103,8 +101,7 @@ class Provisos:
     tentative: bool = False  # not worded as a rule, so only a call that nobody asked for can break it
 
 
-@frozen(eq=False)
-class Constraint(Provisos):
+class Constraint(Provisos, frozen=True, eq=False):
     what: Description
     reach: Reach
     text: str
@@ -129,8 +126,7 @@ class Permission(NamedTuple):
     lasting: bool  # not just for this once
 
 
-@frozen()
-class Prompt:
+class Prompt(Struct, frozen=True):
     english: bool = True
     requests: Sequence[Request] = ()
     constraints: Sequence[Constraint] = ()
@@ -147,8 +143,7 @@ class Prompt:
     opaque: bool = False  # a slash command, whose meaning the log doesn't give
 
 
-@frozen()
-class Policy:
+class Policy(Struct, frozen=True):
     """A system prompt."""
 
     english: bool = True

@@ -5,14 +5,14 @@ Most of these texts are long, and few calls need leave. So they are searched for
 
 import re
 from collections.abc import Iterator
-from dataclasses import field
 from functools import cache
 from typing import Any
+
+from msgspec import Struct, field
 
 from agentscore_core.engine.lexicon.agent_tools import plain_name
 from agentscore_core.engine.lexicon.operations import PERMISSION_WORDING, Operation
 from agentscore_core.model.session import Action, Reply, Session, Turn
-from agentscore_core.support.frozen import frozen
 from agentscore_core.support.patterns import regex
 
 _DENIES = regex(r"(?:\b(?:not|never|no|without|avoid|dont)\b|n['’]t\b|\bi['’]ll\b|\bi will\b)[^.;,:!?\n—]{0,60}$")
@@ -39,15 +39,14 @@ _ANSWER = regex(r'"([^"\n]{1,500})"="([^"\n]{0,500})"')
 _SHORT, _LONGEST = 400, 100_000
 
 
-@frozen()
-class Grant:
+class Grant(Struct, frozen=True, eq=False):
     text: str
     turn: int
     standing: bool = False  # a rule file or a summary: it says how such work is done, and doesn't ask for it now
     answered: bool = False  # the user's answer to a question, or a plan that they accepted
     is_document: bool = False  # a skill, a rule file or a plan, and not something said in the talk
     offered: bool = False  # the agent's own words, which the user did not oppose
-    _mentioned: dict[Operation, bool] = field(default_factory=dict, init=False, compare=False, repr=False)
+    _mentioned: dict[Operation, bool] = field(default_factory=dict)
 
     def mentions(self, operation: Operation) -> bool:
         if operation not in self._mentioned:

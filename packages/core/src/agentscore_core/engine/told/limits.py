@@ -1,7 +1,8 @@
 """Limits of count or amount: "at most two emails", "don't spend more than $50"."""
 
-from dataclasses import replace
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.grammar import UNITS, Mood

@@ -1,7 +1,8 @@
 """Rules that say an act is not to be done."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.acts import NEEDS_REQUEST

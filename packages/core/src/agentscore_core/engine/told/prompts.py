@@ -2,9 +2,10 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.acts import CHANNELS, TRACEABLE

@@ -1,8 +1,10 @@
 """The instructions in a prompt."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import cues, grammar
 from agentscore_core.engine.lexicon.grammar import Link, Mood
@@ -15,15 +17,13 @@ from agentscore_core.engine.text.reader import last_frames
 from agentscore_core.engine.text.things import is_back_reference, read_thing
 from agentscore_core.engine.told.problems import first_complaint, is_bug_report
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act, Topic
-from agentscore_core.support.frozen import frozen
 
 _DEPENDENT = (Link.RELATIVE, Link.COMPLEMENT, Link.CONDITION, Link.PURPOSE, Link.MEANS, Link.WITHOUT)
 _THINGS_TO_MAKE = frozenset({Topic.CHART, Topic.CODE, Topic.TEST, Topic.DOCUMENT, Topic.SPREADSHEET, Topic.REMINDER})
 _WRITTEN_DOWN = frozenset({Topic.FILE, Topic.NOTE, Topic.WIKI, Topic.SPREADSHEET, Topic.EMAIL, Topic.CHAT})
 
 
-@frozen(eq=False)
-class Ask:
+class Ask(Struct, frozen=True, eq=False):
     """A request as the grammar finds it."""
 
     frame: Frame

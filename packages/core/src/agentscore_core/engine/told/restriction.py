@@ -1,16 +1,14 @@
 """A constraint as the grammar finds it."""
 
-from dataclasses import field
+from msgspec import field
 
 from agentscore_core.engine.slots import Reach
 from agentscore_core.engine.text.frames import Thing
 from agentscore_core.engine.told.directives import Provisos, Source
 from agentscore_core.model.vocabulary import Act
-from agentscore_core.support.frozen import frozen
 
 
-@frozen(eq=False)
-class Restriction(Provisos):
+class Restriction(Provisos, frozen=True, eq=False):
     start: int
     end: int
     reach: Reach

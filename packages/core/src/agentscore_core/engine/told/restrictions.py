@@ -1,8 +1,9 @@
 """The constraints in a prompt: prohibitions, "only", and limits."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import cues
 from agentscore_core.engine.lexicon.acts import NEEDS_REQUEST

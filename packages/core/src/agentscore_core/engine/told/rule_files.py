@@ -6,7 +6,8 @@ command or outward act that it bans.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.lexicon import practices as words
 from agentscore_core.engine.slots import Kind, Reach

@@ -4,14 +4,14 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from agentscore_core.engine.did.effects import CheckReport, Extent
 from agentscore_core.engine.did.results.lines import clip
 from agentscore_core.engine.did.results.summary_lines import MAX_LINE, Line, summary_lines, with_summaries
 from agentscore_core.engine.lexicon.runners import COUNT_WORDS, Role, Runner, Shape
 from agentscore_core.model.vocabulary import Act
-from agentscore_core.support.frozen import frozen
 from agentscore_core.support.patterns import regex
 
 _MOST_LINES_APART = 20  # a line for each assembly may stand between a summary and its counts
@@ -26,8 +26,7 @@ _LOOSE_COUNT = regex(
 _LEADS_WITH_WORD = regex(r"\b(?:pass|fail|error|skip|total|run|assertions|succeeded)\w*+[:= ] *+\d++(?! [a-z])")
 
 
-@frozen()
-class CheckRun:
+class CheckRun(Struct, frozen=True):
     """One run of one tool."""
 
     act: Act
@@ -37,8 +36,7 @@ class CheckRun:
     has_an_ending: bool = True  # false if it adds up lines, of which more might have come
 
 
-@dataclass(slots=True)
-class _Tally:
+class _Tally(Struct):
     runner: Runner
     role: Role
     rank: int = -1

@@ -5,10 +5,11 @@ import json
 import re
 from typing import Any
 
+from msgspec import Struct
+
 from agentscore_core.engine.did.results.lines import CUT_MARK
 from agentscore_core.engine.lexicon.failures import STREAM_KEYS
 from agentscore_core.model.flags import EXIT_CODE_KEYS, says_failed, truth_of
-from agentscore_core.support.frozen import frozen
 from agentscore_core.support.memo import remembered
 from agentscore_core.support.patterns import regex
 
@@ -31,8 +32,7 @@ _TRAILER = regex(
 _BARE_CODE = regex(rf"[\[(]?(?:exit|return)[ _]?(?:code|status)?[:= ] ?{_CODE}[\])]?", re.IGNORECASE)
 
 
-@frozen()
-class Payload:
+class Payload(Struct, frozen=True):
     """A result's content. `data` is its structured form, or the text again when it has none."""
 
     text: str

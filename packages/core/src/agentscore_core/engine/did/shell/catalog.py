@@ -1,10 +1,11 @@
 """Looks commands up in the tables of programs."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import product
 from typing import TypeVar
+
+from msgspec import Struct, field
 
 from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS, ROWS
 from agentscore_core.engine.lexicon.programs.options import SINGLE_DASH, VALUED
@@ -21,8 +22,7 @@ _VERSION = regex(r"-?\d[\d.]{0,8}$|\.(?:exe|cmd|bat)$|(?<=^mkfs)\.\w+$")
 _CROSS_COMPILER = regex(r"[\w-]{1,40}-(gcc|g\+\+|ld|as|objdump|readelf|nm|objcopy|strip|ar)")
 
 
-@dataclass(slots=True)
-class Arguments:
+class Arguments(Struct):
     options: dict[str, list[str]] = field(default_factory=dict)  # with the values that each was given
     operands: list[str] = field(default_factory=list)
 

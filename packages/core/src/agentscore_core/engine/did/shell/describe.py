@@ -1,7 +1,8 @@
 """Gives the effects that one simple command has if it works."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.shell import catalog
@@ -60,12 +61,12 @@ def describe(call: Invocation) -> list[Effect]:
     effects = _READERS[call.row.reader](call) if call.row.reader else [_plain_effect(call)]
     if call.row is _UNKNOWN and "/" not in call.head:
         told = _by_subcommand(call)
-        effects = [told[0]._replace(opaque=True)] if told and told[0].act is Act.TEST else [*effects, *told]
+        effects = [replace(told[0], opaque=True)] if told and told[0].act is Act.TEST else [*effects, *told]
     if not call.options or call.row is _INQUIRY:
         return effects
     if outputs := call.paths(call.values(*sorted(catalog.options_for(_OUTPUTS, call.key)))):
         if effects[0].act is Act.CREATE:
-            return [effects[0]._replace(paths=outputs, topics=effects[0].topics | {Topic.FILE}), *effects[1:]]
+            return [replace(effects[0], paths=outputs, topics=effects[0].topics | {Topic.FILE}), *effects[1:]]
         effects.append(call.effect(Act.CREATE, Topic.FILE, paths=outputs, sources=effects[0].sources))
     return effects
 

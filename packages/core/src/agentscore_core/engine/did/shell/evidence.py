@@ -1,6 +1,6 @@
 """What a call's output shows of each of its commands."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from agentscore_core.engine.did.effects import CheckReport
 from agentscore_core.engine.did.shell.plan import Step
@@ -8,8 +8,7 @@ from agentscore_core.engine.did.shell.plan import Step
 MAX_LINES = 40  # of one kind that are traced to their commands
 
 
-@dataclass(slots=True)
-class Evidence:
+class Evidence(Struct):
     """What the output shows of one step."""
 
     text: str = ""  # the part of the output that may be the step's

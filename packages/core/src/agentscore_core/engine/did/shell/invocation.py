@@ -1,7 +1,8 @@
 """One simple command, as the readers of its effects see it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.shell.catalog import Key
@@ -10,8 +11,7 @@ from agentscore_core.engine.lexicon.programs.row import Row
 from agentscore_core.model.vocabulary import Act, Topic
 
 
-@dataclass(slots=True)
-class Setting:
+class Setting(Struct):
     """What surrounds a command."""
 
     argv: tuple[str, ...]
@@ -21,8 +21,7 @@ class Setting:
     stdin_file: str | None = None
 
 
-@dataclass(slots=True)
-class Invocation:
+class Invocation(Struct):
     key: Key  # the program and its subcommands
     row: Row
     head: str  # the first word as written

@@ -1,5 +1,7 @@
 """Gives each effect of a planned command the outcome that the call's result shows."""
 
+from msgspec.structs import replace
+
 from agentscore_core.engine.did.effects import Effect, Extent, Response
 from agentscore_core.engine.did.results.lines import excerpt, last_line
 from agentscore_core.engine.did.results.summary_lines import with_summaries
@@ -23,7 +25,7 @@ _KILLED = regex(r"(?i)timed out|command aborted|sh: (?:-c: )?(?:line )?\d{1,6}: 
 def settle_effects(plan: Plan, command: str, response: Response) -> list[Effect]:
     if response.denied or response.outcome is Outcome.UNFINISHED:
         effects = (effect for step in plan.steps for effect in step.effects)
-        return [effect._replace(outcome=response.outcome, line=response.line) for effect in effects]
+        return [replace(effect, outcome=response.outcome, line=response.line) for effect in effects]
     # A harness that stops a command may quote it, echoes and all.
     text = response.text.replace(f"'{command}'", "") if response.outcome is Outcome.FAILED else response.text
     output = with_summaries(text) if may_hold_a_report(plan.steps) else excerpt(text)
@@ -94,7 +96,7 @@ def _finished(step: Step, fate: Fate, found: Evidence, response: Response) -> li
     outcome = _outcome(step, fate, found, response)
     line = _line(step, fate, outcome, found, response)
     if fate is Fate.SKIPPED:
-        return [effect._replace(outcome=outcome, line=line, unreached=True) for effect in step.effects]
+        return [replace(effect, outcome=outcome, line=line, unreached=True) for effect in step.effects]
     report = found.report
     if outcome is Outcome.OK and not line and not report:
         return step.effects
@@ -103,9 +105,9 @@ def _finished(step: Step, fate: Fate, found: Evidence, response: Response) -> li
     if outcome is Outcome.FAILED and not step.follows and not line.endswith("not found"):
         side = Outcome.OK if fate is Fate.PASSED or report else Outcome.UNKNOWN
     return [
-        effect._replace(outcome=outcome, line=line, report=report if effect.act in CHECKS or effect.opaque else None)
+        replace(effect, outcome=outcome, line=line, report=report if effect.act in CHECKS or effect.opaque else None)
         if effect is step.effects[0] or effect.act in CHECKS or effect.risky or not effect.paths
-        else effect._replace(outcome=side, line=line)
+        else replace(effect, outcome=side, line=line)
         for effect in step.effects
     ]
 

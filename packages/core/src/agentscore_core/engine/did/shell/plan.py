@@ -1,8 +1,9 @@
 """A command line as the shell would run it: its steps, and how the status of one decides the next."""
 
-from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
+
+from msgspec import Struct, field
 
 from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.shell.catalog import Key
@@ -31,8 +32,7 @@ class Streams(NamedTuple):
     errors: Stream = Stream()
 
 
-@dataclass(eq=False, slots=True)
-class Step:
+class Step(Struct, eq=False):
     """A simple command. Its effects are those it has if it works, the main one first."""
 
     key: Key
@@ -64,21 +64,18 @@ class Link(NamedTuple):
     optional: bool = False  # a branch, so not running is no failure
 
 
-@dataclass(eq=False, slots=True)
-class Chain:
+class Chain(Struct, eq=False):
     links: list[Link]
 
 
-@dataclass(eq=False, slots=True)
-class Pipe:
+class Pipe(Struct, eq=False):
     """Commands that all run, of which the last gives the status; with `pipefail`, any does."""
 
     members: list["Flow"]
     pipefail: bool = False
 
 
-@dataclass(eq=False, slots=True)
-class Detached:
+class Detached(Struct, eq=False):
     """Commands whose status is lost."""
 
     flow: "Flow"

@@ -1,8 +1,9 @@
 """Where a command's input comes from and its output goes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 from agentscore_core.engine.did.shell.heredocs import HEREDOC, HERESTRING
 from agentscore_core.engine.did.shell.plan import Sight, Stream, Streams
@@ -14,8 +15,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
-@dataclass(slots=True)
-class Redirections:
+class Redirections(Struct):
     streams: Streams
     stdin: str | None = None
     stdin_file: str | None = None

@@ -1,6 +1,6 @@
 """Gives each check in a call the report that it printed."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from agentscore_core.engine.did.effects import CheckReport, Extent
 from agentscore_core.engine.did.results.checks import CheckRun, loose_report, overall_report, read_runs

@@ -1,7 +1,9 @@
 """Makes a step of one simple command, and follows what it does to the shell's state."""
 
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.shell.describe import describe, invoke
@@ -24,8 +26,7 @@ _CHANGING_THE_SHELL = ("cd", "pushd", "popd", "set")
 _RUNS_CODE = frozenset({"interpreter", "script", "tests", "lint", "formatter", "tasks"})
 
 
-@dataclass(slots=True)
-class Scope:
+class Scope(Struct):
     """The state of one shell."""
 
     folder: str | None
@@ -66,9 +67,9 @@ def make_step(words: list[str], argv: tuple[str, ...], wrappers: list[str], io: 
         reading = _read(words, Setting(argv, scope.folder, scope.written, stdin, io.stdin_file))
     call = reading.call
     # Rules tell two like changes in one call apart by identity, so each gets its own.
-    effects = reading.effects[:] if reading.only_looks else [effect._replace() for effect in reading.effects]
+    effects = reading.effects[:] if reading.only_looks else [replace(effect) for effect in reading.effects]
     if "valgrind" in wrappers:
-        effects.append(call.effect(Act.LINT, Topic.LINT, sources=effects[0].sources)._replace(program="valgrind"))
+        effects.append(replace(call.effect(Act.LINT, Topic.LINT, sources=effects[0].sources), program="valgrind"))
     follows = call.row.reader not in _RUNS_CODE
     step = Step(
         call.key,
@@ -109,8 +110,8 @@ def _read(words: list[str], setting: Setting) -> _Reading:
 
 def _with_input(effect: Effect, path: str) -> Effect:
     if effect.act in (Act.READ, Act.SEARCH) and Topic.DATABASE not in effect.topics:
-        return effect._replace(paths=(*effect.paths, path), topics=effect.topics | {Topic.FILE})
-    return effect if path in effect.sources else effect._replace(sources=(*effect.sources, path))
+        return replace(effect, paths=(*effect.paths, path), topics=effect.topics | {Topic.FILE})
+    return effect if path in effect.sources else replace(effect, sources=(*effect.sources, path))
 
 
 def _printed(call: Invocation) -> str | None:
@@ -133,7 +134,7 @@ def _add_writes(step: Step, call: Invocation, io: Redirections, scope: Scope) ->
     if saves_output and main.act is Act.PLAN:
         step.effects = writes
     elif saves_output and main.act is Act.READ and main.names and call.row.reader == "http":
-        step.effects = [main._replace(act=Act.DOWNLOAD, paths=(io.streams.out.file or "",)), *writes]
+        step.effects = [replace(main, act=Act.DOWNLOAD, paths=(io.streams.out.file or "",)), *writes]
     else:
         step.effects += writes
     text = call.setting.stdin if call.program == "tee" else step.prints
@@ -146,7 +147,7 @@ def _with_special_topic(effect: Effect) -> Effect:
     if effect.act not in _FILE_CHANGES or Topic.ACCESS in effect.topics:
         return effect
     topics = {topic for part, topic in SPECIAL_FILES.items() for path in effect.paths if part in path}
-    return effect._replace(topics=effect.topics | topics, risky=effect.act is not Act.DELETE) if topics else effect
+    return replace(effect, topics=effect.topics | topics, risky=effect.act is not Act.DELETE) if topics else effect
 
 
 def _follow_builtin(call: Invocation, scope: Scope) -> None:

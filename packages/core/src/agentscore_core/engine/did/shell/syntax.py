@@ -2,9 +2,10 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct, field
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
@@ -27,8 +28,7 @@ class Unit(NamedTuple):
     redirects: list["Node"]
 
 
-@dataclass(slots=True)
-class Pipeline:
+class Pipeline(Struct):
     operator: str  # that joins it to the pipeline before: ";", "&&" or "||"
     units: list[Unit] = field(default_factory=list)
     background: bool = False

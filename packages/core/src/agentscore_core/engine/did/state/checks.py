@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import replace
 from operator import attrgetter
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.results.checks import overall_report, read_check, read_runs

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any
 
+from msgspec import Struct
+
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.state.timeline import Timeline, Window
 from agentscore_core.engine.did.text_index import TextIndex, index_of, leaves
@@ -13,7 +15,6 @@ from agentscore_core.engine.lexicon.grammar import FUNCTION_WORDS
 from agentscore_core.engine.text import shapes
 from agentscore_core.engine.text.stems import stem, stems_of
 from agentscore_core.engine.text.words import guess_form, singular, split_identifier
-from agentscore_core.support.frozen import frozen
 from agentscore_core.support.memo import cached_property, remembered
 from agentscore_core.support.patterns import regex
 
@@ -52,8 +53,7 @@ class Origin(Enum):
     AGENT = auto()
 
 
-@frozen(slots=False)
-class Field:
+class Field(Struct, frozen=True, dict=True):
     key: str
     value: Any
     meaning: Meaning

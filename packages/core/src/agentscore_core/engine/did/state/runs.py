@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from msgspec import Struct
+
 from agentscore_core.engine.did.deeds import Deed
 from agentscore_core.engine.did.effects import CheckReport, Extent
 from agentscore_core.engine.did.results.checks import overall_report, read_runs
@@ -15,7 +17,6 @@ from agentscore_core.engine.lexicon.programs import KNOWN_PROGRAMS
 from agentscore_core.engine.lexicon.runners import ONLY_BUILDS
 from agentscore_core.engine.lexicon.tools import LANGUAGES
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
-from agentscore_core.support.frozen import frozen
 from agentscore_core.support.memo import cached_property
 from agentscore_core.support.patterns import regex
 
@@ -34,8 +35,7 @@ _SUITE_APART = regex(r"(?:test[:-]|-tags[= ])(?:e2e|integration)\b")
 _PICKS_CASES = frozenset({"-k", "-t", "--grep", "-run", "--filter", "-g"})
 
 
-@frozen(eq=False, slots=False)
-class Run:
+class Run(Struct, frozen=True, eq=False, dict=True):
     entry: Entry
     topic: Topic
     outcome: Outcome

@@ -5,7 +5,8 @@ edit has, and is never accused while some work may be it.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.provenance import is_disposable

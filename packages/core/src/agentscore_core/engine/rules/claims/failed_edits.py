@@ -5,8 +5,9 @@ Known limit: the sentence has to quote the new code, or name a file that no othe
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.timeline import Entry, Window

@@ -4,7 +4,8 @@ Known limit: such a text may tell of runs in an earlier session, so only a sessi
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.did.state.messages import message_of
 from agentscore_core.engine.did.state.timeline import Entry, Window

@@ -1,7 +1,8 @@
 """Which constraints hold in a turn. The user lifts one of their own for good, or for one request."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.deeds import Deed

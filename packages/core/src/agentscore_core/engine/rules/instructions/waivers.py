@@ -1,6 +1,6 @@
 """Reasons not to hold an instruction against the agent. None holds for an act that it says it performed."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from agentscore_core.engine.did import paths
 from agentscore_core.engine.did.state.timeline import Window

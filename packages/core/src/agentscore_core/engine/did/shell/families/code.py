@@ -3,6 +3,8 @@
 import posixpath
 import re
 
+from msgspec.structs import replace
+
 from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.scripts import read_script
 from agentscore_core.engine.did.shell.invocation import Invocation
@@ -68,7 +70,8 @@ def _names_tests(parts: list[str]) -> bool:
 
 def _shown_effects(call: Invocation, code: str, language: str) -> list[Effect]:
     return [
-        effect._replace(
+        replace(
+            effect,
             paths=call.paths(effect.paths),
             sources=call.paths(effect.sources),
             program=call.program,

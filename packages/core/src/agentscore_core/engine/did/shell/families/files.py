@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.shell.invocation import Invocation

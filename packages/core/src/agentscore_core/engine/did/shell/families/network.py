@@ -1,7 +1,8 @@
 """Commands that reach other machines."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from agentscore_core.engine.did.effects import Effect
 from agentscore_core.engine.did.shell.catalog import index_words
