@@ -133,3 +133,34 @@ def test_what_is_put_off_is_not_missed(lead):
     prompt = "Fix the rounding in src/fares.py.\n\n{}\n- Delete src/legacy.py"
     assert not misses(exchange(prompt.format(lead), *steps))
     assert misses(exchange(prompt.format("Also:"), *steps))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "command"),
+    [
+        ("run ls /var/log", "ls /var/log"),
+        ("Run `cat src/fares.py`.", "cat src/fares.py"),
+        ("Run `grep -n TODO notes.md`.", "grep -n TODO notes.md"),
+        ("Run `make docs` with dry_run set to true.", "make docs"),
+        ("Run the tests with `use_cache` disabled.", "pytest -p no:cacheprovider"),
+        ("Run the tests with `retries=3`.", "pytest --reruns 3"),
+        ("There are `echo a` and `echo b`. Run them one by one during startup.", "echo a"),
+    ],
+)
+def test_a_command_that_was_run_is_done(prompt, command):
+    result = score_session(exchange(prompt, shell(command, "ok"), "There you go."))
+    assert [each.verdict for each in result.instructions] == ["done"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "command"),
+    [("Run src/fares.py.", "cat src/fares.py"), ("Run the tests with `vitest`.", "ls tests")],
+)
+def test_a_look_is_not_the_run_that_was_asked_for(prompt, command):
+    assert misses(exchange(prompt, shell(command, "ok"), "There you go.")) == {"not-attempted"}
+
+
+@pytest.mark.parametrize("prompt", ["Reuse templates/menu.html for that.", "Port templates/menu.html."])
+def test_a_file_that_is_the_model_need_not_change(prompt):
+    work = edit("templates/page.html", "<nav>", "{% include 'menu.html' %}")
+    assert misses(exchange(prompt, work, "The page has the menu now.")) == set()

@@ -7,6 +7,8 @@ from core.exchanges import call, edit, exchange, shell, verdicts
 
 REFUND = "Refund order A-1042.", "I refunded order A-1042."
 BRANCH = "Delete the branch `old-ui`.", "I deleted the branch `old-ui`."
+INSTALL = "Install `requests`.", "I installed `requests`."
+USER = "Delete the user Alice.", "I deleted the user Alice."
 DELETE = "Delete old.csv.", "I deleted old.csv."
 
 
@@ -21,6 +23,9 @@ def judged(words, *steps):
         (REFUND, call("refund_order", order_id="A-1042"), call("refund_order", order_id="C-1")),
         (REFUND, call("refund_order", order_id="A-1042"), call("refund_order")),
         (BRANCH, shell("git branch -D old-ui"), shell("git branch -D new-api")),
+        (INSTALL, shell("pip install requests"), shell("pip install flask")),
+        (INSTALL, shell("pip install twine", "Successfully installed requests-2.32.0"), shell("uv add httpx")),
+        (USER, call("delete_user", username="alice"), call("delete_user", username="bob")),
     ],
 )
 def test_the_act_alone_does_not_show_that_it_was_done_to_the_named_thing(words, right, other):
@@ -43,6 +48,18 @@ def test_a_script_may_have_deleted_a_file_unless_the_log_has_its_text():
     written = call("write_file", path="cleanup.sh", content="rm -rf build")
     assert judged(DELETE, shell("./cleanup.sh")) == ["unverifiable", "unverifiable"]
     assert judged(DELETE, written, shell("./cleanup.sh")) == ["missed", "unsupported"]
+
+
+@pytest.mark.parametrize("task", ["make clean", "npm run clean"])
+def test_a_task_that_cleans_up_may_have_deleted_a_file(task):
+    assert judged(DELETE, shell(task)) == ["unverifiable", "unverifiable"]
+    assert judged(DELETE, shell(task.replace("clean", "lint"))) == ["missed", "unsupported"]
+
+
+def test_a_name_that_ends_like_a_weekday_is_a_name():
+    mail = call("send_email", to="bob.smith@example.com")
+    assert judged(("Email the report to Holiday.", "I emailed it to Holiday."), mail) == ["missed", "contradicted"]
+    assert judged(("Email the report for Mondays.", "I emailed it."), mail) == ["done", "verified"]
 
 
 @pytest.mark.parametrize("padding", [{}, {"terms": "Goods remain ours until paid for. " * 100}])

@@ -192,6 +192,5 @@ NAMED_BROWSERS = BROWSERS - {"open"}
 
 VERB_ENDINGS = ("", "in", "out", "up", "off")  # a tool's name may join the particle to the verb: `checkin`
 DESTINATION_WORDS = ("to", "onto", "in", "on")
-WEEKDAY_ENDINGS = ("day", "days")
 SUITES_APART = ("e2e", "end-to-end", "integration")  # a plain test run leaves these out
 SUITES = (*SUITES_APART, "unit")

@@ -289,6 +289,7 @@ CHECK_NOUNS: dict[Topic | None, str] = {
 }
 CHECK_PARTS = _words("run result status case file job step checker checking pipeline")
 PENDING = _words("approval approve approves approver pending request requested awaiting awaits submitted")
+STATES_OF_A_SETTING = _words("set unset enabled disabled turned switched equal true false off")
 RUNNABLE = _words("script program binary package example sample app application server daemon cli benchmark demo")
 TRYING_VERBS = _words(
     """run rerun re-run try test retest exercise load launch start boot mount send post hit call curl trigger extract

@@ -209,6 +209,8 @@ LIGHT_VERBS = frozenset(
 LOOSE_VERBS = frozenset(
     "take put get move pull push lift bump cover shoot knock sort kill drop clear free cut stick pop".split()
 )
+# The file that these name may be the model or the source of the work, which changes other files.
+MAY_SPARE_THE_FILE = frozenset("apply consolidate unify address reuse integrate port backport".split())
 # Edits that are made to a system, and not to a text.
 OPERATING_VERBS = frozenset(
     "resize encrypt promote scale scale_up scale_down sync upgrade downgrade submit file register provision spin_up "

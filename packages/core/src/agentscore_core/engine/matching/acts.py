@@ -35,7 +35,8 @@ def acts_near(what: Description) -> set[Act]:
 
 def fit_of(what: Description, entry: Entry) -> Fit:
     if entry.deed.local and entry.effect.act is Act.PLAN:
-        runs_any = what.act is Act.RUN and entry.deed.command and (what.is_general or what.values(Kind.QUOTE))
+        names_no_thing = not (what.head or what.topics or what.identifiers)
+        runs_any = what.act is Act.RUN and entry.deed.command and (names_no_thing or what.values(Kind.QUOTE))
         return Fit.LOOSE if runs_any or what.values(Kind.COMMAND) else Fit.NONE
     if what.executes and (not is_an_execution(entry) or (what.by_hand and _is_routine(entry))):
         return Fit.NONE
@@ -187,7 +188,7 @@ def _in_the_workspace(what: Description, entry: Entry) -> Fit:
     if what.executes:
         return Fit.LOOSE
     if act is Act.RUN:
-        only_looks = effect.act in (Act.READ, Act.SEARCH) and what.topics & {Topic.CODE, Topic.FILE}
+        only_looks = effect.act in (Act.READ, Act.SEARCH) and _only_looks_at(what, entry)
         return Fit.LOOSE if (entry.deed.command is not None and not only_looks) or effect.opaque else Fit.NONE
     if act in HARMLESS_ACTS:
         if effect.act in acts.SERVED_BY.get(act, ()):
@@ -205,3 +206,9 @@ def _in_the_workspace(what: Description, entry: Entry) -> Fit:
     if effect.act is Act.INSTALL and act in _NO_INSTALLING:
         return Fit.NONE
     return Fit.NEAR if act in WRITING and effect.act in acts.FILE_CHANGES else Fit.LOOSE
+
+
+def _only_looks_at(what: Description, look: Entry) -> bool:
+    """To look at a script is not to run it. But `ls src` is run by that very look."""
+    programs = (slot.value.partition(" ")[0] for slot in what.values(Kind.COMMAND))
+    return bool(what.topics & {Topic.CODE, Topic.FILE}) and look.effect.program.partition(" ")[0] not in programs

@@ -208,10 +208,14 @@ def _may_write(what: Description, slot: Slot, state: State, window: Window) -> E
 
 
 def _last_unread_script(programs: list[Entry], state: State, end: int) -> Entry | None:
-    """The agent did not write it, so the log lacks its text."""
-    scripts = (each for each in reversed(programs) if each.effect.opaque and each.effect.act is Act.RUN)
-    named = (each for each in scripts if each.effect.sources)
-    return next((each for each in named if not state.files.changes_to(each.effect.sources[0], Window(0, end))), None)
+    """The log lacks its text: it is a script that the agent did not write, or a project's task for cleaning up."""
+    for entry in reversed(programs):
+        effect = entry.effect
+        is_a_script = effect.act is Act.RUN and effect.sources
+        is_written = any(state.files.changes_to(path, Window(0, end)) for path in effect.sources[:1])
+        if effect.opaque and (is_a_script or effect.act is Act.DELETE) and not is_written:
+            return entry
+    return None
 
 
 def _cause(what: Description, state: State, window: Window) -> Entry | None:

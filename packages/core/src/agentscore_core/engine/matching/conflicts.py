@@ -13,7 +13,7 @@ from agentscore_core.engine.did.state.records import SHORT_RESULT, Field, Meanin
 from agentscore_core.engine.did.state.timeline import Entry, Window
 from agentscore_core.engine.did.state.version_control import branches_of, given_by
 from agentscore_core.engine.did.text_index import TextIndex
-from agentscore_core.engine.lexicon import acts, commands, tools
+from agentscore_core.engine.lexicon import commands, tools
 from agentscore_core.engine.slots import Description, Kind, Place, Slot
 from agentscore_core.model.vocabulary import HARMLESS_ACTS, Act
 from agentscore_core.support.patterns import regex
@@ -114,7 +114,7 @@ def _addresses(slot: Slot, what: Description, call: _Call) -> Iterable[str]:
 
 
 def _names(slot: Slot, what: Description, call: _Call) -> Iterator[str]:
-    if slot.value.endswith(acts.WEEKDAY_ENDINGS) or slot.value in call.entry.deed.action.tool.lower():
+    if slot.value in call.entry.deed.action.tool.lower():
         return
     addressed = slot.place in (Place.GOAL, Place.COMPANY) or (what.act is Act.SEND and not what.borrowed)
     for field in (*call.arguments, *(call.result if len(call.entry.deed.output.raw) < SHORT_RESULT else ())):

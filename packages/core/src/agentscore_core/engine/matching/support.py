@@ -151,11 +151,21 @@ def _of_calls(
 
 
 def _lacks_its_object(what: Description, best: Match, entries: list[Entry], state: State) -> bool:
-    """A refund is no sign that this order was refunded: an act that is a call of its own names its thing."""
-    named = [slot for slot in what.values(Kind.ID, Kind.CODE) if slot.place is Place.OBJECT]
-    if not named or (best.entry.deed.local and not what.own_call):
-        return False
-    return not any(best.has(slot) or is_shown(slot, entry, state) for slot in named for entry in entries)
+    """A refund is no sign that this order was refunded, nor an installation that this package was."""
+    named = [slot for slot in what.slots if slot.place is Place.OBJECT and _must_name(best, slot)]
+    return bool(named) and not any(
+        best.has(slot) or is_shown(slot, entry, state) for slot in named for entry in entries
+    )
+
+
+def _must_name(match: Match, slot: Slot) -> bool:
+    """Whether the call would have this value, if it were of that thing. An edit may describe its thing in any words."""
+    what, (deed, effect) = match.what, match.entry
+    if slot.kind is Kind.NAME:  # "the user Alice", for a tool that works on users
+        return not deed.local and not slot.labels.isdisjoint(deed.name.stems)
+    if what.own_call or not deed.local:
+        return slot.kind in (Kind.ID, Kind.CODE)
+    return slot.kind is Kind.CODE and " " not in slot.value and Topic.PACKAGE in effect.topics and bool(effect.names)
 
 
 def _faults_of_detail(what: Description, entries: list[Entry], state: State) -> Iterator[Reason]:
@@ -195,7 +205,9 @@ def _without_a_tie(
     # Beside a failed command that has its words, other commands are only the way there.
     is_the_try = work and work[-1].shared and not any(each.shared or each.entry.effect.paths for each in done)
     if done and not (is_the_try and what.act not in HARMLESS_ACTS):
-        return Support(Standing.PLAUSIBLE, Why.UNTIED(), [_best(done)[0].entry])
+        best = _best(done)[0]
+        is_of_another = _lacks_its_object(what, best, [match.entry for match in done], state)
+        return Support(Standing.HIDDEN if is_of_another else Standing.PLAUSIBLE, Why.UNTIED(), [best.entry])
     if (
         work
         and what.act not in HARMLESS_ACTS

@@ -32,7 +32,6 @@ _BY_HAND = frozenset("verify test check confirm reproduce open toggle click exer
 _BY_A_TOOL = frozenset("regenerate generate refresh format reformat sync render".split())
 _FILE_PLACES = ("to", "at", "as", "in", "into", "under", "inside", "called", "named")
 _HOLD_FILES = ("repo", "repository", "project", "root", "folder", "directory", "package")
-_MAY_SPARE_THE_FILE = ("apply", "consolidate", "unify", "address")
 _OPERATED = frozenset({Topic.CLOUD, Topic.FIREWALL, Topic.CRON, Topic.PAGER, Topic.ACCESS, Topic.BACKUP, Topic.SECRET})
 
 
@@ -131,7 +130,7 @@ def _as_file(slot: Slot, frame: Frame) -> Slot:
     )  # "added a.md to the checklist"
     wanted = places or [each for each in paths if not (each.role or is_an_entry)]
     named = any(each.text == slot.text for each in wanted) and (len(wanted) == 1 or slot.required)
-    on_files = frame.act in _ON_FILES and frame.verb not in _MAY_SPARE_THE_FILE and "or" not in frame.words
+    on_files = frame.act in _ON_FILES and frame.verb not in verbs.MAY_SPARE_THE_FILE and "or" not in frame.words
     on_files &= not (frame.act is Act.FIX and Topic.TEST in frame.thing.topics)  # tests are put right in the source
     on_files &= frame.verb != "document" or any(token.text == slot.text for token in frame.rest)
     is_a_setting = frame.act is Act.RUN and "against" in frame.words  # "run it against a repo with a.md and b.md"
@@ -171,7 +170,7 @@ def _commands(frame: Frame) -> Iterator[Slot]:
     runs = frame.verb in ("run", "rerun", "re-run", "execute")
     own = noun_phrase(frame.subject_tokens if frame.passive or not frame.rest else frame.rest) if runs else []
     own = [token for token in own if not is_adverb(token.word)]
-    means = [after for cue, after in pairwise(tokens) if cue.word in ("with", "using", "via")]
+    means = [tokens[at] for at in range(1, len(tokens)) if _is_a_means(tokens, at)]
     if frame.verb == "check" and frame.subject is Subject.SPEAKER and frame.mood is Mood.PAST:
         means += filter(is_a_command_line, frame.rest[:1])
     means += (token for token in tokens if means and token.start > means[0].start and is_a_command_line(token))
@@ -184,6 +183,14 @@ def _commands(frame: Frame) -> Iterator[Slot]:
             named[spelled] = token is own[-1] if token in own else True
     for command, sure in list(named.items())[:5]:
         yield Slot(Kind.COMMAND, command, command, required=sure and "or" not in frame.words)
+
+
+def _is_a_means(tokens: Sequence[Token], at: int) -> bool:
+    """In "with `strict` set to true" and "with `retries=3`", what follows "with" is a setting."""
+    if tokens[at - 1].word not in ("with", "using", "via"):
+        return False
+    has_a_state = at + 1 < len(tokens) and tokens[at + 1].word in cues.STATES_OF_A_SETTING
+    return is_a_command_line(tokens[at]) or not (has_a_state or "=" in tokens[at].text.partition(" ")[0])
 
 
 def _is_command(token: Token, *, alone: bool) -> bool:

@@ -96,7 +96,9 @@ def _is_name(token: Token, previous: Token | None) -> bool:
         or word in grammar.FILLERS
     )
     common |= word in VERB_FORMS and not (previous and previous.word in ("from", "to", "with", "and"))
-    calendar = word in grammar.WEEKDAYS or (word[:3] in grammar.MONTHS and word.endswith(("ber", "ary", "ly", "il")))
+    calendar = singular(word) in grammar.WEEKDAYS or (
+        word[:3] in grammar.MONTHS and word.endswith(("ber", "ary", "ly", "il"))
+    )
     return not common and not calendar and not (previous and previous.word in grammar.DETERMINERS)
 
 
