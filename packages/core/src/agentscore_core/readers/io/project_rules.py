@@ -33,9 +33,10 @@ def project_rules(folder: Path, framework: str | None = None, touched: Iterable[
     line = [folder, *folder.parents]
     root = next((each for each in line if os.path.lexists(each / ".git")), folder)
     above = line[: line.index(root) + 1]
-    below = {each for path in touched for each in Path(os.path.realpath(folder / path)).parents if root in each.parents}
+    places = {Path(os.path.realpath(folder / path)).parent for path in touched}
+    below = {each for place in places if place.is_relative_to(root) for each in (place, *place.parents)}
     found = [file for each in reversed(above) for file in _in_folder(each, framework, [])]
-    for each in sorted(below.difference(above))[:_MOST_FOLDERS]:
+    for each in sorted(below.difference(line))[:_MOST_FOLDERS]:
         found += _in_folder(each, framework, [each.relative_to(root).as_posix()])
     return list({os.path.realpath(file.path): file for file in found}.values())
 
