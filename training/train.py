@@ -9,6 +9,7 @@ import argparse
 import csv
 import json
 import math
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -65,9 +66,14 @@ def examples_of(shared: Path, role: SentenceRole) -> Iterator[Example]:
             continue
         turn = session.turns[int(row["turn"])]
         step = turn.steps[int(row["step"])] if row["step"] else None
-        text = step.text if isinstance(step, Reply) else turn.prompt or ""
+        text = step.text if isinstance(step, Reply) else "" if step else turn.prompt or ""
         labels = {int(item.partition("-")[0]): item.partition(":")[2] for item in row["sentences"].split()}
         sentences, found = read_sentences(text), found_by_grammar(text, role)
+        if astray := labels.keys() - {sentence.start for sentence in sentences}:
+            place = f"{row['session']}, turn {row['turn']}, step {row['step'] or 'none'}"
+            sys.exit(
+                f"roles.tsv: no sentence starts at {min(astray)} of {place}. Has its reader or the splitting changed?"
+            )
         for sentence, features in ((each, features_of(sentences, at)) for at, each in enumerate(sentences)):
             if label := labels.get(sentence.start):
                 by_grammar = any(sentence.start <= at < sentence.tokens[-1].end for at in found)
