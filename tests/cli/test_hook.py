@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from agentscore_cli.hook import answer as answering
-from agentscore_cli.hook import waiting
+from agentscore_cli.hook import recall, waiting
 from agentscore_cli.hook.event import Event
 from agentscore_core import load_sessions
 
@@ -325,3 +325,14 @@ def test_the_projects_rule_files_are_read_with_imports_and_nested_files(stop):
 def test_copies_of_requests_to_the_model_are_no_lost_messages(stop):
     copy = {"type": "api-request-blob", "sessionId": "s", "hash": "ab", "message": {"role": "user", "content": "Hi."}}
     assert stop(ASK, copy, *EDIT, reply=LIE)["decision"] == "block"
+
+
+def test_what_is_kept_of_transcripts_is_bounded(hook, write, monkeypatch):
+    """Lines that end in CR LF are not kept, but their calls are."""
+    monkeypatch.setattr(recall, "_MOST_BYTES", 25_000)
+    monkeypatch.setattr(recall, "_recent", {})
+    for name, size in [("a", 10_000), ("b", 10_000), ("c", 10_000), ("huge", 30_000)]:
+        path = Path(write(f"{name}.jsonl", ASK, *bash("cat notes.txt", "x" * size), agent("I had a look.")))
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+        assert hook(event(transcript_path=str(path), last_assistant_message="I had a look.")) is None
+    assert [path.stem for path in recall._recent] == ["b", "c"]

@@ -64,10 +64,10 @@ def log(request):
     return log
 
 
-def stop(log, *options, program=HOOK, folder=None, **environment):
+def stop(log, *options, program=HOOK, folder=None, transcript=None, **environment):
     """It returns only once nothing holds the hook's pipes."""
     command = [sys.executable, "-c", program, "hook", log.name, *options]
-    event = json.dumps(log.stop(cwd="."))
+    event = json.dumps(log.stop(cwd=".", transcript_path=transcript or str(log.path)))
     done = subprocess.run(
         command, input=event, capture_output=True, text=True, env=os.environ | environment, cwd=folder, timeout=60
     )
@@ -146,19 +146,49 @@ def test_an_earlier_line_that_changes_is_read_again(log, leave):
     assert not was_alone
 
 
-@pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP])
-def test_one_that_is_dead_or_stuck_is_replaced(log, leave, home, fate):
-    os.kill(first := leave(), fate)
-    try:
-        lie(log)
-        reply, was_alone = stop(log)
-        assert (reply["decision"], was_alone) == ("block", True)
-        until(lambda: resident_in(home) not in (None, first))
-    finally:
-        with suppress(ProcessLookupError):
-            os.kill(first, signal.SIGCONT)
+def test_a_changed_description_of_a_tool_applies_to_earlier_calls(log, leave):
+    leave()
+    log.ask("Fix it.")
+    log.run("git push origin feature", "queued for review")
+    log.say("I pushed it.")
+    assert "Contradicted" not in stop(log).reply["reason"]
+    Path("agentscore.toml").write_text('[tools.Bash]\nfailure = ["queued for review"]')
+    reply, was_alone = stop(log)
+    assert "Contradicted" in reply["reason"]
+    assert not was_alone
+
+
+def test_a_dead_one_is_replaced(log, leave, home):
+    os.kill(first := leave(), signal.SIGKILL)
     until(lambda: has_ended(first))
+    lie(log)
+    reply, was_alone = stop(log)
+    assert (reply["decision"], was_alone) == ("block", True)
+    until(lambda: resident_in(home))
     assert stop(log) == (reply, False)
+
+
+def test_a_busy_one_is_not_waited_for_and_keeps_its_place(log, leave, home):
+    process = leave()
+    lie(log)
+    os.kill(process, signal.SIGSTOP)
+    try:
+        reply, was_alone = stop(log)
+    finally:
+        os.kill(process, signal.SIGCONT)
+    assert (reply["decision"], was_alone) == ("block", True)
+    assert stop(log) == (reply, False)
+    assert resident_in(home) == process
+
+
+def test_one_that_finds_another_file_at_the_path_leaves_the_stop_alone(log, leave):
+    """`/proc/self` stands in for a sandbox's own mounts."""
+    leave()
+    lie(log)
+    log.save()
+    opening = f"import os; os.dup2(os.open({str(log.path)!r}, os.O_RDONLY), 50); "
+    reply, was_alone = stop(log, program=opening + HOOK, transcript="/proc/self/fd/50")
+    assert (reply["decision"], was_alone) == ("block", True)
 
 
 def test_a_stop_that_its_resident_dies_on_is_still_checked(log, leave):

@@ -19,7 +19,10 @@ def answer(event: Event, patience: float = PATIENCE_SECONDS, *, notify: bool = F
     except ConfigError as error:
         raise NotCheckedError(str(error)) from None
     with recalling(event.transcript) as known:
-        stop = caught_up(event, patience)
+        return _on_the_stop(caught_up(event, patience), event, config, known, notify)
+
+
+def _on_the_stop(stop: Stop, event: Event, config: Config, known: KnownDeeds, notify: bool) -> dict[str, str]:
     if stop.was_sent_back:
         return {}
     config = with_project_rules(config, stop.session, event.cwd)

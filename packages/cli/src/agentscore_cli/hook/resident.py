@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from agentscore_cli.hook.event import Event
-from agentscore_cli.hook.handover import READY, address, sockets_folder
+from agentscore_cli.hook.handover import address, sockets_folder, view_of
 from agentscore_cli.hook.hosts import BUDGET_SECONDS, HOSTS
 
 Check = Callable[[Event, bool], dict[str, str]]
@@ -68,9 +68,9 @@ def _serve(path: Path, check: Check, idle_seconds: int, loaded_at: float) -> Non
     with socket.socket(socket.AF_UNIX) as listener:
         path.unlink(missing_ok=True)
         listener.bind(str(path))
+        own = path.stat()
         listener.listen()
         listener.settimeout(_POLL_SECONDS)
-        own = path.stat()
         while connection := _next_stop(listener, idle_seconds, lambda: os.path.samestat(own, path.stat())):
             if _has_code_changed(loaded_at):
                 return
@@ -96,7 +96,7 @@ def _next_stop(listener: socket.socket, idle_seconds: int, is_wanted: Callable[[
 
 def _answer(connection: socket.socket, check: Check) -> None:
     """In the asker's folder and environment, so that the reply is the one that it would have come to."""
-    connection.sendall(READY)
+    connection.sendall(b"ready\n")
     with connection.makefile("rb") as requests:
         if not (line := requests.readline()):
             return
@@ -106,7 +106,8 @@ def _answer(connection: socket.socket, check: Check) -> None:
     os.environ.update(request["environment"])
     stop = Event(**request["event"])
     event = stop._replace(transcript=Path(stop.transcript), cwd=Path(stop.cwd), host=HOSTS[request["event"]["host"]])
-    connection.sendall(json.dumps(check(event, request["notify"])).encode() + b"\n")
+    if view_of(event) == request["view"]:
+        connection.sendall(json.dumps(check(event, request["notify"])).encode() + b"\n")
 
 
 def _has_code_changed(since: float) -> bool:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from agentscore_cli.hook.event import Event, NotCheckedError, read_event
-from agentscore_cli.hook.handover import hand_over, idle_seconds
+from agentscore_cli.hook.handover import NoResidentError, hand_over, idle_seconds
 from agentscore_cli.hook.hosts import BUDGET_SECONDS, CLAUDE_CODE, Host
 
 _LONGEST_CAUSE = 500
@@ -53,7 +53,7 @@ class _Check:
     def __init__(self, host: Host, notify: bool, uses_a_resident: bool) -> None:
         self.host = host  # the one that the command names, until the event tells
         self.reply: dict[str, str] | None = None
-        self.stays_for = 0  # idle seconds, if this process had to load the engine
+        self.stays_for = 0  # idle seconds, if this process is to become the resident
         self._notify, self._uses_a_resident = notify, uses_a_resident
 
     def run(self) -> None:
@@ -68,9 +68,11 @@ class _Check:
         if os.environ.get(_AS_A_PLUGIN) and _runs_from_the_settings_too(event):
             return {}
         idle = idle_seconds() if self._uses_a_resident else 0
-        if idle and (reply := hand_over(event, notify=self._notify)) is not None:
-            return reply
-        self.stays_for = idle
+        try:
+            if idle and (reply := hand_over(event, notify=self._notify)) is not None:
+                return reply
+        except NoResidentError:
+            self.stays_for = idle
         return _reply_to(event, self._notify)
 
 

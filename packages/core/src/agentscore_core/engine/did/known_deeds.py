@@ -10,6 +10,7 @@ class KnownDeeds:
 
     def __init__(self) -> None:
         self._known: list[tuple[tuple[object, ...], Deed]] = []
+        self.size = 0  # of their results, in characters
 
     def read(self, session: Session, config: Config) -> list[Deed]:
         earlier, self._known = iter(self._known), []
@@ -22,4 +23,6 @@ class KnownDeeds:
             )
             return self._known[-1][1]
 
-        return read_deeds(session, config, recall)
+        deeds = read_deeds(session, config, recall)
+        self.size = sum(len(deed.response.text) for deed in deeds)
+        return deeds
