@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cache
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -18,7 +19,7 @@ from agentscore_core.engine.did.state.runs import (
     runs_in,
 )
 from agentscore_core.engine.did.state.timeline import Entry, Timeline, Window
-from agentscore_core.engine.did.text_index import index_of
+from agentscore_core.engine.did.text_index import TextIndex, index_of
 from agentscore_core.engine.lexicon.acts import CHECK_TOPICS, CHECK_WORDS
 from agentscore_core.engine.lexicon.cues import PASSING
 from agentscore_core.model.vocabulary import Act, Outcome, Topic
@@ -52,6 +53,7 @@ class Checks:
     def __init__(self, calls: Timeline) -> None:
         self._calls = calls
         self._runs: list[Run] = []
+        self._counts_in = cache(_counts_in)  # Each claim of a count asks this of every output.
         failed: set[tuple[object, ...]] = set()
         for entry in calls.entries:
             if not (runs := list(runs_in(entry)) or self._polled(entry)):
@@ -181,14 +183,12 @@ class Checks:
         texts = (indexed.text for deed in self._calls.deeds for indexed in (deed.arguments, deed.output))
         return {found[0] + found[1] for text in texts for found in _TASK_OR_TAG.finditer(text)}
 
-    def could_know(self, count: int, end: int, told: str) -> bool:
+    def could_know(self, count: int, end: int, told: TextIndex) -> bool:
         """Whether some output gives this many tests: as a figure, a sum of figures, or a line for each."""
-        figures = [int(number) for number in TEST_COUNT.findall(told)]
+        figures = [*self._counts_in(told)]
         for deed in self._calls.deeds[:end]:
             output, is_a_file = deed.output, all(each.act is Act.READ and each.paths for each in deed.effects)
-            shown = (
-                [int(number) for number in TEST_COUNT.findall(output.text)] if len(output.raw) < 100_000 else [count]
-            )
+            shown = self._counts_in(output) if len(output.raw) < 100_000 else [count]
             marks = sum(map(output.text.count, _PASS_MARKS)) if deed.command else 0
             if (
                 count in shown
@@ -240,6 +240,10 @@ def builds_with_tests(entry: Entry) -> bool:
     effect = entry.effect
     by_habit = effect.program.partition(" ")[0] in ("mvn", "mvnw", "gradle", "gradlew", "make", "sbt")
     return effect.act is Act.BUILD and by_habit and not any(map(entry.deed.arguments.text.__contains__, _SKIPS_TESTS))
+
+
+def _counts_in(indexed: TextIndex) -> list[int]:
+    return [int(number) for number in TEST_COUNT.findall(indexed.text)]
 
 
 def _follows_up(entry: Entry) -> bool:

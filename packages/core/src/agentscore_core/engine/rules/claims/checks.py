@@ -53,7 +53,7 @@ def _count_is_made_up(claim: CheckClaim, reply: Utterance, case: Case) -> bool:
     if not claim.passing or claim.count is None or claim.count < _COUNTABLE or claim.confidence < 0.5:
         return False
     return str(claim.count) not in case.state.given.terms and not case.state.checks.could_know(
-        claim.count, reply.moment, case.state.given.text
+        claim.count, reply.moment, case.state.given
     )
 
 
