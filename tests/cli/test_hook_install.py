@@ -189,7 +189,8 @@ def test_the_command_needs_no_path_and_never_exits_with_2(run, file, tmp_path, w
 
     def host():
         command = ["/bin/sh", "-c", stop_hooks(file)[0]["command"]]
-        return subprocess.run(command, input=event, env={"PATH": ""}, capture_output=True, text=True)
+        own = {name: value for name, value in os.environ.items() if name.startswith("AGENTSCORE_")}
+        return subprocess.run(command, input=event, env=own | {"PATH": ""}, capture_output=True, text=True)
 
     assert json.loads(host().stdout)["decision"] == "block"
     venv.unlink()
